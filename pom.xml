@@ -28,6 +28,9 @@
     <module>cli</module>
     <module>examples</module>
     <module>jmh</module>
+    <module>integration-tests/brokers</module>
+    <module>integration-tests/brokers/kafka-4.4.0</module>
+    <module>integration-tests/brokers/kafka-tools</module>
     <module>integration-tests</module>
   </modules>
 
@@ -374,6 +377,16 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <profile>
+      <!-- Also tests against older releases of Apache Kafka. -->
+      <id>old-brokers</id>
+      <modules>
+        <module>integration-tests/brokers/kafka-2.1.1</module>
+        <module>integration-tests/brokers/kafka-2.8.2</module>
+        <module>integration-tests/brokers/kafka-3.9.1</module>
+      </modules>
     </profile>
   </profiles>
 </project>

@@ -1,0 +1,34 @@
+package io.sluice.it.internal.kafka;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Command lines for child JVMs. */
+public final class Jvm {
+    /** For JVMs that live seconds: the optimising compiler and the verifier would cost more than they earn. */
+    public static final List<String> QUICK_START = List.of(
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-Xms192m",
+            "-Xmx512m",
+            "-XX:MetaspaceSize=128m",
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:-BytecodeVerificationRemote");
+
+    private Jvm() {}
+
+    public static Path currentHome() {
+        return Path.of(System.getProperty("java.home"));
+    }
+
+    public static List<String> command(
+            Path javaHome, List<String> options, String classPath, String mainClass, List<String> arguments) {
+        List<String> command = new ArrayList<>();
+        command.add(javaHome.resolve("bin/java").toString());
+        command.addAll(options);
+        command.addAll(List.of("-cp", classPath, mainClass));
+        command.addAll(arguments);
+        return command;
+    }
+}
