@@ -1,0 +1,10 @@
+package io.sluice.producer.internal.metrics;
+
+/** A present state that a stage knows best, and that is asked for only when someone reads the metric. */
+public enum Gauge {
+    BUFFER_TOTAL_BYTES,
+    BUFFER_AVAILABLE_BYTES,
+    WAITING_THREADS,
+    REQUESTS_IN_FLIGHT,
+    METADATA_AGE_SECONDS
+}

@@ -1,0 +1,112 @@
+package io.sluice.producer.internal.metrics;
+
+import io.sluice.producer.Reason;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.DoubleSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The metrics of one subject: the producer, a topic, a broker, or one reason for failure. It holds numbers only; names
+ * are made when someone asks. The registry's lock guards the samples.
+ */
+public final class MetricGroup {
+    /** The kinds of subject, under the group names that Apache's client uses for the first three. */
+    enum Kind {
+        PRODUCER("producer-metrics"),
+        TOPIC("producer-topic-metrics"),
+        BROKER("producer-node-metrics"),
+        FAILURE("producer-failure-metrics"),
+        TOPIC_FAILURE("producer-topic-failure-metrics");
+
+        private final String groupName;
+
+        Kind(String groupName) {
+            this.groupName = groupName;
+        }
+    }
+
+    private static final int GAUGES = Gauge.values().length;
+
+    /** Percentiles are within 3%, but for topics, which may be many: theirs take a quarter of the space, for 13%. */
+    private static final int FINE_BITS = 4;
+
+    private static final int COARSE_BITS = 2;
+
+    private final ProducerMetrics registry;
+    private final Kind kind;
+    private final String subject;
+    private final @Nullable Reason reason;
+    private final @Nullable Series[] series = new Series[Quantity.COUNT];
+    private final @Nullable DoubleSupplier[] gauges = new DoubleSupplier[GAUGES];
+    private long firstSampleNanos = Long.MAX_VALUE;
+
+    MetricGroup(ProducerMetrics registry, Kind kind, String subject, @Nullable Reason reason) {
+        this.registry = registry;
+        this.kind = kind;
+        this.subject = subject;
+        this.reason = reason;
+    }
+
+    public String name() {
+        return kind.groupName;
+    }
+
+    public Map<String, String> tags() {
+        Map<String, String> tags = new LinkedHashMap<>();
+        tags.put("client-id", registry.clientId());
+        if (kind == Kind.TOPIC || kind == Kind.TOPIC_FAILURE) tags.put("topic", subject);
+        if (kind == Kind.BROKER) tags.put("node-id", "node-" + subject);
+        if (reason != null) tags.put("reason", reason.name().toLowerCase(Locale.ROOT));
+        return tags;
+    }
+
+    public List<Definition> definitions() {
+        return Catalog.of(kind);
+    }
+
+    /** The caller holds the registry's lock. */
+    void add(Quantity quantity, double value, long nowNanos) {
+        Series samples = series[quantity.ordinal()];
+        if (samples == null) {
+            int precisionBits = kind == Kind.TOPIC ? COARSE_BITS : FINE_BITS;
+            samples = new Series(quantity.hasPercentiles() ? new Histogram(precisionBits) : null);
+            series[quantity.ordinal()] = samples;
+            firstSampleNanos = Math.min(firstSampleNanos, nowNanos);
+        }
+        samples.add(value, nowNanos);
+    }
+
+    double read(Quantity quantity, Statistic statistic) {
+        long nowNanos = registry.nowNanos();
+        synchronized (registry.lock) {
+            Series samples = series[quantity.ordinal()];
+            if (samples == null) return new Series(null).read(statistic, 1);
+            samples.advanceTo(nowNanos);
+            // A young group's rates are over its own life, but at least a second, or one batch would look like a flood.
+            long windowNanos = nowNanos - Math.max(firstSampleNanos, Series.windowStartNanos(nowNanos));
+            return samples.read(statistic, Math.max(1, windowNanos / 1e9));
+        }
+    }
+
+    void set(Gauge gauge, DoubleSupplier supplier) {
+        synchronized (registry.lock) {
+            gauges[gauge.ordinal()] = supplier;
+        }
+    }
+
+    double read(Gauge gauge) {
+        DoubleSupplier supplier;
+        synchronized (registry.lock) {
+            supplier = gauges[gauge.ordinal()];
+        }
+        // Outside the lock: the supplier may take a stage's lock, under which that stage records.
+        return supplier == null ? 0 : supplier.getAsDouble();
+    }
+
+    double nanosSpentIn(BlockingCall call) {
+        return (double) registry.nanosSpentIn(call);
+    }
+}

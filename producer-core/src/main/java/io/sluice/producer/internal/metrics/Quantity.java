@@ -1,0 +1,35 @@
+package io.sluice.producer.internal.metrics;
+
+/** What the stages report. {@link Catalog} derives the published metrics from these. */
+enum Quantity {
+    BATCH_RECORDS,
+    BATCH_BYTES,
+    BATCH_FILL,
+    COMPRESSION_RATIO,
+    MEAN_RECORD_BYTES,
+    LARGEST_RECORD_BYTES,
+    QUEUE_NANOS,
+    DELIVERY_NANOS,
+    ACKNOWLEDGED_RECORDS,
+    RETRIED_RECORDS,
+    FAILED_RECORDS,
+    SPLITS,
+    REQUEST_BYTES,
+    RESPONSE_BYTES,
+    REQUEST_NANOS,
+    THROTTLE_MILLIS,
+    CONNECTIONS_OPENED,
+    CONNECTIONS_CLOSED,
+    LOGINS,
+    FAILED_LOGINS,
+    BUFFER_WAIT_NANOS,
+    BUFFER_REFUSALS,
+    IO_WAIT_NANOS,
+    IO_WORK_NANOS;
+
+    static final int COUNT = values().length;
+
+    boolean hasPercentiles() {
+        return this == QUEUE_NANOS || this == DELIVERY_NANOS || this == REQUEST_NANOS;
+    }
+}

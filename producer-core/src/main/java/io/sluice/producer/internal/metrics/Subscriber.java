@@ -1,0 +1,8 @@
+package io.sluice.producer.internal.metrics;
+
+/** Mirrors the registry somewhere else. Calls come one at a time, and never from the I/O thread. */
+public interface Subscriber {
+    void added(MetricGroup group);
+
+    void removed(MetricGroup group);
+}

@@ -1,0 +1,99 @@
+package io.sluice.producer.internal.metrics;
+
+import io.sluice.producer.Reason;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Records what happens to one topic's batches, for the topic and for the producer as a whole. Any thread may call. */
+public final class TopicMetrics {
+    private final ProducerMetrics registry;
+    private final String topic;
+    private final MetricGroup group;
+    private @Nullable Map<Reason, MetricGroup> failures;
+
+    TopicMetrics(ProducerMetrics registry, String topic) {
+        this.registry = registry;
+        this.topic = topic;
+        this.group = new MetricGroup(registry, MetricGroup.Kind.TOPIC, topic, null);
+    }
+
+    /**
+     * A batch was put into a request, for the first time or again.
+     *
+     * @param wireBytes its size as sent, after compression
+     * @param uncompressedBytes its size had it not been compressed
+     * @param fill its size over the size at which it would have been full
+     * @param queuedNanos the time since its first record was accepted
+     */
+    public void batchSent(
+            int records,
+            int wireBytes,
+            int uncompressedBytes,
+            int largestRecordBytes,
+            double fill,
+            long queuedNanos,
+            long nowNanos) {
+        synchronized (registry.lock) {
+            add(Quantity.BATCH_RECORDS, records, nowNanos);
+            add(Quantity.BATCH_BYTES, wireBytes, nowNanos);
+            add(Quantity.BATCH_FILL, Math.min(fill, 1), nowNanos);
+            add(Quantity.COMPRESSION_RATIO, (double) wireBytes / uncompressedBytes, nowNanos);
+            add(Quantity.QUEUE_NANOS, (double) queuedNanos, nowNanos);
+            // The batch's header is in uncompressedBytes, and must not lift the mean above the largest.
+            double meanBytes = Math.min((double) uncompressedBytes / records, largestRecordBytes);
+            registry.overall.add(Quantity.MEAN_RECORD_BYTES, meanBytes, nowNanos);
+            registry.overall.add(Quantity.LARGEST_RECORD_BYTES, largestRecordBytes, nowNanos);
+        }
+    }
+
+    /** A batch succeeded, {@code deliveryNanos} after its first record was accepted. */
+    public void batchAcknowledged(int records, long deliveryNanos, long nowNanos) {
+        synchronized (registry.lock) {
+            add(Quantity.ACKNOWLEDGED_RECORDS, records, nowNanos);
+            add(Quantity.DELIVERY_NANOS, (double) deliveryNanos, nowNanos);
+        }
+    }
+
+    public void batchRetried(int records, long nowNanos) {
+        synchronized (registry.lock) {
+            add(Quantity.RETRIED_RECORDS, records, nowNanos);
+        }
+    }
+
+    public void batchSplit(long nowNanos) {
+        synchronized (registry.lock) {
+            add(Quantity.SPLITS, 1, nowNanos);
+        }
+    }
+
+    /** Records failed for good, whether in a batch or refused by {@code send}. */
+    public void failed(Reason reason, int records, long nowNanos) {
+        boolean isFirst;
+        synchronized (registry.lock) {
+            registry.failed(reason, records, nowNanos);
+            group.add(Quantity.FAILED_RECORDS, records, nowNanos);
+            if (failures == null) failures = new EnumMap<>(Reason.class);
+            MetricGroup ofReason = failures.get(reason);
+            isFirst = ofReason == null;
+            if (ofReason == null) {
+                ofReason = new MetricGroup(registry, MetricGroup.Kind.TOPIC_FAILURE, topic, reason);
+                failures.put(reason, ofReason);
+            }
+            ofReason.add(Quantity.FAILED_RECORDS, records, nowNanos);
+        }
+        if (isFirst) registry.groupsChanged();
+    }
+
+    /** The caller holds the registry's lock. */
+    void addGroupsTo(List<MetricGroup> groups) {
+        groups.add(group);
+        if (failures != null) groups.addAll(failures.values());
+    }
+
+    private void add(Quantity quantity, double value, long nowNanos) {
+        group.add(quantity, value, nowNanos);
+        registry.overall.add(quantity, value, nowNanos);
+    }
+}
