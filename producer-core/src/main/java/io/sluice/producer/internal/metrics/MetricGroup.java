@@ -72,7 +72,9 @@ public final class MetricGroup {
         Series samples = series[quantity.ordinal()];
         if (samples == null) {
             int precisionBits = kind == Kind.TOPIC ? COARSE_BITS : FINE_BITS;
-            samples = new Series(quantity.hasPercentiles() ? new Histogram(precisionBits) : null);
+            Window window = registry.window;
+            samples = new Series(
+                    window, quantity.hasPercentiles() ? new Histogram(window.periods(), precisionBits) : null);
             series[quantity.ordinal()] = samples;
             firstSampleNanos = Math.min(firstSampleNanos, nowNanos);
         }
@@ -83,10 +85,10 @@ public final class MetricGroup {
         long nowNanos = registry.nowNanos();
         synchronized (registry.lock) {
             Series samples = series[quantity.ordinal()];
-            if (samples == null) return new Series(null).read(statistic, 1);
+            if (samples == null) return new Series(registry.window, null).read(statistic, 1);
             samples.advanceTo(nowNanos);
             // A young group's rates are over its own life, but at least a second, or one batch would look like a flood.
-            long windowNanos = nowNanos - Math.max(firstSampleNanos, Series.windowStartNanos(nowNanos));
+            long windowNanos = nowNanos - Math.max(firstSampleNanos, registry.window.startNanos(nowNanos));
             return samples.read(statistic, Math.max(1, windowNanos / 1e9));
         }
     }

@@ -23,6 +23,8 @@ public final class ProducerMetrics implements AutoCloseable {
 
     final MetricGroup overall = new MetricGroup(this, MetricGroup.Kind.PRODUCER, "", null);
 
+    final Window window;
+
     private final String clientId;
     private final LongSupplier clock;
     private final Map<String, TopicMetrics> topics = new HashMap<>();
@@ -37,8 +39,13 @@ public final class ProducerMetrics implements AutoCloseable {
 
     private volatile @Nullable String clusterId;
 
-    /** The clock is asked only when a metric is read, on the reader's thread. It must agree with the recorded times. */
     public ProducerMetrics(String clientId, LongSupplier nowNanos) {
+        this(clientId, nowNanos, Window.DEFAULT);
+    }
+
+    /** The clock is asked only when a metric is read, on the reader's thread. It must agree with the recorded times. */
+    public ProducerMetrics(String clientId, LongSupplier nowNanos, Window window) {
+        this.window = window;
         this.clientId = clientId;
         this.clock = nowNanos;
     }
