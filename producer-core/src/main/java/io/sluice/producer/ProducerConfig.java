@@ -1,5 +1,9 @@
 package io.sluice.producer;
 
+import io.sluice.producer.internal.config.SettingsFile;
+import java.nio.file.Path;
+import java.util.Properties;
+
 /** The names of the settings. Their meanings and defaults are in {@code docs/configuration.md}. */
 public final class ProducerConfig {
     public static final String BOOTSTRAP_SERVERS_CONFIG = "bootstrap.servers";
@@ -8,8 +12,6 @@ public final class ProducerConfig {
     public static final String METADATA_MAX_IDLE_CONFIG = "metadata.max.idle.ms";
     public static final String BATCH_SIZE_CONFIG = "batch.size";
     public static final String PARTITIONER_ADAPTIVE_PARTITIONING_ENABLE_CONFIG =
-            "partitioner.adaptive.partitioning.enable";
-    public static final String PARTITIONER_ADPATIVE_PARTITIONING_ENABLE_CONFIG =
             "partitioner.adaptive.partitioning.enable";
     public static final String PARTITIONER_AVAILABILITY_TIMEOUT_MS_CONFIG = "partitioner.availability.timeout.ms";
     public static final String PARTITIONER_IGNORE_KEYS_CONFIG = "partitioner.ignore.keys";
@@ -34,6 +36,7 @@ public final class ProducerConfig {
     public static final String ENABLE_METRICS_PUSH_CONFIG = "enable.metrics.push";
     public static final String COMPRESSION_TYPE_CONFIG = "compression.type";
     public static final String COMPRESSION_GZIP_LEVEL_CONFIG = "compression.gzip.level";
+    public static final String COMPRESSION_LZ4_LEVEL_CONFIG = "compression.lz4.level";
     public static final String COMPRESSION_ZSTD_LEVEL_CONFIG = "compression.zstd.level";
     public static final String METRICS_SAMPLE_WINDOW_MS_CONFIG = "metrics.sample.window.ms";
     public static final String METRICS_NUM_SAMPLES_CONFIG = "metrics.num.samples";
@@ -60,4 +63,14 @@ public final class ProducerConfig {
     public static final String NEW_PARTITION_DELAY_MS_CONFIG = "new.partition.delay.ms";
 
     private ProducerConfig() {}
+
+    /**
+     * Reads a properties file in UTF-8, of at most 4 MiB. A byte-order mark, Windows line ends and spaces at the end of a
+     * line make no difference. The settings are checked when a producer is made from them.
+     *
+     * @throws ConfigException if the file cannot be read, saying why
+     */
+    public static Properties load(Path file) {
+        return SettingsFile.load(file);
+    }
 }

@@ -1,0 +1,41 @@
+package io.sluice.producer.internal.config;
+
+import io.sluice.producer.ConfigException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Fills in <code>${alias:...}</code> for the aliases that {@code config.providers} declares. Others stay as text. */
+final class Placeholders {
+    private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([^${}:]++):([^{}]*+)}");
+
+    private final Map<String, ValueProvider> providers = new HashMap<>();
+
+    Placeholders(Map<String, ?> given) {
+        Map<String, Object> declarations = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        for (Map.Entry<String, ?> entry : given.entrySet()) {
+            if (entry.getKey() != null) declarations.put(entry.getKey().strip(), entry.getValue());
+        }
+        for (String alias : ValueProvider.listOf(declarations, "config.providers")) {
+            providers.put(alias, new ValueProvider(alias, declarations));
+        }
+    }
+
+    /** What a provider supplies is taken as it is, and not searched for more placeholders. */
+    Object fill(String key, Object value) {
+        if (providers.isEmpty() || !(value instanceof String text)) return value;
+        return PLACEHOLDER.matcher(text).replaceAll(match -> {
+            ValueProvider provider = providers.get(match.group(1));
+            try {
+                return Matcher.quoteReplacement(provider == null ? match.group() : provider.lookUp(match.group(2)));
+            } catch (ConfigException e) {
+                throw new ConfigException(
+                        "Cannot fill in %s for %s: %s"
+                                .formatted(Printable.of(match.group()), Printable.of(key), e.getMessage()),
+                        e);
+            }
+        });
+    }
+}

@@ -1,0 +1,174 @@
+package io.sluice.producer.internal.config;
+
+import io.sluice.producer.ConfigException;
+import java.net.InetSocketAddress;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One producer's settings, parsed and checked. Immutable. */
+public final class Settings {
+    /** Thirty years stand for "never", so that several durations can be added as nanoseconds without overflow. */
+    static final long FOREVER_MILLIS = 30L * 365 * 24 * 60 * 60 * 1000;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Settings.class);
+    private static final AtomicInteger UNNAMED_PRODUCERS = new AtomicInteger();
+
+    private final Values values = new Values(null);
+    private final Map<String, Object> originals = new LinkedHashMap<>();
+    private final Map<String, TopicSettings> overridden = new HashMap<>();
+    private final TopicSettings topicDefaults;
+    private final String clientId;
+    private final boolean idempotent;
+
+    /**
+     * Parses and checks, and logs whatever is suspicious. A null value counts as not set.
+     *
+     * @throws ConfigException naming the first setting that is wrong
+     */
+    public static Settings parse(Map<String, ?> given) {
+        return new Settings(given);
+    }
+
+    /** The entries of {@code properties}, with its defaults and its values that are not text. */
+    public static Map<String, Object> toMap(Properties properties) {
+        Map<String, Object> map = new HashMap<>();
+        for (String key : properties.stringPropertyNames()) map.put(key, properties.getProperty(key));
+        for (Map.Entry<Object, Object> entry : properties.entrySet()) {
+            if (!(entry.getKey() instanceof String key)) {
+                throw new ConfigException("A setting's name must be a String, but one is a "
+                        + entry.getKey().getClass().getName());
+            }
+            map.put(key, entry.getValue());
+        }
+        return map;
+    }
+
+    private Settings(Map<String, ?> given) {
+        Map<String, Values> byTopic = new HashMap<>();
+        Placeholders placeholders = new Placeholders(given);
+        for (Map.Entry<String, ?> entry : given.entrySet()) {
+            if (entry.getKey() == null) throw new ConfigException("A setting's name cannot be null");
+            Object written = entry.getValue();
+            if (written == null) continue;
+            String key = entry.getKey().strip();
+            accept(key, placeholders.fill(key, written), written, byTopic);
+        }
+        values.get(ConnectionSettings.BOOTSTRAP_SERVERS);
+        CrossChecks.check(values);
+        topicDefaults = TopicSettings.of(values);
+        for (Map.Entry<String, Values> topic : byTopic.entrySet()) {
+            overridden.put(topic.getKey(), TopicSettings.of(topic.getValue()));
+        }
+        clientId = chooseClientId();
+        originals.put(ConnectionSettings.CLIENT_ID.name(), clientId);
+        idempotent = CrossChecks.idempotenceObstacle(values) == null;
+        if (!idempotent) {
+            LOG.warn(
+                    "[{}] Idempotence is off because of {}: records may be lost, duplicated or reordered when a broker fails",
+                    Printable.of(clientId),
+                    CrossChecks.idempotenceObstacle(values));
+        }
+    }
+
+    private void accept(String key, Object value, Object written, Map<String, Values> byTopic) {
+        Setting<?> setting = Table.find(key);
+        originals.put(key, value);
+        if (setting != null) {
+            values.put(setting, key, value, written);
+            originals.put(setting.name(), value);
+            return;
+        }
+        TopicKey topicKey = TopicKey.parse(key);
+        if (topicKey != null) {
+            byTopic.computeIfAbsent(topicKey.topic(), topic -> new Values(values))
+                    .put(topicKey.setting(), key, value, written);
+        } else {
+            UnknownKeys.report(key, LOG);
+        }
+    }
+
+    private String chooseClientId() {
+        String chosen = values.orNull(ConnectionSettings.CLIENT_ID);
+        if (chosen != null) return chosen;
+        String transactionalId = values.orNull(DeliverySettings.TRANSACTIONAL_ID);
+        return "producer-"
+                .concat(
+                        transactionalId != null
+                                ? transactionalId
+                                : Integer.toString(UNNAMED_PRODUCERS.incrementAndGet()));
+    }
+
+    /**
+     * The value given, else the default.
+     *
+     * @throws ConfigException if there is neither
+     */
+    public <T> T get(Setting<T> setting) {
+        return values.get(setting);
+    }
+
+    /** The value given, else the default, else null. */
+    public <T> @Nullable T orNull(Setting<T> setting) {
+        return values.orNull(setting);
+    }
+
+    /** Whether the user gave a value. */
+    public boolean isSet(Setting<?> setting) {
+        return values.isSet(setting);
+    }
+
+    /** A setting in milliseconds, as nanoseconds. Thirty years is the most, and also what -1 gives. */
+    public long nanos(Setting<? extends Number> millis) {
+        return toNanos(get(millis).longValue());
+    }
+
+    static long toNanos(long millis) {
+        return TimeUnit.MILLISECONDS.toNanos(millis < 0 ? FOREVER_MILLIS : Math.min(millis, FOREVER_MILLIS));
+    }
+
+    /** Topics without overrides share one instance. */
+    public TopicSettings forTopic(String topic) {
+        return overridden.getOrDefault(topic, topicDefaults);
+    }
+
+    /** What plug-ins are configured with: all that was given, placeholders filled in, and the client id. It holds secrets. */
+    public Map<String, Object> originals() {
+        return Collections.unmodifiableMap(originals);
+    }
+
+    /** The one given, or else the one generated. */
+    public String clientId() {
+        return clientId;
+    }
+
+    /** Unresolved, without duplicates, never empty. */
+    public List<InetSocketAddress> bootstrapAddresses() {
+        return get(ConnectionSettings.BOOTSTRAP_SERVERS);
+    }
+
+    public boolean idempotent() {
+        return idempotent;
+    }
+
+    /** As on the wire: -1, 0 or 1. */
+    public short acks() {
+        String acks = get(DeliverySettings.ACKS);
+        return acks.equals("all") ? -1 : Short.parseShort(acks);
+    }
+
+    /** Names only, since a provider can put a secret in any value. */
+    @Override
+    public String toString() {
+        return "Settings"
+                + Table.names().stream().filter(originals::containsKey).toList();
+    }
+}

@@ -1,0 +1,78 @@
+package io.sluice.producer.internal.config;
+
+import io.sluice.producer.ConfigException;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The parsed values that were given for the whole producer, or for one topic on top of those. */
+final class Values {
+    private final Map<Setting<?>, Object> parsed = new HashMap<>();
+    private final Map<Setting<?>, String> keys = new HashMap<>();
+    private final @Nullable Values fallback;
+
+    Values(@Nullable Values fallback) {
+        this.fallback = fallback;
+    }
+
+    /**
+     * Parses and keeps one value.
+     *
+     * @param key the setting as the user spelt it
+     * @param written what the user wrote, which is all that a message may show: a provider may have put a secret in {@code given}
+     */
+    void put(Setting<?> setting, String key, Object given, Object written) {
+        Object value = parse(setting.type(), key, given, written);
+        if (value == null) return;
+        if (setting.support() == Setting.Support.REFUSED && !nameOrSelf(value).equals(setting.defaultValue())) {
+            throw new ConfigException(key + " is not supported. " + setting.meaning());
+        }
+        Object earlier = parsed.put(setting, value);
+        String earlierKey = keys.put(setting, key);
+        if (earlier != null && !earlier.equals(value)) {
+            throw new ConfigException(
+                    earlierKey + " and " + key + " are the same setting but have different values; remove one");
+        }
+    }
+
+    private static @Nullable Object parse(Type<?> type, String key, Object given, Object written) {
+        Object stripped = given instanceof String text ? text.strip() : given;
+        if ("".equals(stripped) && !type.acceptsEmpty()) return null;
+        try {
+            return type.parse(stripped);
+        } catch (IllegalArgumentException notAccepted) {
+            // Not kept as the cause: its message may quote the value. An @ may be that of user:password@host.
+            boolean hidden = type.isSecret() || written.toString().contains("@");
+            throw new ConfigException(key, hidden ? "[hidden]" : Printable.of(written), "expected " + type.allowed());
+        }
+    }
+
+    static Object nameOrSelf(Object value) {
+        return value instanceof Class<?> type ? type.getName() : value;
+    }
+
+    boolean isSet(Setting<?> setting) {
+        return parsed.containsKey(setting) || (fallback != null && fallback.isSet(setting));
+    }
+
+    /** The key under which the value in force was given. */
+    String keyOf(Setting<?> setting) {
+        return keys.getOrDefault(setting, fallback == null ? setting.name() : fallback.keyOf(setting));
+    }
+
+    @SuppressWarnings("unchecked") // put() stores only what the setting's own type has parsed
+    <T> @Nullable T orNull(Setting<T> setting) {
+        T value = (T) parsed.get(setting);
+        if (value != null) return value;
+        return fallback == null ? setting.defaultValue() : fallback.orNull(setting);
+    }
+
+    <T> T get(Setting<T> setting) {
+        T value = orNull(setting);
+        if (value == null) {
+            throw new ConfigException(
+                    setting.name() + " is not set: expected " + setting.type().allowed());
+        }
+        return value;
+    }
+}
