@@ -1,0 +1,36 @@
+package io.sluice.idempotence.internal.transaction;
+
+import io.sluice.idempotence.internal.sequence.ProducerId;
+import io.sluice.protocol.internal.message.transaction.AddOffsetsToTxnRequest;
+import io.sluice.protocol.internal.message.transaction.AddOffsetsToTxnResponse;
+import io.sluice.protocol.internal.wire.ApiKey;
+import io.sluice.protocol.internal.wire.ErrorCode;
+
+/** Under v1, tells the coordinator that a group's offsets will need a marker too. */
+final class AddGroupStep extends Step<AddOffsetsToTxnResponse> {
+    private final Transaction transaction;
+    private final String groupId;
+
+    AddGroupStep(TransactionMachine machine, Transaction transaction, String groupId) {
+        super(machine, ApiKey.ADD_OFFSETS_TO_TXN, "add group " + groupId + " to the transaction");
+        this.transaction = transaction;
+        this.groupId = groupId;
+    }
+
+    @Override
+    public AddOffsetsToTxnRequest send() {
+        transaction.mayHaveStarted = true;
+        ProducerId id = identity.producerId();
+        return new AddOffsetsToTxnRequest(identity.transactionalId, id.id(), id.epoch(), groupId);
+    }
+
+    @Override
+    public ErrorCode errorOf(AddOffsetsToTxnResponse response) {
+        return response.errorCode();
+    }
+
+    @Override
+    void onDone(AddOffsetsToTxnResponse response) {
+        transaction.enrolment.onGroupAdded(groupId);
+    }
+}

@@ -1,0 +1,21 @@
+package io.sluice.idempotence.internal.transaction;
+
+/** What an application can ask of a transactional producer. */
+public enum Call {
+    INIT("initTransactions"),
+    BEGIN("beginTransaction"),
+    SEND("send"),
+    SEND_OFFSETS("sendOffsetsToTransaction"),
+    COMMIT("commitTransaction"),
+    ABORT("abortTransaction");
+
+    private final String methodName;
+
+    Call(String methodName) {
+        this.methodName = methodName;
+    }
+
+    public String methodName() {
+        return methodName;
+    }
+}

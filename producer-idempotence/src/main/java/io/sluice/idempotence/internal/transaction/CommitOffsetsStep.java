@@ -1,0 +1,68 @@
+package io.sluice.idempotence.internal.transaction;
+
+import io.sluice.idempotence.internal.sequence.ProducerId;
+import io.sluice.protocol.internal.message.transaction.TxnOffsetCommitRequest;
+import io.sluice.protocol.internal.message.transaction.TxnOffsetCommitResponse;
+import io.sluice.protocol.internal.wire.ApiKey;
+import io.sluice.protocol.internal.wire.ErrorCode;
+
+/** Hands offsets to their group's coordinator, which holds them back until the transaction's marker arrives. */
+final class CommitOffsetsStep extends Step<TxnOffsetCommitResponse> {
+    private static final short FIRST_VERSION_WITH_MEMBER = 3;
+
+    private final Transaction transaction;
+    private final GroupOffsets offsets;
+
+    CommitOffsetsStep(TransactionMachine machine, Transaction transaction, GroupOffsets offsets) {
+        super(machine, ApiKey.TXN_OFFSET_COMMIT, "send the offsets of group " + offsets.groupId());
+        this.transaction = transaction;
+        this.offsets = offsets;
+    }
+
+    @Override
+    public Coordinator coordinator() {
+        return Coordinator.ofGroup(offsets.groupId());
+    }
+
+    @Override
+    public short minVersion() {
+        return (short) Math.max(super.minVersion(), offsets.namesMember() ? FIRST_VERSION_WITH_MEMBER : 0);
+    }
+
+    @Override
+    String whyTooOld() {
+        return identity.protocol() == Protocol.V2
+                ? super.whyTooOld()
+                : "brokers before 2.5 cannot check a group's member; pass a ConsumerGroupMetadata of the group id alone";
+    }
+
+    @Override
+    public TxnOffsetCommitRequest send() {
+        transaction.mayHaveStarted = true;
+        ProducerId id = identity.producerId();
+        return new TxnOffsetCommitRequest(
+                identity.transactionalId,
+                offsets.groupId(),
+                id.id(),
+                id.epoch(),
+                offsets.generationId(),
+                offsets.memberId(),
+                offsets.groupInstanceId(),
+                offsets.topics());
+    }
+
+    @Override
+    public ErrorCode errorOf(TxnOffsetCommitResponse response) {
+        return Reaction.gravest(response.topics());
+    }
+
+    @Override
+    void onDone(TxnOffsetCommitResponse response) {
+        transaction.unsentOffsets.poll(); // empty if the application aborted meanwhile
+    }
+
+    @Override
+    public void onUnanswered() {
+        transaction.spentItsEpoch = true;
+    }
+}

@@ -1,0 +1,84 @@
+package io.sluice.idempotence.internal.transaction;
+
+import io.sluice.protocol.internal.wire.ErrorCode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why a transaction, or the whole producer, cannot go on.
+ *
+ * @param what what happened, as a sentence without its full stop
+ * @param error the broker's answer, if there was one
+ */
+public record Failure(
+        Severity severity,
+        String what,
+        @Nullable ErrorCode error,
+        @Nullable Throwable cause) {
+    /** How much is lost. */
+    public enum Severity {
+        /** This transaction. */
+        ABORTABLE,
+        /** The producer, because its transactional id is no longer its own. */
+        FENCED,
+        /** The producer, for any other reason. */
+        FATAL
+    }
+
+    /** A record failed. Most errors cost only the transaction; some show that no later one could succeed. */
+    public static Failure ofRecord(@Nullable ErrorCode error, Throwable cause) {
+        Severity severity = error == null
+                ? Severity.ABORTABLE
+                : switch (error) {
+                    // INVALID_PRODUCER_EPOCH is not here: the coordinator's answer to the abort tells if we are fenced.
+                    case PRODUCER_FENCED, INVALID_PRODUCER_ID_MAPPING -> Severity.FENCED;
+                    case CLUSTER_AUTHORIZATION_FAILED, TRANSACTIONAL_ID_AUTHORIZATION_FAILED, UNSUPPORTED_VERSION ->
+                        Severity.FATAL;
+                    default -> Severity.ABORTABLE;
+                };
+        return new Failure(severity, "A record failed (" + cause.getMessage() + ")", error, cause);
+    }
+
+    /** A coordinator refused for good. {@code attempt} completes "Could not ...". */
+    static Failure ofRefusal(String attempt, ErrorCode error) {
+        Severity severity = switch (error) {
+            // An expired id counts as fenced. Starting afresh could push out a newer instance (KAFKA-18019).
+            case PRODUCER_FENCED, INVALID_PRODUCER_EPOCH, INVALID_PRODUCER_ID_MAPPING -> Severity.FENCED;
+            case INVALID_TXN_STATE,
+                    TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
+                    CLUSTER_AUTHORIZATION_FAILED,
+                    UNSUPPORTED_VERSION,
+                    UNSUPPORTED_FOR_MESSAGE_FORMAT -> Severity.FATAL;
+            default -> Severity.ABORTABLE;
+        };
+        return new Failure(severity, "Could not " + attempt + ": " + error + explain(error), error, null);
+    }
+
+    static Failure fatal(String what, @Nullable ErrorCode error) {
+        return new Failure(Severity.FATAL, what, error, null);
+    }
+
+    /** The same failure at a point where aborting is no way out. */
+    Failure withNoWayBack() {
+        return severity == Severity.ABORTABLE ? new Failure(Severity.FATAL, what, error, cause) : this;
+    }
+
+    Failure withNote(String note) {
+        return new Failure(severity, what + ". " + note, error, cause);
+    }
+
+    private static String explain(ErrorCode error) {
+        return switch (error) {
+            case PRODUCER_FENCED, INVALID_PRODUCER_EPOCH ->
+                " (a newer producer has this transactional.id, or the transaction outlived transaction.timeout.ms)";
+            case INVALID_PRODUCER_ID_MAPPING -> " (the transactional.id expired, and may have a new owner)";
+            case INVALID_TXN_STATE -> " (the transaction may have outlived transaction.timeout.ms)";
+            case INVALID_TRANSACTION_TIMEOUT ->
+                " (lower transaction.timeout.ms to the broker's transaction.max.timeout.ms)";
+            case TRANSACTIONAL_ID_AUTHORIZATION_FAILED -> " (grant Write on the transactional id)";
+            case TOPIC_AUTHORIZATION_FAILED -> " (grant Write on topics produced to, and Read on those consumed)";
+            case GROUP_AUTHORIZATION_FAILED -> " (grant Read on the group)";
+            case ILLEGAL_GENERATION, UNKNOWN_MEMBER_ID -> " (the group has rebalanced; poll the consumer again)";
+            default -> "";
+        };
+    }
+}

@@ -1,0 +1,25 @@
+package io.sluice.idempotence.internal.transaction;
+
+import java.util.ArrayDeque;
+import java.util.Queue;
+
+/** What is known of one transaction, from its beginning to its end. */
+final class Transaction {
+    final Enrolment enrolment = new Enrolment();
+    final Queue<GroupOffsets> unsentOffsets = new ArrayDeque<>();
+
+    /** Something was sent that may have opened the transaction on the coordinator, which must then hear of its end. */
+    boolean mayHaveStarted;
+
+    /** The application is ending it, and every record has had its outcome. */
+    boolean isDrained;
+
+    /** Once a commit has been sent there is no way back: we cannot know that it did not take effect. */
+    boolean mayHaveEnded;
+
+    /**
+     * The epoch must not serve another transaction, because a partition's sequence has a gap, or because a request went
+     * unanswered and could still arrive, to act on whichever transaction is open by then (KAFKA-17754).
+     */
+    boolean spentItsEpoch;
+}
