@@ -20,7 +20,7 @@ public final class MetricSettings {
             30_000L,
             "The length of one of the windows over which rates, averages and percentiles are taken.");
     public static final Setting<Integer> METRICS_NUM_SAMPLES =
-            ROWS.honoured("metrics.num.samples", Type.intAtLeast(1), 2, "How many such windows count.");
+            ROWS.honoured("metrics.num.samples", Type.intBetween(1, 100), 2, "How many such windows count.");
 
     static {
         ROWS.noEffect(
