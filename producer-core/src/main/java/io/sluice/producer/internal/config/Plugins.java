@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -111,6 +112,14 @@ public final class Plugins<K, V> implements AutoCloseable {
                     found.getName(),
                     "the class must be public and exported, with a public constructor without parameters");
         }
+    }
+
+    /** The value of a setting that lists plug-ins, in whichever form it was given, followed by more. */
+    public static List<Object> concatenate(@Nullable Object listed, List<Object> more) {
+        List<Object> all = new ArrayList<>();
+        if (listed != null) all.addAll(Objects.requireNonNull(Type.PLUGINS.parse(listed)));
+        all.addAll(more);
+        return all;
     }
 
     private static Class<?> classOf(String setting, Object named) {
