@@ -1,0 +1,61 @@
+package io.sluice.compression.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.github.luben.zstd.Zstd;
+import java.lang.module.Configuration;
+import java.lang.module.ModuleFinder;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import net.jpountz.lz4.LZ4Factory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.xerial.snappy.Snappy;
+
+class CodecLibrariesTest {
+    @ParameterizedTest
+    @CsvSource({"SNAPPY, org.xerial.snappy:snappy-java", "LZ4, at.yawk.lz4:lz4-java", "ZSTD, com.github.luben:zstd-jni"
+    })
+    void aMissingLibraryIsNamedAndTheJdksCodecsStillWork(Codec codec, String coordinates) throws Exception {
+        URL[] classPath = {locationOf(Codec.class).toUri().toURL()};
+        try (URLClassLoader withoutLibraries = new URLClassLoader(classPath, ClassLoader.getPlatformClassLoader())) {
+            checkAvailable(withoutLibraries, Codec.NONE);
+            checkAvailable(withoutLibraries, Codec.GZIP);
+            assertThatThrownBy(() -> checkAvailable(withoutLibraries, codec))
+                    .cause()
+                    .hasMessageStartingWith(codec.configName() + " compression needs " + coordinates);
+        }
+    }
+
+    @Test
+    void onTheModulePathRequiringUsBringsInEveryLibrary() throws Exception {
+        String name = "io.sluice.compression";
+        ModuleFinder modulePath = ModuleFinder.of(
+                locationOf(Codec.class),
+                locationOf(Zstd.class),
+                locationOf(LZ4Factory.class),
+                locationOf(Snappy.class));
+        Configuration graph = ModuleLayer.boot().configuration().resolve(modulePath, ModuleFinder.of(), Set.of(name));
+        ModuleLayer.Controller controller = ModuleLayer.defineModulesWithOneLoader(
+                graph, List.of(ModuleLayer.boot()), ClassLoader.getPlatformClassLoader());
+        Module module = controller.layer().findModule(name).orElseThrow();
+        controller.addExports(module, Codec.class.getPackageName(), getClass().getModule());
+
+        assertThat(Codec.values()).allSatisfy(codec -> checkAvailable(module.getClassLoader(), codec));
+    }
+
+    private static void checkAvailable(ClassLoader loader, Codec codec) throws ReflectiveOperationException {
+        Class<?> type = loader.loadClass(Codec.class.getName());
+        type.getMethod("checkAvailable").invoke(type.getField(codec.name()).get(null));
+    }
+
+    private static Path locationOf(Class<?> type) throws URISyntaxException {
+        return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
+    }
+}
