@@ -56,8 +56,31 @@ final class GzipFormat implements Compressor {
     }
 
     static ByteBuffer decompress(ByteBuffer source, int maxBytes) throws IOException {
-        try (InputStream stream = new GZIPInputStream(Streams.of(source), READ_BUFFER_BYTES)) {
+        try (InputStream stream = new ShallowGzipStream(Streams.of(source))) {
             return Streams.drain(stream, source.remaining(), maxBytes);
+        }
+    }
+
+    /** The JDK's stream calls itself once for each empty member, so a long run of them would overflow the stack. */
+    private static final class ShallowGzipStream extends GZIPInputStream {
+        private static final int MAX_EMPTY_MEMBERS = 100;
+
+        private int depth;
+
+        ShallowGzipStream(InputStream source) throws IOException {
+            super(source, READ_BUFFER_BYTES);
+        }
+
+        @Override
+        public int read(byte[] target, int offset, int length) throws IOException {
+            if (depth > MAX_EMPTY_MEMBERS)
+                throw new IOException("over " + MAX_EMPTY_MEMBERS + " empty members in a row");
+            depth++;
+            try {
+                return super.read(target, offset, length);
+            } finally {
+                depth--;
+            }
         }
     }
 }

@@ -69,7 +69,7 @@ final class SnappyFormat implements Compressor {
         byte[] output = new byte[(int) totalBytes];
         int position = 0;
         for (Blocks blocks = new Blocks(source); blocks.next(); ) {
-            position += Snappy.uncompress(source.array(), blocks.offset, blocks.size, output, position);
+            position += blocks.uncompressInto(output, position);
         }
         return ByteBuffer.wrap(output);
     }
@@ -106,6 +106,10 @@ final class SnappyFormat implements Compressor {
                 throw new IOException("a block of " + size + " bytes cannot hold the " + claimed + " that it claims");
             }
             return claimed;
+        }
+
+        int uncompressInto(byte[] output, int position) throws IOException {
+            return Snappy.uncompress(rest.array(), offset, size, output, position);
         }
     }
 }

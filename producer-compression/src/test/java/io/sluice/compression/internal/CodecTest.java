@@ -114,6 +114,20 @@ class CodecTest {
     }
 
     @Test
+    void aLongRunOfEmptyGzipMembersDoesNotOverflowTheStack() throws IOException {
+        ByteBuffer empty = apacheCompress(Codec.GZIP, Codec.GZIP.defaultLevel(), new byte[0]);
+        ByteBuffer run = ByteBuffer.allocate(50_000 * empty.remaining());
+        while (run.hasRemaining()) {
+            run.put(empty.duplicate());
+        }
+        assertThat(Codec.GZIP
+                        .decompress(run.slice(0, 10 * empty.remaining()), 1000)
+                        .remaining())
+                .isZero();
+        assertRefused(Codec.GZIP, run.flip(), 1000, false);
+    }
+
+    @Test
     void aBareSnappyBlockIsReadWithinTheLimit() throws IOException {
         byte[] input = new byte[100_000];
         ByteBuffer block = ByteBuffer.wrap(Snappy.compress(input));
