@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 module io.sluice.protocol {
     requires static transitive org.jspecify;
     requires transitive io.sluice.compression;
+    requires transitive java.security.sasl;
 
     exports io.sluice.protocol.internal.message to
             io.sluice.idempotence,
@@ -54,6 +55,12 @@ module io.sluice.protocol {
             io.sluice.broker,
             io.sluice.cli,
             io.sluice.kafka;
+    exports io.sluice.protocol.internal.sasl to
+            io.sluice.producer,
+            io.sluice.broker;
+    exports io.sluice.protocol.internal.tls to
+            io.sluice.producer,
+            io.sluice.broker;
     exports io.sluice.protocol.internal.wire to
             io.sluice.idempotence,
             io.sluice.producer,

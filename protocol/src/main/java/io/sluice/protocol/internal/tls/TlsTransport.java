@@ -1,0 +1,228 @@
+package io.sluice.protocol.internal.tls;
+
+import io.sluice.protocol.internal.net.Transport;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLEngineResult;
+import javax.net.ssl.SSLEngineResult.HandshakeStatus;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
+/** TLS over a connected, non-blocking socket, for either end: the engine knows which. One thread only. */
+public final class TlsTransport implements Transport {
+    /** One system call carries up to this many 16 KiB records. */
+    private static final int MAX_RECORDS_PER_WRITE = 8;
+
+    private static final int RECORD_HEADER_BYTES = 5;
+
+    private final SocketChannel channel;
+    private final SSLEngine engine;
+    private final @Nullable Consumer<Runnable> elsewhere;
+    private final ByteBuffer nothing = ByteBuffer.allocate(0);
+
+    // Between calls, each buffer holds its bytes from position to limit.
+    private ByteBuffer sealedOut = ByteBuffer.allocate(0);
+    private ByteBuffer sealedIn = ByteBuffer.allocate(0);
+    private ByteBuffer plainIn = ByteBuffer.allocate(0);
+
+    private boolean begun;
+    private boolean awaitingTasks;
+    private boolean ended;
+
+    /** Does all the work of the handshake on the calling thread. */
+    public TlsTransport(SocketChannel channel, SSLEngine engine) {
+        this(channel, engine, null);
+    }
+
+    /**
+     * Hands the handshake's slow work, such as checking certificates, to {@code elsewhere}. The handshake then stands
+     * still until {@link #tasksDone} is called.
+     */
+    public TlsTransport(SocketChannel channel, SSLEngine engine, @Nullable Consumer<Runnable> elsewhere) {
+        this.channel = channel;
+        this.engine = engine;
+        this.elsewhere = elsewhere;
+    }
+
+    public void tasksDone() {
+        awaitingTasks = false;
+    }
+
+    @Override
+    public boolean handshake() throws IOException {
+        if (!begun) engine.beginHandshake();
+        begun = true;
+        while (!awaitingTasks) {
+            HandshakeStatus status = engine.getHandshakeStatus();
+            if (status == HandshakeStatus.NEED_WRAP) {
+                seal(nothing); // a whole flight of messages leaves in one write
+                continue;
+            }
+            if (!flush()) return false;
+            if (status == HandshakeStatus.NOT_HANDSHAKING) return true;
+            if (status == HandshakeStatus.NEED_TASK) {
+                delegate();
+            } else if (!unseal() && !receive() && !ended) {
+                return false;
+            }
+            if (ended) throw new EOFException("The peer closed the connection during the TLS handshake");
+        }
+        return false;
+    }
+
+    private void delegate() {
+        if (elsewhere == null) {
+            runTasks();
+        } else {
+            awaitingTasks = true;
+            elsewhere.accept(this::runTasks);
+        }
+    }
+
+    private void runTasks() {
+        for (Runnable task = engine.getDelegatedTask(); task != null; task = engine.getDelegatedTask()) {
+            task.run();
+        }
+    }
+
+    @Override
+    public int read(ByteBuffer target) throws IOException {
+        while (!plainIn.hasRemaining()) {
+            if (ended) return -1;
+            if (unseal()) {
+                attendToEngine();
+            } else if (!receive() && !ended) {
+                return 0;
+            }
+        }
+        int count = Math.min(plainIn.remaining(), target.remaining());
+        target.put(plainIn.slice(plainIn.position(), count));
+        plainIn.position(plainIn.position() + count);
+        return count;
+    }
+
+    /** After the handshake the peer may still ask for new keys. */
+    private void attendToEngine() throws IOException {
+        while (!ended) {
+            HandshakeStatus status = engine.getHandshakeStatus();
+            if (status == HandshakeStatus.NEED_TASK) {
+                runTasks();
+            } else if (status == HandshakeStatus.NEED_WRAP) {
+                seal(nothing);
+                flush();
+            } else {
+                return;
+            }
+        }
+    }
+
+    @Override
+    public int write(ByteBuffer source) throws IOException {
+        int offered = source.remaining();
+        boolean moving = true;
+        while (moving && flush() && source.hasRemaining()) {
+            for (int records = 0; moving && records < MAX_RECORDS_PER_WRITE && source.hasRemaining(); records++) {
+                moving = seal(source);
+            }
+        }
+        flush();
+        return offered - source.remaining();
+    }
+
+    @Override
+    public boolean flush() throws IOException {
+        if (sealedOut.hasRemaining()) channel.write(sealedOut);
+        return !sealedOut.hasRemaining();
+    }
+
+    @Override
+    public boolean hasBufferedOutput() {
+        return sealedOut.hasRemaining();
+    }
+
+    @Override
+    public boolean hasBufferedInput() {
+        if (plainIn.hasRemaining() || ended) return true;
+        int bodyBytes = sealedIn.remaining() - RECORD_HEADER_BYTES;
+        return bodyBytes >= 0
+                && bodyBytes >= sealedIn.getChar(sealedIn.position() + RECORD_HEADER_BYTES - Character.BYTES);
+    }
+
+    /** Tells the peer why, or just goodbye, if the socket will take that at once. */
+    @Override
+    public void close() throws IOException {
+        try (channel) {
+            // A running task holds the engine's lock.
+            if (!begun || awaitingTasks || sealedOut.hasRemaining()) return;
+            engine.closeOutbound();
+            wrap(nothing);
+            flush();
+        }
+    }
+
+    /** Encrypts one record, and returns whether that achieved anything. */
+    private boolean seal(ByteBuffer source) throws IOException {
+        SSLEngineResult result = wrap(source);
+        if (result.getStatus() != SSLEngineResult.Status.OK)
+            throw new EOFException("The peer has ended the TLS session");
+        return result.bytesProduced() > 0;
+    }
+
+    private SSLEngineResult wrap(ByteBuffer source) throws SSLException {
+        sealedOut = withRoom(sealedOut, engine.getSession().getPacketBufferSize());
+        int start = openEnd(sealedOut);
+        try {
+            return engine.wrap(source, sealedOut);
+        } finally {
+            sealedOut.limit(sealedOut.position()).position(start);
+        }
+    }
+
+    /** Decrypts one record, and returns false if no whole one has arrived. */
+    private boolean unseal() throws SSLException {
+        if (!sealedIn.hasRemaining()) return false;
+        plainIn = withRoom(plainIn, engine.getSession().getApplicationBufferSize());
+        int start = openEnd(plainIn);
+        SSLEngineResult.Status status;
+        try {
+            status = engine.unwrap(sealedIn, plainIn).getStatus();
+        } finally {
+            plainIn.limit(plainIn.position()).position(start);
+        }
+        if (status == SSLEngineResult.Status.CLOSED) ended = true;
+        return status != SSLEngineResult.Status.BUFFER_UNDERFLOW;
+    }
+
+    /** Reads from the socket once, and returns whether anything came. */
+    private boolean receive() throws IOException {
+        sealedIn = withRoom(sealedIn, engine.getSession().getPacketBufferSize());
+        int start = openEnd(sealedIn);
+        try {
+            int count = channel.read(sealedIn);
+            ended = count < 0;
+            return count > 0;
+        } finally {
+            sealedIn.limit(sealedIn.position()).position(start);
+        }
+    }
+
+    /** Turns the buffer to appending, and returns where its bytes begin. */
+    private static int openEnd(ByteBuffer buffer) {
+        int start = buffer.position();
+        buffer.position(buffer.limit()).limit(buffer.capacity());
+        return start;
+    }
+
+    /** The same bytes with room after them. Buffers grow with use, so a quiet connection stays small. */
+    private static ByteBuffer withRoom(ByteBuffer buffer, int roomBytes) {
+        if (!buffer.hasRemaining()) buffer.limit(0);
+        if (buffer.capacity() - buffer.limit() >= roomBytes) return buffer;
+        if (buffer.capacity() - buffer.remaining() >= roomBytes)
+            return buffer.compact().flip();
+        return ByteBuffer.allocate(buffer.capacity() + roomBytes).put(buffer).flip();
+    }
+}
