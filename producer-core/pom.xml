@@ -34,6 +34,12 @@
       <artifactId>slf4j-api</artifactId>
     </dependency>
     <dependency>
+      <!-- Reads OAuth token responses; 33 kB with no dependencies of its own. -->
+      <groupId>com.grack</groupId>
+      <artifactId>nanojson</artifactId>
+      <version>1.10</version>
+    </dependency>
+    <dependency>
       <groupId>io.sluice</groupId>
       <artifactId>mini-broker</artifactId>
       <scope>test</scope>

@@ -1,12 +1,12 @@
 package io.sluice.producer.internal.config;
 
 /** Makes a user's text fit for one line of a message, with invisible characters showing. */
-final class Printable {
+public final class Printable {
     private static final int MAX_CHARACTERS = 300;
 
     private Printable() {}
 
-    static String of(Object value) {
+    public static String of(Object value) {
         String text = value.toString();
         StringBuilder shown = new StringBuilder();
         for (int i = 0; i < Math.min(text.length(), MAX_CHARACTERS); i++) {

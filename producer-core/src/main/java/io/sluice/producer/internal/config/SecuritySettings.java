@@ -1,6 +1,7 @@
 package io.sluice.producer.internal.config;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** TLS and SASL. */
 public final class SecuritySettings {
@@ -56,6 +57,25 @@ public final class SecuritySettings {
             "ssl.trustmanager.algorithm", Type.TEXT, "PKIX", "The algorithm asked of `TrustManagerFactory`.");
     public static final Setting<String> SSL_SECURE_RANDOM_IMPLEMENTATION = ROWS.honoured(
             "ssl.secure.random.implementation", Type.TEXT, null, "The algorithm asked of `SecureRandom`.");
+    public static final Setting<String> SSL_CA_LOCATION = ROWS.honoured(
+            "ssl.ca.location",
+            Type.TEXT,
+            null,
+            "A PEM file, or a directory of them, with the certificates to trust. librdkafka's name.");
+    public static final Setting<String> SSL_CERTIFICATE_LOCATION = ROWS.honoured(
+            "ssl.certificate.location",
+            Type.TEXT,
+            null,
+            "A PEM file with this client's certificates. librdkafka's name.");
+    public static final Setting<String> SSL_KEY_LOCATION = ROWS.honoured(
+            "ssl.key.location", Type.TEXT, null, "A PEM file with this client's private key. librdkafka's name.");
+    public static final Setting<Object> SSL_CONTEXT =
+            ROWS.honoured("ssl.context", Type.PLUGIN, null, "An `SSLContext` object, in place of stores.");
+    public static final Setting<Object> SASL_MECHANISM_CLASS = ROWS.honoured(
+            "sasl.mechanism.class",
+            Type.PLUGIN,
+            null,
+            "A `SaslMechanism` of your own, in place of the other `sasl.*` settings.");
     public static final Setting<String> SASL_MECHANISM = ROWS.honoured(
             "sasl.mechanism", Type.TEXT, "GSSAPI", "PLAIN, SCRAM-SHA-256, SCRAM-SHA-512, OAUTHBEARER or GSSAPI.");
     public static final Setting<String> SASL_JAAS_CONFIG =
@@ -66,13 +86,36 @@ public final class SecuritySettings {
             ROWS.honoured("sasl.password", Type.SECRET, null, "That user's password.");
     public static final Setting<String> SASL_KERBEROS_SERVICE_NAME = ROWS.honoured(
             "sasl.kerberos.service.name", Type.TEXT, null, "The first part of the brokers' Kerberos principal.");
+    public static final Setting<String> SASL_KERBEROS_PRINCIPAL = ROWS.honoured(
+            "sasl.kerberos.principal",
+            Type.TEXT,
+            null,
+            "Who logs in, where there is no JAAS entry. librdkafka's name.");
+    public static final Setting<String> SASL_KERBEROS_KEYTAB = ROWS.honoured(
+            "sasl.kerberos.keytab",
+            Type.TEXT,
+            null,
+            "That principal's keytab; unset, the ticket cache is used. librdkafka's name.");
+    public static final Setting<Object> SASL_OAUTHBEARER_TOKEN_SUPPLIER = ROWS.honoured(
+            "sasl.oauthbearer.token.supplier",
+            Type.PLUGIN,
+            null,
+            "A `Supplier<String>` object that gives tokens, in place of a token endpoint.");
+    public static final Setting<List<String>> SASL_OAUTHBEARER_EXTENSIONS = ROWS.honoured(
+            "sasl.oauthbearer.extensions",
+            Type.LIST,
+            List.of(),
+            "`name=value` pairs sent with the token. librdkafka's name.");
     public static final Setting<Object> SASL_LOGIN_CALLBACK_HANDLER_CLASS = ROWS.honoured(
             "sasl.login.callback.handler.class",
             Type.PLUGIN,
             null,
-            "Apache's OAuth login handler selects the client-credentials flow.");
-    public static final Setting<String> SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL =
-            ROWS.honoured("sasl.oauthbearer.token.endpoint.url", Type.TEXT, null, "Where tokens are fetched.");
+            "Only Apache's OAuth login handler, whose work is built in. Others need kafka-adapter.");
+    public static final Setting<String> SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL = ROWS.honoured(
+            "sasl.oauthbearer.token.endpoint.url",
+            Type.TEXT,
+            null,
+            "Where tokens are fetched; a `file:` URL names a file that holds one.");
     public static final Setting<String> SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_ID =
             ROWS.honoured("sasl.oauthbearer.client.credentials.client.id", Type.TEXT, null, "The OAuth client.");
     public static final Setting<String> SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_SECRET = ROWS.honoured(
@@ -87,10 +130,10 @@ public final class SecuritySettings {
     public static final Setting<Integer> SASL_LOGIN_CONNECT_TIMEOUT_MS = ROWS.honoured(
             "sasl.login.connect.timeout.ms",
             Type.intAtLeast(0),
-            null,
+            10_000,
             "How long connecting to the token endpoint may take.");
     public static final Setting<Integer> SASL_LOGIN_READ_TIMEOUT_MS =
-            ROWS.honoured("sasl.login.read.timeout.ms", Type.intAtLeast(0), null, "How long its answer may take.");
+            ROWS.honoured("sasl.login.read.timeout.ms", Type.intAtLeast(0), 10_000, "How long its answer may take.");
     public static final Setting<Long> SASL_LOGIN_RETRY_BACKOFF_MS = ROWS.honoured(
             "sasl.login.retry.backoff.ms",
             Type.MILLIS,
@@ -162,10 +205,30 @@ public final class SecuritySettings {
         ROWS.refused("ssl.engine.factory.class", Type.PLUGIN, null, "Hand in an SSLContext instead.");
         ROWS.refused(
                 "security.providers", Type.TEXT, null, "Register the provider with java.security.Security instead.");
+        ROWS.noEffect(
+                "sasl.oauthbearer.method", Type.TEXT, "librdkafka's switch. Here the token endpoint's URL is enough.");
+        ROWS.refused(
+                "enable.ssl.certificate.verification",
+                Type.BOOLEAN,
+                true,
+                "Trust the broker's certificate through ssl.ca.location instead.");
+        ROWS.refused("ssl.crl.location", Type.TEXT, null, "Hand in an SSLContext that checks revocation instead.");
+        ROWS.alias("ssl.ca.pem", SSL_TRUSTSTORE_CERTIFICATES);
+        ROWS.alias("ssl.certificate.pem", SSL_KEYSTORE_CERTIFICATE_CHAIN);
+        ROWS.alias("ssl.key.pem", SSL_KEYSTORE_KEY);
         ROWS.alias("sasl.mechanisms", SASL_MECHANISM);
         ROWS.alias("sasl.oauthbearer.client.id", SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_ID);
         ROWS.alias("sasl.oauthbearer.client.secret", SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_SECRET);
     }
 
     private SecuritySettings() {}
+
+    /** The name of a setting under this prefix that gives a store or a credential, or null if none does. */
+    public static @Nullable String firstGiven(Settings settings, String prefix) {
+        for (Setting<?> setting : ROWS.settings()) {
+            boolean telling = setting.defaultValue() == null && setting.support() == Setting.Support.HONOURED;
+            if (telling && setting.name().startsWith(prefix) && settings.isSet(setting)) return setting.name();
+        }
+        return null;
+    }
 }

@@ -37,7 +37,7 @@ public final class SettingsFile {
         return properties;
     }
 
-    static String readText(Path file) {
+    public static String readText(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES)

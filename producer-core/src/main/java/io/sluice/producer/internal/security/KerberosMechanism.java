@@ -1,0 +1,169 @@
+package io.sluice.producer.internal.security;
+
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_JAAS_CONFIG;
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_KERBEROS_KEYTAB;
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_KERBEROS_PRINCIPAL;
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_KERBEROS_SERVICE_NAME;
+
+import io.sluice.producer.ConfigException;
+import io.sluice.producer.SaslMechanism;
+import io.sluice.producer.internal.config.Settings;
+import io.sluice.protocol.internal.sasl.ClientLogin;
+import java.io.File;
+import java.io.IOException;
+import java.security.PrivilegedActionException;
+import java.security.PrivilegedExceptionAction;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import javax.security.auth.Subject;
+import javax.security.auth.callback.Callback;
+import javax.security.auth.callback.UnsupportedCallbackException;
+import javax.security.auth.kerberos.KerberosTicket;
+import javax.security.auth.login.AppConfigurationEntry;
+import javax.security.auth.login.AppConfigurationEntry.LoginModuleControlFlag;
+import javax.security.auth.login.Configuration;
+import javax.security.auth.login.LoginContext;
+import javax.security.auth.login.LoginException;
+import javax.security.sasl.AuthenticationException;
+import javax.security.sasl.Sasl;
+import javax.security.sasl.SaslClient;
+import javax.security.sasl.SaslException;
+import org.jspecify.annotations.Nullable;
+
+/** GSSAPI through the JDK. It logs in when a connection needs it, and again once the ticket is four fifths spent. */
+final class KerberosMechanism implements SaslMechanism {
+    private static final String NAME = "GSSAPI";
+
+    private final JaasEntry entry;
+    private final String service;
+
+    /** Guarded by this. */
+    private Subject subject = new Subject();
+
+    private KerberosMechanism(JaasEntry entry, String service) {
+        this.entry = entry;
+        this.service = service;
+    }
+
+    static KerberosMechanism of(Settings settings, @Nullable JaasEntry given) {
+        JaasEntry entry = given != null ? given : fromSettings(settings);
+        String inJaas = entry.options().get("serviceName");
+        String service = settings.isSet(SASL_KERBEROS_SERVICE_NAME) ? settings.get(SASL_KERBEROS_SERVICE_NAME) : inJaas;
+        if (service == null) {
+            throw new ConfigException("GSSAPI needs " + SASL_KERBEROS_SERVICE_NAME + ", which is usually kafka");
+        }
+        if (inJaas != null && !inJaas.equals(service)) {
+            throw new ConfigException(
+                    SASL_KERBEROS_SERVICE_NAME + " and the JAAS entry's serviceName differ; remove one");
+        }
+        String keytab = entry.options().get("keyTab");
+        boolean needsKeytab = Boolean.parseBoolean(entry.options().get("useKeyTab"))
+                && !Boolean.parseBoolean(entry.options().get("useTicketCache"));
+        if (needsKeytab && keytab != null && !keytab.startsWith("file:") && !new File(keytab).canRead()) {
+            throw new ConfigException(
+                    "The keytab " + new File(keytab).getAbsolutePath() + " does not exist or cannot be read");
+        }
+        return new KerberosMechanism(entry, service);
+    }
+
+    /** librdkafka's way: a principal, with a keytab or else the ticket cache. */
+    private static JaasEntry fromSettings(Settings settings) {
+        if (!settings.isSet(SASL_KERBEROS_PRINCIPAL)) {
+            throw new ConfigException(
+                    "No login is configured for GSSAPI, which is the default sasl.mechanism. Choose another,"
+                            + " or set " + SASL_JAAS_CONFIG + " or " + SASL_KERBEROS_PRINCIPAL
+                            + ", or give the file of -D"
+                            + LoginConfig.FILE_PROPERTY + " a " + LoginConfig.SECTION + " section");
+        }
+        Map<String, String> options = new HashMap<>(Map.of("principal", settings.get(SASL_KERBEROS_PRINCIPAL)));
+        String keytab = settings.orNull(SASL_KERBEROS_KEYTAB);
+        options.putAll(
+                keytab == null ? Map.of("useTicketCache", "true") : Map.of("useKeyTab", "true", "keyTab", keytab));
+        return new JaasEntry("com.sun.security.auth.module.Krb5LoginModule", options);
+    }
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public SaslClient newClient(String host) throws SaslException {
+        Subject user = loggedIn();
+        SaslClient client = as(user, () -> Sasl.createSaslClient(new String[] {NAME}, null, service, host, null, null));
+        if (client == null)
+            throw new AuthenticationException("This JVM has no GSSAPI: add the module jdk.security.jgss");
+        return new ClientLogin(NAME) {
+            @Override
+            public byte @Nullable [] evaluateChallenge(byte[] challenge) throws SaslException {
+                return as(user, () -> client.evaluateChallenge(challenge));
+            }
+
+            @Override
+            public boolean isComplete() {
+                return client.isComplete();
+            }
+
+            @Override
+            public void dispose() throws SaslException {
+                client.dispose();
+            }
+        };
+    }
+
+    private synchronized Subject loggedIn() throws SaslException {
+        if (hasTicketWithin(0.8)) return subject;
+        Configuration configuration = new Configuration() {
+            @Override
+            public AppConfigurationEntry[] getAppConfigurationEntry(String name) {
+                return new AppConfigurationEntry[] {
+                    new AppConfigurationEntry(entry.module(), LoginModuleControlFlag.REQUIRED, entry.options())
+                };
+            }
+        };
+        try {
+            Subject fresh = new Subject();
+            new LoginContext(LoginConfig.SECTION, fresh, KerberosMechanism::refusePrompt, configuration).login();
+            subject = fresh;
+        } catch (LoginException e) {
+            if (!hasTicketWithin(1.0)) throw failure("the Kerberos login failed", e);
+        }
+        return subject;
+    }
+
+    private boolean hasTicketWithin(double shareOfLife) {
+        for (KerberosTicket ticket : subject.getPrivateCredentials(KerberosTicket.class)) {
+            if (!ticket.isCurrent() || !ticket.getServer().getName().startsWith("krbtgt/")) continue;
+            Instant start = ticket.getStartTime().toInstant();
+            long lifeMillis =
+                    Duration.between(start, ticket.getEndTime().toInstant()).toMillis();
+            if (Duration.between(start, Instant.now()).toMillis() < lifeMillis * shareOfLife) return true;
+        }
+        return false;
+    }
+
+    private static void refusePrompt(Callback[] prompts) throws UnsupportedCallbackException {
+        throw new UnsupportedCallbackException(
+                prompts[0], "Neither the keytab nor the ticket cache has this principal");
+    }
+
+    private <T> T as(Subject user, PrivilegedExceptionAction<T> action) throws SaslException {
+        try {
+            return Subject.doAs(user, action);
+        } catch (PrivilegedActionException e) {
+            throw failure("Kerberos gave no access to the service " + service, e.getException());
+        }
+    }
+
+    /** A KDC that cannot be reached may come back; one that says no will say it again. */
+    private static SaslException failure(String what, Exception cause) {
+        Throwable root = cause;
+        while (root.getCause() != null) root = root.getCause();
+        boolean unreachable = root instanceof IOException && !(root instanceof SaslException);
+        return unreachable
+                ? new SaslException(what + ", because the KDC cannot be reached: " + root, cause)
+                : new AuthenticationException(what + ": " + root.getMessage(), cause);
+    }
+}

@@ -1,0 +1,138 @@
+package io.sluice.producer.internal.security;
+
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_JAAS_CONFIG;
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_LOGIN_CALLBACK_HANDLER_CLASS;
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_MECHANISM;
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_MECHANISM_CLASS;
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_OAUTHBEARER_TOKEN_SUPPLIER;
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_PASSWORD;
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_USERNAME;
+
+import io.sluice.producer.ConfigException;
+import io.sluice.producer.SaslMechanism;
+import io.sluice.producer.internal.config.Plugins;
+import io.sluice.producer.internal.config.Settings;
+import io.sluice.protocol.internal.sasl.PlainClient;
+import io.sluice.protocol.internal.sasl.Scram;
+import io.sluice.protocol.internal.sasl.ScramClient;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Supplier;
+import javax.security.sasl.SaslClient;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the {@code sasl.*} settings into a mechanism. Apache's login modules are known by name; none is loaded. */
+public final class Mechanisms {
+    private static final String BY_PASSWORD = "PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512";
+    private static final Map<String, String> MECHANISMS_BY_MODULE = Map.of(
+            "PlainLoginModule",
+            BY_PASSWORD,
+            "ScramLoginModule",
+            BY_PASSWORD,
+            "OAuthBearerLoginModule",
+            "OAUTHBEARER",
+            "Krb5LoginModule",
+            "GSSAPI");
+
+    private Mechanisms() {}
+
+    /** Throws {@link ConfigException} for every mistake that can be seen without the network. */
+    public static SaslMechanism of(Settings settings) {
+        if (settings.isSet(SASL_MECHANISM_CLASS)) return pluggedIn(settings);
+        String name = settings.get(SASL_MECHANISM).toUpperCase(Locale.ROOT);
+        if (!settings.isSet(SASL_MECHANISM) && settings.isSet(SASL_OAUTHBEARER_TOKEN_SUPPLIER)) name = "OAUTHBEARER";
+        if (!name.equals("OAUTHBEARER") && settings.isSet(SASL_LOGIN_CALLBACK_HANDLER_CLASS)) {
+            throw new ConfigException(SASL_LOGIN_CALLBACK_HANDLER_CLASS + " is supported only with OAUTHBEARER. For "
+                    + name + " remove it, or use kafka-adapter");
+        }
+        return switch (name) {
+            case "PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512" -> byPassword(name, settings);
+            case "OAUTHBEARER" -> OAuthMechanism.of(settings, entryFor(name, name, settings));
+            case "GSSAPI" -> kerberos(settings);
+            default ->
+                throw new ConfigException(
+                        SASL_MECHANISM.name(),
+                        name,
+                        "expected PLAIN, SCRAM-SHA-256, SCRAM-SHA-512, OAUTHBEARER or GSSAPI. Another mechanism needs "
+                                + SASL_MECHANISM_CLASS + " or, if it was written for Apache's client, kafka-adapter");
+        };
+    }
+
+    private static SaslMechanism pluggedIn(Settings settings) {
+        Object given = settings.get(SASL_MECHANISM_CLASS);
+        if (given instanceof SaslMechanism ready) return ready;
+        SaslMechanism created = Plugins.instantiate(SASL_MECHANISM_CLASS.name(), given, SaslMechanism.class);
+        created.configure(settings.originals());
+        return created;
+    }
+
+    private static SaslMechanism kerberos(Settings settings) {
+        JaasEntry entry = entryFor("GSSAPI", "GSSAPI", settings);
+        if (settings.isSet(SASL_USERNAME) && entry == null)
+            throw mismatch("GSSAPI", SASL_USERNAME.name(), BY_PASSWORD, settings);
+        return KerberosMechanism.of(settings, entry);
+    }
+
+    private static SaslMechanism byPassword(String name, Settings settings) {
+        Map<String, String> login = passwordLogin(name, settings);
+        String user = login.getOrDefault("username", "");
+        String password = login.getOrDefault("password", "");
+        if (user.isEmpty() || password.isEmpty()) {
+            throw new ConfigException(name + " needs a " + (user.isEmpty() ? "username" : "password")
+                    + ". Give username=\"...\" and password=\"...\" in " + SASL_JAAS_CONFIG + ", or set "
+                    + SASL_USERNAME
+                    + " and " + SASL_PASSWORD);
+        }
+        Scram scram = Scram.named(name);
+        boolean delegationToken = Boolean.parseBoolean(login.get("tokenauth"));
+        return new Stock(
+                name,
+                () -> scram == null
+                        ? new PlainClient(user, password)
+                        : new ScramClient(scram, user, password, delegationToken));
+    }
+
+    private static Map<String, String> passwordLogin(String name, Settings settings) {
+        boolean direct = settings.isSet(SASL_USERNAME) || settings.isSet(SASL_PASSWORD);
+        JaasEntry entry = direct && !settings.isSet(SASL_JAAS_CONFIG) ? null : entryFor(name, BY_PASSWORD, settings);
+        Map<String, String> login = new HashMap<>(entry == null ? Map.of() : entry.options());
+        Map.of("username", SASL_USERNAME, "password", SASL_PASSWORD).forEach((option, setting) -> {
+            String value = settings.orNull(setting);
+            String earlier = value == null ? null : login.put(option, value);
+            if (earlier != null && !earlier.equals(value)) {
+                throw new ConfigException(
+                        setting + " and the " + option + " in " + SASL_JAAS_CONFIG + " differ; remove one");
+            }
+        });
+        return login;
+    }
+
+    /** The JAAS entry, if there is one, checked to be for this family of mechanisms. */
+    private static @Nullable JaasEntry entryFor(String name, String family, Settings settings) {
+        JaasEntry entry = LoginConfig.find(settings);
+        if (entry == null) return null;
+        // By its last part, because shaded copies of Apache's client put a prefix on the package.
+        String module = entry.module().substring(entry.module().lastIndexOf('.') + 1);
+        String served = MECHANISMS_BY_MODULE.get(module);
+        if (family.equals(served)) return entry;
+        if (served != null) throw mismatch(name, "the JAAS entry's " + module, served, settings);
+        if (name.equals("GSSAPI")) return entry; // run as it stands, so any module that gets a ticket will do
+        throw new ConfigException("The JAAS entry names " + (module.matches("\\w+Module") ? module : "a login module")
+                + ", which is none of PlainLoginModule, ScramLoginModule and OAuthBearerLoginModule. Check the spelling; another"
+                + " module needs kafka-adapter or " + SASL_MECHANISM_CLASS);
+    }
+
+    private static ConfigException mismatch(String name, String credential, String served, Settings settings) {
+        return new ConfigException(
+                SASL_MECHANISM + " is " + name + (settings.isSet(SASL_MECHANISM) ? "" : " by default") + ", but "
+                        + credential + " is for " + served + ". Set " + SASL_MECHANISM + " to match");
+    }
+
+    private record Stock(String name, Supplier<SaslClient> clients) implements SaslMechanism {
+        @Override
+        public SaslClient newClient(String host) {
+            return clients.get();
+        }
+    }
+}

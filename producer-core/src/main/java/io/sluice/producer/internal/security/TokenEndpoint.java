@@ -1,0 +1,162 @@
+package io.sluice.producer.internal.security;
+
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_LOGIN_CONNECT_TIMEOUT_MS;
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_LOGIN_READ_TIMEOUT_MS;
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_ID;
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_SECRET;
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_OAUTHBEARER_HEADER_URLENCODE;
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_OAUTHBEARER_SCOPE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.grack.nanojson.JsonObject;
+import com.grack.nanojson.JsonParser;
+import com.grack.nanojson.JsonParserException;
+import io.sluice.producer.ConfigException;
+import io.sluice.producer.internal.config.ConnectionSettings;
+import io.sluice.producer.internal.config.Printable;
+import io.sluice.producer.internal.config.Setting;
+import io.sluice.producer.internal.config.Settings;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.security.cert.CertificateException;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.Map;
+import javax.net.ssl.HttpsURLConnection;
+import javax.security.sasl.AuthenticationException;
+import org.jspecify.annotations.Nullable;
+
+/** OAuth's client-credentials grant (RFC 6749, section 4.4). */
+final class TokenEndpoint implements Token.Source {
+    private record Reply(int status, JsonObject body) {}
+
+    private final URI url;
+    private final Settings settings;
+    private final String secret;
+    private final String basicCredentials;
+    private final byte[] form;
+    private final @Nullable Tls tls;
+
+    TokenEndpoint(URI url, Settings settings, Map<String, String> jaasOptions) {
+        this.url = url;
+        this.settings = settings;
+        String id = required(settings, SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_ID, jaasOptions, "clientId");
+        secret = required(settings, SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_SECRET, jaasOptions, "clientSecret");
+        String pair =
+                settings.get(SASL_OAUTHBEARER_HEADER_URLENCODE) ? encode(id) + ":" + encode(secret) : id + ":" + secret;
+        basicCredentials = Base64.getEncoder().encodeToString(pair.getBytes(UTF_8));
+        String scope = settings.isSet(SASL_OAUTHBEARER_SCOPE)
+                ? settings.get(SASL_OAUTHBEARER_SCOPE)
+                : jaasOptions.getOrDefault("scope", "");
+        form = ("grant_type=client_credentials" + (scope.isBlank() ? "" : "&scope=" + encode(scope.strip())))
+                .getBytes(UTF_8);
+        tls = tlsFrom(jaasOptions, settings);
+    }
+
+    private static String required(
+            Settings settings, Setting<String> setting, Map<String, String> jaasOptions, String option) {
+        String value = settings.isSet(setting) ? settings.get(setting) : jaasOptions.getOrDefault(option, "");
+        if (value.isBlank()) {
+            throw new ConfigException("The token endpoint needs " + setting + ", or " + option + " in the JAAS entry");
+        }
+        return value.strip();
+    }
+
+    /** The endpoint is seldom signed by the brokers' CA, so its {@code ssl.*} settings are the JAAS entry's own. */
+    private static @Nullable Tls tlsFrom(Map<String, String> jaasOptions, Settings settings) {
+        Map<String, Object> own = new HashMap<>(jaasOptions);
+        own.keySet().removeIf(name -> !name.startsWith("ssl."));
+        if (own.isEmpty()) return null;
+        String bootstrap = ConnectionSettings.BOOTSTRAP_SERVERS.name();
+        own.put(bootstrap, settings.originals().get(bootstrap)); // no Settings parse without it
+        own.put(ConnectionSettings.CLIENT_ID.name(), settings.clientId());
+        return new Tls(Settings.parse(own));
+    }
+
+    @Override
+    public Token fetch(long nowMillis) throws IOException {
+        Reply reply;
+        try {
+            reply = post();
+        } catch (IOException e) {
+            if (e.getCause() instanceof CertificateException) {
+                throw new AuthenticationException(
+                        "the certificate of " + this + " is not accepted (" + e.getMessage()
+                                + "). Its CA goes in the JVM's trust store, or in ssl.truststore.location inside the JAAS entry");
+            }
+            throw new IOException(this + " cannot be reached: " + redact(e.toString()));
+        }
+        if (reply.status() != HttpURLConnection.HTTP_OK) throw refusal(reply);
+        String value = reply.body().getString("access_token", reply.body().getString("id_token"));
+        if (value == null) throw new AuthenticationException(this + " answered without an access_token. Check the URL");
+        Token token = Token.of(value);
+        long lifeMillis = (long) (reply.body().getDouble("expires_in") * 1000);
+        return token.expiryMillis() > 0 || lifeMillis <= 0 ? token : new Token(token.value(), nowMillis + lifeMillis);
+    }
+
+    private Reply post() throws IOException {
+        HttpURLConnection http = (HttpURLConnection) url.toURL().openConnection();
+        try {
+            if (tls != null && http instanceof HttpsURLConnection https) {
+                https.setSSLSocketFactory(tls.currentContext().getSocketFactory());
+            }
+            http.setInstanceFollowRedirects(false); // the secret goes to the configured address and nowhere else
+            http.setConnectTimeout(settings.get(SASL_LOGIN_CONNECT_TIMEOUT_MS));
+            http.setReadTimeout(settings.get(SASL_LOGIN_READ_TIMEOUT_MS));
+            http.setRequestProperty("Authorization", "Basic " + basicCredentials);
+            http.setRequestProperty("Accept", "application/json");
+            http.setRequestProperty("Content-Type", "application/x-www-form-urlencoded");
+            http.setDoOutput(true);
+            try (OutputStream out = http.getOutputStream()) {
+                out.write(form);
+            }
+            int status = http.getResponseCode();
+            try (InputStream in = status < 400 ? http.getInputStream() : http.getErrorStream()) {
+                return new Reply(status, parse(in == null ? new byte[0] : in.readNBytes(4 * Token.MAX_CHARACTERS)));
+            }
+        } finally {
+            http.disconnect();
+        }
+    }
+
+    private static JsonObject parse(byte[] body) {
+        try {
+            return JsonParser.object().from(new String(body, UTF_8));
+        } catch (JsonParserException | IllegalArgumentException notJson) {
+            return new JsonObject();
+        }
+    }
+
+    private IOException refusal(Reply reply) {
+        int status = reply.status();
+        String why =
+                (reply.body().getString("error", "") + " " + reply.body().getString("error_description", "")).strip();
+        String message = this + " answered HTTP " + status + (why.isEmpty() ? "" : " (" + redact(why) + ")");
+        boolean passing = status >= 500 || status == 408 || status == 429;
+        return passing
+                ? new IOException(message)
+                : new AuthenticationException(message + ". Check the client id, secret, scope and URL");
+    }
+
+    /** Some servers repeat in their errors what they were sent. */
+    private String redact(String text) {
+        return Printable.of(text.replace(basicCredentials, "[hidden]")
+                .replace(secret, "[hidden]")
+                .replace(encode(secret), "[hidden]"));
+    }
+
+    private static String encode(String text) {
+        return URLEncoder.encode(text, UTF_8);
+    }
+
+    /** Without the user and query parts, where keys are sometimes put. */
+    @Override
+    public String toString() {
+        return "the token endpoint " + url.getScheme() + "://" + url.getHost()
+                + (url.getPort() < 0 ? "" : ":" + url.getPort()) + url.getRawPath();
+    }
+}
