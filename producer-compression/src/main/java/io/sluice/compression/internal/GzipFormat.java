@@ -73,8 +73,9 @@ final class GzipFormat implements Compressor {
 
         @Override
         public int read(byte[] target, int offset, int length) throws IOException {
-            if (depth > MAX_EMPTY_MEMBERS)
+            if (depth > MAX_EMPTY_MEMBERS) {
                 throw new IOException("over " + MAX_EMPTY_MEMBERS + " empty members in a row");
+            }
             depth++;
             try {
                 return super.read(target, offset, length);

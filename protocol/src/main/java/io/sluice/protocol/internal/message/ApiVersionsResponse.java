@@ -50,11 +50,13 @@ public record ApiVersionsResponse(
         out.array(apiKeys, version);
         if (version >= 1) out.int32(throttleTimeMs);
         Map<Integer, Struct> tagged = new HashMap<>();
-        if (!supportedFeatures.isEmpty())
+        if (!supportedFeatures.isEmpty()) {
             tagged.put(SUPPORTED_TAG, (field, unused) -> field.array(supportedFeatures, version));
+        }
         if (finalizedFeaturesEpoch != -1) tagged.put(EPOCH_TAG, (field, unused) -> field.int64(finalizedFeaturesEpoch));
-        if (!finalizedFeatures.isEmpty())
+        if (!finalizedFeatures.isEmpty()) {
             tagged.put(FINALIZED_TAG, (field, unused) -> field.array(finalizedFeatures, version));
+        }
         out.taggedFields(tagged, version);
     }
 

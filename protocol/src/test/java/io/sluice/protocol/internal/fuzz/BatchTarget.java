@@ -40,8 +40,9 @@ public final class BatchTarget {
             byte[] encoded = RecordWriter.encodeHeaders(headers, Map.Entry::getKey, Map.Entry::getValue);
             int size = RecordWriter.payloadSize(cursor.key(), cursor.value(), encoded);
             // Only a header key that is not UTF-8 can grow: each bad byte becomes a three-byte replacement.
-            if (size > (headers.isEmpty() ? 1 : 3) * cursor.payloadLength())
+            if (size > (headers.isEmpty() ? 1 : 3) * cursor.payloadLength()) {
                 throw new AssertionError("The payload grew");
+            }
         }
         ControlMarker.of(batch);
     }

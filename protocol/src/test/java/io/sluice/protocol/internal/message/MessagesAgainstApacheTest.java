@@ -130,8 +130,9 @@ class MessagesAgainstApacheTest {
     private static Object comparable(Object value) {
         if (value instanceof ErrorCode error) return error.code();
         if (value instanceof Uuid id) return new UUID(id.getMostSignificantBits(), id.getLeastSignificantBits());
-        if (value instanceof MemoryRecords records)
+        if (value instanceof MemoryRecords records) {
             return records.sizeInBytes() == 0 ? null : List.of(records.buffer());
+        }
         if (value instanceof Collection<?> collection && collection.isEmpty()) return null;
         if (new ProduceResponseData.LeaderIdAndEpoch().equals(value)) return null;
         return "".equals(value) ? null : value;
