@@ -1,0 +1,172 @@
+package io.sluice.idempotence.internal.transaction;
+
+import static io.sluice.protocol.internal.wire.ErrorCode.NONE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.idempotence.internal.sequence.ProducerId;
+import io.sluice.idempotence.internal.transaction.Failure.Severity;
+import io.sluice.protocol.internal.message.InitProducerIdRequest;
+import io.sluice.protocol.internal.message.InitProducerIdResponse;
+import io.sluice.protocol.internal.message.PartitionError;
+import io.sluice.protocol.internal.message.TopicData;
+import io.sluice.protocol.internal.message.transaction.AddPartitionsToTxnResponse;
+import io.sluice.protocol.internal.message.transaction.EndTxnResponse;
+import io.sluice.protocol.internal.wire.ErrorCode;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Corners that a broker is hard to steer into. The stories that a user would see are told against the mini-broker. */
+class TransactionMachineTest {
+    private static final long ID = 7;
+    private static final RuntimeException CAUSE = new RuntimeException("it expired");
+
+    private final TransactionMachine machine = new TransactionMachine("payments", 60_000);
+
+    @Test
+    void anEmptyTransactionSendsNothing() {
+        open(Protocol.V2);
+        machine.commit();
+        machine.onDrained();
+
+        assertThat(machine.state()).isEqualTo(TransactionState.READY);
+        assertThat(machine.nextStep()).isNull();
+    }
+
+    @Test
+    void theEndWaitsForTheRecords() {
+        open(Protocol.V2);
+        machine.mayProduce("orders", 0);
+        machine.commit();
+
+        assertThat(machine.nextStep()).isNull();
+        machine.onDrained();
+        assertThat(machine.nextStep()).isInstanceOf(EndStep.class);
+    }
+
+    @Test
+    void theGravestPartitionErrorDecides() {
+        open(Protocol.V1);
+        machine.mayProduce("orders", 0);
+
+        assertThat(add(ErrorCode.OPERATION_NOT_ATTEMPTED, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION))
+                .isEqualTo(Reaction.RETRY);
+        assertThat(add(ErrorCode.OPERATION_NOT_ATTEMPTED, ErrorCode.TOPIC_AUTHORIZATION_FAILED))
+                .isEqualTo(Reaction.GIVE_UP);
+        assertThat(machine.state()).isEqualTo(TransactionState.MUST_ABORT);
+    }
+
+    @Test
+    void anAbortNeedNotKnowWhetherItsPartitionWasAdded() {
+        open(Protocol.V1);
+        machine.mayProduce("orders", 0);
+        sent(AddPartitionsStep.class).onUnanswered();
+        machine.abort();
+        machine.onDrained();
+
+        end(ErrorCode.INVALID_TXN_STATE, ProducerId.NONE);
+
+        assertThat(machine.state()).isEqualTo(TransactionState.READY);
+    }
+
+    @Test
+    void aGapHoldsTheNextTransactionUntilTheEpochHasRisen() {
+        open(Protocol.V1);
+        machine.mayProduce("orders", 0);
+        add(NONE);
+        machine.onRecordFailed(null, CAUSE, true);
+        machine.abort();
+        machine.onDrained();
+        end(NONE, ProducerId.NONE);
+        machine.begin();
+
+        assertThat(machine.mayProduce("orders", 0)).isFalse();
+        assertThat(((InitStep) machine.nextStep()).send())
+                .isEqualTo(new InitProducerIdRequest("payments", 60_000, ID, (short) 0));
+    }
+
+    @Test
+    void anUpgradeTakesEffectBetweenTransactionsUnderANewEpoch() {
+        open(Protocol.V1);
+        machine.mayProduce("orders", 0);
+        add(NONE);
+        machine.onFeatures(9, Protocol.V2);
+        machine.onFeatures(8, Protocol.V1); // a broker that has not heard yet
+        assertThat(machine.maxProduceVersion()).isEqualTo((short) 11);
+
+        machine.commit();
+        machine.onDrained();
+        assertThat(machine.nextStep().maxVersion()).isEqualTo((short) 4);
+        end(NONE, ProducerId.NONE);
+        grantEpoch(1);
+
+        assertThat(machine.maxProduceVersion()).isGreaterThanOrEqualTo((short) 12);
+    }
+
+    @Test
+    void aCommitRefusedAtOnceMayBeAborted() {
+        commitOneRecord();
+
+        end(ErrorCode.TRANSACTION_ABORTABLE, ProducerId.NONE);
+
+        assertThat(machine.state()).isEqualTo(TransactionState.MUST_ABORT);
+    }
+
+    @Test
+    void aCommitThatWasEverInDoubtIsNeverCalledAbortable() {
+        commitOneRecord();
+        sent(EndStep.class).onUnanswered();
+
+        machine.onRecordFailed(null, CAUSE, false);
+        assertThat(machine.state()).isEqualTo(TransactionState.COMMITTING);
+        end(ErrorCode.TRANSACTION_ABORTABLE, ProducerId.NONE);
+
+        assertThat(machine.failure().severity()).isEqualTo(Severity.FATAL);
+        assertThat(machine.failure().what()).contains("may or may not have been committed");
+    }
+
+    @Test
+    void theLastEpochIsFollowedByANewId() {
+        commitOneRecord();
+
+        end(NONE, new ProducerId(ID + 1, (short) 0));
+
+        assertThat(machine.producerId()).isEqualTo(new ProducerId(ID + 1, (short) 0));
+        assertThat(machine.nextStep()).isNull();
+    }
+
+    private void open(Protocol protocol) {
+        machine.init();
+        machine.onFeatures(1, protocol);
+        grantEpoch(0);
+        machine.begin();
+    }
+
+    private void commitOneRecord() {
+        open(Protocol.V2);
+        machine.mayProduce("orders", 0);
+        machine.commit();
+        machine.onDrained();
+    }
+
+    private void grantEpoch(int epoch) {
+        sent(InitStep.class).onAnswer(new InitProducerIdResponse(0, NONE, ID, (short) epoch));
+    }
+
+    private Reaction add(ErrorCode... errors) {
+        List<PartitionError> partitions =
+                Arrays.stream(errors).map(error -> new PartitionError(0, error)).toList();
+        return sent(AddPartitionsStep.class)
+                .onAnswer(new AddPartitionsToTxnResponse(0, List.of(new TopicData<>("orders", partitions))));
+    }
+
+    private void end(ErrorCode error, ProducerId next) {
+        sent(EndStep.class).onAnswer(new EndTxnResponse(0, error, next.id(), next.epoch()));
+    }
+
+    private <S extends Step<?>> S sent(Class<S> expected) {
+        S step = expected.cast(machine.nextStep());
+        step.send();
+        return step;
+    }
+}
