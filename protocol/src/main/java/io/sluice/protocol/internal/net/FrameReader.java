@@ -48,6 +48,14 @@ final class FrameReader {
         return whole;
     }
 
+    ByteBuffer unfinishedFrame() {
+        return ByteBuffer.wrap(frame, 0, arrivedBytes);
+    }
+
+    int announcedFrameBytes() {
+        return frameBytes;
+    }
+
     boolean hasBufferedInput() {
         return input.remaining() >= Integer.BYTES || transport.hasBufferedInput();
     }

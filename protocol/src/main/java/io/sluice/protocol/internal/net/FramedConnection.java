@@ -85,6 +85,16 @@ public final class FramedConnection implements AutoCloseable {
         return established && !closed && !paused && reader.hasBufferedInput();
     }
 
+    /** What has arrived of the next incoming frame; empty between frames. The capacity is the memory that it holds. */
+    public ByteBuffer unfinishedFrame() {
+        return reader.unfinishedFrame();
+    }
+
+    /** The length that the unfinished frame announced, or -1 between frames. */
+    public int announcedFrameBytes() {
+        return reader.announcedFrameBytes();
+    }
+
     /** Whether some frame still awaits its outcome. */
     public boolean hasUnwrittenFrames() {
         return !writer.isEmpty();

@@ -188,6 +188,8 @@ class FramedConnectionTest {
 
         assertThat(frame).isNull();
         assertThat(allocated).isLessThan(1_000_000);
+        assertThat(connection.announcedFrameBytes()).isEqualTo(MAX_FRAME_BYTES);
+        assertThat(connection.unfinishedFrame().remaining()).isEqualTo(9996);
         transport.ended = true;
         assertThatThrownBy(connection::read).isInstanceOf(EOFException.class).hasMessageContaining("middle of a frame");
     }
