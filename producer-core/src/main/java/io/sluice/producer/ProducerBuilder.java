@@ -187,6 +187,11 @@ public final class ProducerBuilder {
         return set("sasl.oauthbearer.token.supplier", tokens);
     }
 
+    /** Sets {@code sasl.mechanism.class}. The producer closes the mechanism, but does not configure it. */
+    public ProducerBuilder saslMechanism(SaslMechanism mechanism) {
+        return set("sasl.mechanism.class", mechanism);
+    }
+
     /** Overrides settings for one topic. */
     public ProducerBuilder topic(String name, Consumer<TopicOverrides> overrides) {
         overrides.accept(new TopicOverrides(name));

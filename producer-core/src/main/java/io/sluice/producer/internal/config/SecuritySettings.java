@@ -130,10 +130,10 @@ public final class SecuritySettings {
     public static final Setting<Integer> SASL_LOGIN_CONNECT_TIMEOUT_MS = ROWS.honoured(
             "sasl.login.connect.timeout.ms",
             Type.intAtLeast(0),
-            10_000,
-            "How long connecting to the token endpoint may take.");
-    public static final Setting<Integer> SASL_LOGIN_READ_TIMEOUT_MS =
-            ROWS.honoured("sasl.login.read.timeout.ms", Type.intAtLeast(0), 10_000, "How long its answer may take.");
+            null,
+            "How long connecting to the token endpoint may take; unset, 10 s.");
+    public static final Setting<Integer> SASL_LOGIN_READ_TIMEOUT_MS = ROWS.honoured(
+            "sasl.login.read.timeout.ms", Type.intAtLeast(0), null, "How long its answer may take; unset, 10 s.");
     public static final Setting<Long> SASL_LOGIN_RETRY_BACKOFF_MS = ROWS.honoured(
             "sasl.login.retry.backoff.ms",
             Type.MILLIS,

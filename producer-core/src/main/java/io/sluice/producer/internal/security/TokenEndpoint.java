@@ -34,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 final class TokenEndpoint implements Token.Source {
     private record Reply(int status, JsonObject body) {}
 
+    private static final int DEFAULT_TIMEOUT_MILLIS = 10_000;
+
     private final URI url;
     private final Settings settings;
     private final String secret;
@@ -105,8 +107,8 @@ final class TokenEndpoint implements Token.Source {
                 https.setSSLSocketFactory(tls.currentContext().getSocketFactory());
             }
             http.setInstanceFollowRedirects(false); // the secret goes to the configured address and nowhere else
-            http.setConnectTimeout(settings.get(SASL_LOGIN_CONNECT_TIMEOUT_MS));
-            http.setReadTimeout(settings.get(SASL_LOGIN_READ_TIMEOUT_MS));
+            http.setConnectTimeout(timeoutMillis(SASL_LOGIN_CONNECT_TIMEOUT_MS));
+            http.setReadTimeout(timeoutMillis(SASL_LOGIN_READ_TIMEOUT_MS));
             http.setRequestProperty("Authorization", "Basic " + basicCredentials);
             http.setRequestProperty("Accept", "application/json");
             http.setRequestProperty("Content-Type", "application/x-www-form-urlencoded");
@@ -121,6 +123,10 @@ final class TokenEndpoint implements Token.Source {
         } finally {
             http.disconnect();
         }
+    }
+
+    private int timeoutMillis(Setting<Integer> setting) {
+        return settings.isSet(setting) ? settings.get(setting) : DEFAULT_TIMEOUT_MILLIS;
     }
 
     private static JsonObject parse(byte[] body) {
