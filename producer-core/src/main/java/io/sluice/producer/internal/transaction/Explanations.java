@@ -1,0 +1,62 @@
+package io.sluice.producer.internal.transaction;
+
+import io.sluice.idempotence.internal.transaction.Call;
+import io.sluice.idempotence.internal.transaction.Failure;
+import io.sluice.idempotence.internal.transaction.TransactionState;
+import io.sluice.producer.AbortableTransactionException;
+import io.sluice.producer.FatalTransactionException;
+import io.sluice.producer.ProducerFencedException;
+import io.sluice.producer.TransactionException;
+import io.sluice.producer.TransactionTimeoutException;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Puts the state machine's verdicts into exceptions that say what happened and what to do. */
+final class Explanations {
+    private Explanations() {}
+
+    static TransactionException of(Failure failure) {
+        String error = failure.error() == null ? null : failure.error().name();
+        return switch (failure.severity()) {
+            case ABORTABLE ->
+                new AbortableTransactionException(
+                        failure.what() + ". The transaction cannot commit; call abortTransaction",
+                        error,
+                        failure.cause());
+            case FENCED ->
+                new ProducerFencedException(
+                        failure.what() + ". This producer is fenced; close it", error, failure.cause());
+            case FATAL ->
+                new FatalTransactionException(failure.what() + ". Close this producer", error, failure.cause());
+        };
+    }
+
+    static AbortableTransactionException aborted() {
+        return new AbortableTransactionException("The application aborted the transaction", null, null);
+    }
+
+    static IllegalStateException wrongState(Call call, TransactionState state) {
+        return wrongState(call, state.description() + " (state " + state + ")", state.legalCalls());
+    }
+
+    static IllegalStateException mustRepeat(Call call, Call unfinished) {
+        return wrongState(call, "the outcome of " + unfinished.methodName() + " is unknown", List.of(unfinished));
+    }
+
+    private static IllegalStateException wrongState(Call call, String situation, List<Call> legalCalls) {
+        String legal = legalCalls.stream().map(Call::methodName).collect(Collectors.joining(", "));
+        return new IllegalStateException(
+                "Cannot call " + call.methodName() + " while " + situation + ". Legal now: " + legal + ", close");
+    }
+
+    static TransactionTimeoutException unfinished(
+            Call call, String waitingFor, @Nullable InterruptedException interrupt) {
+        String how = interrupt == null ? " did not finish within max.block.ms" : " was interrupted";
+        String advice = call == Call.COMMIT
+                ? "The transaction may yet commit; call commitTransaction again to learn its fate"
+                : "Its outcome is unknown; call it again";
+        return new TransactionTimeoutException(
+                call.methodName() + how + ", waiting for " + waitingFor + ". " + advice, null, interrupt);
+    }
+}
