@@ -117,8 +117,9 @@ final class Conversation {
      */
     Runnable receive(ByteBuffer frame, long nowNanos) throws MalformedMessageException {
         Call<?> call = open.peek();
-        if (call == null || call == beingWritten)
+        if (call == null || call == beingWritten) {
             throw new MalformedMessageException("a response came that nothing asked for");
+        }
         return decode(call, frame, nowNanos);
     }
 

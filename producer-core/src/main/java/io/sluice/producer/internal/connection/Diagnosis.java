@@ -58,8 +58,9 @@ final class Diagnosis {
         if (cause instanceof FrameSizeException size) return ofLength(step, size);
         // Under TLS 1.3 the broker's verdict on our certificate comes after our side of the handshake is over.
         if (cause instanceof SSLException tls && (step == Step.TLS || step == Step.VERSIONS)) return ofTls(tls);
-        if (cause instanceof UnknownHostException)
+        if (cause instanceof UnknownHostException) {
             return new Verdict(step, true, "the host name is unknown (" + Printable.of(messageOf(cause)) + ")");
+        }
         if (cause instanceof EOFException) return new Verdict(step, true, "the other end closed the connection");
         if (cause instanceof IOException) return new Verdict(step, true, messageOf(cause));
         return new Verdict(step, !(cause instanceof LinkageError), cause.toString());
@@ -91,8 +92,9 @@ final class Diagnosis {
         Throwable expired = find(failure, CertificateExpiredException.class);
         if (expired != null) return "the broker's certificate has expired (" + expired.getMessage() + "). Renew it";
         Throwable early = find(failure, CertificateNotYetValidException.class);
-        if (early != null)
+        if (early != null) {
             return "the broker's certificate is not valid yet (" + early.getMessage() + "). Check this machine's clock";
+        }
         Throwable refused = find(failure, CertificateException.class);
         if (refused == null) return null;
         String said = Printable.of(messageOf(refused));

@@ -93,8 +93,9 @@ final class KerberosMechanism implements SaslMechanism {
     public SaslClient newClient(String host) throws SaslException {
         Subject user = loggedIn();
         SaslClient client = as(user, () -> Sasl.createSaslClient(new String[] {NAME}, null, service, host, null, null));
-        if (client == null)
+        if (client == null) {
             throw new AuthenticationException("This JVM has no GSSAPI: add the module jdk.security.jgss");
+        }
         return new ClientLogin(NAME) {
             @Override
             public byte @Nullable [] evaluateChallenge(byte[] challenge) throws SaslException {

@@ -69,8 +69,9 @@ public final class Mechanisms {
 
     private static SaslMechanism kerberos(Settings settings) {
         JaasEntry entry = entryFor("GSSAPI", "GSSAPI", settings);
-        if (settings.isSet(SASL_USERNAME) && entry == null)
+        if (settings.isSet(SASL_USERNAME) && entry == null) {
             throw mismatch("GSSAPI", SASL_USERNAME.name(), BY_PASSWORD, settings);
+        }
         return KerberosMechanism.of(settings, entry);
     }
 

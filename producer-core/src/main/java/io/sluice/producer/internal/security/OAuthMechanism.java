@@ -72,8 +72,9 @@ final class OAuthMechanism implements SaslMechanism {
 
     private static Token.Source source(Settings settings, Map<String, String> options) {
         if (settings.isSet(SASL_OAUTHBEARER_TOKEN_SUPPLIER)) {
-            if (settings.get(SASL_OAUTHBEARER_TOKEN_SUPPLIER) instanceof Supplier<?> supplier)
+            if (settings.get(SASL_OAUTHBEARER_TOKEN_SUPPLIER) instanceof Supplier<?> supplier) {
                 return nowMillis -> ask(supplier);
+            }
             throw new ConfigException(SASL_OAUTHBEARER_TOKEN_SUPPLIER + " must be a Supplier<String> object");
         }
         if (settings.isSet(SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL)) return at(settings, options);
@@ -101,8 +102,9 @@ final class OAuthMechanism implements SaslMechanism {
             URI url = new URI(settings.get(SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL));
             String scheme = String.valueOf(url.getScheme()).toLowerCase(Locale.ROOT);
             if (scheme.equals("file")) return inFile(Path.of(url));
-            if (scheme.matches("https?") && url.getRawAuthority() != null)
+            if (scheme.matches("https?") && url.getRawAuthority() != null) {
                 return new TokenEndpoint(url, settings, options);
+            }
             throw new ConfigException(expected);
         } catch (URISyntaxException | IllegalArgumentException e) { // not kept as the cause: a URL may hold a key
             throw new ConfigException(expected);
@@ -134,8 +136,9 @@ final class OAuthMechanism implements SaslMechanism {
         });
         for (String pair : settings.get(SASL_OAUTHBEARER_EXTENSIONS)) {
             String[] nameAndValue = pair.split("=", 2);
-            if (nameAndValue.length < 2)
+            if (nameAndValue.length < 2) {
                 throw new ConfigException(SASL_OAUTHBEARER_EXTENSIONS + " must be name=value pairs between commas");
+            }
             extensions.put(nameAndValue[0].strip(), nameAndValue[1].strip());
         }
         try {

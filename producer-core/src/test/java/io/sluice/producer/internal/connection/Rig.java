@@ -143,8 +143,9 @@ final class Rig implements ConnectionListener {
     private List<InetAddress> resolve(String host) throws UnknownHostException {
         lookups++;
         List<InetAddress> addresses = new ArrayList<>();
-        for (int i = 1; i <= addressCount; i++)
+        for (int i = 1; i <= addressCount; i++) {
             addresses.add(InetAddress.getByAddress(new byte[] {127, 0, 0, (byte) i}));
+        }
         return addresses;
     }
 

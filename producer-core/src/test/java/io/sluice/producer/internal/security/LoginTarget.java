@@ -49,8 +49,9 @@ public final class LoginTarget {
                 case 5 -> challenge(text);
                 case 6 -> Token.of("e30." + Base64.getUrlEncoder().encodeToString(rest) + ".");
                 default -> {
-                    for (Pem block : Pem.blocksOf(text))
+                    for (Pem block : Pem.blocksOf(text)) {
                         Der.parse(block.bytes()).child(0).intValue();
+                    }
                     Der.parse(rest).children();
                 }
             }

@@ -167,8 +167,9 @@ public final class TlsTransport implements Transport {
     /** Encrypts one record, and returns whether that achieved anything. */
     private boolean seal(ByteBuffer source) throws IOException {
         SSLEngineResult result = wrap(source);
-        if (result.getStatus() != SSLEngineResult.Status.OK)
+        if (result.getStatus() != SSLEngineResult.Status.OK) {
             throw new EOFException("The peer has ended the TLS session");
+        }
         return result.bytesProduced() > 0;
     }
 
@@ -221,8 +222,9 @@ public final class TlsTransport implements Transport {
     private static ByteBuffer withRoom(ByteBuffer buffer, int roomBytes) {
         if (!buffer.hasRemaining()) buffer.limit(0);
         if (buffer.capacity() - buffer.limit() >= roomBytes) return buffer;
-        if (buffer.capacity() - buffer.remaining() >= roomBytes)
+        if (buffer.capacity() - buffer.remaining() >= roomBytes) {
             return buffer.compact().flip();
+        }
         return ByteBuffer.allocate(buffer.capacity() + roomBytes).put(buffer).flip();
     }
 }
