@@ -1,0 +1,44 @@
+package io.sluice.broker;
+
+import io.sluice.broker.internal.fault.Rule;
+import io.sluice.broker.internal.net.NetworkLoop;
+
+/** A fault that has been armed. Closing it clears it, so one that lasts can be scoped by try-with-resources. */
+public final class Fault implements AutoCloseable {
+    private final NetworkLoop loop;
+    private final Rule rule;
+
+    Fault(NetworkLoop loop, Rule rule) {
+        this.loop = loop;
+        this.rule = rule;
+    }
+
+    /** How many requests it has struck. */
+    public long hits() {
+        return loop.call(core -> rule.hits());
+    }
+
+    /** Waits until it has struck a request; an {@link AssertionError} after 30 seconds. */
+    public void awaitHit() {
+        awaitHits(1);
+    }
+
+    /** Waits until it has struck this many requests; an {@link AssertionError} after 30 seconds. */
+    public void awaitHits(int count) {
+        Patience.await(
+                Patience.DEFAULT,
+                this::hits,
+                count,
+                "requests struck by the fault on " + rule.target().api());
+    }
+
+    /** Strikes no more requests, and lets those that it holds go on. */
+    public void clear() {
+        loop.run(core -> core.faults().clear(rule));
+    }
+
+    @Override
+    public void close() {
+        clear();
+    }
+}

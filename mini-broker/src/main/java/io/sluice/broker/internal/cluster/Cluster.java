@@ -1,0 +1,115 @@
+package io.sluice.broker.internal.cluster;
+
+import io.sluice.broker.internal.base.Refusal;
+import io.sluice.broker.internal.base.Scheduler;
+import io.sluice.broker.internal.cluster.ClusterView.NodeView;
+import io.sluice.broker.internal.log.Memory;
+import io.sluice.broker.internal.log.StoredBatch;
+import io.sluice.protocol.internal.wire.ErrorCode;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+
+/** The nodes and the topics on them. It plays the controller, which never fails and needs no time to act. */
+public final class Cluster {
+    /** The id that metadata reports. */
+    public static final String ID = "c2x1aWNlLW1pbmktYnJrcg";
+
+    private final ClusterOptions options;
+    private final Scheduler scheduler;
+    private final SplittableRandom random;
+    private final List<Node> nodes = new ArrayList<>();
+    private final Topics topics = new Topics(this);
+    private final Memory memory = new Memory();
+    private final MemoryCap memoryCap;
+    private final List<BiConsumer<Partition, StoredBatch>> appendListeners = new ArrayList<>();
+
+    public Cluster(ClusterOptions options) {
+        this.options = options;
+        this.scheduler = new Scheduler(options.wallClock);
+        this.random = new SplittableRandom(options.seed);
+        this.memoryCap = new MemoryCap(memory, options.maxStoredBytes, topics);
+        for (int id = 0; id < options.nodes; id++) {
+            nodes.add(new Node(id, options.racks.isEmpty() ? null : options.racks.get(id)));
+        }
+    }
+
+    public ClusterOptions options() {
+        return options;
+    }
+
+    public Scheduler scheduler() {
+        return scheduler;
+    }
+
+    public Topics topics() {
+        return topics;
+    }
+
+    public Memory memory() {
+        return memory;
+    }
+
+    public Partition partition(String topic, int index) {
+        return topics.get(topic).partition(index);
+    }
+
+    public List<Node> nodes() {
+        return Collections.unmodifiableList(nodes);
+    }
+
+    public Node node(int id) {
+        if (id < 0 || id >= nodes.size()) {
+            throw new Refusal(
+                    ErrorCode.BROKER_NOT_AVAILABLE,
+                    "There is no node " + id + "; the nodes are numbered 0 to " + (nodes.size() - 1));
+        }
+        return nodes.get(id);
+    }
+
+    /** Changes a node's state, and lets elections and replication follow. */
+    public void setState(Node node, Node.State state) {
+        node.state = state;
+        refreshPartitions();
+    }
+
+    /** Stops a node from copying its leaders, or lets it go on. */
+    public void holdReplication(Node node, boolean held) {
+        node.replicationHeld = held;
+        refreshPartitions();
+    }
+
+    /** The listener is told of each batch that a leader appends, markers included. */
+    public void addAppendListener(BiConsumer<Partition, StoredBatch> listener) {
+        appendListeners.add(listener);
+    }
+
+    public UUID newId() {
+        return new UUID(random.nextLong() >>> 1, random.nextLong()); // Kafka's text form must not begin with a dash
+    }
+
+    public List<NodeView> liveNodes() {
+        List<NodeView> live = new ArrayList<>();
+        for (Node node : nodes) {
+            if (!node.isStopped()) live.add(new NodeView(node.id(), node.host(), node.port(), node.rack()));
+        }
+        return live;
+    }
+
+    public ClusterView view() {
+        return new ClusterView(
+                liveNodes(), topics.all().stream().map(Topic::view).toList());
+    }
+
+    void onAppend(Partition partition, StoredBatch batch) {
+        appendListeners.forEach(listener -> listener.accept(partition, batch));
+        memoryCap.enforce();
+    }
+
+    private void refreshPartitions() {
+        topics.all().forEach(topic -> topic.partitions.forEach(Partition::refresh));
+    }
+}

@@ -1,0 +1,123 @@
+package io.sluice.broker.internal.core;
+
+import io.sluice.broker.internal.base.Refusal;
+import io.sluice.broker.internal.base.Scheduler;
+import io.sluice.broker.internal.fault.Effect;
+import io.sluice.broker.internal.fault.Rule;
+import io.sluice.broker.internal.fault.Target;
+import io.sluice.broker.internal.handler.Call;
+import io.sluice.broker.internal.handler.Handler;
+import io.sluice.protocol.internal.message.Frames;
+import io.sluice.protocol.internal.message.Response;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/** One request on its way to its handler and back, through whatever fault strikes it. */
+final class Exchange {
+    private final NodeServer server;
+    private final Scheduler scheduler;
+    private final NodeServer.Life life;
+    private final Session session;
+    private final Call call;
+    private final Handler handler;
+
+    Exchange(NodeServer server, Session session, Call call, Handler handler) {
+        this.server = server;
+        this.scheduler = server.services.scheduler();
+        this.life = server.life();
+        this.session = session;
+        this.call = call;
+        this.handler = handler;
+    }
+
+    void begin() {
+        Rule rule = server.services
+                .faults()
+                .strike(call.header().apiKey(), call.node().id(), handler::mentions);
+        if (rule == null) {
+            carryOut();
+        } else {
+            suffer(rule);
+        }
+    }
+
+    private void suffer(Rule rule) {
+        Effect effect = rule.effect();
+        if (effect instanceof Effect.Fail fail) {
+            fail(fail, rule.target());
+        } else if (effect instanceof Effect.Disconnect disconnect) {
+            insteadOfAnswer(disconnect.applied(), session::close);
+        } else if (effect instanceof Effect.GoSilent silence) {
+            insteadOfAnswer(silence.applied(), session::goSilent);
+        } else if (effect instanceof Effect.Delay delay && delay.applied()) {
+            carryOut(response -> after(delay.time(), () -> answer(response)));
+        } else if (effect instanceof Effect.Delay delay) {
+            after(delay.time(), this::carryOut);
+        } else if (effect instanceof Effect.Hold hold) {
+            if (hold.disconnect()) session.close();
+            rule.hold(() -> life.run(this::carryOut));
+        } else if (effect instanceof Effect.ApplyLate late) {
+            session.close();
+            after(late.time(), this::carryOut);
+        } else if (effect instanceof Effect.CutResponse) {
+            carryOut(this::answerHalf);
+        } else if (effect instanceof Effect.Throttle throttle) {
+            call.throttle(throttle.time());
+            carryOut(response -> answer(response, () -> after(throttle.time(), session::finishRequest)));
+        } else {
+            assert effect instanceof Effect.CutRequest : "no case for " + effect;
+            session.close();
+        }
+    }
+
+    private void fail(Effect.Fail fail, Target target) {
+        if (fail.applied()) {
+            carryOut(response -> answer(handler.spoil(response, target, fail.error())));
+        } else if (target.topic() != null) {
+            call.refuseWithin(target, fail.error());
+            carryOut();
+        } else {
+            answer(handler.refuse(fail.error()));
+        }
+    }
+
+    private void insteadOfAnswer(boolean applied, Runnable ending) {
+        if (applied) carryOut(response -> {});
+        ending.run();
+    }
+
+    private void carryOut() {
+        carryOut(this::answer);
+    }
+
+    private void carryOut(Consumer<Response> then) {
+        Consumer<Response> reply = response -> life.run(() -> then.accept(response));
+        try {
+            handler.handle(reply);
+        } catch (Refusal refusal) {
+            reply.accept(handler.refuse(refusal.error()));
+        }
+    }
+
+    private void answer(Response response) {
+        answer(response, session::finishRequest);
+    }
+
+    private void answer(Response response, Runnable goOn) {
+        if (handler.isAnswered()) session.send(Frames.response(call.header(), response));
+        if (handler.endsConnection(response)) {
+            session.close();
+        } else {
+            goOn.run();
+        }
+    }
+
+    private void answerHalf(Response response) {
+        if (handler.isAnswered()) session.sendHalf(Frames.response(call.header(), response));
+        session.close();
+    }
+
+    private void after(Duration delay, Runnable work) {
+        scheduler.after(delay, () -> life.run(work));
+    }
+}

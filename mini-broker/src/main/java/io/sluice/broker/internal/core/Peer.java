@@ -1,0 +1,29 @@
+package io.sluice.broker.internal.core;
+
+import io.sluice.broker.internal.security.Access;
+import java.nio.ByteBuffer;
+
+/** The client's end of a {@link Session}: a socket, or a simulation. It must not call the core from these methods. */
+public interface Peer {
+    /** A whole response, beginning with its length. The buffers may be a log's own: read them, and no more. */
+    void send(ByteBuffer[] frame);
+
+    /** The first part of a response. {@link #close} follows. */
+    default void sendFragment(ByteBuffer fragment) {}
+
+    /** The node ends the connection, after what it has sent. */
+    void close();
+
+    /** {@link Session#wantsInput} may have become true. */
+    default void resume() {}
+
+    /** The client's address, as descriptions of groups show it. */
+    default String host() {
+        return "/127.0.0.1";
+    }
+
+    /** The subject of the client's certificate. */
+    default String certifiedUser() {
+        return Access.ANONYMOUS;
+    }
+}

@@ -1,0 +1,153 @@
+package io.sluice.broker.internal.core;
+
+import io.sluice.broker.internal.base.Scheduler;
+import io.sluice.broker.internal.handler.Call;
+import io.sluice.broker.internal.handler.Handlers;
+import io.sluice.broker.internal.security.Login;
+import io.sluice.protocol.internal.message.ApiVersionsResponse;
+import io.sluice.protocol.internal.message.Frames;
+import io.sluice.protocol.internal.message.RequestHeader;
+import io.sluice.protocol.internal.message.dispatch.Requests;
+import io.sluice.protocol.internal.wire.ApiKey;
+import io.sluice.protocol.internal.wire.MalformedMessageException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import org.slf4j.LoggerFactory;
+
+/** One connection to one node. As in Kafka, a request is not begun until the one before it has been answered. */
+public final class Session {
+    private enum State {
+        READY,
+        BUSY,
+        /** Takes requests in, and does nothing with them. */
+        SILENT,
+        CLOSED
+    }
+
+    private final NodeServer server;
+    private final Scheduler scheduler;
+    private final Peer peer;
+    private final Login login;
+    private final ArrayDeque<ByteBuffer> inbox = new ArrayDeque<>();
+    private State state = State.READY;
+    private boolean working;
+    private boolean peerGone;
+
+    Session(NodeServer server, Peer peer) {
+        this.server = server;
+        this.scheduler = server.services.scheduler();
+        this.peer = peer;
+        this.login = new Login(server.services.access(), scheduler, peer::certifiedUser);
+    }
+
+    /** Takes a request, without its length. It may be called at any time: requests wait for their turn. */
+    public void receive(ByteBuffer frame) {
+        if (state == State.SILENT || state == State.CLOSED) return;
+        inbox.add(frame);
+        work();
+        scheduler.advance(scheduler.nowNanos());
+    }
+
+    /** The client has gone. Requests that arrived whole are still carried out, as they can be by Kafka. */
+    public void disconnected() {
+        peerGone = true;
+        if (state == State.SILENT || inbox.isEmpty()) close();
+    }
+
+    /** Whether the node would read this connection now. */
+    public boolean wantsInput() {
+        return server.node().isRunning() && (state == State.SILENT || (state == State.READY && inbox.isEmpty()));
+    }
+
+    public boolean isLoggedIn() {
+        return login.isAdmitted();
+    }
+
+    /** Half of a request has come: a fault may cut the connection here. */
+    public void onHalfRequest(ApiKey api) {
+        if (state == State.READY
+                && server.services.faults().cutsUnread(api, server.node().id())) close();
+    }
+
+    void send(ByteBuffer[] frame) {
+        if (isConnected()) peer.send(frame);
+    }
+
+    void sendHalf(ByteBuffer[] frame) {
+        ByteBuffer body = Frames.asReceived(frame);
+        int length = body.remaining();
+        ByteBuffer fragment = ByteBuffer.allocate(Integer.BYTES + length / 2).putInt(length);
+        if (isConnected())
+            peer.sendFragment(fragment.put(body.limit(length / 2)).flip());
+    }
+
+    /** The request in hand is done with, and the next may begin. */
+    void finishRequest() {
+        if (state != State.BUSY) return;
+        state = State.READY;
+        if (!working) continueSoon();
+    }
+
+    void goSilent() {
+        if (state == State.CLOSED) return;
+        state = State.SILENT;
+        inbox.clear();
+        continueSoon();
+    }
+
+    void close() {
+        if (isConnected()) peer.close();
+        state = State.CLOSED;
+        inbox.clear();
+        server.sessions.remove(this);
+    }
+
+    void continueSoon() {
+        scheduler.soon(() -> {
+            work();
+            if (isConnected()) peer.resume();
+        });
+    }
+
+    private boolean isConnected() {
+        return !peerGone && state != State.CLOSED;
+    }
+
+    private void work() {
+        working = true;
+        while (state == State.READY && server.node().isRunning() && !inbox.isEmpty()) {
+            try {
+                begin(inbox.remove());
+            } catch (MalformedMessageException e) {
+                dismiss(String.valueOf(e.getMessage()));
+            }
+        }
+        working = false;
+        if (peerGone && inbox.isEmpty()) close();
+    }
+
+    private void begin(ByteBuffer frame) {
+        RequestHeader header = Frames.readRequestHeader(frame);
+        ApiKey api = header.apiKey();
+        server.count(api);
+        if (!login.permits(api)) {
+            dismiss(api + " came without a current SASL login");
+        } else if (server.versions().serves(api, header.version())) {
+            Call call = new Call(server.services, server.node(), server.versions(), header, login, peer.host());
+            Exchange exchange = new Exchange(server, this, call, Handlers.of(Requests.read(header, frame), call));
+            state = State.BUSY;
+            exchange.begin();
+        } else if (api == ApiKey.API_VERSIONS) {
+            ApiVersionsResponse refusal = server.versions().refuseApiVersions();
+            send(Frames.response(header, refusal));
+        } else {
+            dismiss("Version " + header.version() + " of " + api + " is not offered");
+        }
+    }
+
+    private void dismiss(String reason) {
+        LoggerFactory.getLogger(Session.class)
+                .info("Node {} closes a connection: {}", server.node().id(), reason);
+        close();
+    }
+}

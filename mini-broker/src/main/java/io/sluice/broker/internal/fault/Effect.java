@@ -1,0 +1,34 @@
+package io.sluice.broker.internal.fault;
+
+import io.sluice.protocol.internal.wire.ErrorCode;
+import java.time.Duration;
+
+/** What a fault does to a request. Where {@code applied} is true, the request is carried out first. */
+public sealed interface Effect {
+    /** The answer is an error. In a Produce request, only the partitions that the rule names get it. */
+    record Fail(ErrorCode error, boolean applied) implements Effect {}
+
+    /** The connection is closed in place of an answer. */
+    record Disconnect(boolean applied) implements Effect {}
+
+    /** The connection stays open, but nothing on it is ever answered again. */
+    record GoSilent(boolean applied) implements Effect {}
+
+    /** The request waits, or its answer does, and the connection's later requests wait behind it. */
+    record Delay(Duration time, boolean applied) implements Effect {}
+
+    /** The request is carried out when the rule is cleared, whether or not its connection is still there. */
+    record Hold(boolean disconnect) implements Effect {}
+
+    /** The connection is closed now, and the request is carried out later. */
+    record ApplyLate(Duration time) implements Effect {}
+
+    /** The connection is closed when half of the request has been read. */
+    record CutRequest() implements Effect {}
+
+    /** The request is carried out, and the connection is closed when half of the answer has been written. */
+    record CutResponse() implements Effect {}
+
+    /** The answer names a throttle time, and the connection is not read for that long. */
+    record Throttle(Duration time) implements Effect {}
+}

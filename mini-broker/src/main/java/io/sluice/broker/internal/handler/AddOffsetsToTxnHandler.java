@@ -1,0 +1,25 @@
+package io.sluice.broker.internal.handler;
+
+import static io.sluice.protocol.internal.wire.ErrorCode.NONE;
+
+import io.sluice.broker.internal.transaction.ProducerIdentity;
+import io.sluice.protocol.internal.message.Response;
+import io.sluice.protocol.internal.message.transaction.AddOffsetsToTxnRequest;
+import io.sluice.protocol.internal.message.transaction.AddOffsetsToTxnResponse;
+import io.sluice.protocol.internal.wire.ErrorCode;
+
+/** Not modelled: the offsets topic. The group itself joins the transaction. */
+record AddOffsetsToTxnHandler(AddOffsetsToTxnRequest request, Call call) implements ImmediateHandler {
+    @Override
+    public Response answer() {
+        String id = request.transactionalId();
+        ProducerIdentity producer = new ProducerIdentity(request.producerId(), request.producerEpoch());
+        call.transactionCoordinator(id).addGroup(id, producer, request.groupId());
+        return refuse(NONE);
+    }
+
+    @Override
+    public Response refuse(ErrorCode error) {
+        return new AddOffsetsToTxnResponse(call.throttleMillis(), call.fencingAsKnownSince(2, error));
+    }
+}

@@ -1,0 +1,94 @@
+package io.sluice.broker.internal.handler;
+
+import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_REQUEST;
+import static io.sluice.protocol.internal.wire.ErrorCode.NONE;
+
+import io.sluice.broker.internal.base.Refusal;
+import io.sluice.broker.internal.cluster.ClusterOptions;
+import io.sluice.broker.internal.log.TopicConfig;
+import io.sluice.broker.internal.log.TopicSetting;
+import io.sluice.broker.internal.log.TopicSetting.Type;
+import io.sluice.protocol.internal.message.Response;
+import io.sluice.protocol.internal.message.admin.DescribeConfigsRequest;
+import io.sluice.protocol.internal.message.admin.DescribeConfigsRequest.Resource;
+import io.sluice.protocol.internal.message.admin.DescribeConfigsResponse;
+import io.sluice.protocol.internal.message.admin.DescribeConfigsResponse.Config;
+import io.sluice.protocol.internal.message.admin.DescribeConfigsResponse.Result;
+import io.sluice.protocol.internal.wire.ErrorCode;
+import java.util.Arrays;
+import java.util.List;
+
+/** Not modelled: synonyms, documentation, and all but a few read-only settings of brokers. */
+record DescribeConfigsHandler(DescribeConfigsRequest request, Call call) implements ImmediateHandler {
+    /** Each resource is answered with some thirty entries, so the count that a request may hold is too generous. */
+    private static final int MAX_RESOURCES = 10_000;
+
+    @Override
+    public Response answer() {
+        if (request.resources().size() > MAX_RESOURCES) throw new Refusal(INVALID_REQUEST);
+        return new DescribeConfigsResponse(
+                call.throttleMillis(),
+                Parts.answerEach(request.resources(), this::describe, DescribeConfigsHandler::failure));
+    }
+
+    @Override
+    public Response refuse(ErrorCode error) {
+        Refusal refusal = new Refusal(error);
+        return new DescribeConfigsResponse(
+                0,
+                request.resources().stream()
+                        .map(resource -> failure(resource, refusal))
+                        .toList());
+    }
+
+    private Result describe(Resource resource) {
+        List<Config> configs = switch (resource.resourceType()) {
+            case DescribeConfigsRequest.TOPIC ->
+                ofTopic(call.topic(resource.resourceName()).config());
+            case DescribeConfigsRequest.BROKER -> ofBroker(call.cluster().options());
+            default -> throw new Refusal(INVALID_REQUEST, "Only topics and brokers have settings here");
+        };
+        List<String> keys = resource.configurationKeys();
+        List<Config> wanted = configs.stream()
+                .filter(config -> keys == null || keys.isEmpty() || keys.contains(config.name()))
+                .toList();
+        return new Result(NONE, null, resource.resourceType(), resource.resourceName(), wanted);
+    }
+
+    private static List<Config> ofTopic(TopicConfig config) {
+        return Arrays.stream(TopicSetting.values())
+                .map(setting -> entry(
+                        setting.key(),
+                        config.text(setting),
+                        setting.type(),
+                        ConfigEntries.sourceOf(setting, config),
+                        false))
+                .toList();
+    }
+
+    private static List<Config> ofBroker(ClusterOptions options) {
+        return List.of(
+                fixed("auto.create.topics.enable", options.autoCreateTopics, Type.BOOLEAN),
+                fixed(
+                        "default.replication.factor",
+                        Math.min(options.nodes, options.defaultReplicationFactor),
+                        Type.INT),
+                fixed("message.max.bytes", options.topicDefaults.text(TopicSetting.MAX_MESSAGE_BYTES), Type.INT),
+                fixed("min.insync.replicas", options.topicDefaults.text(TopicSetting.MIN_INSYNC_REPLICAS), Type.INT),
+                fixed("num.partitions", options.defaultPartitions, Type.INT),
+                fixed("replica.lag.time.max.ms", options.maxReplicaLag.toMillis(), Type.LONG));
+    }
+
+    private static Config fixed(String key, Object value, Type type) {
+        return entry(key, value.toString(), type, ConfigEntries.FROM_BROKER, true);
+    }
+
+    private static Config entry(String key, String value, Type type, byte source, boolean readOnly) {
+        return new Config(key, value, readOnly, source, false, List.of(), (byte) type.ordinal(), null);
+    }
+
+    private static Result failure(Resource resource, Refusal refusal) {
+        return new Result(
+                refusal.error(), refusal.reason(), resource.resourceType(), resource.resourceName(), List.of());
+    }
+}

@@ -1,0 +1,102 @@
+package io.sluice.broker.internal.handler;
+
+import static io.sluice.protocol.internal.wire.ErrorCode.CONCURRENT_TRANSACTIONS;
+import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_PRODUCER_EPOCH;
+import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_TXN_STATE;
+import static io.sluice.protocol.internal.wire.ErrorCode.NONE;
+import static io.sluice.protocol.internal.wire.ErrorCode.NOT_ENOUGH_REPLICAS;
+import static io.sluice.protocol.internal.wire.ErrorCode.PRODUCER_FENCED;
+import static io.sluice.protocol.internal.wire.ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
+import static io.sluice.protocol.internal.wire.ErrorCode.TRANSACTION_ABORTABLE;
+
+import io.sluice.broker.internal.base.Refusal;
+import io.sluice.broker.internal.cluster.Partition;
+import io.sluice.broker.internal.transaction.ProducerIdentity;
+import io.sluice.broker.internal.transaction.TransactionCoordinator;
+import io.sluice.protocol.internal.message.ProduceRequest;
+import io.sluice.protocol.internal.record.RecordBatch;
+import io.sluice.protocol.internal.wire.ErrorCode;
+import java.util.List;
+
+/**
+ * A leader's word with the coordinator before a transaction's first write to a partition. Under version 1 it verifies
+ * that the producer has added the partition; under version 2 it adds it (KIP-890).
+ */
+final class Enrolment {
+    private static final int PATIENCE_MILLIS = 100;
+    private static final int RETRY_MILLIS = 20;
+
+    private final ProduceRequest request;
+    private final Call call;
+    private final List<PartitionWrite> writes;
+    private final Runnable then;
+    private int waitedMillis;
+    private boolean mustWait;
+
+    private Enrolment(ProduceRequest request, Call call, List<PartitionWrite> writes, Runnable then) {
+        this.request = request;
+        this.call = call;
+        this.writes = writes;
+        this.then = then;
+    }
+
+    /** Refuses the writes that their transaction does not cover, and goes on. */
+    static void enrol(ProduceRequest request, Call call, List<PartitionWrite> writes, Runnable then) {
+        new Enrolment(request, call, writes, then).proceed();
+    }
+
+    /** Whether the request follows transaction version 2. */
+    static boolean isImplicit(Call call) {
+        return call.version() >= 12;
+    }
+
+    private void proceed() {
+        mustWait = false;
+        for (PartitionWrite write : writes) write.attempt(() -> check(write.partition(), write.batch()));
+        if (mustWait) {
+            waitedMillis += RETRY_MILLIS;
+            call.cluster().scheduler().afterMillis(RETRY_MILLIS, this::proceed);
+        } else {
+            then.run();
+        }
+    }
+
+    private void check(Partition partition, RecordBatch batch) {
+        if (!batch.isTransactional()) return;
+        String id = request.transactionalId();
+        if (id == null) throw new Refusal(TRANSACTIONAL_ID_AUTHORIZATION_FAILED);
+        if (partition.log().hasOpenTransaction(batch.producerId(), batch.producerEpoch())) return;
+        if (call.node().isStopped() || !call.services().coordinators().isReady(id)) throw coordinatorTrouble();
+
+        TransactionCoordinator coordinator = call.services().transactions();
+        ProducerIdentity producer = new ProducerIdentity(batch.producerId(), batch.producerEpoch());
+        ErrorCode error = Refusal.errorOf(() -> {
+            if (isImplicit(call)) {
+                coordinator.addPartitions(id, producer, List.of(partition));
+            } else {
+                coordinator.verifyPartition(id, producer, partition);
+            }
+        });
+        if (error == CONCURRENT_TRANSACTIONS && isImplicit(call) && waitedMillis < PATIENCE_MILLIS) {
+            mustWait = true;
+        } else if (error != NONE) {
+            throw asProduceError(error);
+        }
+    }
+
+    private Refusal asProduceError(ErrorCode error) {
+        return switch (error) {
+            case PRODUCER_FENCED -> new Refusal(INVALID_PRODUCER_EPOCH);
+            case CONCURRENT_TRANSACTIONS -> isImplicit(call) ? new Refusal(error) : coordinatorTrouble();
+            case TRANSACTION_ABORTABLE ->
+                new Refusal(
+                        call.version() >= 11 ? error : INVALID_TXN_STATE, "Partition was not added to the transaction");
+            default -> new Refusal(error);
+        };
+    }
+
+    /** Kafka picks this error because every client retries it. */
+    private static Refusal coordinatorTrouble() {
+        return new Refusal(NOT_ENOUGH_REPLICAS, "The transaction's coordinator could not verify the partition");
+    }
+}

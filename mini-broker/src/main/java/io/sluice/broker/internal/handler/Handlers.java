@@ -1,0 +1,72 @@
+package io.sluice.broker.internal.handler;
+
+import io.sluice.protocol.internal.message.ApiVersionsRequest;
+import io.sluice.protocol.internal.message.InitProducerIdRequest;
+import io.sluice.protocol.internal.message.MetadataRequest;
+import io.sluice.protocol.internal.message.ProduceRequest;
+import io.sluice.protocol.internal.message.Request;
+import io.sluice.protocol.internal.message.SaslAuthenticateRequest;
+import io.sluice.protocol.internal.message.SaslHandshakeRequest;
+import io.sluice.protocol.internal.message.admin.CreatePartitionsRequest;
+import io.sluice.protocol.internal.message.admin.CreateTopicsRequest;
+import io.sluice.protocol.internal.message.admin.DeleteRecordsRequest;
+import io.sluice.protocol.internal.message.admin.DeleteTopicsRequest;
+import io.sluice.protocol.internal.message.admin.DescribeConfigsRequest;
+import io.sluice.protocol.internal.message.admin.IncrementalAlterConfigsRequest;
+import io.sluice.protocol.internal.message.fetch.FetchRequest;
+import io.sluice.protocol.internal.message.fetch.ListOffsetsRequest;
+import io.sluice.protocol.internal.message.fetch.OffsetForLeaderEpochRequest;
+import io.sluice.protocol.internal.message.group.DeleteGroupsRequest;
+import io.sluice.protocol.internal.message.group.DescribeGroupsRequest;
+import io.sluice.protocol.internal.message.group.HeartbeatRequest;
+import io.sluice.protocol.internal.message.group.JoinGroupRequest;
+import io.sluice.protocol.internal.message.group.LeaveGroupRequest;
+import io.sluice.protocol.internal.message.group.ListGroupsRequest;
+import io.sluice.protocol.internal.message.group.OffsetCommitRequest;
+import io.sluice.protocol.internal.message.group.OffsetFetchRequest;
+import io.sluice.protocol.internal.message.group.SyncGroupRequest;
+import io.sluice.protocol.internal.message.transaction.AddOffsetsToTxnRequest;
+import io.sluice.protocol.internal.message.transaction.AddPartitionsToTxnRequest;
+import io.sluice.protocol.internal.message.transaction.EndTxnRequest;
+import io.sluice.protocol.internal.message.transaction.FindCoordinatorRequest;
+import io.sluice.protocol.internal.message.transaction.TxnOffsetCommitRequest;
+
+/** Finds the handler for a request. */
+public final class Handlers {
+    private Handlers() {}
+
+    public static Handler of(Request<?> request, Call call) {
+        return switch (request.apiKey()) {
+            case API_VERSIONS -> new ApiVersionsHandler((ApiVersionsRequest) request, call);
+            case METADATA -> new MetadataHandler((MetadataRequest) request, call);
+            case PRODUCE -> new ProduceHandler((ProduceRequest) request, call);
+            case FETCH -> new FetchHandler((FetchRequest) request, call);
+            case LIST_OFFSETS -> new ListOffsetsHandler((ListOffsetsRequest) request, call);
+            case OFFSET_FOR_LEADER_EPOCH ->
+                new OffsetForLeaderEpochHandler((OffsetForLeaderEpochRequest) request, call);
+            case SASL_HANDSHAKE -> new SaslHandshakeHandler((SaslHandshakeRequest) request, call);
+            case SASL_AUTHENTICATE -> new SaslAuthenticateHandler((SaslAuthenticateRequest) request, call);
+            case FIND_COORDINATOR -> new FindCoordinatorHandler((FindCoordinatorRequest) request, call);
+            case INIT_PRODUCER_ID -> new InitProducerIdHandler((InitProducerIdRequest) request, call);
+            case ADD_PARTITIONS_TO_TXN -> new AddPartitionsToTxnHandler((AddPartitionsToTxnRequest) request, call);
+            case ADD_OFFSETS_TO_TXN -> new AddOffsetsToTxnHandler((AddOffsetsToTxnRequest) request, call);
+            case TXN_OFFSET_COMMIT -> new TxnOffsetCommitHandler((TxnOffsetCommitRequest) request, call);
+            case END_TXN -> new EndTxnHandler((EndTxnRequest) request, call);
+            case JOIN_GROUP -> new JoinGroupHandler((JoinGroupRequest) request, call);
+            case SYNC_GROUP -> new SyncGroupHandler((SyncGroupRequest) request, call);
+            case HEARTBEAT -> new HeartbeatHandler((HeartbeatRequest) request, call);
+            case LEAVE_GROUP -> new LeaveGroupHandler((LeaveGroupRequest) request, call);
+            case OFFSET_COMMIT -> new OffsetCommitHandler((OffsetCommitRequest) request, call);
+            case OFFSET_FETCH -> new OffsetFetchHandler((OffsetFetchRequest) request, call);
+            case LIST_GROUPS -> new ListGroupsHandler((ListGroupsRequest) request, call);
+            case DESCRIBE_GROUPS -> new DescribeGroupsHandler((DescribeGroupsRequest) request, call);
+            case DELETE_GROUPS -> new DeleteGroupsHandler((DeleteGroupsRequest) request, call);
+            case CREATE_TOPICS -> new CreateTopicsHandler((CreateTopicsRequest) request, call);
+            case CREATE_PARTITIONS -> new CreatePartitionsHandler((CreatePartitionsRequest) request, call);
+            case DELETE_TOPICS -> new DeleteTopicsHandler((DeleteTopicsRequest) request, call);
+            case DELETE_RECORDS -> new DeleteRecordsHandler((DeleteRecordsRequest) request, call);
+            case DESCRIBE_CONFIGS -> new DescribeConfigsHandler((DescribeConfigsRequest) request, call);
+            case INCREMENTAL_ALTER_CONFIGS -> new AlterConfigsHandler((IncrementalAlterConfigsRequest) request, call);
+        };
+    }
+}

@@ -1,0 +1,25 @@
+package io.sluice.broker.internal.handler;
+
+import static io.sluice.protocol.internal.wire.ErrorCode.NONE;
+
+import io.sluice.broker.internal.group.MemberName;
+import io.sluice.protocol.internal.message.Response;
+import io.sluice.protocol.internal.message.group.HeartbeatRequest;
+import io.sluice.protocol.internal.message.group.HeartbeatResponse;
+import io.sluice.protocol.internal.wire.ErrorCode;
+
+/** Not modelled: Kafka's habit of accepting every heartbeat while the coordinator loads. */
+record HeartbeatHandler(HeartbeatRequest request, Call call) implements ImmediateHandler {
+    @Override
+    public Response answer() {
+        call.groupCoordinator(request.groupId())
+                .ofMember(request.groupId())
+                .heartbeat(new MemberName(request.memberId(), request.groupInstanceId(), request.generationId()));
+        return refuse(NONE);
+    }
+
+    @Override
+    public Response refuse(ErrorCode error) {
+        return new HeartbeatResponse(call.throttleMillis(), error);
+    }
+}

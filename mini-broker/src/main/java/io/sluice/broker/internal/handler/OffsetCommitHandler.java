@@ -1,0 +1,46 @@
+package io.sluice.broker.internal.handler;
+
+import io.sluice.broker.internal.base.Refusal;
+import io.sluice.broker.internal.fault.Target;
+import io.sluice.broker.internal.group.Group;
+import io.sluice.broker.internal.group.MemberName;
+import io.sluice.broker.internal.group.Offsets.Position;
+import io.sluice.protocol.internal.message.PartitionError;
+import io.sluice.protocol.internal.message.Response;
+import io.sluice.protocol.internal.message.TopicData;
+import io.sluice.protocol.internal.message.group.OffsetCommitRequest;
+import io.sluice.protocol.internal.message.group.OffsetCommitResponse;
+import io.sluice.protocol.internal.wire.ErrorCode;
+import java.util.function.BiFunction;
+
+/** Not modelled: the expiry of offsets. */
+record OffsetCommitHandler(OffsetCommitRequest request, Call call) implements ImmediateHandler {
+    @Override
+    public Response answer() {
+        MemberName member = new MemberName(request.memberId(), request.groupInstanceId(), request.generationId());
+        Group group = call.groupCoordinator(request.groupId()).toCommitTo(request.groupId(), member);
+        group.checkCommit(member);
+        return outcomes((topic, part) -> Refusal.errorOf(() -> group.offsets()
+                .commit(
+                        call.partition(topic, part.partitionIndex()),
+                        Position.of(part.committedOffset(), part.committedLeaderEpoch(), part.committedMetadata()))));
+    }
+
+    @Override
+    public Response refuse(ErrorCode error) {
+        return outcomes((topic, part) -> error);
+    }
+
+    @Override
+    public boolean mentions(Target target) {
+        return Parts.mention(request.topics(), OffsetCommitRequest.Partition::partitionIndex, target);
+    }
+
+    private Response outcomes(BiFunction<String, OffsetCommitRequest.Partition, ErrorCode> outcome) {
+        return new OffsetCommitResponse(
+                call.throttleMillis(),
+                TopicData.mapAll(
+                        request.topics(),
+                        (topic, part) -> new PartitionError(part.partitionIndex(), outcome.apply(topic, part))));
+    }
+}

@@ -1,0 +1,68 @@
+package io.sluice.broker.internal.handler;
+
+import io.sluice.broker.internal.base.Refusal;
+import io.sluice.broker.internal.fault.Target;
+import io.sluice.protocol.internal.message.TopicData;
+import io.sluice.protocol.internal.message.TopicPartitions;
+import io.sluice.protocol.internal.wire.ErrorCode;
+import io.sluice.protocol.internal.wire.Struct;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
+
+/** Helps with the many requests whose parts succeed or fail separately. */
+final class Parts {
+    private Parts() {}
+
+    /** Answers each partition; one that is refused gets the answer for its refusal. */
+    static <P extends Struct, A extends Struct> List<TopicData<A>> answer(
+            List<TopicData<P>> topics, BiFunction<String, P, A> answer, BiFunction<P, ErrorCode, A> refusal) {
+        return TopicData.mapAll(topics, (topic, part) -> {
+            try {
+                return answer.apply(topic, part);
+            } catch (Refusal refused) {
+                return refusal.apply(part, refused.error());
+            }
+        });
+    }
+
+    /** The same for a flat list, such as the topics of an administrative request. */
+    static <P, A> List<A> answerEach(List<P> parts, Function<P, A> answer, BiFunction<P, Refusal, A> refusal) {
+        List<A> answers = new ArrayList<>(parts.size());
+        for (P part : parts) {
+            try {
+                answers.add(answer.apply(part));
+            } catch (Refusal refused) {
+                answers.add(refusal.apply(part, refused));
+            }
+        }
+        return answers;
+    }
+
+    static <P extends Struct> boolean mention(List<TopicData<P>> topics, ToIntFunction<P> index, Target target) {
+        return topics.stream()
+                .anyMatch(topic -> topic.partitions().stream()
+                        .anyMatch(part -> target.covers(topic.name(), index.applyAsInt(part))));
+    }
+
+    static boolean mention(List<TopicPartitions> topics, Target target) {
+        return topics.stream()
+                .anyMatch(topic -> topic.partitions().stream().anyMatch(index -> target.covers(topic.name(), index)));
+    }
+
+    /** Answers each partition of a request that names them by number alone. */
+    static <A extends Struct> List<TopicData<A>> answerNumbered(
+            List<TopicPartitions> topics, BiFunction<String, Integer, A> answer) {
+        List<TopicData<A>> answers = new ArrayList<>(topics.size());
+        for (TopicPartitions topic : topics) {
+            answers.add(new TopicData<>(
+                    topic.name(),
+                    topic.partitions().stream()
+                            .map(index -> answer.apply(topic.name(), index))
+                            .toList()));
+        }
+        return answers;
+    }
+}

@@ -1,0 +1,81 @@
+package io.sluice.broker.internal.handler;
+
+import static io.sluice.protocol.internal.wire.ErrorCode.COORDINATOR_NOT_AVAILABLE;
+import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_PRODUCER_EPOCH;
+import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_TXN_STATE;
+import static io.sluice.protocol.internal.wire.ErrorCode.PRODUCER_FENCED;
+import static io.sluice.protocol.internal.wire.ErrorCode.TRANSACTION_ABORTABLE;
+
+import io.sluice.broker.internal.base.Refusal;
+import io.sluice.broker.internal.fault.Target;
+import io.sluice.broker.internal.group.Group;
+import io.sluice.broker.internal.group.Groups;
+import io.sluice.broker.internal.group.MemberName;
+import io.sluice.broker.internal.group.Offsets;
+import io.sluice.broker.internal.group.Offsets.Position;
+import io.sluice.broker.internal.transaction.ProducerIdentity;
+import io.sluice.broker.internal.transaction.TransactionCoordinator;
+import io.sluice.protocol.internal.message.PartitionError;
+import io.sluice.protocol.internal.message.Response;
+import io.sluice.protocol.internal.message.TopicData;
+import io.sluice.protocol.internal.message.transaction.TxnOffsetCommitRequest;
+import io.sluice.protocol.internal.message.transaction.TxnOffsetCommitResponse;
+import io.sluice.protocol.internal.wire.ErrorCode;
+
+/** Not modelled: the offsets topic, and so the time that a commit takes to replicate. */
+record TxnOffsetCommitHandler(TxnOffsetCommitRequest request, Call call) implements ImmediateHandler {
+    @Override
+    public Response answer() {
+        Groups groups = call.groupCoordinator(request.groupId());
+        enrol();
+        MemberName member = new MemberName(request.memberId(), request.groupInstanceId(), request.generationId());
+        Group group = groups.toCommitTo(request.groupId(), member);
+        group.checkTransactionalCommit(member);
+        return new TxnOffsetCommitResponse(
+                call.throttleMillis(),
+                TopicData.mapAll(
+                        request.topics(),
+                        (topic, part) -> new PartitionError(
+                                part.partitionIndex(), Refusal.errorOf(() -> store(group.offsets(), topic, part)))));
+    }
+
+    @Override
+    public Response refuse(ErrorCode error) {
+        return new TxnOffsetCommitResponse(
+                0,
+                TopicData.mapAll(request.topics(), (topic, part) -> new PartitionError(part.partitionIndex(), error)));
+    }
+
+    @Override
+    public boolean mentions(Target target) {
+        return Parts.mention(request.topics(), TxnOffsetCommitRequest.Partition::partitionIndex, target);
+    }
+
+    private void store(Offsets offsets, String topic, TxnOffsetCommitRequest.Partition part) {
+        offsets.commitInTransaction(
+                request.producerId(),
+                call.partition(topic, part.partitionIndex()),
+                Position.of(part.committedOffset(), part.committedLeaderEpoch(), part.committedMetadata()));
+    }
+
+    /** Version 5 adds the group to the transaction; before it, the producer must have done so. */
+    private void enrol() {
+        String id = request.transactionalId();
+        if (!call.services().coordinators().isReady(id)) throw new Refusal(COORDINATOR_NOT_AVAILABLE);
+        TransactionCoordinator coordinator = call.services().transactions();
+        ProducerIdentity producer = new ProducerIdentity(request.producerId(), request.producerEpoch());
+        try {
+            if (call.version() >= 5) {
+                coordinator.addGroup(id, producer, request.groupId());
+            } else {
+                coordinator.verifyGroup(id, producer, request.groupId());
+            }
+        } catch (Refusal refusal) {
+            throw switch (refusal.error()) {
+                case PRODUCER_FENCED -> new Refusal(INVALID_PRODUCER_EPOCH);
+                case TRANSACTION_ABORTABLE -> call.version() >= 4 ? refusal : new Refusal(INVALID_TXN_STATE);
+                default -> refusal;
+            };
+        }
+    }
+}

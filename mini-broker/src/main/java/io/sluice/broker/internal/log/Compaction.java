@@ -1,0 +1,110 @@
+package io.sluice.broker.internal.log;
+
+import static io.sluice.broker.internal.log.TopicSetting.DELETE_RETENTION_MS;
+import static io.sluice.broker.internal.log.TopicSetting.MIN_COMPACTION_LAG_MS;
+
+import io.sluice.compression.internal.Codec;
+import io.sluice.protocol.internal.record.RecordCursor;
+import io.sluice.protocol.internal.record.RecordWriter;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pass of compaction, worked out on the leader's log for every replica to apply. Each key keeps its last committed
+ * record, at its old offset. Aborted records go, and markers stay.
+ */
+public final class Compaction {
+    private final TopicConfig config;
+    private final long nowMillis;
+    private final Map<ByteBuffer, Long> lastOffsetByKey = new HashMap<>();
+    private final Map<StoredBatch, @Nullable StoredBatch> replacements = new IdentityHashMap<>();
+    private long endOffset;
+    private long moreToDoInMillis = Long.MAX_VALUE;
+
+    public Compaction(Log log, long stableOffset, TopicConfig config, long nowMillis) {
+        this.config = config;
+        this.nowMillis = nowMillis;
+        endOffset = stableOffset;
+        for (StoredBatch batch : log.batches(log.startOffset(), stableOffset)) {
+            if (!hasAged(batch, config.get(MIN_COMPACTION_LAG_MS))) {
+                endOffset = batch.baseOffset();
+                break;
+            }
+            if (!batch.kind().isMarker()) replacements.put(batch, null);
+        }
+        List<StoredBatch> committed = log.committedBatches(endOffset);
+        committed.forEach(this::noteKeys);
+        for (StoredBatch batch : committed) replacements.put(batch, survivorsOf(batch));
+    }
+
+    /** What takes a batch's place: itself, a smaller one, or nothing. */
+    public @Nullable StoredBatch replacementOf(StoredBatch batch) {
+        return replacements.getOrDefault(batch, batch);
+    }
+
+    /** How far the pass went. */
+    public long endOffset() {
+        return endOffset;
+    }
+
+    /** When a record that was too young for this pass comes of age, or {@code Long.MAX_VALUE}. */
+    public long moreToDoInMillis() {
+        return moreToDoInMillis;
+    }
+
+    private void noteKeys(StoredBatch batch) {
+        for (RecordCursor cursor = batch.cursor(); cursor.next(); ) {
+            byte[] key = cursor.key();
+            if (key != null) lastOffsetByKey.put(ByteBuffer.wrap(key), batch.offsetAt(cursor));
+        }
+    }
+
+    private @Nullable StoredBatch survivorsOf(StoredBatch batch) {
+        ByteArrayOutputStream survivors = new ByteArrayOutputStream();
+        int count = 0;
+        for (RecordCursor cursor = batch.cursor(); cursor.next(); ) {
+            if (survives(batch, cursor)) {
+                survivors.writeBytes(encode(cursor));
+                count++;
+            }
+        }
+        // The last batch stays even when empty, or a consumer could not reach the end of the log.
+        if (count == 0 && batch.nextOffset() < endOffset) return null;
+        if (count == batch.content().recordCount()) return batch;
+        Codec codec = count == 0 ? Codec.NONE : batch.content().codec();
+        return batch.with(
+                Repacking.repack(batch.content(), ByteBuffer.wrap(survivors.toByteArray()), count, codec, config));
+    }
+
+    private boolean survives(StoredBatch batch, RecordCursor cursor) {
+        byte[] key = cursor.key();
+        if (key == null || lastOffsetByKey.getOrDefault(ByteBuffer.wrap(key), -1L) != batch.offsetAt(cursor))
+            return false;
+        return cursor.valueLength() >= 0 || !hasAged(batch, config.get(DELETE_RETENTION_MS));
+    }
+
+    private boolean hasAged(StoredBatch batch, long ageMillis) {
+        long leftMillis = ageMillis - Math.max(0, nowMillis - batch.appendedAtMillis());
+        if (leftMillis > 0) moreToDoInMillis = Math.min(moreToDoInMillis, leftMillis);
+        return leftMillis <= 0;
+    }
+
+    private static byte[] encode(RecordCursor record) {
+        byte[] bytes =
+                new byte[RecordWriter.sizeOf(record.offsetDelta(), record.timestampDelta(), record.payloadLength())];
+        RecordWriter.write(
+                bytes,
+                0,
+                record.offsetDelta(),
+                record.timestampDelta(),
+                record.array(),
+                record.payloadPosition(),
+                record.payloadLength());
+        return bytes;
+    }
+}

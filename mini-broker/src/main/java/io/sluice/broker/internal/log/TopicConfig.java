@@ -1,0 +1,76 @@
+package io.sluice.broker.internal.log;
+
+import io.sluice.compression.internal.Codec;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Checked values for every {@link TopicSetting}: some of its own, the rest inherited. Immutable. */
+public final class TopicConfig {
+    /** The built-in defaults. */
+    public static final TopicConfig DEFAULTS = new TopicConfig(
+            null,
+            Map.of(),
+            Arrays.stream(TopicSetting.values())
+                    .mapToLong(setting -> setting.parse(setting.defaultValue()))
+                    .toArray());
+
+    private final @Nullable TopicConfig parent;
+    private final Map<String, String> own;
+    private final long[] values;
+
+    private TopicConfig(@Nullable TopicConfig parent, Map<String, String> own, long[] values) {
+        this.parent = parent;
+        this.own = own;
+        this.values = values;
+    }
+
+    /** A configuration with the given settings as its own, which inherits all others from this one. */
+    public TopicConfig overriddenBy(Map<String, String> settings) {
+        Map<String, String> sorted = new TreeMap<>(settings);
+        long[] parsed = values.clone();
+        sorted.forEach((key, value) -> {
+            TopicSetting setting = TopicSetting.named(key);
+            parsed[setting.ordinal()] = setting.parse(value);
+        });
+        return new TopicConfig(this, Collections.unmodifiableMap(sorted), parsed);
+    }
+
+    /** The settings that are not inherited. */
+    public Map<String, String> own() {
+        return own;
+    }
+
+    public String text(TopicSetting setting) {
+        String value = own.get(setting.key());
+        if (value != null) return value.strip();
+        return parent == null ? setting.defaultValue() : parent.text(setting);
+    }
+
+    public long get(TopicSetting setting) {
+        return values[setting.ordinal()];
+    }
+
+    /** The codec in which batches are stored, or null if they stay as their producer sent them. */
+    public @Nullable Codec codec() {
+        return Codec.forId((int) get(TopicSetting.COMPRESSION_TYPE));
+    }
+
+    public boolean compacts() {
+        return (get(TopicSetting.CLEANUP_POLICY) & TopicSetting.COMPACT) != 0;
+    }
+
+    public boolean deletes() {
+        return (get(TopicSetting.CLEANUP_POLICY) & TopicSetting.DELETE) != 0;
+    }
+
+    public boolean usesLogAppendTime() {
+        return get(TopicSetting.MESSAGE_TIMESTAMP_TYPE) == 1;
+    }
+
+    public boolean allowsUncleanElection() {
+        return get(TopicSetting.UNCLEAN_LEADER_ELECTION_ENABLE) == 1;
+    }
+}

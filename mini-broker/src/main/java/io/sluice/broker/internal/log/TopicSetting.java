@@ -1,0 +1,139 @@
+package io.sluice.broker.internal.log;
+
+import io.sluice.broker.internal.base.Refusal;
+import io.sluice.protocol.internal.wire.ErrorCode;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.ToLongFunction;
+
+/** The settings of a topic, under Kafka's names. Every value is held as a number; a choice is its place in the list. */
+public enum TopicSetting {
+    CLEANUP_POLICY("delete", new Syntax(Type.LIST, "delete, compact or both", TopicSetting::policyBits)),
+    COMPRESSION_TYPE("producer", oneOf("uncompressed", "gzip", "snappy", "lz4", "zstd", "producer")),
+    COMPRESSION_GZIP_LEVEL("-1", new Syntax(Type.INT, "-1, or from 1 to 9", TopicSetting::gzipLevel)),
+    COMPRESSION_LZ4_LEVEL("9", between(1, 17)),
+    COMPRESSION_ZSTD_LEVEL("3", between(-131_072, 22)),
+    DELETE_RETENTION_MS("86400000", atLeast(0)),
+    MAX_COMPACTION_LAG_MS("9223372036854775807", atLeast(1)),
+    MAX_MESSAGE_BYTES("1048588", between(0, Integer.MAX_VALUE)),
+    MESSAGE_TIMESTAMP_AFTER_MAX_MS("3600000", atLeast(0)),
+    MESSAGE_TIMESTAMP_BEFORE_MAX_MS("9223372036854775807", atLeast(0)),
+    MESSAGE_TIMESTAMP_TYPE("CreateTime", oneOf("CreateTime", "LogAppendTime")),
+    MIN_CLEANABLE_DIRTY_RATIO("0.5", new Syntax(Type.DOUBLE, "a number from 0 to 1", TopicSetting::percent)),
+    MIN_COMPACTION_LAG_MS("0", atLeast(0)),
+    MIN_INSYNC_REPLICAS("1", between(1, Integer.MAX_VALUE)),
+    RETENTION_BYTES("-1", atLeast(-1)),
+    RETENTION_MS("-1", atLeast(-1)),
+    SEGMENT_BYTES("1073741824", between(1_048_576, Integer.MAX_VALUE)),
+    SEGMENT_MS("604800000", atLeast(1)),
+    UNCLEAN_LEADER_ELECTION_ENABLE("false", flag()),
+
+    // These tune files, and there are none. They are stored so that a production topic's settings can be applied as
+    // they are.
+    FILE_DELETE_DELAY_MS("60000", atLeast(0)),
+    FLUSH_MESSAGES("9223372036854775807", atLeast(1)),
+    FLUSH_MS("9223372036854775807", atLeast(0)),
+    INDEX_INTERVAL_BYTES("4096", between(0, Integer.MAX_VALUE)),
+    PREALLOCATE("false", flag()),
+    SEGMENT_INDEX_BYTES("10485760", between(4, Integer.MAX_VALUE)),
+    SEGMENT_JITTER_MS("0", atLeast(0));
+
+    static final int DELETE = 1;
+    static final int COMPACT = 2;
+
+    private final String key = name().toLowerCase(Locale.ROOT).replace('_', '.');
+    private final String defaultValue;
+
+    @SuppressWarnings("ImmutableEnumChecker") // its parser is a pure function
+    private final Syntax syntax;
+
+    TopicSetting(String defaultValue, Syntax syntax) {
+        this.defaultValue = defaultValue;
+        this.syntax = syntax;
+    }
+
+    public static TopicSetting named(String key) {
+        for (TopicSetting setting : values()) {
+            if (setting.key.equals(key)) return setting;
+        }
+        throw new Refusal(ErrorCode.INVALID_CONFIG, "Unknown topic config name: " + key);
+    }
+
+    public String key() {
+        return key;
+    }
+
+    public String defaultValue() {
+        return defaultValue;
+    }
+
+    public Type type() {
+        return syntax.type;
+    }
+
+    long parse(String value) {
+        try {
+            return syntax.parser.applyAsLong(value.strip());
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(
+                    ErrorCode.INVALID_CONFIG,
+                    "Invalid value %s for configuration %s: it must be %s".formatted(value, key, syntax.allowed));
+        }
+    }
+
+    private static Syntax atLeast(long min) {
+        return new Syntax(Type.LONG, "at least " + min, text -> within(Long.parseLong(text), min, Long.MAX_VALUE));
+    }
+
+    private static Syntax between(int min, int max) {
+        return new Syntax(Type.INT, "from " + min + " to " + max, text -> within(Long.parseLong(text), min, max));
+    }
+
+    private static Syntax oneOf(String... choices) {
+        return new Syntax(Type.STRING, "one of " + String.join(", ", choices), text -> placeOf(text, choices));
+    }
+
+    private static Syntax flag() {
+        return new Syntax(
+                Type.BOOLEAN, "true or false", text -> placeOf(text.toLowerCase(Locale.ROOT), "false", "true"));
+    }
+
+    private static long policyBits(String text) {
+        long bits = 0;
+        for (String policy : text.split(",", -1)) {
+            bits |= placeOf(policy.strip(), "delete", "compact") == 0 ? DELETE : COMPACT;
+        }
+        return bits;
+    }
+
+    private static long gzipLevel(String text) {
+        return text.equals("-1") ? -1 : within(Long.parseLong(text), 1, 9);
+    }
+
+    private static long percent(String text) {
+        return within(Math.round(Double.parseDouble(text) * 100), 0, 100);
+    }
+
+    private static long placeOf(String text, String... choices) {
+        return within(List.of(choices).indexOf(text), 0, choices.length);
+    }
+
+    private static long within(long value, long min, long max) {
+        if (value < min || value > max) throw new IllegalArgumentException();
+        return value;
+    }
+
+    /** The types of DescribeConfigs, in the order of their codes. */
+    public enum Type {
+        UNKNOWN,
+        BOOLEAN,
+        STRING,
+        INT,
+        SHORT,
+        LONG,
+        DOUBLE,
+        LIST
+    }
+
+    private record Syntax(Type type, String allowed, ToLongFunction<String> parser) {}
+}

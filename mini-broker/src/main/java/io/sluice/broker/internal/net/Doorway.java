@@ -1,0 +1,87 @@
+package io.sluice.broker.internal.net;
+
+import io.sluice.broker.internal.core.NodeServer;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.channels.NetworkChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
+
+/** A node's listening socket. While it is shut, the port stays reserved and connections to it are refused. */
+final class Doorway {
+    private static final int BACKLOG = 1024;
+
+    private final NodeServer server;
+    private final Selector selector;
+    private final NetworkOptions options;
+    private int port;
+
+    /** Listening, or merely bound. */
+    private @Nullable NetworkChannel socket;
+
+    Doorway(NodeServer server, Selector selector, NetworkOptions options) {
+        this.server = server;
+        this.selector = selector;
+        this.options = options;
+        this.port = options.firstPort() == 0
+                ? 0
+                : options.firstPort() + server.node().id();
+    }
+
+    NodeServer server() {
+        return server;
+    }
+
+    void open() throws IOException {
+        release();
+        ServerSocketChannel listener = ServerSocketChannel.open();
+        socket = listener;
+        listener.bind(address(), BACKLOG).configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT, this);
+        advertise(listener);
+    }
+
+    void shut() throws IOException {
+        release();
+        SocketChannel placeholder = SocketChannel.open();
+        socket = placeholder;
+        advertise(
+                placeholder.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(address()));
+    }
+
+    /** Takes another port. The old one is held meanwhile, so that the new one cannot be the same. */
+    void move() throws IOException {
+        NetworkChannel old = socket;
+        socket = null;
+        port = 0;
+        if (server.node().isStopped()) {
+            shut();
+        } else {
+            open();
+        }
+        close(old);
+    }
+
+    void release() throws IOException {
+        close(socket);
+        socket = null;
+    }
+
+    private void close(@Nullable NetworkChannel channel) throws IOException {
+        if (channel == null) return;
+        channel.close();
+        selector.selectNow(); // a registered socket is not really closed until the selector has noticed
+    }
+
+    private InetSocketAddress address() {
+        return new InetSocketAddress(options.bindHost(), port);
+    }
+
+    private void advertise(NetworkChannel bound) throws IOException {
+        port = ((InetSocketAddress) bound.getLocalAddress()).getPort();
+        server.node().advertise(options.advertisedHost(), port);
+    }
+}

@@ -1,0 +1,46 @@
+package io.sluice.broker.internal.transaction;
+
+import io.sluice.broker.internal.base.Alarm;
+import io.sluice.broker.internal.base.Scheduler;
+import io.sluice.broker.internal.cluster.Partition;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** What the coordinator knows about one transactional id. */
+final class Transaction {
+    enum State {
+        EMPTY,
+        OPEN,
+        /** Decided; the markers are being written. */
+        ENDING,
+        ENDED
+    }
+
+    final Set<Partition> partitions = new LinkedHashSet<>();
+    final Set<String> groups = new LinkedHashSet<>();
+    final Alarm timeout;
+
+    State state = State.EMPTY;
+
+    /** The decision, once there is one. */
+    boolean committed;
+
+    ProducerIdentity producer;
+
+    /** Who the producer was before its own last request raised the epoch: a repeat of that request is no fencing. */
+    ProducerIdentity previous = ProducerIdentity.NONE;
+
+    Duration timeLimit = Duration.ZERO;
+    long lastUsedNanos;
+
+    Transaction(ProducerIdentity producer, Scheduler scheduler, Consumer<Transaction> onTimeout) {
+        this.producer = producer;
+        this.timeout = new Alarm(scheduler, () -> onTimeout.accept(this));
+    }
+
+    boolean isIdle() {
+        return state == State.EMPTY || state == State.ENDED;
+    }
+}
