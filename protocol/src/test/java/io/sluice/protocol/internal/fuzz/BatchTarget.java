@@ -13,12 +13,12 @@ import java.util.List;
 import java.util.Map;
 
 /** Any bytes are either malformed or batches whose every field can be read. Checksums are ignored, to get further. */
-public final class BatchTarget {
+final class BatchTarget {
     private static final int MAX_RECORDS_BYTES = 1 << 20;
 
     private BatchTarget() {}
 
-    public static void fuzzerTestOneInput(byte[] input) {
+    static void check(byte[] input) {
         if (input.length < BatchHeader.BYTES) return;
         // A mutation that adds or removes bytes should not be stopped by the length alone.
         ByteBuffer fitted =

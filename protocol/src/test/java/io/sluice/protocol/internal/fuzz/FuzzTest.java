@@ -25,8 +25,8 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Runs Jazzer on each target under a small heap, starting from valid inputs. By default the run is short and seeded. For
- * ten minutes on each target, with a new seed:
+ * Runs Jazzer on the parsers under a small heap, starting from valid inputs. By default the run is short and seeded. For
+ * ten minutes, with a new seed:
  *
  * <pre>mvn test -pl protocol -am -Dtest=FuzzTest -Dsluice.fuzz.seconds=600</pre>
  *
@@ -35,7 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(value = 1, unit = TimeUnit.DAYS)
 class FuzzTest {
     private static final int SECONDS = Integer.getInteger("sluice.fuzz.seconds", 0);
-    private static final int SHORT_RUN_INPUTS = 20_000;
+    private static final int SHORT_RUN_INPUTS = 60_000;
     private static final int GRACE_SECONDS = 240;
 
     @TempDir
@@ -44,40 +44,39 @@ class FuzzTest {
     private int corpusSize;
 
     @Test
-    void requests() throws Exception {
-        for (ApiKey api : ApiKey.values()) {
-            for (short version : RandomMessages.versionsOf(api)) {
-                addSeed(new RandomMessages(api, version, 1, true).request());
-            }
-        }
-        fuzz(RequestTarget.class);
+    void parsersFailOnlyByCallingTheirInputMalformed() throws Exception {
+        addMessageSeeds();
+        addBatchSeeds();
+        fuzz(Parsers.class);
     }
 
-    @Test
-    void responses() throws Exception {
+    private void addMessageSeeds() throws IOException {
         for (ApiKey api : ApiKey.values()) {
             for (short version : RandomMessages.versionsOf(api)) {
                 RandomMessages messages = new RandomMessages(api, version, 1, true);
-                addSeed(messages.request(), messages.response());
+                addSeed(Parsers.REQUEST, messages.request());
+                addSeed(Parsers.RESPONSE, messages.request(), messages.response());
             }
         }
-        fuzz(ResponseTarget.class);
     }
 
-    @Test
-    void batches() throws Exception {
+    private void addBatchSeeds() throws IOException {
         Header[] headers = {new RecordHeader("trace", new byte[3]), new RecordHeader("empty", null)};
         SimpleRecord record = new SimpleRecord(1000, new byte[2], new byte[40], headers);
         for (Codec codec : Codec.values()) {
-            addSeed(MemoryRecords.withRecords(Compression.of(codec.configName()).build(), record, record)
-                    .buffer());
+            addSeed(
+                    Parsers.BATCH,
+                    MemoryRecords.withRecords(Compression.of(codec.configName()).build(), record, record)
+                            .buffer());
         }
-        addSeed(ControlMarker.COMMIT.toBatch(1, (short) 0, 0, 1000).buffer());
-        fuzz(BatchTarget.class);
+        addSeed(
+                Parsers.BATCH,
+                ControlMarker.COMMIT.toBatch(1, (short) 0, 0, 1000).buffer());
     }
 
-    private void addSeed(ByteBuffer... parts) throws IOException {
+    private void addSeed(byte parser, ByteBuffer... parts) throws IOException {
         try (OutputStream file = Files.newOutputStream(corpus.resolve("seed-" + corpusSize++))) {
+            file.write(parser);
             for (ByteBuffer part : parts) {
                 file.write(part.array(), part.arrayOffset() + part.position(), part.remaining());
             }

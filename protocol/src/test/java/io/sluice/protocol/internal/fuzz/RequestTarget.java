@@ -8,10 +8,10 @@ import io.sluice.protocol.internal.wire.MalformedMessageException;
 import java.nio.ByteBuffer;
 
 /** Any frame is either malformed or a request that survives being written and read again. */
-public final class RequestTarget {
+final class RequestTarget {
     private RequestTarget() {}
 
-    public static void fuzzerTestOneInput(byte[] input) {
+    static void check(byte[] input) {
         ByteBuffer rewritten;
         try {
             rewritten = rewrite(ByteBuffer.wrap(input));

@@ -9,10 +9,10 @@ import io.sluice.protocol.internal.wire.MalformedMessageException;
 import java.nio.ByteBuffer;
 
 /** The same for responses. The input is a request's frame followed by its response's. */
-public final class ResponseTarget {
+final class ResponseTarget {
     private ResponseTarget() {}
 
-    public static void fuzzerTestOneInput(byte[] input) {
+    static void check(byte[] input) {
         ByteBuffer frames = ByteBuffer.wrap(input);
         RequestHeader header;
         Request<?> request;
