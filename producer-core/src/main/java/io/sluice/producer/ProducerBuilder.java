@@ -198,6 +198,11 @@ public final class ProducerBuilder {
         return this;
     }
 
+    /** Makes the producer. It closes the serializers, but does not configure them. */
+    public <K, V> KafkaProducer<K, V> build(Serializer<K> keySerializer, Serializer<V> valueSerializer) {
+        return new KafkaProducer<>(toMap(), keySerializer, valueSerializer);
+    }
+
     Map<String, Object> toMap() {
         Map<String, Object> all = new LinkedHashMap<>(settings);
         if (!interceptors.isEmpty()) {

@@ -1,0 +1,252 @@
+package io.sluice.producer;
+
+import io.sluice.producer.internal.completion.Callbacks;
+import io.sluice.producer.internal.config.BatchSettings;
+import io.sluice.producer.internal.config.MetricSettings;
+import io.sluice.producer.internal.config.Plugins;
+import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.metrics.BlockingCall;
+import io.sluice.producer.internal.network.Clock;
+import io.sluice.producer.internal.network.Resolver;
+import io.sluice.producer.internal.pipeline.Engine;
+import io.sluice.producer.internal.pipeline.ThreadedEngine;
+import io.sluice.producer.internal.sender.Sender;
+import io.sluice.producer.internal.transaction.Transactions;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The Sluice producer. Make one, share it between threads, and close it at the end.
+ *
+ * <pre>{@code
+ * try (var producer = KafkaProducer.builder("localhost:9092").build(new StringSerializer(), new StringSerializer())) {
+ *     long offset = producer.send(new ProducerRecord<>("orders", "key", "value")).join().offset();
+ * }
+ * }</pre>
+ *
+ * <p>The constructors take the settings of Apache's producer, and throw {@link ConfigException} for one that is wrong.
+ * They do not wait for the cluster.
+ *
+ * @param <K> the type of keys
+ * @param <V> the type of values
+ */
+public final class KafkaProducer<K, V> implements Producer<K, V> {
+    private static final Duration FOREVER = Duration.ofNanos(Long.MAX_VALUE);
+
+    private final ThreadedEngine<K, V> threads;
+    private final Engine<K, V> engine;
+    private final Sender sender;
+    private final Callbacks callbacks;
+    private final long maxBlockNanos;
+
+    /** Makes a producer whose settings name its serializers. */
+    public KafkaProducer(Properties settings) {
+        this(settings, null, null);
+    }
+
+    /** Makes a producer whose settings name its serializers. */
+    public KafkaProducer(Map<String, ?> settings) {
+        this(settings, null, null);
+    }
+
+    /** Makes a producer with these serializers, which it closes but does not configure. Null means the setting's. */
+    public KafkaProducer(
+            Properties settings, @Nullable Serializer<K> keySerializer, @Nullable Serializer<V> valueSerializer) {
+        this(Settings.toMap(settings), keySerializer, valueSerializer);
+    }
+
+    /** Makes a producer with these serializers, which it closes but does not configure. Null means the setting's. */
+    public KafkaProducer(
+            Map<String, ?> settings, @Nullable Serializer<K> keySerializer, @Nullable Serializer<V> valueSerializer) {
+        this(Settings.parse(settings), keySerializer, valueSerializer, Clock.system(), Resolver.system());
+    }
+
+    KafkaProducer(
+            Settings settings,
+            @Nullable Serializer<K> keySerializer,
+            @Nullable Serializer<V> valueSerializer,
+            Clock clock,
+            Resolver resolver) {
+        maxBlockNanos = settings.nanos(BatchSettings.MAX_BLOCK_MS);
+        threads = new ThreadedEngine<>(
+                settings, new Plugins<>(settings, keySerializer, valueSerializer), clock, resolver);
+        engine = threads.engine();
+        sender = engine.sender();
+        callbacks = sender.callbacks();
+        if (!settings.get(MetricSettings.METRIC_REPORTERS).isEmpty()) {
+            engine.metrics().publishToJmx();
+        }
+    }
+
+    /** Starts a builder, which offers the same settings with types. */
+    public static ProducerBuilder builder(String bootstrapServers) {
+        return new ProducerBuilder(bootstrapServers);
+    }
+
+    @Override
+    public CompletableFuture<RecordMetadata> send(ProducerRecord<K, V> record) {
+        return engine.send(record, null, maxBlockNanos);
+    }
+
+    @Override
+    public CompletableFuture<RecordMetadata> send(ProducerRecord<K, V> record, @Nullable Callback callback) {
+        return engine.send(record, callback, maxBlockNanos);
+    }
+
+    @Override
+    public CompletableFuture<RecordMetadata> trySend(ProducerRecord<K, V> record) {
+        return engine.send(record, null, 0);
+    }
+
+    @Override
+    public CompletableFuture<RecordMetadata> trySend(ProducerRecord<K, V> record, @Nullable Callback callback) {
+        return engine.send(record, callback, 0);
+    }
+
+    @Override
+    public void flush() {
+        flush(FOREVER);
+    }
+
+    @Override
+    public boolean flush(Duration limit) {
+        long limitNanos = nanosOf(limit);
+        callbacks.forbidInsideCallback("flush()");
+        long startNanos = System.nanoTime();
+        try {
+            sender.flush().get(limitNanos, TimeUnit.NANOSECONDS);
+            return true;
+        } catch (java.util.concurrent.TimeoutException late) {
+            return false;
+        } catch (InterruptedException interrupted) {
+            throw new InterruptException("Interrupted while flushing; the records are still on their way", interrupted);
+        } catch (ExecutionException impossible) {
+            throw new AssertionError("a flush cannot fail", impossible);
+        } finally {
+            engine.metrics().timeSpent(BlockingCall.FLUSH, System.nanoTime() - startNanos);
+        }
+    }
+
+    @Override
+    public long discardUnsent() {
+        return sender.discardUnsent().join();
+    }
+
+    @Override
+    public void resume(TopicPartition partition) {
+        engine.resume(partition);
+    }
+
+    @Override
+    public void resume(String topic) {
+        engine.resume(new TopicPartition(topic, RecordMetadata.UNKNOWN_PARTITION));
+    }
+
+    @Override
+    public CompletableFuture<List<Node>> checkHealth() {
+        return threads.checkHealth();
+    }
+
+    @Override
+    public List<PartitionStatus> partitionStatus() {
+        return sender.partitionStatus().join();
+    }
+
+    @Override
+    public List<PartitionInfo> partitionsFor(String topic) {
+        checkOpen();
+        return engine.partitionsFor(Objects.requireNonNull(topic, "topic"));
+    }
+
+    @Override
+    public Map<MetricName, ? extends Metric> metrics() {
+        return engine.metrics().view();
+    }
+
+    @Override
+    public void initTransactions() {
+        await("initTransactions()", BlockingCall.TXN_INIT, Transactions::init);
+    }
+
+    @Override
+    public void beginTransaction() {
+        long startNanos = System.nanoTime();
+        transactions().begin();
+        engine.metrics().timeSpent(BlockingCall.TXN_BEGIN, System.nanoTime() - startNanos);
+    }
+
+    @Override
+    public void sendOffsetsToTransaction(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
+        await("sendOffsetsToTransaction()", BlockingCall.TXN_SEND_OFFSETS, open -> open.sendOffsets(offsets, group));
+    }
+
+    @Override
+    public void commitTransaction() {
+        await("commitTransaction()", BlockingCall.TXN_COMMIT, Transactions::commit);
+    }
+
+    @Override
+    public void abortTransaction() {
+        await("abortTransaction()", BlockingCall.TXN_ABORT, Transactions::abort);
+    }
+
+    @Override
+    public void close() {
+        close(FOREVER);
+    }
+
+    @Override
+    public void close(Duration limit) {
+        sender.close(nanosOf(limit));
+        if (callbacks.isInsideCallback()) {
+            return;
+        }
+        try {
+            threads.awaitEnd();
+        } catch (InterruptedException interrupted) {
+            sender.close(0);
+            throw new InterruptException("Interrupted while closing; records without an outcome now fail", interrupted);
+        }
+    }
+
+    private void await(String name, BlockingCall call, Function<Transactions, CompletableFuture<Void>> start) {
+        Transactions transactions = transactions();
+        callbacks.forbidInsideCallback(name);
+        long startNanos = System.nanoTime();
+        try {
+            transactions.await(start.apply(transactions), Duration.ofNanos(maxBlockNanos));
+        } finally {
+            engine.metrics().timeSpent(call, System.nanoTime() - startNanos);
+        }
+    }
+
+    private Transactions transactions() {
+        checkOpen();
+        Transactions transactions = sender.transactions();
+        if (transactions == null) {
+            throw new IllegalStateException("This producer has no transactions; set transactional.id to use them");
+        }
+        return transactions;
+    }
+
+    private void checkOpen() {
+        if (sender.isClosed()) {
+            throw new IllegalStateException("The producer is closed; make a new one");
+        }
+    }
+
+    private static long nanosOf(Duration limit) {
+        if (limit.isNegative()) {
+            throw new IllegalArgumentException("The limit is " + limit + "; give zero or more");
+        }
+        return TimeUnit.NANOSECONDS.convert(limit);
+    }
+}

@@ -1,0 +1,136 @@
+package io.sluice.producer;
+
+import java.io.Closeable;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends records to Kafka. Every method is safe to call from any thread.
+ *
+ * <p>Each record gets exactly one outcome: its {@link RecordMetadata}, or a {@link DeliveryException} that says whether
+ * it can be in the log. A partition's callbacks run in order, each before its future completes.
+ *
+ * <p>Nothing blocks inside a callback. There {@code send} acts as {@code trySend} and {@code close} returns without
+ * waiting, while {@code flush}, the transaction calls that wait, and waiting on an unfinished future of this producer
+ * throw {@link IllegalStateException}.
+ *
+ * @param <K> the type of keys
+ * @param <V> the type of values
+ */
+public interface Producer<K, V> extends Closeable {
+    /** Sends a record with no callback. See {@link #send(ProducerRecord, Callback)}. */
+    CompletableFuture<RecordMetadata> send(ProducerRecord<K, V> record);
+
+    /**
+     * Hands a record over and returns. It waits only for buffer space and, with a custom partitioner, for a topic's
+     * first metadata, up to {@code max.block.ms} in all. A record that is refused completes on the calling thread.
+     * Once this returns, the caller may reuse the record's arrays.
+     *
+     * @return a future that cannot be cancelled; completing it from outside affects that future alone
+     * @throws SerializationException if a serializer fails
+     * @throws IllegalStateException if the producer is closed, or is transactional and has no open transaction
+     */
+    CompletableFuture<RecordMetadata> send(ProducerRecord<K, V> record, @Nullable Callback callback);
+
+    /** Tries to send a record with no callback. See {@link #trySend(ProducerRecord, Callback)}. */
+    CompletableFuture<RecordMetadata> trySend(ProducerRecord<K, V> record);
+
+    /** Like {@link #send(ProducerRecord, Callback)}, but fails the record where that would wait. */
+    CompletableFuture<RecordMetadata> trySend(ProducerRecord<K, V> record, @Nullable Callback callback);
+
+    /**
+     * Waits until every record accepted so far has its outcome, its callback has run and its future is complete.
+     *
+     * @throws InterruptException if the thread is interrupted
+     */
+    void flush();
+
+    /** Like {@link #flush()}, but gives up after {@code limit} and returns false. The records stay on their way. */
+    boolean flush(Duration limit);
+
+    /**
+     * Fails every record that no broker can have received, as {@link Reason#DISCARDED} and {@link
+     * Delivery#NOT_WRITTEN}. Records that are in flight or in doubt go on to their own outcomes. When this returns the
+     * choice is made, and the callbacks follow.
+     *
+     * @return how many records were dropped
+     */
+    long discardUnsent();
+
+    /** Lets a partition take records again after {@code enable.gapless.guarantee} halted it. */
+    void resume(TopicPartition partition);
+
+    /** Resumes every partition of a topic. A record that fails before it has a partition halts them all. */
+    void resume(String topic);
+
+    /**
+     * Asks the cluster for a sign of life, without writing anything.
+     *
+     * @return a future of the cluster's brokers. It fails with {@link TimeoutException}, naming the last connection
+     *     error, after {@code max.block.ms}, and at once if the producer cannot authenticate.
+     */
+    CompletableFuture<List<Node>> checkHealth();
+
+    /** Answers "why is it stuck?" for each partition that holds records, has an error or is halted. */
+    List<PartitionStatus> partitionStatus();
+
+    /**
+     * Returns a topic's partitions, waiting up to {@code max.block.ms} if they are not known yet.
+     *
+     * @throws TimeoutException if they are still unknown by then
+     */
+    List<PartitionInfo> partitionsFor(String topic);
+
+    /** Returns the producer's live metrics. */
+    Map<MetricName, ? extends Metric> metrics();
+
+    /** Claims {@code transactional.id}, which fences older instances and ends what they left open. Call it once. */
+    void initTransactions();
+
+    /** Opens a transaction. Every record sent until it ends belongs to it. */
+    void beginTransaction();
+
+    /** Commits a consumer group's offsets if, and only if, the open transaction commits. */
+    void sendOffsetsToTransaction(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group);
+
+    /** Flushes, then commits the open transaction. It throws if any of the transaction's records failed. */
+    void commitTransaction();
+
+    /** Fails the transaction's unsent records and aborts it. */
+    void abortTransaction();
+
+    /** Runs {@code work} in a transaction and commits it. If the work throws or the commit is refused, aborts. */
+    default void inTransaction(Runnable work) {
+        beginTransaction();
+        try {
+            work.run();
+        } catch (Throwable failure) {
+            abortAfter(failure);
+            throw failure;
+        }
+        try {
+            commitTransaction();
+        } catch (AbortableTransactionException refused) {
+            abortAfter(refused);
+            throw refused;
+        }
+    }
+
+    private void abortAfter(Throwable failure) {
+        try {
+            abortTransaction();
+        } catch (RuntimeException abortFailure) {
+            failure.addSuppressed(abortFailure);
+        }
+    }
+
+    /** Refuses new records, waits for the outcomes and callbacks of the others, then frees threads and sockets. */
+    @Override
+    void close();
+
+    /** Like {@link #close()}, but records that have no outcome after {@code limit} fail as {@link Reason#CLOSED}. */
+    void close(Duration limit);
+}

@@ -1,0 +1,140 @@
+package io.sluice.producer.internal.accumulator;
+
+import io.sluice.producer.internal.completion.Holder;
+import io.sluice.producer.internal.completion.Outstanding.Cohort;
+import io.sluice.producer.internal.memory.Budget.Account;
+import io.sluice.producer.internal.routing.Routes;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A topic's records that wait for metadata, in the order in which they came. This is why {@code send} need not wait.
+ *
+ * <p>The monitor guards them. New routes are published under it, after the records have moved into batches, so no
+ * record can overtake a parked one.
+ */
+public final class Parking implements Holder {
+    /** What came of trying to park. */
+    enum Result {
+        PARKED,
+        NO_MEMORY,
+        /** The routes changed meanwhile, so there may be no need. */
+        REROUTE
+    }
+
+    private final TopicQueues topic;
+    private final Account account;
+    private ArrayDeque<ParkedRecord> records = new ArrayDeque<>(0);
+    private long lookupsStarted;
+    private volatile boolean awaited;
+
+    Parking(TopicQueues topic, Surroundings surroundings) {
+        this.topic = topic;
+        this.account = new Account(surroundings.budget().unrouted());
+    }
+
+    public Account account() {
+        return account;
+    }
+
+    public synchronized int size() {
+        return records.size();
+    }
+
+    /** When the oldest record was accepted, or {@code Long.MAX_VALUE} if there is none. */
+    public synchronized long oldestNanos() {
+        return records.isEmpty() ? Long.MAX_VALUE : records.element().acceptedNanos();
+    }
+
+    public synchronized void onLookupStarted() {
+        lookupsStarted++;
+    }
+
+    /** Removes the records accepted by then. */
+    public synchronized List<ParkedRecord> takeToFail(long acceptedByNanos) {
+        List<ParkedRecord> taken = new ArrayList<>();
+        while (!records.isEmpty() && records.element().acceptedNanos() <= acceptedByNanos) {
+            taken.add(records.remove());
+        }
+        return taken;
+    }
+
+    /**
+     * Moves the records into batches, then publishes the routes.
+     *
+     * @param toCompress gets the batches that this filled, if they have a codec
+     * @return the records whose partition does not exist
+     */
+    public synchronized List<ParkedRecord> drain(Routes routes, List<Batch> toCompress) {
+        List<ParkedRecord> homeless = new ArrayList<>();
+        ArrayDeque<ParkedRecord> waiting = records;
+        records = new ArrayDeque<>(0);
+        for (ParkedRecord parked = waiting.poll(); parked != null; parked = waiting.poll()) {
+            SerializedRecord record = parked.record();
+            int partition = topic.choose(routes, record.requestedPartition, record.key, record.payloadBytes);
+            if (partition < routes.partitions().size()) {
+                move(parked, topic.queue(routes, partition), toCompress);
+            } else if (parked.isCoveredBy(lookupsStarted)) {
+                homeless.add(parked);
+            } else {
+                records.add(parked);
+            }
+        }
+        topic.publish(routes);
+        awaited = false;
+        return homeless;
+    }
+
+    @Override
+    public void beforeWaiting() {
+        topic.surroundings().callbacks().beforeWaiting();
+        awaited = true;
+    }
+
+    /** Parks a copy of a record for which the routes, as the caller saw them, had no place. */
+    Result park(SerializedRecord record, @Nullable Routes seen, Purse purse) throws Refusal {
+        Surroundings surroundings = topic.surroundings();
+        boolean first;
+        synchronized (this) {
+            if (!Objects.equals(topic.routes(), seen)) {
+                return Result.REROUTE;
+            }
+            if (topic.isHalted()) {
+                throw Refusal.halted();
+            }
+            Cohort cohort = surroundings.joinCohort();
+            if (!purse.tryPay(account, ParkedRecord.costOf(record, surroundings))) {
+                surroundings.outstanding().leave(cohort);
+                return Result.NO_MEMORY;
+            }
+            first = records.isEmpty();
+            record.future.heldBy(this);
+            records.add(new ParkedRecord(
+                    topic, record.copy(), cohort, surroundings.clock().nanoTime(), lookupsStarted));
+        }
+        if (first) {
+            surroundings.signals().onMetadataWanted(topic);
+        }
+        return Result.PARKED;
+    }
+
+    private void move(ParkedRecord parked, PartitionQueue queue, List<Batch> toCompress) {
+        try {
+            queue.append(
+                    parked.record(),
+                    parked,
+                    Purse.bottomless(topic.surroundings().budget()),
+                    toCompress);
+        } catch (Refusal impossible) {
+            throw new AssertionError("a parked record was accepted already", impossible);
+        }
+        parked.release();
+        Batch oldest = awaited ? queue.peek() : null;
+        if (oldest != null) {
+            oldest.markAwaited();
+        }
+    }
+}

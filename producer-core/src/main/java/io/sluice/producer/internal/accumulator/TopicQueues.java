@@ -1,0 +1,172 @@
+package io.sluice.producer.internal.accumulator;
+
+import io.sluice.producer.Node;
+import io.sluice.producer.internal.config.TopicSettings;
+import io.sluice.producer.internal.memory.Budget;
+import io.sluice.producer.internal.routing.PartitionLoad;
+import io.sluice.producer.internal.routing.Routes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One topic's share of the accumulator: its routes, and a queue for each partition that has been sent to. Reading takes
+ * no lock. The monitor guards the making of queues, and halting.
+ */
+public final class TopicQueues implements PartitionLoad {
+    private final String name;
+    private final TopicSettings settings;
+    private final Surroundings surroundings;
+    private final BatchSizing sizing;
+    private final Parking parking;
+    private volatile @Nullable Routes routes;
+    private volatile AtomicReferenceArray<@Nullable PartitionQueue> queues = new AtomicReferenceArray<>(0);
+    private volatile boolean halted;
+    private volatile boolean getsKeyedRecords;
+
+    TopicQueues(String name, TopicSettings settings, Surroundings surroundings) {
+        this.name = name;
+        this.settings = settings;
+        this.surroundings = surroundings;
+        this.sizing = new BatchSizing(
+                settings.batchBytes(),
+                surroundings.maxRequestBytes(),
+                surroundings.budget().capacityBytes());
+        this.parking = new Parking(this, surroundings);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public TopicSettings settings() {
+        return settings;
+    }
+
+    public BatchSizing sizing() {
+        return sizing;
+    }
+
+    public Parking parking() {
+        return parking;
+    }
+
+    /** Null until the topic's metadata is known, and again once it has been idle for long. */
+    public @Nullable Routes routes() {
+        return routes;
+    }
+
+    /** Makes the next record wait for fresh metadata. */
+    public void forgetRoutes() {
+        routes = null;
+    }
+
+    public boolean getsKeyedRecords() {
+        return getsKeyedRecords;
+    }
+
+    /** The queues that exist, by partition number. */
+    public List<PartitionQueue> queues() {
+        AtomicReferenceArray<@Nullable PartitionQueue> all = queues;
+        List<PartitionQueue> existing = new ArrayList<>();
+        for (int partition = 0; partition < all.length(); partition++) {
+            PartitionQueue queue = all.get(partition);
+            if (queue != null) {
+                existing.add(queue);
+            }
+        }
+        return existing;
+    }
+
+    /** Halts or resumes a partition. One that is negative or unknown stands for the whole topic when halting. */
+    public synchronized void setHalted(int partition, boolean value) {
+        Routes known = routes;
+        if (known != null && partition >= 0 && partition < known.partitions().size()) {
+            queue(known, partition).setHalted(value);
+        } else if (partition < 0 || value) {
+            halted = value;
+            queues().forEach(queue -> queue.setHalted(value));
+        }
+    }
+
+    /** Whether a record failed that had no partition, so that all are halted unless resumed one by one. */
+    public boolean isHalted() {
+        return halted;
+    }
+
+    @Override
+    public int queuedBatches(int partition) {
+        PartitionQueue queue = existingQueue(partition);
+        return queue == null ? 0 : queue.queuedBatches();
+    }
+
+    @Override
+    public boolean openBatchHasRoom(int partition, int recordBytes) {
+        PartitionQueue queue = existingQueue(partition);
+        return queue != null && queue.openBatchHasRoom(recordBytes);
+    }
+
+    @Override
+    public boolean isUnavailable(int partition) {
+        PartitionQueue queue = surroundings.availabilityTimeoutNanos() == 0 ? null : existingQueue(partition);
+        Batch oldest = queue == null ? null : queue.peek();
+        return oldest != null
+                && surroundings.clock().nanoTime()
+                                - oldest.createdNanos()
+                                - (oldest.isOpen() ? settings.lingerNanos() : 0)
+                        > surroundings.availabilityTimeoutNanos();
+    }
+
+    @Override
+    public int batchCapacityBytes() {
+        return sizing.capacityBytes();
+    }
+
+    Surroundings surroundings() {
+        return surroundings;
+    }
+
+    void publish(Routes newRoutes) {
+        routes = newRoutes;
+    }
+
+    int choose(Routes known, int requestedPartition, byte @Nullable [] key, int payloadBytes) {
+        if (key != null && !getsKeyedRecords) {
+            getsKeyedRecords = true;
+        }
+        return known.choose(requestedPartition, key, payloadBytes);
+    }
+
+    @Nullable
+    PartitionQueue existingQueue(int partition) {
+        AtomicReferenceArray<@Nullable PartitionQueue> all = queues;
+        return partition < all.length() ? all.get(partition) : null;
+    }
+
+    /** Returns the queue of a partition that these routes know, making it if need be. */
+    PartitionQueue queue(Routes known, int partition) {
+        PartitionQueue queue = existingQueue(partition);
+        return queue != null ? queue : makeQueue(known, partition);
+    }
+
+    private synchronized PartitionQueue makeQueue(Routes known, int partition) {
+        if (partition >= queues.length()) {
+            AtomicReferenceArray<@Nullable PartitionQueue> grown =
+                    new AtomicReferenceArray<>(known.partitions().size());
+            for (int i = 0; i < queues.length(); i++) {
+                grown.set(i, queues.get(i));
+            }
+            queues = grown;
+        }
+        PartitionQueue queue = queues.get(partition);
+        if (queue == null) {
+            Node leader = known.partitions().get(partition).leader();
+            Budget budget = surroundings.budget();
+            queue = new PartitionQueue(
+                    this, partition, leader == null ? budget.stalled() : budget.ledBy(leader.id()), halted);
+            queues.set(partition, queue);
+        }
+        return queue;
+    }
+}

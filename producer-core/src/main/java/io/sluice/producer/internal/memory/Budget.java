@@ -1,0 +1,233 @@
+package io.sluice.producer.internal.memory;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Shares out {@code buffer.memory}. Each partition draws through an {@link Account}, and the accounts of one leader
+ * form a {@link Group}.
+ *
+ * <p>Three quarters are open to anyone. The last quarter is a reserve, open only to a group that would still hold less
+ * than it leaves free, and never to partitions known to be stalled. So a broker that stops answering cannot take
+ * everything, even before anyone has noticed that it stopped.
+ *
+ * <p>The monitor guards all state, that of accounts and groups too. Threads park outside it, so a virtual thread that
+ * waits here does not pin its carrier.
+ */
+public final class Budget {
+    /** What one partition, or one topic's parked records, holds. */
+    public static final class Account {
+        private Group group;
+        private long heldBytes;
+
+        public Account(Group group) {
+            this.group = group;
+        }
+    }
+
+    /** Accounts that tend to stall together. Its waiters are served in the order in which they came. */
+    public static final class Group {
+        private final ArrayDeque<Waiter> waiters = new ArrayDeque<>(0);
+        private long heldBytes;
+    }
+
+    private static final class Waiter {
+        final Thread thread = Thread.currentThread();
+        final Account account;
+        final long bytes;
+        volatile boolean granted;
+
+        Waiter(Account account, long bytes) {
+            this.account = account;
+            this.bytes = bytes;
+        }
+    }
+
+    private final long capacityBytes;
+    private final Runnable onExhausted;
+    private final Group stalled = new Group();
+    private final Group unrouted = new Group();
+    private final Map<Integer, Group> byLeader = new HashMap<>();
+    private final List<Group> groupsWithWaiters = new ArrayList<>();
+    private volatile long freeBytes;
+    private volatile int waitingThreads;
+    private volatile boolean closed;
+
+    /** Makes a budget that calls {@code onExhausted} when a thread begins to wait and no other was waiting. */
+    public Budget(long capacityBytes, Runnable onExhausted) {
+        this.capacityBytes = capacityBytes;
+        this.freeBytes = capacityBytes;
+        this.onExhausted = onExhausted;
+    }
+
+    public long capacityBytes() {
+        return capacityBytes;
+    }
+
+    public long freeBytes() {
+        return freeBytes;
+    }
+
+    public int waitingThreads() {
+        return waitingThreads;
+    }
+
+    /** The group of whatever has no leader, or was refused by it. */
+    public Group stalled() {
+        return stalled;
+    }
+
+    /** The group of records whose topic has not been looked up yet. */
+    public Group unrouted() {
+        return unrouted;
+    }
+
+    public synchronized Group ledBy(int nodeId) {
+        return byLeader.computeIfAbsent(nodeId, id -> new Group());
+    }
+
+    public synchronized long heldBytes(Account account) {
+        return account.heldBytes;
+    }
+
+    /** Moves an account, with all that it holds and all who wait for it. */
+    public synchronized void assign(Account account, Group group) {
+        Group old = account.group;
+        if (old.equals(group)) {
+            return;
+        }
+        old.heldBytes -= account.heldBytes;
+        group.heldBytes += account.heldBytes;
+        account.group = group;
+        for (Iterator<Waiter> waiters = old.waiters.iterator(); waiters.hasNext(); ) {
+            Waiter waiter = waiters.next();
+            if (waiter.account.equals(account)) {
+                waiters.remove();
+                enqueue(waiter);
+            }
+        }
+        serveWaiters();
+    }
+
+    /**
+     * Turns {@code paidBytes}, which the caller has reserved already, into exactly {@code neededBytes}. A caller that
+     * has paid nothing does not overtake its group's waiters; one that has paid was at the head of them.
+     *
+     * @return false if there is no room; {@code paidBytes} then stay reserved
+     */
+    public synchronized boolean tryReserve(Account account, long neededBytes, long paidBytes) {
+        long bytes = neededBytes - paidBytes;
+        if (bytes <= 0) {
+            release(account, -bytes);
+            return true;
+        }
+        if ((paidBytes == 0 && !account.group.waiters.isEmpty()) || !hasRoom(account.group, bytes)) {
+            return false;
+        }
+        charge(account, bytes);
+        return true;
+    }
+
+    /** Waits until the bytes are reserved. Returns false after {@code timeoutNanos}, or once the budget is closed. */
+    public boolean reserve(Account account, long bytes, long timeoutNanos) throws InterruptedException {
+        Waiter waiter = new Waiter(account, bytes);
+        if (join(waiter)) {
+            onExhausted.run();
+        }
+        long startNanos = System.nanoTime();
+        long leftNanos = timeoutNanos;
+        while (!waiter.granted && leftNanos > 0 && !closed && !waiter.thread.isInterrupted()) {
+            LockSupport.parkNanos(this, leftNanos);
+            leftNanos = timeoutNanos - (System.nanoTime() - startNanos);
+        }
+        if (waiter.granted || !withdraw(waiter)) {
+            return true;
+        }
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        return false;
+    }
+
+    /** Charges without asking, for records that are accepted already and only change their form. */
+    public synchronized void overdraw(Account account, long bytes) {
+        charge(account, bytes);
+    }
+
+    public synchronized void release(Account account, long bytes) {
+        charge(account, -bytes);
+        assert account.heldBytes >= 0 : "released more than was reserved";
+        serveWaiters();
+    }
+
+    /** Ends every wait, now and later. */
+    public synchronized void close() {
+        closed = true;
+        for (Group group : groupsWithWaiters) {
+            group.waiters.forEach(waiter -> LockSupport.unpark(waiter.thread));
+        }
+    }
+
+    /** Returns whether this waiter is the only one. */
+    private synchronized boolean join(Waiter waiter) {
+        waitingThreads = waitingThreads + 1;
+        enqueue(waiter);
+        serveWaiters();
+        return !waiter.granted && waitingThreads == 1;
+    }
+
+    /** Returns false if it is too late, because the bytes have been granted. */
+    private synchronized boolean withdraw(Waiter waiter) {
+        if (waiter.granted) {
+            return false;
+        }
+        waiter.account.group.waiters.remove(waiter);
+        waitingThreads = waitingThreads - 1;
+        serveWaiters(); // the next in line may need less
+        return true;
+    }
+
+    private void enqueue(Waiter waiter) {
+        Group group = waiter.account.group;
+        group.waiters.add(waiter);
+        if (!groupsWithWaiters.contains(group)) {
+            groupsWithWaiters.add(group);
+        }
+    }
+
+    private void serveWaiters() {
+        for (int i = groupsWithWaiters.size() - 1; i >= 0; i--) {
+            Group group = groupsWithWaiters.get(i);
+            while (!group.waiters.isEmpty() && hasRoom(group, group.waiters.element().bytes)) {
+                Waiter waiter = group.waiters.remove();
+                charge(waiter.account, waiter.bytes);
+                waitingThreads = waitingThreads - 1;
+                waiter.granted = true;
+                LockSupport.unpark(waiter.thread);
+            }
+            if (group.waiters.isEmpty()) {
+                groupsWithWaiters.remove(i);
+            }
+        }
+    }
+
+    private boolean hasRoom(Group group, long bytes) {
+        long leftBytes = freeBytes - bytes;
+        if (leftBytes >= capacityBytes / 4) {
+            return true;
+        }
+        // A record that needs most of the buffer gets it when the buffer is empty.
+        return freeBytes == capacityBytes || (!group.equals(stalled) && group.heldBytes + bytes <= leftBytes);
+    }
+
+    private void charge(Account account, long bytes) {
+        account.heldBytes += bytes;
+        account.group.heldBytes += bytes;
+        freeBytes = freeBytes - bytes;
+    }
+}

@@ -1,0 +1,93 @@
+package io.sluice.producer.internal.memory;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps byte arrays for reuse, in sizes that are powers of two. It keeps no more than the {@link Budget} has free, so
+ * that chunks in use and chunks in waiting together stay within {@code buffer.memory}. The monitor guards the shelves.
+ */
+public final class ChunkPool {
+    private static final int MIN_CHUNK_BYTES = 128;
+    private static final int MAX_CHUNK_BYTES = 64 * 1024;
+
+    /** A small buffer gets small chunks, or a few half-empty ones would use it up. */
+    private static final int MIN_CHUNKS_PER_BUFFER = 128;
+
+    private final Budget budget;
+    private final int maxChunkBytes;
+    private final List<ArrayDeque<byte[]>> shelves = new ArrayList<>();
+    private long pooledBytes;
+
+    public ChunkPool(Budget budget) {
+        this.budget = budget;
+        long share = Long.highestOneBit(budget.capacityBytes() / MIN_CHUNKS_PER_BUFFER);
+        this.maxChunkBytes = (int) Math.max(MIN_CHUNK_BYTES, Math.min(MAX_CHUNK_BYTES, share));
+        for (int size = MIN_CHUNK_BYTES; size <= maxChunkBytes; size *= 2) {
+            shelves.add(new ArrayDeque<>());
+        }
+    }
+
+    public int largestPooledRecordBytes() {
+        return maxChunkBytes / 4;
+    }
+
+    /**
+     * The size of the chunk to take for a record. Records are never cut across chunks, so a large one gets a chunk of
+     * exactly its size rather than leaving much of a pooled one empty.
+     *
+     * @param wishedBytes how much the caller expects to write, this record included
+     */
+    public int chunkBytesFor(int recordBytes, int wishedBytes) {
+        if (recordBytes > largestPooledRecordBytes()) {
+            return recordBytes;
+        }
+        int bytes = Math.max(MIN_CHUNK_BYTES, Math.max(recordBytes, Math.min(wishedBytes, maxChunkBytes)));
+        return Integer.highestOneBit(bytes - 1) << 1;
+    }
+
+    /** Returns an array of that size, with anything in it. The caller has reserved it in the budget. */
+    public byte[] take(int bytes) {
+        byte[] chunk = poll(bytes);
+        return chunk != null ? chunk : new byte[bytes];
+    }
+
+    /** Takes chunks back, then releases what was paid for them, so that a thread this wakes finds them here. */
+    public void recycle(List<byte[]> chunks, Budget.Account account, long paidBytes) {
+        shelve(chunks, budget.freeBytes() + paidBytes);
+        budget.release(account, paidBytes);
+    }
+
+    private synchronized void shelve(List<byte[]> chunks, long limitBytes) {
+        for (byte[] chunk : chunks) {
+            if (isPooledSize(chunk.length) && pooledBytes + chunk.length <= limitBytes) {
+                shelfOf(chunk.length).push(chunk);
+                pooledBytes += chunk.length;
+            }
+        }
+    }
+
+    private synchronized byte @Nullable [] poll(int bytes) {
+        byte[] chunk = isPooledSize(bytes) ? shelfOf(bytes).poll() : null;
+        if (chunk != null) {
+            pooledBytes -= bytes;
+        }
+        for (int i = shelves.size() - 1; i >= 0 && pooledBytes > budget.freeBytes(); i--) {
+            ArrayDeque<byte[]> shelf = shelves.get(i);
+            while (!shelf.isEmpty() && pooledBytes > budget.freeBytes()) {
+                pooledBytes -= shelf.removeLast().length;
+            }
+        }
+        return chunk;
+    }
+
+    private boolean isPooledSize(int bytes) {
+        return Integer.bitCount(bytes) == 1 && bytes >= MIN_CHUNK_BYTES && bytes <= maxChunkBytes;
+    }
+
+    private ArrayDeque<byte[]> shelfOf(int bytes) {
+        return shelves.get(Integer.numberOfTrailingZeros(bytes / MIN_CHUNK_BYTES));
+    }
+}

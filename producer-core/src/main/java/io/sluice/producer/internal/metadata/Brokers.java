@@ -1,0 +1,267 @@
+package io.sluice.producer.internal.metadata;
+
+import io.sluice.producer.Node;
+import io.sluice.producer.internal.config.ConnectionSettings;
+import io.sluice.producer.internal.config.SecuritySettings;
+import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.connection.BrokerConnection;
+import io.sluice.producer.internal.connection.BrokerConnection.State;
+import io.sluice.producer.internal.connection.ConnectionFailure;
+import io.sluice.producer.internal.connection.Connector;
+import io.sluice.producer.internal.metrics.ProducerMetrics;
+import io.sluice.producer.internal.network.Clock;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** The cluster's brokers and the bootstrap addresses, with one connection for each address. Sender thread only. */
+public final class Brokers {
+    /** Hears of connections that break or cannot be made. */
+    public interface Listener {
+        void onFailed(Broker broker, ConnectionFailure failure, long nowNanos);
+    }
+
+    /** A broker that has been silent this long, connecting or with requests to answer, is not asked for more. */
+    private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    private final Connector connector;
+    private final ProducerMetrics metrics;
+    private final Clock clock;
+    private final Listener listener;
+    private final boolean mayRebootstrap;
+    private final boolean authenticates;
+    private final List<Broker> all = new ArrayList<>();
+    private final List<Broker> bootstrap = new ArrayList<>();
+    private final Map<Integer, Broker> byNodeId = new LinkedHashMap<>();
+    private final Map<Integer, Node> nodes = new LinkedHashMap<>();
+    private @Nullable ConnectionFailure lastFailure;
+    private int turn;
+    private long nextDialNanos;
+    private boolean wakesToDial;
+    private volatile int requestsInFlight;
+
+    public Brokers(
+            Settings settings,
+            Connector connector,
+            ProducerMetrics metrics,
+            Clock clock,
+            RandomGenerator random,
+            Listener listener) {
+        this.connector = connector;
+        this.metrics = metrics;
+        this.clock = clock;
+        this.listener = listener;
+        this.mayRebootstrap =
+                settings.get(ConnectionSettings.METADATA_RECOVERY_STRATEGY).equals("rebootstrap");
+        this.authenticates = !settings.get(SecuritySettings.SECURITY_PROTOCOL).equals("PLAINTEXT");
+        this.turn = random.nextInt(1 << 16); // so that a fleet of producers does not start on the same broker
+        for (InetSocketAddress address : settings.bootstrapAddresses()) {
+            bootstrap.add(at(-1 - bootstrap.size(), address.getHostString(), address.getPort()));
+        }
+    }
+
+    public @Nullable Broker broker(int nodeId) {
+        return byNodeId.get(nodeId);
+    }
+
+    public @Nullable Node node(int nodeId) {
+        return nodes.get(nodeId);
+    }
+
+    public List<Node> nodes() {
+        return List.copyOf(nodes.values());
+    }
+
+    /** The latest connection failure, or null if a connection has become ready since. */
+    public @Nullable ConnectionFailure lastFailure() {
+        return lastFailure;
+    }
+
+    /** Any thread may ask. */
+    public int requestsInFlight() {
+        return requestsInFlight;
+    }
+
+    public boolean anyIsConnected() {
+        return all.stream().anyMatch(broker -> broker.connection().state() == State.READY);
+    }
+
+    /** Returns the broker at an address, known or not. */
+    public Broker at(int nodeId, String host, int port) {
+        for (Broker broker : all) {
+            if (broker.connection().port() == port && broker.connection().host().equals(host)) {
+                return broker;
+            }
+        }
+        Broker added = new Broker(this, connector, metrics, nodeId, host, port);
+        all.add(added);
+        return added;
+    }
+
+    /** Notes where a broker is, and returns whether that is news. */
+    public boolean learn(Node node) {
+        if (node.equals(nodes.put(node.id(), node))) {
+            return false;
+        }
+        Broker broker = at(node.id(), node.host(), node.port());
+        Broker former = byNodeId.put(node.id(), broker);
+        if (former != null && !former.equals(broker)) {
+            former.identify(Integer.MIN_VALUE); // the id's metrics go with the id
+        }
+        broker.identify(node.id());
+        return true;
+    }
+
+    /**
+     * Returns a broker that can take a request for which any will do. Successive calls take turns, so one broker's stale
+     * answers do not last. If there is none, starts connecting and returns null.
+     */
+    public @Nullable Broker anyReady(long nowNanos) {
+        List<Broker> candidates = candidates();
+        Broker best = null;
+        int bestTurn = turn;
+        for (int i = 1; i <= candidates.size(); i++) {
+            Broker broker = candidates.get(Math.floorMod(turn + i, candidates.size()));
+            if (isResponsive(broker, nowNanos)
+                    && (best == null
+                            || broker.connection().inFlight()
+                                    < best.connection().inFlight())) {
+                best = broker;
+                bestTurn = turn + i;
+            }
+        }
+        turn = bestTurn;
+        if (best == null) {
+            dialAnother(nowNanos);
+        }
+        return best;
+    }
+
+    public void advance(long nowNanos) {
+        wakesToDial = false;
+        for (int i = 0; i < all.size(); i++) {
+            all.get(i).connection().advance(nowNanos);
+        }
+    }
+
+    public long nextDeadlineNanos() {
+        long deadlineNanos = wakesToDial ? nextDialNanos : Long.MAX_VALUE;
+        int inFlight = 0;
+        for (Broker broker : all) {
+            deadlineNanos = Math.min(deadlineNanos, broker.connection().nextDeadlineNanos());
+            inFlight += broker.connection().inFlight();
+        }
+        requestsInFlight = inFlight;
+        return deadlineNanos;
+    }
+
+    public void closeAll(String reason, long nowNanos) {
+        List.copyOf(all).forEach(broker -> broker.connection().close(reason, nowNanos));
+    }
+
+    /** Takes the cluster's own list of brokers, and returns whether it is news. */
+    boolean replaceNodes(List<Node> current) {
+        boolean changed = nodes.values().removeIf(node -> current.stream().noneMatch(n -> n.id() == node.id()));
+        byNodeId.keySet().retainAll(nodes.keySet());
+        for (Node node : current) {
+            changed |= learn(node);
+        }
+        return changed;
+    }
+
+    /** Lets go of idle connections to addresses that are no broker's, once a broker's own can stand in for them. */
+    void dropStrangers(long nowNanos) {
+        boolean hasStandIn =
+                byNodeId.values().stream().anyMatch(known -> known.connection().state() == State.READY);
+        for (Broker broker : List.copyOf(all)) {
+            BrokerConnection connection = broker.connection();
+            if (hasStandIn && !byNodeId.containsValue(broker) && connection.inFlight() == 0) {
+                connection.close("it leads to no current broker", nowNanos);
+                broker.dropMetrics();
+                if (!bootstrap.contains(broker)) {
+                    all.remove(broker);
+                }
+            }
+        }
+    }
+
+    /** Forgets every broker and starts again from the bootstrap list (KIP-899), if the settings allow. */
+    boolean rebootstrap(String reason, long nowNanos) {
+        if (mayRebootstrap) {
+            nodes.clear();
+            byNodeId.clear();
+            closeAll(reason, nowNanos);
+        }
+        return mayRebootstrap;
+    }
+
+    boolean isBootstrap(Broker broker) {
+        return bootstrap.contains(broker);
+    }
+
+    /** Starts connecting to a broker that we are not connected to, unless the last such attempt is still young. */
+    void dialAnother(long nowNanos) {
+        if (nowNanos < nextDialNanos) {
+            wakesToDial = true;
+            return;
+        }
+        List<Broker> candidates = candidates();
+        for (int i = 1; i <= candidates.size(); i++) {
+            BrokerConnection connection =
+                    candidates.get(Math.floorMod(turn + i, candidates.size())).connection();
+            if (connection.state() == State.DISCONNECTED) {
+                connection.connect(nowNanos); // one that is backing off wakes us when it may try again
+                if (connection.state() != State.DISCONNECTED) {
+                    turn += i;
+                    nextDialNanos = nowNanos + PATIENCE_NANOS;
+                    wakesToDial = true;
+                    return;
+                }
+            }
+        }
+    }
+
+    long nowNanos() {
+        return clock.nanoTime();
+    }
+
+    boolean authenticates() {
+        return authenticates;
+    }
+
+    void onReady() {
+        lastFailure = null;
+    }
+
+    void onFailed(Broker broker, ConnectionFailure failure, long nowNanos) {
+        lastFailure = failure;
+        nextDialNanos = 0;
+        listener.onFailed(broker, failure, nowNanos);
+    }
+
+    /** The known brokers, and the bootstrap addresses for as long as they are connected or nothing else can be. */
+    private List<Broker> candidates() {
+        List<Broker> candidates = new ArrayList<>(byNodeId.values());
+        boolean lost = candidates.isEmpty()
+                || (mayRebootstrap
+                        && candidates.stream()
+                                .allMatch(known -> known.connection().lastFailure() != null));
+        for (Broker address : bootstrap) {
+            if ((lost || address.connection().state() == State.READY) && !candidates.contains(address)) {
+                candidates.add(address);
+            }
+        }
+        return candidates;
+    }
+
+    private static boolean isResponsive(Broker broker, long nowNanos) {
+        BrokerConnection connection = broker.connection();
+        return connection.canSend(nowNanos)
+                && (connection.inFlight() == 0 || nowNanos - broker.lastHeardNanos() < PATIENCE_NANOS);
+    }
+}

@@ -1,0 +1,301 @@
+package io.sluice.producer.internal.metadata;
+
+import io.sluice.producer.Node;
+import io.sluice.producer.SluiceException;
+import io.sluice.producer.internal.accumulator.TopicQueues;
+import io.sluice.producer.internal.config.BatchSettings;
+import io.sluice.producer.internal.config.ConnectionSettings;
+import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.metrics.ProducerMetrics;
+import io.sluice.producer.internal.network.Clock;
+import io.sluice.producer.internal.routing.Routes;
+import io.sluice.protocol.internal.message.BrokerEndpoint;
+import io.sluice.protocol.internal.message.MetadataResponse;
+import io.sluice.protocol.internal.wire.ErrorCode;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The producer's picture of the cluster. It applies the answers that {@link Refresher} fetches, and tells the Sender
+ * what changed. Sender thread only, but for {@link #summary}.
+ */
+public final class Metadata {
+    private static final Logger LOG = LoggerFactory.getLogger(Metadata.class);
+
+    /** What the Sender does about metadata. */
+    public interface Listener {
+        /** These routes should be in force. They may be the present ones, which is news for parked records too. */
+        void onRoutes(TopicView topic, Routes routes, long nowNanos);
+
+        /** The answer for the topic was its {@link TopicView#lastError}, which waiting cannot mend if it is final. */
+        void onTopicError(TopicView topic, BrokerError error, boolean isFinal, long nowNanos);
+
+        void onBrokersChanged(long nowNanos);
+
+        /** Another cluster now answers at the bootstrap address. */
+        void onClusterReplaced();
+
+        /** Whether the topic has records, or other state that its routes must outlast. */
+        boolean isBusy(TopicView topic);
+
+        /** Whether any record is waiting, so that the cluster is worth dialling again and again. */
+        boolean hasRecords();
+    }
+
+    /** What other threads may know. A new one is published after any change to brokers or routes. */
+    public record Summary(@Nullable String clusterId, List<Node> nodes, int controllerId) {}
+
+    private final Brokers brokers;
+    private final Listener listener;
+    private final ProducerMetrics metrics;
+    private final boolean checksCluster;
+    private final long sweepIntervalNanos;
+    private final Map<String, TopicView> topics = new HashMap<>();
+    private final ActiveTopics active;
+    private final RoutePlanner planner;
+    private final Questions questions;
+    private final Refresher refresher;
+    private long nextSweepNanos = Long.MAX_VALUE;
+    private volatile Summary summary = new Summary(null, List.of(), -1);
+
+    public Metadata(
+            Settings settings,
+            Brokers brokers,
+            ProducerMetrics metrics,
+            Clock clock,
+            RandomGenerator random,
+            Listener listener) {
+        long maxIdleNanos = settings.nanos(ConnectionSettings.METADATA_MAX_IDLE_MS);
+        this.brokers = brokers;
+        this.listener = listener;
+        this.metrics = metrics;
+        this.checksCluster = settings.get(ConnectionSettings.METADATA_CLUSTER_CHECK_ENABLE);
+        this.sweepIntervalNanos = maxIdleNanos;
+        this.active = new ActiveTopics(clock, maxIdleNanos);
+        this.planner = new RoutePlanner(settings, random);
+        this.questions = new Questions(settings.nanos(BatchSettings.MAX_BLOCK_MS));
+        this.refresher = new Refresher(settings, brokers, new Backoff(settings, random), this);
+    }
+
+    public Summary summary() {
+        return summary;
+    }
+
+    /** When metadata last arrived. Any thread may ask. */
+    public long refreshedNanos() {
+        return refresher.answeredNanos();
+    }
+
+    public TopicView viewOf(TopicQueues queues) {
+        TopicView topic = topics.get(queues.name());
+        if (topic == null) {
+            topic = new TopicView(queues);
+            topics.put(queues.name(), topic);
+        }
+        return topic;
+    }
+
+    /** Asks for the topic's metadata: at once if it was not in use, else as soon as backoff allows. */
+    public void refresh(TopicView topic, long nowNanos) {
+        refresher.want(topic, activate(topic, nowNanos));
+    }
+
+    /** Keeps a topic from going idle. Called per request, never per record. */
+    public void touch(TopicView topic, long nowNanos) {
+        if (activate(topic, nowNanos)) {
+            refresher.want(topic, true);
+        }
+        active.touch(topic);
+    }
+
+    /** Completes the future with the brokers once the topic has routes or, with no topic, once the cluster answers. */
+    public void ask(@Nullable TopicQueues queues, CompletableFuture<List<Node>> answer, long nowNanos) {
+        if (queues != null && queues.routes() != null) {
+            answer.complete(brokers.nodes());
+            return;
+        }
+        TopicView topic = queues == null ? null : viewOf(queues);
+        questions.add(topic, refresher.requestsSent(), answer, nowNanos);
+        if (topic == null) {
+            refresher.wantSignOfLife();
+        } else {
+            refresh(topic, nowNanos);
+        }
+    }
+
+    public void failQuestions(SluiceException cause) {
+        questions.failAll(cause);
+    }
+
+    public void onConnectionFailed() {
+        refresher.onConnectionFailed();
+    }
+
+    /** Notes brokers that a Produce response named. */
+    public void learn(List<BrokerEndpoint> endpoints, long nowNanos) {
+        boolean changed = false;
+        for (Node node : nodesOf(endpoints)) {
+            changed |= brokers.learn(node);
+        }
+        if (changed) {
+            listener.onBrokersChanged(nowNanos);
+        }
+    }
+
+    public void advance(long nowNanos) {
+        questions.expire(nowNanos, brokers.lastFailure());
+        for (TopicView topic : planner.releaseHolds(nowNanos)) {
+            refresh(topic, nowNanos);
+            if (topic.queues().routes() != null) {
+                listener.onRoutes(topic, planner.routesFor(topic), nowNanos);
+                publish(summary.clusterId(), summary.controllerId());
+            }
+        }
+        if (nowNanos >= nextSweepNanos) {
+            forgetIdleTopics(nowNanos);
+        }
+        refresher.advance(nowNanos);
+    }
+
+    public long nextDeadlineNanos() {
+        return Math.min(
+                Math.min(questions.nextDeadlineNanos(), planner.nextDeadlineNanos()),
+                Math.min(nextSweepNanos, refresher.nextDeadlineNanos()));
+    }
+
+    Iterable<TopicView> activeTopics() {
+        return active.all();
+    }
+
+    boolean isAwaited() {
+        return !questions.isEmpty() || listener.hasRecords();
+    }
+
+    void rebootstrap(String reason, long nowNanos) {
+        if (brokers.rebootstrap(reason, nowNanos)) {
+            LOG.info("Returning to the bootstrap addresses, because {}", reason);
+            active.all().forEach(topic -> refresher.want(topic, false));
+            listener.onBrokersChanged(nowNanos);
+        }
+    }
+
+    /** Applies an answer, and returns whether it held any news. */
+    boolean apply(MetadataResponse response, Broker from, long requestNumber, long nowNanos) {
+        if (!isOurCluster(response.clusterId(), from, nowNanos)) {
+            return false;
+        }
+        boolean brokersChanged = brokers.replaceNodes(nodesOf(response.brokers()));
+        boolean news = brokersChanged;
+        for (MetadataResponse.Topic answer : response.topics()) {
+            TopicView topic = topics.get(answer.name());
+            news |= topic != null && apply(topic, answer, from, nowNanos);
+        }
+        if (news || !Objects.equals(response.clusterId(), summary.clusterId())) {
+            publish(response.clusterId(), response.controllerId());
+        }
+        if (brokersChanged) {
+            listener.onBrokersChanged(nowNanos);
+        }
+        questions.answer(requestNumber, brokers);
+        return news;
+    }
+
+    /** Asks again for whatever is still awaited after a request has ended, well or badly. */
+    void askAgainIfAwaited(List<TopicView> asked) {
+        for (TopicView topic : asked) {
+            if (topic.queues().parking().size() > 0 || questions.anyAbout(topic)) {
+                refresher.want(topic, false);
+            }
+        }
+        if (questions.anyAbout(null)) {
+            refresher.wantSignOfLife();
+        }
+    }
+
+    private boolean apply(TopicView topic, MetadataResponse.Topic answer, Broker from, long nowNanos) {
+        if (answer.errorCode() != ErrorCode.NONE || answer.partitions().isEmpty()) {
+            ErrorCode code = answer.errorCode() == ErrorCode.NONE ? ErrorCode.LEADER_NOT_AVAILABLE : answer.errorCode();
+            BrokerError error = new BrokerError(from, code, null);
+            boolean isFinal = code == ErrorCode.INVALID_TOPIC_EXCEPTION || code == ErrorCode.TOPIC_AUTHORIZATION_FAILED;
+            BrokerError before = topic.lastError();
+            if (before == null || before.code() != code) {
+                LOG.info("No metadata for topic {}: {}", topic.name(), error.getMessage());
+            }
+            topic.onError(error);
+            if (isFinal) {
+                questions.failAbout(topic, error);
+            }
+            listener.onTopicError(topic, error, isFinal, nowNanos);
+            return false;
+        }
+        int formerCount = topic.partitionCount();
+        topic.update(answer, brokers);
+        if (formerCount > 0 && topic.partitionCount() > formerCount) {
+            planner.onGrown(topic, formerCount, nowNanos);
+        }
+        Routes routes = planner.routesFor(topic);
+        boolean news = !routes.equals(topic.queues().routes());
+        listener.onRoutes(topic, routes, nowNanos);
+        return news;
+    }
+
+    /** A broker's address can pass to another cluster. Only a bootstrap address may lead us to a new one. */
+    private boolean isOurCluster(@Nullable String clusterId, Broker from, long nowNanos) {
+        String known = summary.clusterId();
+        if (known == null || clusterId == null || known.equals(clusterId)) {
+            return true;
+        }
+        if (checksCluster && !brokers.isBootstrap(from)) {
+            String reason = from + " belongs to another cluster";
+            from.connection().close(reason, nowNanos);
+            rebootstrap(reason, nowNanos);
+            return false;
+        }
+        LOG.warn("Another cluster now answers as {}; records go there from now on", from);
+        listener.onClusterReplaced();
+        active.all().forEach(topic -> refresher.want(topic, true));
+        return true;
+    }
+
+    private void publish(@Nullable String clusterId, int controllerId) {
+        summary = new Summary(clusterId, brokers.nodes(), controllerId);
+        if (clusterId != null) {
+            metrics.clusterIdentified(clusterId);
+        }
+    }
+
+    private boolean activate(TopicView topic, long nowNanos) {
+        boolean isNew = active.add(topic);
+        if (nextSweepNanos == Long.MAX_VALUE) {
+            nextSweepNanos = nowNanos + sweepIntervalNanos;
+        }
+        return isNew;
+    }
+
+    /** Only routes and metrics go. Sequence numbers stay, so that a topic that comes back carries on from them. */
+    private void forgetIdleTopics(long nowNanos) {
+        for (TopicView topic : active.removeIdle(topic -> listener.isBusy(topic) || questions.anyAbout(topic))) {
+            topic.queues().forgetRoutes();
+            topic.queues().sizing().forgetLimit();
+            refresher.forget(topic);
+            metrics.removeTopic(topic.name());
+        }
+        nextSweepNanos = active.all().isEmpty() ? Long.MAX_VALUE : nowNanos + sweepIntervalNanos;
+    }
+
+    private static List<Node> nodesOf(List<BrokerEndpoint> endpoints) {
+        List<Node> nodes = new ArrayList<>(endpoints.size());
+        for (BrokerEndpoint endpoint : endpoints) {
+            nodes.add(new Node(endpoint.nodeId(), endpoint.host(), endpoint.port(), endpoint.rack()));
+        }
+        return nodes;
+    }
+}

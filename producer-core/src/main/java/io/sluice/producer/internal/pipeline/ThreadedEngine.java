@@ -1,0 +1,153 @@
+package io.sluice.producer.internal.pipeline;
+
+import io.sluice.producer.Node;
+import io.sluice.producer.internal.config.Plugins;
+import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.network.Clock;
+import io.sluice.producer.internal.network.Offload;
+import io.sluice.producer.internal.network.Resolver;
+import io.sluice.producer.internal.network.SocketNetwork;
+import io.sluice.producer.internal.sender.Environment;
+import io.sluice.producer.internal.sender.Mailbox;
+import io.sluice.producer.internal.sender.Sender;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
+
+/** Runs an {@link Engine} on real threads and sockets. The Sender's loop is here, and holds no decisions. */
+public final class ThreadedEngine<K, V> {
+    private final Plugins<K, V> plugins;
+    private final Clock clock;
+    private final Threads threads;
+    private final Thread senderThread;
+    private final Mailbox mailbox = new Mailbox(this::wakeSender);
+    private final SocketNetwork network;
+    private final Engine<K, V> engine;
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private volatile boolean broken;
+
+    /** Takes the plug-ins over, and closes them when it ends or if it cannot start. */
+    public ThreadedEngine(Settings settings, Plugins<K, V> plugins, Clock clock, Resolver resolver) {
+        this.plugins = plugins;
+        this.clock = clock;
+        threads = new Threads(settings.clientId());
+        Offload offload = new Offload(threads.workers(), mailbox::post);
+        network = new SocketNetwork(settings, offload);
+        try {
+            engine = new Engine<>(
+                    settings,
+                    plugins,
+                    new Environment(
+                            clock,
+                            new SplittableRandom(),
+                            network,
+                            resolver,
+                            mailbox,
+                            offload,
+                            threads.helper(),
+                            threads.completion()));
+        } catch (RuntimeException | Error cannotStart) {
+            network.close();
+            threads.shutDown();
+            plugins.close();
+            throw cannotStart;
+        }
+        senderThread = threads.newThread("sender", this::run);
+        senderThread.start();
+    }
+
+    public Engine<K, V> engine() {
+        return engine;
+    }
+
+    /** The future is completed on a worker, so that what the application chains to it never runs on the Sender. */
+    public CompletableFuture<List<Node>> checkHealth() {
+        CompletableFuture<List<Node>> result = new CompletableFuture<>();
+        var unused = engine.sender()
+                .awaitMetadata(null)
+                .whenCompleteAsync(
+                        (nodes, failure) -> {
+                            if (failure == null) {
+                                result.complete(nodes);
+                            } else {
+                                result.completeExceptionally(failure);
+                            }
+                        },
+                        threads.workers());
+        return result;
+    }
+
+    /** Waits until a close has run its course and the threads are gone. */
+    public void awaitEnd() throws InterruptedException {
+        ended.await();
+        threads.join();
+    }
+
+    private void run() {
+        try {
+            serve();
+        } catch (Throwable failure) {
+            broken = true;
+            failRecordsUntilClosed(failure);
+        } finally {
+            network.close();
+            engine.sender().release();
+            threads.completion().execute(this::end); // closing plug-ins is users' code, which the Sender never runs
+        }
+    }
+
+    private void serve() {
+        Sender sender = engine.sender();
+        long nowNanos = clock.nanoTime();
+        sender.advance(nowNanos);
+        while (!sender.isFinished()) {
+            long deadlineNanos = sender.nextDeadlineNanos();
+            long restNanos = clock.nanoTime();
+            long workedNanos = restNanos - nowNanos;
+            network.await(
+                    !mailbox.maySleepUntil(deadlineNanos)
+                            ? 0
+                            : deadlineNanos == Long.MAX_VALUE ? deadlineNanos : deadlineNanos - restNanos);
+            mailbox.onAwake();
+            nowNanos = clock.nanoTime();
+            network.deliver(nowNanos);
+            sender.advance(nowNanos);
+            engine.metrics().ioTurn(nowNanos - restNanos, workedNanos, nowNanos);
+        }
+    }
+
+    /** Trusts neither the selector nor the clock, as either may be what failed. */
+    private void failRecordsUntilClosed(Throwable failure) {
+        Sender sender = engine.sender();
+        sender.onBroken(failure);
+        sender.advanceWhileBroken();
+        while (!sender.isFinished()) {
+            if (mailbox.maySleepUntil(Long.MAX_VALUE)) {
+                LockSupport.park(this);
+                Thread.interrupted();
+            }
+            mailbox.onAwake();
+            sender.advanceWhileBroken();
+        }
+    }
+
+    private void wakeSender() {
+        if (broken) {
+            LockSupport.unpark(senderThread);
+        } else {
+            network.wakeup();
+        }
+    }
+
+    private void end() {
+        try {
+            engine.sender().callbacks().runAsCallback(plugins::close);
+            engine.metrics().close();
+        } finally {
+            threads.shutDown();
+            ended.countDown();
+        }
+    }
+}

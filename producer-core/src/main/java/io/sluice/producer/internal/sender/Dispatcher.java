@@ -1,0 +1,161 @@
+package io.sluice.producer.internal.sender;
+
+import io.sluice.compression.internal.Codec;
+import io.sluice.producer.Reason;
+import io.sluice.producer.internal.accumulator.Batch;
+import io.sluice.producer.internal.accumulator.BatchPreparer;
+import io.sluice.producer.internal.completion.Failure;
+import io.sluice.producer.internal.config.BatchSettings;
+import io.sluice.producer.internal.config.DeliverySettings;
+import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.connection.BrokerConnection;
+import io.sluice.producer.internal.connection.UnsupportedVersionFailure;
+import io.sluice.producer.internal.metadata.Broker;
+import io.sluice.producer.internal.metadata.Metadata;
+import io.sluice.producer.internal.metrics.ProducerMetrics;
+import io.sluice.protocol.internal.message.ProduceRequest;
+import io.sluice.protocol.internal.wire.ApiKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fills Produce requests from the lanes that stand in line at each leader, one batch from each in turn. A batch is
+ * taken only when a connection can carry it, so a busy broker gets fuller batches rather than more of them.
+ */
+final class Dispatcher {
+    private static final short FIRST_VERSION_WITH_ZSTD = 7;
+
+    private final WaitingRooms rooms;
+    private final Scheduler scheduler;
+    private final Outcomes outcomes;
+    private final Reactions reactions;
+    private final Identity identity;
+    private final Metadata metadata;
+    private final BatchPreparer preparer;
+    private final ProducerMetrics metrics;
+    private final short acks;
+    private final int requestTimeoutMillis;
+    private final int maxRequestBytes;
+
+    Dispatcher(
+            Settings settings,
+            WaitingRooms rooms,
+            Scheduler scheduler,
+            Outcomes outcomes,
+            Reactions reactions,
+            Identity identity,
+            Metadata metadata,
+            BatchPreparer preparer,
+            ProducerMetrics metrics) {
+        this.rooms = rooms;
+        this.scheduler = scheduler;
+        this.outcomes = outcomes;
+        this.reactions = reactions;
+        this.identity = identity;
+        this.metadata = metadata;
+        this.preparer = preparer;
+        this.metrics = metrics;
+        this.acks = settings.acks();
+        this.requestTimeoutMillis = settings.get(DeliverySettings.REQUEST_TIMEOUT_MS);
+        this.maxRequestBytes = settings.get(BatchSettings.MAX_REQUEST_SIZE);
+    }
+
+    void dispatch(long nowNanos) {
+        for (Broker leader : rooms.leadersWithLines()) {
+            Set<Lane> line = rooms.lineAt(leader);
+            leader.connection().connect(nowNanos);
+            while (!line.isEmpty() && leader.connection().canSend(nowNanos)) {
+                try {
+                    sendRequest(leader, line, nowNanos);
+                } catch (UnsupportedVersionFailure tooOld) {
+                    failLine(
+                            leader,
+                            new Failure(Reason.UNSUPPORTED, String.valueOf(tooOld.getMessage()), tooOld),
+                            nowNanos);
+                }
+            }
+        }
+    }
+
+    /** Fails what is waiting for a leader that cannot be used. */
+    void failLine(Broker leader, Failure failure, long nowNanos) {
+        for (Lane lane : List.copyOf(rooms.lineAt(leader))) {
+            lane.lastError = failure.cause();
+            outcomes.failUnlessInFlight(lane, failure, nowNanos);
+            scheduler.visit(lane, nowNanos);
+        }
+    }
+
+    private void sendRequest(Broker leader, Set<Lane> line, long nowNanos) {
+        BrokerConnection connection = leader.connection();
+        short version = connection.version(ApiKey.PRODUCE, ApiKey.PRODUCE.minVersion(), identity.maxProduceVersion());
+        ProduceExchange exchange = new ProduceExchange(reactions, leader, version, acks != 0);
+        List<Lane> served = new ArrayList<>();
+        List<Batch> toCompress = new ArrayList<>(0);
+        while (!line.isEmpty()) {
+            Lane lane = line.iterator().next();
+            Batch batch = nextBatch(lane, leader, version, toCompress, nowNanos);
+            if (batch != null && !exchange.isEmpty() && exchange.bytes() + batch.wireBytes() > maxRequestBytes) {
+                break;
+            }
+            if (batch != null) {
+                add(exchange, lane, batch, leader, nowNanos);
+            }
+            rooms.leaveLine(lane);
+            served.add(lane);
+        }
+        if (!exchange.isEmpty()) {
+            ProduceRequest request =
+                    new ProduceRequest(identity.transactionalId(), acks, requestTimeoutMillis, exchange.takeData());
+            reactions.onRequestSent();
+            connection.send(request, version, acks != 0, exchange, nowNanos);
+        }
+        preparer.compressLater(toCompress);
+        scheduler.visitAll(served, nowNanos);
+    }
+
+    /** Returns the lane's next batch if it can go in this request, and otherwise sets it on its way to being able. */
+    private @Nullable Batch nextBatch(Lane lane, Broker leader, short version, List<Batch> toCompress, long nowNanos) {
+        if (!identity.mayProduce(lane)) {
+            return null; // the transaction has changed since the lane got in line
+        }
+        if (lane.settings().codec() == Codec.ZSTD && version < FIRST_VERSION_WITH_ZSTD) {
+            String explanation = "compression.type=zstd needs Produce version " + FIRST_VERSION_WITH_ZSTD
+                    + " (Kafka 2.1), but " + leader + " stops at " + version + "; choose another codec";
+            outcomes.failUnlessInFlight(lane, new Failure(Reason.UNSUPPORTED, explanation), nowNanos);
+            return null;
+        }
+        Batch batch = lane.sequencer.next();
+        if (batch == null && lane.sequencer.hasRoom() && lane.queue.peek() != null) {
+            batch = lane.queue.take(toCompress);
+            lane.sequencer.admit(batch);
+            lane.ridesAlong = false;
+        }
+        if (batch == null || !batch.isReady()) {
+            return null;
+        }
+        if (lane.queue.topic().sizing().isKnownTooLarge(batch.wireBytes()) && lane.sequencer.maySplit(batch)) {
+            reactions.splitToFit(lane, batch, nowNanos);
+            return null;
+        }
+        return batch;
+    }
+
+    private void add(ProduceExchange exchange, Lane lane, Batch batch, Broker leader, long nowNanos) {
+        lane.sequencer.onSending(batch);
+        lane.lastSentTo = leader;
+        metadata.touch(lane.topic, nowNanos);
+        exchange.add(lane, batch, batch.encodeAndPin(identity.transactionalId() != null));
+        metrics.topic(lane.topic.name())
+                .batchSent(
+                        batch.recordCount(),
+                        batch.wireBytes(),
+                        batch.uncompressedBytes(),
+                        batch.largestRecordBytes(),
+                        batch.fill(),
+                        Math.max(0, nowNanos - batch.createdNanos()),
+                        nowNanos);
+    }
+}

@@ -1,0 +1,139 @@
+package io.sluice.producer.internal.sender;
+
+import io.sluice.idempotence.internal.sequence.ProducerId;
+import io.sluice.idempotence.internal.sequence.SequencingRules.Mode;
+import io.sluice.producer.Reason;
+import io.sluice.producer.internal.completion.Failure;
+import io.sluice.producer.internal.connection.BrokerConnection;
+import io.sluice.producer.internal.connection.ConnectionFailure;
+import io.sluice.producer.internal.connection.Exchange;
+import io.sluice.producer.internal.connection.UnsupportedVersionFailure;
+import io.sluice.producer.internal.metadata.Backoff;
+import io.sluice.producer.internal.metadata.Broker;
+import io.sluice.producer.internal.metadata.BrokerError;
+import io.sluice.producer.internal.metadata.Brokers;
+import io.sluice.protocol.internal.message.InitProducerIdRequest;
+import io.sluice.protocol.internal.message.InitProducerIdResponse;
+import io.sluice.protocol.internal.wire.ApiKey;
+import io.sluice.protocol.internal.wire.ErrorCode;
+import org.jspecify.annotations.Nullable;
+
+/** Gets a producer id from any broker: as soon as one is connected, and again only if a partition uses it up. */
+final class IdempotentIdentity implements Identity {
+    private final Sender sender;
+    private final Brokers brokers;
+    private final Backoff backoff;
+    private @Nullable ProducerId issued;
+    private @Nullable Throwable lastError;
+    private boolean asking;
+    private int setbacks;
+    private long backoffEndNanos;
+    private long wakeNanos = Lane.NEVER;
+
+    IdempotentIdentity(Sender sender, Brokers brokers, Backoff backoff) {
+        this.sender = sender;
+        this.brokers = brokers;
+        this.backoff = backoff;
+    }
+
+    @Override
+    public Mode mode() {
+        return Mode.IDEMPOTENT;
+    }
+
+    @Override
+    public @Nullable ProducerId current() {
+        return issued;
+    }
+
+    @Override
+    public void retire(long id) {
+        onClusterReplaced();
+    }
+
+    @Override
+    public void onClusterReplaced() {
+        issued = null;
+        setbacks = 0;
+        wakeNanos = 0;
+    }
+
+    @Override
+    public @Nullable Throwable lastError() {
+        return lastError;
+    }
+
+    @Override
+    public long nextDeadlineNanos() {
+        return wakeNanos;
+    }
+
+    @Override
+    public void advance(long nowNanos) {
+        wakeNanos = Lane.NEVER;
+        if (issued != null
+                || asking
+                || !(sender.anyWaitsForPermission() || (setbacks == 0 && brokers.anyIsConnected()))) {
+            return;
+        }
+        if (nowNanos < backoffEndNanos) {
+            wakeNanos = backoffEndNanos;
+            return;
+        }
+        Broker broker = brokers.anyReady(nowNanos);
+        if (broker != null) {
+            ask(broker, nowNanos);
+        }
+    }
+
+    private void ask(Broker broker, long nowNanos) {
+        BrokerConnection connection = broker.connection();
+        InitProducerIdRequest request =
+                new InitProducerIdRequest(null, Integer.MAX_VALUE, ProducerId.NONE.id(), ProducerId.NONE.epoch());
+        try {
+            connection.send(request, connection.version(ApiKey.INIT_PRODUCER_ID), true, new Answer(broker), nowNanos);
+            asking = true;
+        } catch (UnsupportedVersionFailure tooOld) {
+            backOff(tooOld, nowNanos);
+            String explanation = "enable.idempotence needs a newer broker, so set it to false: " + tooOld.getMessage();
+            sender.failWaitingForPermission(new Failure(Reason.UNSUPPORTED, explanation, tooOld), nowNanos);
+        }
+    }
+
+    private void backOff(Throwable cause, long nowNanos) {
+        lastError = cause;
+        backoffEndNanos = backoff.endNanos(setbacks, nowNanos);
+        setbacks = Math.min(setbacks + 1, Integer.SIZE);
+    }
+
+    private final class Answer implements Exchange<InitProducerIdResponse> {
+        private final Broker broker;
+
+        Answer(Broker broker) {
+            this.broker = broker;
+        }
+
+        @Override
+        public void onResponse(InitProducerIdResponse response, long nowNanos) {
+            asking = false;
+            if (response.errorCode() == ErrorCode.NONE) {
+                issued = new ProducerId(response.producerId(), response.producerEpoch());
+                lastError = null;
+                sender.retryWaitingForPermission(nowNanos);
+                return;
+            }
+            BrokerError error = new BrokerError(broker, response.errorCode(), null);
+            backOff(error, nowNanos);
+            if (!response.errorCode().isRetriable()) {
+                // Later records ask again, so a permission that is granted meanwhile needs no restart.
+                sender.failWaitingForPermission(error.toFailure(), nowNanos);
+            }
+        }
+
+        @Override
+        public void onFailure(ConnectionFailure cause, boolean anyByteSent, long nowNanos) {
+            asking = false;
+            backOff(cause, nowNanos);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package io.sluice.producer.internal.sender;
+
+import io.sluice.idempotence.internal.sequence.ProducerId;
+import io.sluice.idempotence.internal.sequence.ProducerIdSource;
+import io.sluice.idempotence.internal.sequence.SequencingRules.Mode;
+import io.sluice.producer.RecordMetadata;
+import io.sluice.producer.internal.completion.Failure;
+import io.sluice.protocol.internal.wire.ApiKey;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who the producer is to the cluster: no one, an idempotent producer, or the owner of a transactional id. The defaults
+ * here are those of no one. Sender thread only.
+ */
+interface Identity extends ProducerIdSource {
+    Identity NONE = () -> Mode.PLAIN;
+
+    Mode mode();
+
+    @Override
+    default @Nullable ProducerId current() {
+        return null;
+    }
+
+    default @Nullable String transactionalId() {
+        return null;
+    }
+
+    default short maxProduceVersion() {
+        return ApiKey.PRODUCE.maxVersion();
+    }
+
+    /** Asked with a batch in hand. After a no, the lanes that wait for permission are visited when that may change. */
+    default boolean mayProduce(Lane lane) {
+        return true;
+    }
+
+    /** Hears of every failure of accepted records, before their callbacks run. */
+    default void onRecordsFailed(Failure failure, RecordMetadata first, boolean leftSequenceGap) {}
+
+    /** Hears that nothing more can be sent. */
+    default void onStopped(Throwable cause) {}
+
+    default void onClusterReplaced() {}
+
+    /** Why permission has not come. */
+    default @Nullable Throwable lastError() {
+        return null;
+    }
+
+    default void advance(long nowNanos) {}
+
+    default long nextDeadlineNanos() {
+        return Lane.NEVER;
+    }
+}

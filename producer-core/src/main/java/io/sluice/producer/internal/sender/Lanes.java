@@ -1,0 +1,69 @@
+package io.sluice.producer.internal.sender;
+
+import io.sluice.idempotence.internal.sequence.SequencingRules;
+import io.sluice.producer.internal.accumulator.PartitionQueue;
+import io.sluice.producer.internal.accumulator.RecordAccumulator;
+import io.sluice.producer.internal.accumulator.TopicQueues;
+import io.sluice.producer.internal.metadata.Metadata;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a partition's lane. A lane lasts as long as the producer, and its sequence numbers with it. */
+final class Lanes {
+    private static final @Nullable Lane[] NONE = {};
+
+    private final RecordAccumulator accumulator;
+    private final Metadata metadata;
+    private final SequencingRules rules;
+    private final Map<String, @Nullable Lane[]> byTopic = new HashMap<>();
+    private long made;
+
+    Lanes(RecordAccumulator accumulator, Metadata metadata, SequencingRules rules) {
+        this.accumulator = accumulator;
+        this.metadata = metadata;
+        this.rules = rules;
+    }
+
+    Lane of(PartitionQueue queue) {
+        String topic = queue.partition().topic();
+        int partition = queue.partition().partition();
+        Lane lane = find(topic, partition);
+        if (lane == null) {
+            lane = new Lane(queue, metadata.viewOf(queue.topic()), rules, made++);
+            @Nullable Lane[] lanes = byTopic.getOrDefault(topic, NONE);
+            if (partition >= lanes.length) {
+                lanes = Arrays.copyOf(lanes, Math.max(partition + 1, lane.topic.partitionCount()));
+                byTopic.put(topic, lanes);
+            }
+            lanes[partition] = lane;
+        }
+        return lane;
+    }
+
+    @Nullable
+    Lane find(String topic, int partition) {
+        @Nullable Lane[] lanes = byTopic.getOrDefault(topic, NONE);
+        return partition >= 0 && partition < lanes.length ? lanes[partition] : null;
+    }
+
+    List<Lane> of(TopicQueues topic) {
+        List<Lane> lanes = new ArrayList<>();
+        for (PartitionQueue queue : topic.queues()) {
+            lanes.add(of(queue));
+        }
+        return lanes;
+    }
+
+    /** For rare events only: the Sender's ordinary work never looks at every partition. */
+    List<Lane> all() {
+        List<Lane> lanes = new ArrayList<>();
+        for (TopicQueues topic : accumulator.topics()) {
+            lanes.addAll(of(topic));
+        }
+        return lanes;
+    }
+}

@@ -1,0 +1,223 @@
+package io.sluice.producer.internal.sender;
+
+import io.sluice.idempotence.internal.sequence.Answer;
+import io.sluice.idempotence.internal.sequence.Verdict;
+import io.sluice.producer.Reason;
+import io.sluice.producer.internal.accumulator.Batch;
+import io.sluice.producer.internal.accumulator.BatchPreparer;
+import io.sluice.producer.internal.accumulator.BatchSizing;
+import io.sluice.producer.internal.completion.Failure;
+import io.sluice.producer.internal.connection.ConnectionFailure;
+import io.sluice.producer.internal.metadata.Backoff;
+import io.sluice.producer.internal.metadata.Broker;
+import io.sluice.producer.internal.metadata.BrokerError;
+import io.sluice.producer.internal.metadata.Metadata;
+import io.sluice.producer.internal.metrics.ProducerMetrics;
+import io.sluice.protocol.internal.message.BrokerEndpoint;
+import io.sluice.protocol.internal.message.ProduceResponse;
+import io.sluice.protocol.internal.wire.ErrorCode;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Asks the sequencer what should become of a batch after an attempt, and does it. */
+final class Reactions {
+    private static final Logger LOG = LoggerFactory.getLogger(Reactions.class);
+
+    private final Lanes lanes;
+    private final Scheduler scheduler;
+    private final Outcomes outcomes;
+    private final Metadata metadata;
+    private final Backoff backoff;
+    private final BatchPreparer preparer;
+    private final ProducerMetrics metrics;
+    private final Consumer<Failure> failProducer;
+    private int requestsInFlight;
+
+    Reactions(
+            Lanes lanes,
+            Scheduler scheduler,
+            Outcomes outcomes,
+            Metadata metadata,
+            Backoff backoff,
+            BatchPreparer preparer,
+            ProducerMetrics metrics,
+            Consumer<Failure> failProducer) {
+        this.lanes = lanes;
+        this.scheduler = scheduler;
+        this.outcomes = outcomes;
+        this.metadata = metadata;
+        this.backoff = backoff;
+        this.preparer = preparer;
+        this.metrics = metrics;
+        this.failProducer = failProducer;
+    }
+
+    boolean awaitsAnswers() {
+        return requestsInFlight > 0;
+    }
+
+    void onRequestSent() {
+        requestsInFlight++;
+    }
+
+    void onRequestEnded() {
+        requestsInFlight--;
+    }
+
+    @Nullable
+    Lane laneOf(String topic, int partition) {
+        return lanes.find(topic, partition);
+    }
+
+    void onEndpoints(List<BrokerEndpoint> endpoints, long nowNanos) {
+        if (!endpoints.isEmpty()) {
+            metadata.learn(endpoints, nowNanos);
+        }
+    }
+
+    void onUnanswered(Lane lane, Batch batch, ConnectionFailure cause, boolean anyByteSent, long nowNanos) {
+        Verdict verdict = lane.sequencer.onUnanswered(batch, anyByteSent);
+        lane.lastError = cause;
+        if (verdict == Verdict.OUT_OF_RETRIES) {
+            outcomes.fail(lane, batch, outOfRetries(cause), nowNanos);
+        } else if (verdict != Verdict.IGNORE) {
+            backOff(lane, batch, nowNanos);
+        }
+        metadata.refresh(lane.topic, nowNanos);
+        scheduler.visit(lane, nowNanos);
+    }
+
+    void onAnswer(
+            Lane lane, Batch batch, ProduceResponse.Partition answer, Broker broker, short version, long nowNanos) {
+        boolean wasInDoubt = batch.isInDoubt();
+        Map<Integer, Failure> named = namedRecords(batch, answer, broker);
+        Verdict verdict = lane.sequencer.onAnswer(
+                batch,
+                new Answer(answer.errorCode(), version, answer.baseOffset(), answer.logStartOffset(), named.size()));
+        if (verdict == Verdict.ACKNOWLEDGE) {
+            if (lane.lastError instanceof BrokerError) {
+                LOG.info("{} takes records again", lane.queue.partition());
+            }
+            // Asked about a batch that it has already, a broker gives the batch's own time as if it had set it.
+            boolean echoed = wasInDoubt && answer.logAppendTimeMs() == batch.maxTimestampMillis();
+            long baseOffset = answer.errorCode() == ErrorCode.NONE ? answer.baseOffset() : -1;
+            outcomes.succeed(lane, batch, baseOffset, echoed ? -1 : answer.logAppendTimeMs(), nowNanos);
+        } else if (answer.errorCode() != ErrorCode.NONE) {
+            BrokerError error = new BrokerError(broker, answer.errorCode(), detailOf(answer));
+            onRefused(lane, batch, verdict, error, answer, named, nowNanos);
+        }
+        scheduler.visit(lane, nowNanos);
+    }
+
+    /** Splits a batch that is over the topic's limit into parts that should be under it. */
+    void splitToFit(Lane lane, Batch batch, long nowNanos) {
+        split(lane, batch, lane.queue.topic().sizing().partsFor(batch.wireBytes()), nowNanos);
+    }
+
+    private void onRefused(
+            Lane lane,
+            Batch batch,
+            Verdict verdict,
+            BrokerError error,
+            ProduceResponse.Partition answer,
+            Map<Integer, Failure> named,
+            long nowNanos) {
+        if (verdict != Verdict.RESEND_IN_TURN) {
+            note(lane, error);
+        }
+        boolean hinted = followHint(lane, answer.currentLeader());
+        if (hinted || verdict == Verdict.REFRESH_AND_RESEND || verdict == Verdict.OUT_OF_RETRIES) {
+            metadata.refresh(lane.topic, nowNanos);
+        }
+        switch (verdict) {
+            case RESEND, REFRESH_AND_RESEND -> {
+                lane.refused = !hinted;
+                backOff(lane, batch, nowNanos);
+            }
+            case SPLIT -> splitAfter(error, lane, batch, nowNanos);
+            case DROP_NAMED_RECORDS -> {
+                metrics.topic(lane.topic.name()).failed(Reason.INVALID_RECORD, named.size(), nowNanos);
+                lane.sequencer.replace(batch, List.of(preparer.without(batch, named)));
+            }
+            case FAIL -> outcomes.fail(lane, batch, error.toFailure(), nowNanos);
+            case OUT_OF_RETRIES -> outcomes.fail(lane, batch, outOfRetries(error), nowNanos);
+            case FAIL_PRODUCER -> {
+                outcomes.fail(lane, batch, error.toFailure(), nowNanos);
+                String explanation = "the producer can send nothing more, so close it: " + error.getMessage();
+                failProducer.accept(new Failure(Reason.PRODUCER_FAILED, explanation, error)
+                        .withBrokerError(error.code().name()));
+            }
+            case RESEND_IN_TURN -> metrics.topic(lane.topic.name()).batchRetried(batch.recordCount(), nowNanos);
+            case ACKNOWLEDGE, IGNORE -> {}
+        }
+    }
+
+    private void splitAfter(BrokerError error, Lane lane, Batch batch, long nowNanos) {
+        if (error.code() == ErrorCode.MESSAGE_TOO_LARGE) {
+            BatchSizing sizing = lane.queue.topic().sizing();
+            sizing.onRefused(batch.wireBytes());
+            splitToFit(lane, batch, nowNanos);
+        } else {
+            split(lane, batch, 2, nowNanos); // the bad record is in one half
+        }
+    }
+
+    private void split(Lane lane, Batch batch, int parts, long nowNanos) {
+        metrics.topic(lane.topic.name()).batchSplit(nowNanos);
+        lane.sequencer.replace(batch, preparer.split(batch, parts));
+    }
+
+    /** The batches that were in flight together share one pause. */
+    private void backOff(Lane lane, Batch batch, long nowNanos) {
+        metrics.topic(lane.topic.name()).batchRetried(batch.recordCount(), nowNanos);
+        if (nowNanos >= lane.backoffEndNanos) {
+            lane.backoffEndNanos = backoff.endNanos(lane.setbacks, nowNanos);
+            lane.setbacks = Math.min(lane.setbacks + 1, Integer.SIZE);
+        }
+    }
+
+    private static boolean followHint(Lane lane, ProduceResponse.@Nullable CurrentLeader hint) {
+        return hint != null && lane.topic.acceptHint(lane.partition(), hint.leaderId(), hint.leaderEpoch());
+    }
+
+    private static void note(Lane lane, BrokerError error) {
+        if (!(lane.lastError instanceof BrokerError last && last.code() == error.code())) {
+            LOG.warn("{} was refused a batch: {}", lane.queue.partition(), error.getMessage());
+        }
+        lane.lastError = error;
+    }
+
+    private static Failure outOfRetries(Throwable cause) {
+        return new Failure(
+                        Reason.RETRIES_EXHAUSTED,
+                        "the retries setting allows no further attempt; last error: " + cause.getMessage(),
+                        cause)
+                .withBrokerError(BrokerError.nameIn(cause));
+    }
+
+    private static @Nullable String detailOf(ProduceResponse.Partition answer) {
+        String ofRecord = answer.recordErrors().isEmpty()
+                ? null
+                : answer.recordErrors().get(0).message();
+        return ofRecord != null ? ofRecord : answer.errorMessage();
+    }
+
+    private static Map<Integer, Failure> namedRecords(Batch batch, ProduceResponse.Partition answer, Broker broker) {
+        if (answer.recordErrors().isEmpty()) {
+            return Map.of();
+        }
+        Map<Integer, Failure> named = new HashMap<>();
+        for (ProduceResponse.RecordError bad : answer.recordErrors()) {
+            if (bad.batchIndex() >= 0 && bad.batchIndex() < batch.recordCount()) {
+                Failure failure = new BrokerError(broker, answer.errorCode(), bad.message()).toFailure();
+                named.put(bad.batchIndex(), failure.after(batch.attempts(), false));
+            }
+        }
+        return named;
+    }
+}

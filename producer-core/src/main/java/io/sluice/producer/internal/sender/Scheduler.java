@@ -1,0 +1,176 @@
+package io.sluice.producer.internal.sender;
+
+import io.sluice.producer.Reason;
+import io.sluice.producer.internal.accumulator.Batch;
+import io.sluice.producer.internal.completion.Failure;
+import io.sluice.producer.internal.memory.Budget;
+import io.sluice.producer.internal.metadata.Broker;
+import io.sluice.producer.internal.metadata.BrokerError;
+import io.sluice.producer.internal.metadata.Brokers;
+import io.sluice.producer.internal.metadata.Metadata;
+import io.sluice.producer.internal.sender.Lane.Wait;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out what a lane is waiting for. Whenever anything happens to a lane it is visited, which fails what has run out
+ * of time and files the lane where the next event that concerns it will find it.
+ */
+final class Scheduler {
+    private static final int STALLED = -1;
+
+    private final WaitingRooms rooms;
+    private final Brokers brokers;
+    private final Metadata metadata;
+    private final Identity identity;
+    private final Budget budget;
+    private final Outcomes outcomes;
+
+    Scheduler(
+            WaitingRooms rooms,
+            Brokers brokers,
+            Metadata metadata,
+            Identity identity,
+            Budget budget,
+            Outcomes outcomes) {
+        this.rooms = rooms;
+        this.brokers = brokers;
+        this.metadata = metadata;
+        this.identity = identity;
+        this.budget = budget;
+        this.outcomes = outcomes;
+    }
+
+    void visit(Lane lane, long nowNanos) {
+        failWhatCannotGo(lane, nowNanos);
+        Broker leader = brokers.broker(lane.leaderId());
+        Batch queued = lane.queue.peek();
+        Wait wait = assess(lane, leader, queued, nowNanos);
+        long timerNanos = switch (wait) {
+            case LINGER -> queued == null ? 0 : lingerEndNanos(lane, queued);
+            case BACKOFF -> lane.backoffEndNanos;
+            case NOTHING, LEADER, PERMISSION, PROGRESS, CONNECTION -> Lane.NEVER;
+        };
+        if (wait == Wait.LEADER) {
+            metadata.refresh(lane.topic, nowNanos);
+        } else if (wait == Wait.NOTHING) {
+            lane.refused = false; // only another try can tell whether it still would be
+            lane.ridesAlong = false;
+        }
+        rooms.file(lane, wait, leader, Math.min(timerNanos, lane.expiryNanos()));
+        assignBudgetGroup(lane, leader == null || lane.refused ? STALLED : lane.leaderId());
+    }
+
+    void visitAll(List<Lane> lanes, long nowNanos) {
+        for (Lane lane : lanes) {
+            visit(lane, nowNanos);
+        }
+    }
+
+    void fireTimers(long nowNanos) {
+        while (rooms.nextTimerNanos() <= nowNanos) {
+            Lane lane = rooms.firstDue();
+            if (lane.wait == Wait.LINGER) {
+                // One request for all that are lingering costs far less than one each, a moment apart.
+                for (Lane other : rooms.lingeringWith(lane)) {
+                    other.ridesAlong = true;
+                    visit(other, nowNanos);
+                }
+            } else {
+                visit(lane, nowNanos);
+            }
+        }
+    }
+
+    /** The last real cause of a lane's trouble, if it has had any. */
+    @Nullable
+    Throwable lastErrorOf(Lane lane) {
+        Broker leader = brokers.broker(lane.leaderId());
+        Throwable cause =
+                leader == null ? brokers.lastFailure() : leader.connection().lastFailure();
+        if (cause == null && lane.wait == Wait.PERMISSION) {
+            cause = identity.lastError();
+        }
+        if (cause == null) {
+            cause = lane.lastError;
+        }
+        return cause != null ? cause : lane.topic.lastError();
+    }
+
+    private void failWhatCannotGo(Lane lane, long nowNanos) {
+        Failure terminal = outcomes.terminalFailure();
+        if (terminal != null) {
+            outcomes.failAll(lane, terminal, nowNanos);
+            return;
+        }
+        if (lane.incarnation != lane.topic.incarnation()) {
+            lane.incarnation = lane.topic.incarnation();
+            lane.sequencer.onLogReplaced();
+        }
+        if (lane.partition() >= lane.topic.partitionCount()) {
+            String explanation = "the topic was made again, with only " + lane.topic.partitionCount() + " partitions";
+            outcomes.failUnlessInFlight(lane, new Failure(Reason.UNKNOWN_PARTITION, explanation), nowNanos);
+        }
+        if (lane.expiryNanos() <= nowNanos) {
+            Broker leader = brokers.broker(lane.leaderId());
+            String doing = (lane.wait == Wait.NOTHING ? Wait.PROGRESS : lane.wait).description
+                    + (leader == null ? "" : " (" + leader + ")");
+            Failure timedOut = Outcomes.timedOut(lane.settings(), doing, lastErrorOf(lane));
+            String brokerError = BrokerError.nameIn(lane.lastError);
+            outcomes.expire(lane, brokerError == null ? timedOut : timedOut.withBrokerError(brokerError), nowNanos);
+        }
+    }
+
+    private Wait assess(Lane lane, @Nullable Broker leader, @Nullable Batch queued, long nowNanos) {
+        if (queued == null && lane.sequencer.batches().isEmpty()) {
+            return Wait.NOTHING;
+        }
+        if (leader == null) {
+            return Wait.LEADER;
+        }
+        if (queued == null && lane.sequencer.allInFlight()) {
+            return Wait.PROGRESS;
+        }
+        boolean sameLeader = leader.equals(lane.lastSentTo);
+        if (sameLeader && nowNanos < lane.backoffEndNanos) {
+            return Wait.BACKOFF;
+        }
+        if (!sameLeader && lane.sequencer.inFlight() > 0) {
+            return Wait.PROGRESS; // only one connection keeps requests in order
+        }
+        if (!identity.mayProduce(lane)) {
+            return Wait.PERMISSION;
+        }
+        Batch next = lane.sequencer.next();
+        if (next == null && (queued == null || !lane.sequencer.hasRoom())) {
+            return lane.sequencer.inFlight() == 0 ? Wait.PERMISSION : Wait.PROGRESS;
+        }
+        Batch batch = next != null ? next : queued;
+        if (batch != null && batch.isOpen()) {
+            return isDue(lane, batch, nowNanos) ? Wait.CONNECTION : Wait.LINGER;
+        }
+        return batch != null && batch.isReady() ? Wait.CONNECTION : Wait.PROGRESS;
+    }
+
+    private boolean isDue(Lane lane, Batch open, long nowNanos) {
+        return lane.ridesAlong
+                || nowNanos >= lingerEndNanos(lane, open)
+                || open.isFlushed()
+                || budget.waitingThreads() > 0
+                || (open.isAwaited() && lane.sequencer.inFlight() == 0);
+    }
+
+    private static long lingerEndNanos(Lane lane, Batch open) {
+        // With no linger a batch is due at once, even if it was made after this turn read the clock.
+        return lane.settings().lingerNanos() == 0
+                ? 0
+                : open.createdNanos() + lane.settings().lingerNanos();
+    }
+
+    private void assignBudgetGroup(Lane lane, int group) {
+        if (lane.budgetGroup != group) {
+            lane.budgetGroup = group;
+            budget.assign(lane.queue.account(), group == STALLED ? budget.stalled() : budget.ledBy(group));
+        }
+    }
+}

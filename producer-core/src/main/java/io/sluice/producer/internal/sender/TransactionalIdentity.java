@@ -1,0 +1,125 @@
+package io.sluice.producer.internal.sender;
+
+import io.sluice.idempotence.internal.sequence.ProducerId;
+import io.sluice.idempotence.internal.sequence.SequencingRules.Mode;
+import io.sluice.producer.Reason;
+import io.sluice.producer.RecordMetadata;
+import io.sluice.producer.internal.completion.Failure;
+import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.connection.BrokerConnection;
+import io.sluice.producer.internal.metadata.Broker;
+import io.sluice.producer.internal.metadata.BrokerError;
+import io.sluice.producer.internal.metadata.Brokers;
+import io.sluice.producer.internal.transaction.Transactions;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Joins the Sender to {@link Transactions}, in both directions. */
+final class TransactionalIdentity implements Identity, Transactions.Host {
+    private final Sender sender;
+    private final Brokers brokers;
+    private final Transactions transactions;
+
+    TransactionalIdentity(Settings settings, Sender sender, Brokers brokers) {
+        this.sender = sender;
+        this.brokers = brokers;
+        this.transactions = new Transactions(settings, this);
+    }
+
+    Transactions transactions() {
+        return transactions;
+    }
+
+    @Override
+    public Mode mode() {
+        return Mode.TRANSACTIONAL;
+    }
+
+    @Override
+    public @Nullable ProducerId current() {
+        return transactions.producerId();
+    }
+
+    @Override
+    public String transactionalId() {
+        return transactions.transactionalId();
+    }
+
+    @Override
+    public short maxProduceVersion() {
+        return transactions.maxProduceVersion();
+    }
+
+    @Override
+    public boolean mayProduce(Lane lane) {
+        return transactions.mayProduce(lane.topic.name(), lane.partition());
+    }
+
+    @Override
+    public void onRecordsFailed(Failure failure, RecordMetadata first, boolean leftSequenceGap) {
+        // A batch that ran out of time or retries did not fail for the last error that it happened to get.
+        boolean refused = failure.reason() != Reason.TIMED_OUT && failure.reason() != Reason.RETRIES_EXHAUSTED;
+        transactions.onBatchFailed(
+                refused && failure.cause() instanceof BrokerError error ? error.code() : null,
+                failure.toException(first),
+                leftSequenceGap);
+    }
+
+    @Override
+    public void onStopped(Throwable cause) {
+        transactions.fail(cause);
+    }
+
+    @Override
+    public void advance(long nowNanos) {
+        transactions.advance(nowNanos);
+    }
+
+    @Override
+    public long nextDeadlineNanos() {
+        return transactions.nextDeadlineNanos();
+    }
+
+    @Override
+    public void post(Runnable task) {
+        sender.post(nowNanos -> task.run());
+    }
+
+    @Override
+    public @Nullable BrokerConnection anyReadyConnection(long nowNanos) {
+        Broker broker = brokers.anyReady(nowNanos);
+        return broker == null ? null : broker.connection();
+    }
+
+    @Override
+    public @Nullable BrokerConnection readyConnectionTo(int nodeId, String host, int port, long nowNanos) {
+        BrokerConnection connection = brokers.at(nodeId, host, port).connection();
+        connection.connect(nowNanos);
+        return connection.canSend(nowNanos) ? connection : null;
+    }
+
+    @Override
+    public CompletableFuture<Void> drain() {
+        return sender.flush();
+    }
+
+    @Override
+    public boolean hasProduceInFlight() {
+        return sender.hasProduceInFlight();
+    }
+
+    @Override
+    public void dropUnsent(Throwable cause) {
+        sender.failUnlessInFlight(new Failure(Reason.TRANSACTION_ABORTED, String.valueOf(cause.getMessage()), cause));
+    }
+
+    @Override
+    public void failEverything(Throwable cause) {
+        sender.stopSending(new Failure(Reason.PRODUCER_FAILED, String.valueOf(cause.getMessage()), cause));
+    }
+
+    @Override
+    public void retryHeldPartitions() {
+        sender.retryWaitingForPermission(sender.nowNanos());
+    }
+}
