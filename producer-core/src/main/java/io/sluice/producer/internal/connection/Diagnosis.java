@@ -104,8 +104,9 @@ final class Diagnosis {
         }
         CertPathValidatorException invalid = find(failure, CertPathValidatorException.class);
         if (invalid != null
-                && invalid.getReason() == CertPathValidatorException.BasicReason.UNDETERMINED_REVOCATION_STATUS)
+                && invalid.getReason() == CertPathValidatorException.BasicReason.UNDETERMINED_REVOCATION_STATUS) {
             return null;
+        }
         if (invalid != null || find(failure, CertPathBuilderException.class) != null) {
             return "the broker's certificate is not trusted. Put its CA in ssl.truststore.location (" + said + ")";
         }
