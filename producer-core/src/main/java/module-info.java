@@ -22,6 +22,8 @@ module io.sluice.producer {
     exports io.sluice.producer.internal.connection to
             io.sluice.cli,
             io.sluice.kafka;
+    exports io.sluice.producer.internal.metadata to
+            io.sluice.kafka;
     exports io.sluice.producer.internal.metrics to
             io.sluice.cli,
             io.sluice.kafka;

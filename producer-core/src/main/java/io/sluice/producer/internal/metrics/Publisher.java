@@ -60,7 +60,7 @@ public final class Publisher {
             closed = true;
             running = thread;
         }
-        if (publishing.isHeldByCurrentThread()) return; // the subscriber itself is closing the producer
+
         LockSupport.unpark(running);
         publishing.lock();
         try {

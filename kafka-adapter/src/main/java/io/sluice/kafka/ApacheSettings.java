@@ -1,0 +1,72 @@
+package io.sluice.kafka;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.types.Password;
+import org.apache.kafka.common.serialization.Serializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings as Apache's parser sees them, config providers applied. Plug-ins are configured from this view, and the
+ * core from {@link #forCore}.
+ */
+final class ApacheSettings {
+    /** What the adapter acts on itself, and the core would misread or refuse. */
+    private static final List<String> ADAPTERS_OWN = List.of(
+            ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG,
+            ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG,
+            ProducerConfig.PARTITIONER_CLASS_CONFIG,
+            ProducerConfig.INTERCEPTOR_CLASSES_CONFIG,
+            ProducerConfig.SECURITY_PROVIDERS_CONFIG,
+            "sasl.client.callback.handler.class",
+            "sasl.login.class");
+
+    private static final AtomicInteger UNNAMED_PRODUCERS = new AtomicInteger();
+
+    private final AbstractConfig config;
+    private final String clientId;
+
+    ApacheSettings(Map<String, Object> given, @Nullable Serializer<?> key, @Nullable Serializer<?> value) {
+        Map<String, Object> all = new HashMap<>(given);
+        if (key != null) all.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, key.getClass());
+        if (value != null) all.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, value.getClass());
+        // Not ProducerConfig itself, which would log Apache's defaults as if they were in force.
+        config = new AbstractConfig(ProducerConfig.configDef(), all, false);
+        clientId = chooseClientId();
+    }
+
+    AbstractConfig config() {
+        return config;
+    }
+
+    String clientId() {
+        return clientId;
+    }
+
+    /** What serializers, partitioners and interceptors are configured with. */
+    Map<String, Object> forPlugins() {
+        return config.originals(Map.of(ProducerConfig.CLIENT_ID_CONFIG, clientId));
+    }
+
+    /** A new map of only what was given, so that Sluice's defaults apply to the rest. */
+    Map<String, Object> forCore() {
+        Map<String, Object> settings = new HashMap<>(forPlugins());
+        settings.keySet().removeIf(key -> ADAPTERS_OWN.contains(key) || key.startsWith("config.providers"));
+        settings.replaceAll((key, value) -> value instanceof Password secret ? secret.value() : value);
+        settings.put(ProducerConfig.METRIC_REPORTER_CLASSES_CONFIG, ""); // Apache's JmxReporter makes the MBeans
+        return settings;
+    }
+
+    private String chooseClientId() {
+        String chosen = config.getString(ProducerConfig.CLIENT_ID_CONFIG);
+        if (chosen != null && !chosen.isEmpty()) return chosen;
+        String transactionalId = config.getString(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
+        // Apache's producers in this JVM count from 1 too, and would take each other's MBeans if the ids met.
+        return "producer-"
+                + (transactionalId != null ? transactionalId : "sluice-" + UNNAMED_PRODUCERS.incrementAndGet());
+    }
+}

@@ -1,0 +1,126 @@
+package io.sluice.kafka;
+
+import static io.sluice.producer.internal.config.Plugins.instantiate;
+
+import java.security.Security;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.producer.Partitioner;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerInterceptor;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.security.auth.SecurityProviderCreator;
+import org.apache.kafka.common.serialization.Serializer;
+import org.jspecify.annotations.Nullable;
+
+/** Creates and configures the plug-ins that the settings name, and hands each to a {@link PluginHost} to keep. */
+final class Plugins<K, V> {
+    /** In kafka-clients 3 these two depend on {@code onNewBatch}. Their successors are the built-in rules. */
+    private static final String OLD_DEFAULT = "org.apache.kafka.clients.producer.internals.DefaultPartitioner";
+
+    private static final String OLD_STICKY = "org.apache.kafka.clients.producer.UniformStickyPartitioner";
+
+    private final ApacheSettings settings;
+    private final PluginHost host;
+    private final Map<String, Object> coreSettings;
+    private final Serializer<K> keySerializer;
+    private final Serializer<V> valueSerializer;
+    private final @Nullable PartitionerBridge partitioner;
+    private final Interceptors<K, V> interceptors;
+
+    /** A serializer that is passed here is closed with the producer, but not configured. */
+    Plugins(ApacheSettings settings, PluginHost host, @Nullable Serializer<K> key, @Nullable Serializer<V> value) {
+        this.settings = settings;
+        this.host = host;
+        coreSettings = settings.forCore();
+        keySerializer = serializer(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, key, true);
+        valueSerializer = serializer(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, value, false);
+        partitioner = openPartitioner();
+        interceptors = openInterceptors();
+        installSecurityProviders();
+        if (ApacheSasl.isNeeded(settings.config())) {
+            coreSettings.keySet().removeIf(name -> name.startsWith("sasl."));
+            coreSettings.put("sasl.mechanism.class", new ApacheSasl(settings, host));
+        }
+    }
+
+    /** The settings for the core, with bridges in place of the plug-ins that it has to call. */
+    Map<String, Object> coreSettings() {
+        return coreSettings;
+    }
+
+    Serializer<K> keySerializer() {
+        return keySerializer;
+    }
+
+    Serializer<V> valueSerializer() {
+        return valueSerializer;
+    }
+
+    @Nullable
+    PartitionerBridge partitioner() {
+        return partitioner;
+    }
+
+    Interceptors<K, V> interceptors() {
+        return interceptors;
+    }
+
+    @SuppressWarnings("unchecked") // a class's name says nothing of T; a mismatch shows at the first send
+    private <T> Serializer<T> serializer(String setting, @Nullable Serializer<T> passed, boolean isKey) {
+        Serializer<T> serializer =
+                passed != null ? passed : settings.config().getConfiguredInstance(setting, Serializer.class);
+        host.closeLater(serializer);
+        if (passed == null) serializer.configure(settings.forPlugins(), isKey);
+        host.introduce(serializer, setting);
+        return serializer;
+    }
+
+    private @Nullable PartitionerBridge openPartitioner() {
+        String setting = ProducerConfig.PARTITIONER_CLASS_CONFIG;
+        Class<?> named = settings.config().getClass(setting);
+        if (named == null || named.getName().equals(OLD_DEFAULT)) return null;
+        if (named.getName().equals(OLD_STICKY)) {
+            coreSettings.put(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG, true);
+            return null;
+        }
+        Partitioner opened = settings.config().getConfiguredInstance(setting, Partitioner.class, settings.forPlugins());
+        host.closeLater(opened);
+        host.introduce(opened, setting);
+        PartitionerBridge bridge = new PartitionerBridge(opened);
+        coreSettings.put(setting, bridge);
+        return bridge;
+    }
+
+    @SuppressWarnings("unchecked") // as for serializers
+    private Interceptors<K, V> openInterceptors() {
+        String setting = ProducerConfig.INTERCEPTOR_CLASSES_CONFIG;
+        List<ProducerInterceptor<K, V>> chain = new ArrayList<>();
+        List<?> named = settings.config().getList(setting); // names or classes
+        for (Object each : named == null ? List.of() : named) {
+            Class<?> type = (Class<?>) ConfigDef.parseType(setting, each, ConfigDef.Type.CLASS);
+            ProducerInterceptor<K, V> interceptor = io.sluice.producer.ProducerInterceptor.class.isAssignableFrom(type)
+                    ? new SluiceInterceptorBridge<K, V>(
+                            instantiate(setting, type, io.sluice.producer.ProducerInterceptor.class))
+                    : instantiate(setting, type, ProducerInterceptor.class);
+            host.closeLater(interceptor);
+            interceptor.configure(settings.forPlugins());
+            host.introduce(interceptor, setting);
+            chain.add(interceptor);
+        }
+        return new Interceptors<>(chain);
+    }
+
+    private void installSecurityProviders() {
+        AbstractConfig config = settings.config();
+        String named = config.getString(ProducerConfig.SECURITY_PROVIDERS_CONFIG);
+        if (named == null || named.isEmpty()) return;
+        int position = 1;
+        for (SecurityProviderCreator creator : config.getConfiguredInstances(
+                List.of(named.split("\\s*,\\s*")), SecurityProviderCreator.class, Map.of())) {
+            Security.insertProviderAt(creator.getProvider(), position++);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package io.sluice.kafka;
+
+import io.sluice.producer.Delivery;
+import io.sluice.producer.DeliveryException;
+import io.sluice.producer.Reason;
+import java.util.Map;
+import org.apache.kafka.clients.producer.ProducerInterceptor;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.jspecify.annotations.Nullable;
+
+/** Gives one of Sluice's interceptors a place among Apache's, with Sluice's rule: it may refuse, and fails closed. */
+final class SluiceInterceptorBridge<K, V> implements ProducerInterceptor<K, V> {
+    /** The record must not be sent. Its cause is a {@link DeliveryException}. */
+    static final class Refusal extends KafkaException {
+        private static final long serialVersionUID = 1L;
+
+        private Refusal(DeliveryException cause) {
+            super(cause.getMessage(), cause);
+        }
+    }
+
+    private final io.sluice.producer.ProducerInterceptor<K, V> interceptor;
+
+    SluiceInterceptorBridge(io.sluice.producer.ProducerInterceptor<K, V> interceptor) {
+        this.interceptor = interceptor;
+    }
+
+    @Override
+    public void configure(Map<String, ?> configs) {
+        interceptor.configure(configs);
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality") // the same object back means that only its headers can have changed
+    public ProducerRecord<K, V> onSend(ProducerRecord<K, V> record) {
+        io.sluice.producer.ProducerRecord<K, V> given = SluiceValues.of(record, record.key(), record.value());
+        io.sluice.producer.ProducerRecord<K, V> result;
+        try {
+            result = interceptor.onSend(given);
+        } catch (Exception e) {
+            throw refusal(record, Reason.INTERCEPTOR_FAILED, "threw from onSend", e);
+        }
+        if (result == null) throw refusal(record, Reason.FILTERED, "refused it", null);
+
+        Headers headers = new RecordHeaders();
+        for (io.sluice.producer.Header header : result.headers()) headers.add(header.key(), header.value());
+        if (result == given && writeBack(headers, record.headers())) return record;
+        return new ProducerRecord<>(
+                result.topic(), result.partition(), result.timestamp(), result.key(), result.value(), headers);
+    }
+
+    @Override
+    public void onAcknowledgement(RecordMetadata metadata, @Nullable Exception failure) {
+        onAcknowledgement(metadata, failure, new RecordHeaders());
+    }
+
+    @Override
+    public void onAcknowledgement(RecordMetadata metadata, @Nullable Exception failure, Headers headers) {
+        io.sluice.producer.Headers copy = new io.sluice.producer.RecordHeaders();
+        headers.forEach(header -> copy.add(header.key(), header.value()));
+        Exception original = failure == null
+                ? null
+                : ApacheErrors.find(DeliveryException.class, failure)
+                        .map(Exception.class::cast)
+                        .orElse(failure);
+        interceptor.onAcknowledgement(SluiceValues.of(metadata), original, copy);
+    }
+
+    @Override
+    public void close() {
+        interceptor.close();
+    }
+
+    /** Changes to the application's own record must outlast the send, so that a stamped id is kept on a resend. */
+    private static boolean writeBack(Headers changed, Headers original) {
+        if (changed.equals(original)) return true;
+        try {
+            for (Header header : original.toArray()) original.remove(header.key());
+            changed.forEach(original::add);
+            return true;
+        } catch (IllegalStateException readOnlySinceItWasSent) {
+            return false;
+        }
+    }
+
+    private Refusal refusal(ProducerRecord<K, V> record, Reason reason, String what, @Nullable Exception cause) {
+        return new Refusal(new DeliveryException(
+                interceptor.getClass().getName() + " " + what,
+                reason,
+                Delivery.NOT_WRITTEN,
+                SluiceValues.of(SendPath.metadataOfUnsent(record)),
+                0,
+                null,
+                cause));
+    }
+}

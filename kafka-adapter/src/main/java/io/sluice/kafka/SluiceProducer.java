@@ -1,0 +1,251 @@
+package io.sluice.kafka;
+
+import io.sluice.producer.ByteArraySerializer;
+import io.sluice.producer.Delivery;
+import io.sluice.producer.DeliveryException;
+import io.sluice.producer.PartitionStatus;
+import io.sluice.producer.SluiceException;
+import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.metrics.MetricsView;
+import io.sluice.producer.internal.metrics.ProducerMetrics;
+import io.sluice.producer.internal.metrics.Publisher;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.MetricName;
+import org.apache.kafka.common.PartitionInfo;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.metrics.KafkaMetric;
+import org.apache.kafka.common.metrics.MetricsReporter;
+import org.apache.kafka.common.serialization.Serializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Apache's {@link Producer}, backed by Sluice. Write {@code new SluiceProducer<>(settings)} where you had {@code new
+ * KafkaProducer<>(settings)}: settings, plug-ins, exception classes and metric names stay Apache's. It runs with
+ * kafka-clients 3.9 to 4.4, and is safe to use from any thread.
+ *
+ * <p>The main difference is that {@code send} does not wait for a topic's metadata, so a missing topic or a wrong
+ * password fails the record a little later, through its callback and future. {@code docs/migrating.md} lists the rest.
+ *
+ * @param <K> the key's type
+ * @param <V> the value's type
+ */
+public class SluiceProducer<K, V> implements Producer<K, V> {
+    private final io.sluice.producer.Producer<byte[], byte[]> core;
+    private final SendPath<K, V> sendPath;
+    private final Publisher metricsPublisher;
+    private final Map<MetricName, KafkaMetric> metrics;
+    private final PartitionLists partitionLists = new PartitionLists();
+
+    public SluiceProducer(Map<String, Object> configs) {
+        this(configs, null, null);
+    }
+
+    public SluiceProducer(Properties properties) {
+        this(properties, null, null);
+    }
+
+    /** A null serializer is taken from the settings. One that is passed is closed with the producer, not configured. */
+    public SluiceProducer(
+            Properties properties, @Nullable Serializer<K> keySerializer, @Nullable Serializer<V> valueSerializer) {
+        this(toMap(properties), keySerializer, valueSerializer);
+    }
+
+    /** A null serializer is taken from the settings. One that is passed is closed with the producer, not configured. */
+    public SluiceProducer(
+            Map<String, Object> configs,
+            @Nullable Serializer<K> keySerializer,
+            @Nullable Serializer<V> valueSerializer) {
+        ApacheSettings settings = new ApacheSettings(configs, keySerializer, valueSerializer);
+        PluginHost host = new PluginHost(settings);
+        metrics = Collections.unmodifiableMap(host.metrics().metrics());
+        io.sluice.producer.Producer<byte[], byte[]> started = null;
+        try {
+            Plugins<K, V> plugins = new Plugins<>(settings, host, keySerializer, valueSerializer);
+            List<MetricsReporter> reporters = host.openReporters();
+            core = new io.sluice.producer.KafkaProducer<>(
+                    plugins.coreSettings(), new ClosingWithTheCore(host), new ByteArraySerializer());
+            started = core;
+
+            ProducerMetrics source = ((MetricsView) core.metrics()).registry();
+            host.closeLater(source); // so that reporters hear of the removals before they are closed
+            ClusterListeners clusterListeners = new ClusterListeners(host.clusterListeners(), source);
+            sendPath = new SendPath<>(core, plugins, clusterListeners);
+            metricsPublisher = source.publishTo(new MetricsMirror(host.metrics(), clusterListeners));
+            metricsPublisher.publishNow();
+            host.startReporting(reporters);
+        } catch (RuntimeException | LinkageError e) {
+            if (started != null) started.close(Duration.ZERO);
+            host.close();
+            if (e instanceof ConfigException wrongSetting) throw wrongSetting;
+            if (e instanceof io.sluice.producer.ConfigException) throw ApacheErrors.translate(e);
+            throw new KafkaException("Failed to construct kafka producer: " + e.getMessage(), e);
+        }
+    }
+
+    /**
+     * Tells whether a failed record can be in the log.
+     *
+     * @param failure what its callback was given or its future threw, wrapped by a framework or not
+     * @return empty if it is not the failure of a record that Sluice accepted or refused, as when a serializer threw
+     */
+    public static Optional<Delivery> deliveryOf(Throwable failure) {
+        return ApacheErrors.find(DeliveryException.class, failure).map(DeliveryException::delivery);
+    }
+
+    /** Answers "why is it stuck?" for each partition that holds records or has an error. */
+    public List<PartitionStatus> partitionStatus() {
+        return core.partitionStatus();
+    }
+
+    @Override
+    public Future<RecordMetadata> send(ProducerRecord<K, V> record) {
+        return send(record, null);
+    }
+
+    @Override
+    public Future<RecordMetadata> send(ProducerRecord<K, V> record, @Nullable Callback callback) {
+        return sendPath.send(Objects.requireNonNull(record, "record"), callback);
+    }
+
+    @Override
+    public void flush() {
+        try {
+            translating(core::flush);
+        } catch (IllegalStateException insideCallback) {
+            throw new KafkaException(insideCallback.getMessage(), insideCallback);
+        }
+    }
+
+    @Override
+    public List<PartitionInfo> partitionsFor(String topic) {
+        try {
+            return partitionLists.translate(core.partitionsFor(Objects.requireNonNull(topic, "topic")));
+        } catch (IllegalArgumentException illegalName) {
+            throw new InvalidTopicException(illegalName.getMessage(), illegalName);
+        } catch (SluiceException e) {
+            throw ApacheErrors.translate(e);
+        }
+    }
+
+    /** Live, and cheap to call again. Besides Apache's metrics it has percentiles and failures by reason. */
+    @Override
+    public Map<MetricName, ? extends Metric> metrics() {
+        metricsPublisher.publishNow();
+        return metrics;
+    }
+
+    @Override
+    public void initTransactions() {
+        translating(core::initTransactions);
+    }
+
+    @Override
+    public void beginTransaction() {
+        translating(core::beginTransaction);
+        sendPath.forgetLostRecord();
+    }
+
+    @Override
+    public void sendOffsetsToTransaction(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
+        if (group == null) throw new IllegalArgumentException("The group is null; pass the consumer's groupMetadata()");
+        translating(() -> core.sendOffsetsToTransaction(SluiceValues.of(offsets), SluiceValues.of(group)));
+    }
+
+    /**
+     * Part of the interface in kafka-clients 3 only.
+     *
+     * @deprecated pass the consumer's {@code groupMetadata()}, with which the broker can fence a stale member
+     */
+    @Deprecated
+    public void sendOffsetsToTransaction(Map<TopicPartition, OffsetAndMetadata> offsets, String groupId) {
+        translating(() -> core.sendOffsetsToTransaction(
+                SluiceValues.of(offsets), new io.sluice.producer.ConsumerGroupMetadata(groupId)));
+    }
+
+    @Override
+    public void commitTransaction() {
+        sendPath.checkNoRecordWasLost();
+        translating(core::commitTransaction);
+    }
+
+    @Override
+    public void abortTransaction() {
+        translating(core::abortTransaction);
+    }
+
+    /** Does nothing, as in Apache's client with {@code enable.metrics.push=false}: no metrics are pushed to brokers. */
+    @Override
+    public void registerMetricForSubscription(KafkaMetric metric) {}
+
+    /** Does nothing: see {@link #registerMetricForSubscription}. */
+    @Override
+    public void unregisterMetricFromSubscription(KafkaMetric metric) {}
+
+    /** Throws {@link IllegalStateException}, as Apache's client does with {@code enable.metrics.push=false}. */
+    @Override
+    public Uuid clientInstanceId(Duration timeout) {
+        throw new IllegalStateException("Sluice does not push metrics to brokers, so it has no client instance id");
+    }
+
+    @Override
+    public void close() {
+        close(Duration.ofMillis(Long.MAX_VALUE));
+    }
+
+    @Override
+    public void close(Duration timeout) {
+        if (timeout.isNegative()) throw new IllegalArgumentException("The timeout is " + timeout + "; give 0 or more");
+        sendPath.close();
+        translating(() -> core.close(timeout));
+    }
+
+    private static void translating(Runnable call) {
+        try {
+            call.run();
+        } catch (SluiceException e) {
+            throw ApacheErrors.translate(e);
+        }
+    }
+
+    private static Map<String, Object> toMap(Properties properties) {
+        try {
+            return Settings.toMap(properties);
+        } catch (SluiceException e) {
+            throw ApacheErrors.translate(e);
+        }
+    }
+
+    /**
+     * The core closes its serializers after the last callback, even when {@code close} was called from a callback and
+     * has long returned. That is the moment to close Apache's plug-ins too.
+     */
+    private record ClosingWithTheCore(PluginHost host) implements io.sluice.producer.Serializer<byte[]> {
+        @Override
+        public byte @Nullable [] serialize(String topic, byte @Nullable [] data) {
+            return data;
+        }
+
+        @Override
+        public void close() {
+            host.close();
+        }
+    }
+}

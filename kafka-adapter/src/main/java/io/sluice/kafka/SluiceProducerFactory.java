@@ -1,0 +1,100 @@
+package io.sluice.kafka;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.serialization.Serializer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationContext;
+import org.springframework.kafka.core.DefaultKafkaProducerFactory;
+import org.springframework.kafka.core.ProducerFactory;
+import org.springframework.kafka.core.ProducerPostProcessor;
+
+/**
+ * Spring Kafka's usual producer factory, making {@link SluiceProducer}s. Caching, transactions, listeners and
+ * post-processors work as they do there. It needs spring-kafka.
+ *
+ * @param <K> the key's type
+ * @param <V> the value's type
+ */
+public class SluiceProducerFactory<K, V> extends DefaultKafkaProducerFactory<K, V> {
+    private volatile @Nullable ApplicationContext context;
+
+    public SluiceProducerFactory(Map<String, Object> configs) {
+        super(configs);
+    }
+
+    public SluiceProducerFactory(
+            Map<String, Object> configs,
+            @Nullable Serializer<K> keySerializer,
+            @Nullable Serializer<V> valueSerializer) {
+        super(configs, keySerializer, valueSerializer);
+    }
+
+    public SluiceProducerFactory(
+            Map<String, Object> configs,
+            @Nullable Serializer<K> keySerializer,
+            @Nullable Serializer<V> valueSerializer,
+            boolean configureSerializers) {
+        super(configs, keySerializer, valueSerializer, configureSerializers);
+    }
+
+    public SluiceProducerFactory(
+            Map<String, Object> configs,
+            @Nullable Supplier<@Nullable Serializer<K>> keySerializers,
+            @Nullable Supplier<@Nullable Serializer<V>> valueSerializers) {
+        super(configs, keySerializers, valueSerializers);
+    }
+
+    public SluiceProducerFactory(
+            Map<String, Object> configs,
+            @Nullable Supplier<@Nullable Serializer<K>> keySerializers,
+            @Nullable Supplier<@Nullable Serializer<V>> valueSerializers,
+            boolean configureSerializers) {
+        super(configs, keySerializers, valueSerializers, configureSerializers);
+    }
+
+    @Override
+    public void setApplicationContext(ApplicationContext context) {
+        super.setApplicationContext(context);
+        this.context = context;
+    }
+
+    @Override
+    protected Producer<K, V> createRawProducer(Map<String, Object> configs) {
+        // Plug-ins are named by class, and the thread that first sends may not see the application's classes.
+        Thread thread = Thread.currentThread();
+        ClassLoader original = thread.getContextClassLoader();
+        ApplicationContext application = context;
+        if (application != null && application.getClassLoader() != null) {
+            thread.setContextClassLoader(application.getClassLoader());
+        }
+        try {
+            Producer<K, V> producer = new SluiceProducer<>(configs, getKeySerializer(), getValueSerializer());
+            for (ProducerPostProcessor<K, V> processor : getPostProcessors()) producer = processor.apply(producer);
+            return producer;
+        } finally {
+            thread.setContextClassLoader(original);
+        }
+    }
+
+    /** The inherited method, which {@code new KafkaTemplate<>(factory, overrides)} calls, would go back to Apache's. */
+    @Override
+    public ProducerFactory<K, V> copyWithConfigurationOverride(Map<String, Object> overrides) {
+        Map<String, Object> configs = new HashMap<>(getConfigurationProperties());
+        String prefix = getTransactionIdPrefix();
+        if (prefix != null) configs.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, prefix);
+        configs.putAll(overrides);
+
+        SluiceProducerFactory<K, V> copy = new SluiceProducerFactory<>(
+                configs, getKeySerializerSupplier(), getValueSerializerSupplier(), isConfigureSerializers());
+        copy.context = context;
+        copy.setPhysicalCloseTimeout(Math.toIntExact(getPhysicalCloseTimeout().toSeconds()));
+        copy.setProducerPerThread(isProducerPerThread());
+        getPostProcessors().forEach(copy::addPostProcessor);
+        getListeners().forEach(copy::addListener);
+        return copy;
+    }
+}

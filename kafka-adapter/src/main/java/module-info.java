@@ -1,0 +1,17 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Apache's {@code Producer} interface on top of Sluice. */
+@NullMarked
+@SuppressWarnings({"requires-automatic", "requires-transitive-automatic"}) // Kafka and Spring ship no descriptors
+module io.sluice.kafka {
+    requires transitive io.sluice.producer;
+    requires transitive kafka.clients;
+    requires static transitive org.jspecify;
+    requires static kafka.streams;
+    requires static spring.context;
+    requires static spring.kafka;
+    requires java.security.sasl;
+    requires org.slf4j;
+
+    exports io.sluice.kafka;
+}

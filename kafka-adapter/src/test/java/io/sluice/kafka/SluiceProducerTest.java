@@ -1,0 +1,104 @@
+package io.sluice.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.broker.Api;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.LongSerializer;
+import org.junit.jupiter.api.Test;
+
+class SluiceProducerTest extends BrokerFixture {
+    @Test
+    void thisRunHasTheKafkaClientsThatTheBuildIntended() throws IOException {
+        Properties release = new Properties();
+        try (InputStream in = Producer.class.getResourceAsStream("/kafka/kafka-version.properties")) {
+            release.load(in);
+        }
+        assertThat(release.getProperty("version")).isEqualTo(System.getProperty("expected.kafka.clients"));
+    }
+
+    @Test
+    void everyMethodAndConstructorOfApachesIsThere() throws NoSuchMethodException {
+        for (Method method : Producer.class.getMethods()) {
+            Method ours = SluiceProducer.class.getMethod(method.getName(), method.getParameterTypes());
+            assertThat(Modifier.isAbstract(ours.getModifiers()))
+                    .as("%s", method)
+                    .isFalse();
+        }
+        for (var constructor : KafkaProducer.class.getConstructors()) {
+            assertThat(SluiceProducer.class.getConstructor(constructor.getParameterTypes()))
+                    .isNotNull();
+        }
+    }
+
+    @Test
+    void propertiesWithDefaultsAndOnePassedSerializerWork() throws Exception {
+        Properties defaults = new Properties();
+        defaults.put("bootstrap.servers", broker.bootstrapServers());
+        defaults.put("value.serializer", "org.apache.kafka.common.serialization.StringSerializer");
+        try (var producer = new SluiceProducer<Long, String>(new Properties(defaults), new LongSerializer(), null)) {
+            var record = new ProducerRecord<>("orders", 7L, "seven");
+            record.headers().add("unit", new byte[] {'k', 'g'});
+
+            assertThat(producer.send(record).get().serializedKeySize()).isEqualTo(8);
+        }
+        assertThat(broker.values("orders")).containsExactly("seven");
+        assertThat(broker.records("orders").get(0).headerText("unit")).isEqualTo("kg");
+    }
+
+    @Test
+    void sluicesOwnSettingsReachTheCore() throws Exception {
+        producer("topic.orders.compression.type", "gzip")
+                .send(order("z".repeat(500)))
+                .get();
+
+        assertThat(broker.records("orders").get(0).compression()).isEqualTo("gzip");
+    }
+
+    @Test
+    void partitionsAreTranslatedOncePerChange() {
+        var producer = producer();
+        var partitions = producer.partitionsFor("orders");
+
+        assertThat(partitions.get(0).leader().port())
+                .isEqualTo(broker.leader("orders", 0).port());
+        assertThat(producer.partitionsFor("orders")).isSameAs(partitions);
+    }
+
+    @Test
+    @SuppressWarnings("deprecation") // the form that kafka-clients 3 declares
+    void offsetsCommitWithTheTransaction() {
+        var producer = producer("transactional.id", "till");
+        producer.initTransactions();
+        producer.beginTransaction();
+        producer.send(order("paid"));
+        producer.sendOffsetsToTransaction(Map.of(new TopicPartition("orders", 0), new OffsetAndMetadata(5)), "billing");
+        producer.commitTransaction();
+
+        assertThat(broker.committedValues("orders")).containsExactly("paid");
+        assertThat(broker.committedOffset("billing", "orders", 0)).hasValue(5);
+    }
+
+    @Test
+    void aStuckPartitionShowsInTheStatus() {
+        var producer = producer();
+        var held = broker.onNext(Api.PRODUCE).hold();
+        producer.send(order("waiting"));
+        held.awaitHit();
+
+        assertThat(producer.partitionStatus()).singleElement().satisfies(status -> {
+            assertThat(status.queuedRecords()).isEqualTo(1);
+            assertThat(status.leader()).isPresent();
+        });
+    }
+}
