@@ -12,7 +12,7 @@ public final class BatchSettings {
             "batch.size",
             Type.intAtLeast(0),
             262_144,
-            "A batch is closed at this many bytes, counted as expected after compression; 0 sends each record alone. Memory is taken as a batch grows. Apache's default is 16384.");
+            "A batch is closed at this many bytes, counted as expected after compression; 0 sends each record alone. Memory is taken as a batch grows. Unset, records without a key still change partition every 16384 bytes, which is Apache's default.");
     public static final Setting<Long> LINGER_MS = ROWS.honoured(
             "linger.ms",
             Type.MILLIS,

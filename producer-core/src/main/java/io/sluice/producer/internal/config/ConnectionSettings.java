@@ -75,7 +75,7 @@ public final class ConnectionSettings {
             "metadata.cluster.check.enable",
             Type.BOOLEAN,
             true,
-            "Refuses metadata whose cluster id differs from the one first seen.");
+            "If a known broker's address answers for another cluster, the producer goes back to `bootstrap.servers`; only those may lead to a new cluster.");
 
     static {
         ROWS.noEffect(
