@@ -79,8 +79,17 @@ public final class ClusterPlan {
 
     /** Returns once every node serves clients. */
     public RealKafka start() {
+        return start(true);
+    }
+
+    /** Returns once the ports are open, without loading an admin client to ask further: for timing start-up. */
+    public RealKafka startListening() {
+        return start(false);
+    }
+
+    private RealKafka start(boolean awaitJoined) {
         try {
-            return RealKafka.start(this);
+            return RealKafka.start(this, awaitJoined);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -99,7 +108,7 @@ public final class ClusterPlan {
     }
 
     List<String> jvmOptions() {
-        List<String> options = new ArrayList<>(fullSpeed ? List.of("-Xms1g", "-Xmx1g") : Jvm.QUICK_START);
+        List<String> options = new ArrayList<>(fullSpeed ? Jvm.FULL_SPEED : Jvm.QUICK_START);
         options.addAll(List.of(
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
                 "-Dorg.slf4j.simpleLogger.log.org.apache.kafka=warn",

@@ -10,8 +10,10 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -63,6 +65,13 @@ public final class FaultyProxy implements AutoCloseable {
     /** Asks the supplier, from the proxy's threads, what to do to each Produce request from now on. */
     public void inject(Supplier<Fault> faults) {
         this.faults = faults;
+    }
+
+    /** Causes a random fault, chosen by the seed, on about one Produce request in so many. */
+    public void injectAtRandom(int oneIn, long seed) {
+        Random random = new Random(seed);
+        Fault[] kinds = EnumSet.complementOf(EnumSet.of(Fault.NONE)).toArray(Fault[]::new);
+        inject(() -> random.nextInt(oneIn) == 0 ? kinds[random.nextInt(kinds.length)] : Fault.NONE);
     }
 
     public int timesCaused(Fault fault) {

@@ -16,6 +16,9 @@ public final class Jvm {
             "-XX:+UnlockDiagnosticVMOptions",
             "-XX:-BytecodeVerificationRemote");
 
+    /** The heap that Kafka's own start script gives a broker. */
+    static final List<String> FULL_SPEED = List.of("-Xms1g", "-Xmx1g");
+
     private Jvm() {}
 
     public static Path currentHome() {

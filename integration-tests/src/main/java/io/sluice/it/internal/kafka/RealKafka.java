@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
@@ -36,10 +37,14 @@ public final class RealKafka implements AutoCloseable {
         return shared;
     }
 
-    static RealKafka start(ClusterPlan plan) throws IOException {
+    static RealKafka start(ClusterPlan plan, boolean awaitJoined) throws IOException {
         RealKafka kafka = new RealKafka(plan.allocateListeners());
         try {
             kafka.launch(plan);
+            IntStream.range(0, plan.nodeCount()).forEach(kafka::awaitListening);
+            if (awaitJoined) {
+                IntStream.range(0, plan.nodeCount()).forEach(kafka::awaitJoined);
+            }
             return kafka;
         } catch (IOException | RuntimeException e) {
             kafka.close();
@@ -88,7 +93,8 @@ public final class RealKafka implements AutoCloseable {
     /** Starts a killed node on its old ports and data, and returns when it serves clients. */
     public void restart(int node) {
         nodes.get(node).start(List.of());
-        awaitServing(node);
+        awaitListening(node);
+        awaitJoined(node);
     }
 
     /** What the node has logged, at level WARN and above. */
@@ -116,9 +122,6 @@ public final class RealKafka implements AutoCloseable {
             node.configure(plan.settings(id, node.dataFolder(), listeners, quorum));
             node.start(plan.formatArguments(clusterId, node.settingsFile()));
         }
-        for (int id = 0; id < plan.nodeCount(); id++) {
-            awaitServing(id);
-        }
     }
 
     private void launchZooKeeper(ClusterPlan plan, int port) throws IOException {
@@ -144,11 +147,14 @@ public final class RealKafka implements AutoCloseable {
         return server;
     }
 
-    private void awaitServing(int id) {
-        ServerProcess node = nodes.get(id);
-        listeners.forEach(listener -> node.awaitListening(listener.ports().get(id)));
+    private void awaitListening(int id) {
+        listeners.forEach(
+                listener -> nodes.get(id).awaitListening(listener.ports().get(id)));
+    }
+
+    private void awaitJoined(int id) {
         Await.until("node " + id + " has joined the cluster", () -> {
-            node.checkAlive();
+            nodes.get(id).checkAlive();
             return admin().describeCluster().nodes().get().stream().anyMatch(member -> member.id() == id);
         });
     }

@@ -1,0 +1,65 @@
+package io.sluice.it.internal.compare;
+
+import io.sluice.it.internal.load.Metric;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** Measures one row. Its entrants take turns, so that a change in the machine's mood falls on all of them. */
+final class Race implements AutoCloseable {
+    private static final int FEWEST_WARM_UPS = 4;
+    private static final double QUIET_JIT_PERCENT = 2;
+
+    private final Row row;
+    private final Options options;
+    private final Duration runLength;
+    private final List<Lane> lanes = new ArrayList<>();
+
+    Race(Row row, Options options) {
+        this.row = row;
+        this.options = options;
+        runLength = Duration.ofMillis(options.runMillis);
+    }
+
+    void enter(Entrant entrant, Brokers brokers) throws IOException {
+        Lane lane = new Lane(entrant, row.method(), brokers, options);
+        lanes.add(lane);
+        if (row.method() == Row.Method.WARMED_UP) {
+            warmUp(lane);
+        }
+    }
+
+    Result run(String conditions) throws IOException {
+        Result result = new Result(row, conditions);
+        for (int round = 0; round < options.runs; round++) {
+            for (Lane lane : lanes) {
+                result.add(
+                        lane.entrant().label(),
+                        lane.run(runLength.multipliedBy(lane.entrant().lengthFactor())));
+            }
+            Collections.rotate(lanes, -1);
+        }
+        lanes.forEach(Lane::checkAgainstBroker);
+        return result;
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (Lane lane : lanes) {
+            lane.close();
+        }
+    }
+
+    private void warmUp(Lane lane) throws IOException {
+        for (int run = 1; run <= options.mostWarmUps; run++) {
+            double compilingPercent = lane.run(runLength).orZero(Metric.COMPILING);
+            if (run >= FEWEST_WARM_UPS && compilingPercent < QUIET_JIT_PERCENT) {
+                return;
+            }
+        }
+        System.out.printf(
+                "%s may not be warm after %d warm-up runs.%n", lane.entrant().label(), options.mostWarmUps);
+    }
+}

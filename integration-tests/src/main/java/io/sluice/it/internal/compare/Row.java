@@ -1,0 +1,15 @@
+package io.sluice.it.internal.compare;
+
+import java.util.List;
+
+/** One comparison: entrants that take turns, and the targets that their medians are held to. */
+record Row(String name, String title, Method method, List<Entrant> entrants, List<Target> targets) {
+    enum Method {
+        /** Each entrant keeps its JVM, and is warmed up until the JIT has finished. */
+        WARMED_UP,
+        /** Each entrant keeps its JVM; speed is not what is measured. */
+        NOT_WARMED_UP,
+        NEW_PRODUCER_EACH_RUN,
+        NEW_BROKER_EACH_RUN
+    }
+}

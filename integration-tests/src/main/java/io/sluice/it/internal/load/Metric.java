@@ -1,0 +1,38 @@
+package io.sluice.it.internal.load;
+
+/** What a run can report. */
+public enum Metric {
+    CPU("CPU per record", "µs"),
+    THROUGHPUT("throughput", "records/s"),
+    ALLOCATED("allocated per record", "B"),
+    WIRE("written to sockets per record", "B"),
+    P50("p50 latency", "ms"),
+    P99("p99 latency", "ms"),
+    START_UP("time to first acknowledgement", "ms"),
+    IDLE_CPU("CPU of the producer's threads", "µs/s"),
+    RATE_KEPT("share of the paced rate kept", "%"),
+    RETAINED("retained heap and direct memory", "MiB"),
+    /** The rest are for the comparison's own checks. */
+    RECORDS("records acknowledged", ""),
+    COMPILING("share of the run spent compiling", "%");
+
+    private final String title;
+    private final String unit;
+
+    Metric(String title, String unit) {
+        this.title = title;
+        this.unit = unit;
+    }
+
+    public String title() {
+        return title;
+    }
+
+    public String unit() {
+        return unit;
+    }
+
+    public boolean isReported() {
+        return this != RECORDS && this != COMPILING;
+    }
+}
