@@ -1,0 +1,58 @@
+package io.sluice.producer;
+
+import static io.sluice.broker.Api.ADD_OFFSETS_TO_TXN;
+import static io.sluice.broker.Api.ADD_PARTITIONS_TO_TXN;
+import static io.sluice.broker.Api.INIT_PRODUCER_ID;
+import static io.sluice.broker.Api.PRODUCE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.broker.Fault;
+import io.sluice.broker.KafkaError;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Under version 2 (KIP-890) every transaction has an epoch of its own. */
+class TransactionsV2Test extends TransactionStories {
+    TransactionsV2Test() {
+        super(2);
+    }
+
+    @Test
+    void nothingIsAddedByARequestOfItsOwn() {
+        var producer = initialized();
+        begin(producer, "a");
+        producer.sendOffsetsToTransaction(
+                Map.of(new TopicPartition(TOPIC, 0), new OffsetAndMetadata(5)), new ConsumerGroupMetadata("readers"));
+        producer.commitTransaction();
+
+        assertThat(broker.committedValues(TOPIC)).containsExactly("a");
+        assertThat(broker.requestCount(ADD_PARTITIONS_TO_TXN)).isZero();
+        assertThat(broker.requestCount(ADD_OFFSETS_TO_TXN)).isZero();
+    }
+
+    /** The broker refuses an old epoch, and a new one that does not start at sequence 0. Either would show as a retry. */
+    @Test
+    void noBatchLeavesWithTheEpochThatEndTxnReplaced() {
+        var producer = initialized("linger.ms", 0);
+        for (int i = 0; i < 50; i++) commit(producer, "r" + i);
+
+        assertThat(broker.committedValues(TOPIC)).hasSize(50);
+        assertThat(broker.requestCount(PRODUCE)).isEqualTo(50);
+    }
+
+    @Test
+    void aBatchAwaitingItsRetryDoesNotOutliveAnAbort() {
+        var producer = initialized();
+        Fault refusing = broker.onEvery(PRODUCE).appendThenFailWith(KafkaError.REQUEST_TIMED_OUT);
+        var inDoubt = begin(producer, "lost");
+        refusing.awaitHit();
+
+        producer.abortTransaction();
+        assertThat(inDoubt).isCompletedExceptionally();
+        refusing.clear();
+        commit(producer, "kept");
+
+        assertThat(broker.committedValues(TOPIC)).containsExactly("kept");
+        assertThat(broker.requestCount(INIT_PRODUCER_ID)).isOne();
+    }
+}

@@ -1,0 +1,198 @@
+package io.sluice.producer.simulation;
+
+import static io.sluice.producer.simulation.Dice.MILLISECOND;
+
+import io.sluice.broker.internal.core.NodeServer;
+import io.sluice.broker.internal.core.Peer;
+import io.sluice.broker.internal.core.Session;
+import io.sluice.producer.internal.network.Link;
+import io.sluice.producer.internal.network.LinkListener;
+import io.sluice.producer.internal.network.Network;
+import io.sluice.protocol.internal.message.Frames;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.function.LongConsumer;
+import java.util.zip.CRC32C;
+import javax.net.ssl.SSLEngine;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Links from one producer to the cluster. Each keeps order, as TCP does. In a storm, writes stop half way, and frames
+ * are held up so long that they arrive after the producer has given up on their link.
+ */
+final class SimulatedNetwork implements Network {
+    private final World world;
+    private final Dice dice;
+    private final Runnable wakeSender;
+    private final Wiretap wiretap;
+    private final long latencyNanos;
+    private final int partialWritePercent;
+    private final int heldUpPercent;
+    private int openLinks;
+
+    SimulatedNetwork(World world, Runnable wakeSender) {
+        this.world = world;
+        this.dice = world.dice;
+        this.wakeSender = wakeSender;
+        this.wiretap = new Wiretap(world);
+        boolean stormy = world.scenario.isStormy();
+        this.latencyNanos = dice.oneOf(1, 3, stormy ? 10 : 3) * MILLISECOND;
+        this.partialWritePercent = dice.oneOf(0, 5, 30);
+        this.heldUpPercent = stormy ? dice.oneOf(0, 0, 2, 6) : 0;
+    }
+
+    int openLinks() {
+        return openLinks;
+    }
+
+    @Override
+    public Link open(InetSocketAddress address, @Nullable SSLEngine tls, LinkListener listener) {
+        Wire wire = new Wire(listener, address.getPort());
+        openLinks++;
+        world.after(dice.nanosUpTo(latencyNanos), wire::connect);
+        return wire;
+    }
+
+    private boolean isRough() {
+        return world.scenario.isStormy() && world.nanoTime() < world.scenario.busyNanos;
+    }
+
+    private final class Wire implements Link {
+        private final LinkListener listener;
+        private final int port;
+        private final Wiretap.Line line;
+        private @Nullable Session session;
+        private boolean closed;
+        private boolean writing;
+        private boolean startedFrame;
+        private long lastToBrokerNanos;
+        private long lastToProducerNanos;
+
+        Wire(LinkListener listener, int port) {
+            this.listener = listener;
+            this.port = port;
+            this.line = wiretap.line(port);
+        }
+
+        void connect() {
+            if (closed) return;
+            for (NodeServer server : world.brokers.nodes()) {
+                if (server.node().port() == port && !server.node().isStopped()) {
+                    session = server.connect(new BrokerEnd());
+                    toProducer(listener::onOpen);
+                    return;
+                }
+            }
+            breakOff("Connection refused");
+        }
+
+        @Override
+        public boolean send(ByteBuffer[] frame) {
+            if (closed || writing || session == null) throw new AssertionError("Wrote to a link that was not ready");
+            ByteBuffer request = Frames.asReceived(frame);
+            if (!dice.percent(partialWritePercent)) {
+                finishWrite(frame, request);
+                return true;
+            }
+            writing = true;
+            startedFrame = dice.percent(70);
+            long stallNanos = isRough() ? dice.skewedNanosUpTo(world.scenario.requestTimeoutNanos() * 3 / 2) : 0;
+            world.after(stallNanos + dice.nanosUpTo(latencyNanos), () -> {
+                if (closed) return;
+                if (!Frames.asReceived(frame).equals(request)) {
+                    throw new AssertionError("A request's bytes changed while the socket held them");
+                }
+                finishWrite(frame, request);
+                listener.onWritten(world.nanoTime());
+                wakeSender.run();
+            });
+            return false;
+        }
+
+        @Override
+        public boolean hasStartedFrame() {
+            return startedFrame;
+        }
+
+        @Override
+        public void close() {
+            if (closed) return;
+            closed = true;
+            openLinks--;
+            world.trace(() -> port + " closed");
+            if (writing) world.note("network: link closed on a half-written request");
+            if (session != null) toBroker(0, session::disconnected);
+        }
+
+        private void finishWrite(ByteBuffer[] frame, ByteBuffer request) {
+            for (ByteBuffer part : frame) part.position(part.limit());
+            writing = false;
+            startedFrame = true;
+            CRC32C checksum = new CRC32C();
+            checksum.update(request.duplicate());
+            world.fingerprint(checksum.getValue());
+            line.onRequest(request.duplicate());
+            boolean heldUp = isRough() && dice.percent(heldUpPercent);
+            toBroker(heldUp ? dice.nanosUpTo(3 * world.scenario.requestTimeoutNanos()) : 0, () -> {
+                if (closed) world.note("network: request arrived after its link was closed");
+                session.receive(request);
+            });
+        }
+
+        private void toBroker(long extraNanos, Runnable arrival) {
+            long nowNanos = world.nanoTime();
+            lastToBrokerNanos = Math.max(lastToBrokerNanos, nowNanos + extraNanos + dice.nanosUpTo(latencyNanos));
+            world.after(lastToBrokerNanos - nowNanos, arrival);
+        }
+
+        private void toProducer(LongConsumer arrival) {
+            long nowNanos = world.nanoTime();
+            lastToProducerNanos = Math.max(lastToProducerNanos, nowNanos + dice.nanosUpTo(latencyNanos));
+            world.after(lastToProducerNanos - nowNanos, () -> {
+                if (closed) return;
+                arrival.accept(world.nanoTime());
+                wakeSender.run();
+            });
+        }
+
+        private void breakOff(String why) {
+            toProducer(nowNanos -> {
+                close();
+                listener.onClosed(new LinkFailure(why), nowNanos);
+            });
+        }
+
+        private final class BrokerEnd implements Peer {
+            @Override
+            public void send(ByteBuffer[] frame) {
+                ByteBuffer response = Frames.asReceived(frame);
+                toProducer(nowNanos -> {
+                    line.onResponse(response.duplicate());
+                    listener.onFrame(response, nowNanos);
+                    Arrays.fill(response.array(), (byte) -1); // a socket's buffer is used again
+                });
+            }
+
+            @Override
+            public void close() {
+                breakOff("Connection reset");
+            }
+        }
+    }
+
+    /** Has no stack trace, which would cost more than the rest of a reconnection. */
+    private static final class LinkFailure extends IOException {
+        private static final long serialVersionUID = 1L;
+
+        LinkFailure(String message) {
+            super(message);
+        }
+
+        @Override
+        public Throwable fillInStackTrace() {
+            return this;
+        }
+    }
+}

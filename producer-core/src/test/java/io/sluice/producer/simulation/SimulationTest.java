@@ -1,0 +1,82 @@
+package io.sluice.producer.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.producer.simulation.Simulation.Kind;
+import io.sluice.producer.simulation.Simulation.Report;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.util.HashSet;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** To see what happened in a seed that fails, run {@code producer-core/simulate KIND SEED 1}. */
+class SimulationTest {
+    private final PrintStream log = System.err;
+
+    @BeforeEach
+    void muteTheProducersWarnings() {
+        System.setErr(new PrintStream(OutputStream.nullOutputStream()));
+    }
+
+    @AfterEach
+    void restoreTheLog() {
+        System.setErr(log);
+    }
+
+    @Test
+    void thePromisesHoldUnderFaults() {
+        assertCleanAndEventful(
+                Simulation.runRange(Kind.PLAIN, 0, 1400),
+                "answer: OUT_OF_ORDER_SEQUENCE_NUMBER",
+                "answer: MESSAGE_TOO_LARGE",
+                "doubt: the record was written",
+                "doubt: the record was not written",
+                "log: a raised epoch",
+                "network: request arrived after its link was closed",
+                "network: link closed on a half-written request",
+                "outcome: BUFFER_FULL, NOT_WRITTEN",
+                "outcome: INVALID_RECORD, NOT_WRITTEN",
+                "outcome: PARTITION_HALTED, NOT_WRITTEN",
+                "stall: the frozen broker's share of the buffer ran out");
+    }
+
+    @Test
+    void transactionsAreAtomicUnderFaults() {
+        assertCleanAndEventful(
+                Simulation.runRange(Kind.TRANSACTIONAL, 0, 600),
+                "transaction: version 1",
+                "transaction: version 2",
+                "transaction: committed during the storm",
+                "transaction: aborted with records in the log",
+                "transaction: commit timed out and was repeated",
+                "fault: struck END_TXN",
+                "fault: coordinator moved",
+                "caught: ProducerFencedException");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aSeedReplaysExactly(Kind kind) {
+        Set<Long> fingerprints = new HashSet<>();
+        for (long seed = 0; seed < 40; seed++) {
+            long first = Simulation.run(kind, seed, null).fingerprint();
+            assertThat(Simulation.run(kind, seed, null).fingerprint())
+                    .as("seed %d", seed)
+                    .isEqualTo(first);
+            fingerprints.add(first);
+        }
+        assertThat(fingerprints).hasSize(40);
+    }
+
+    private static void assertCleanAndEventful(Report report, String... events) {
+        assertThat(report.failures()).isEmpty();
+        for (String event : events) {
+            assertThat(report.coverage().seedsWith(event)).as(event).isGreaterThan(10);
+        }
+    }
+}

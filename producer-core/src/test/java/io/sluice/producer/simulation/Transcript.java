@@ -1,0 +1,87 @@
+package io.sluice.producer.simulation;
+
+import io.sluice.broker.internal.cluster.Partition;
+import io.sluice.broker.internal.group.Group;
+import io.sluice.broker.internal.group.Offsets;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What the application was told of each transaction, to be held against what a {@code read_committed} reader sees. */
+final class Transcript {
+    static final String GROUP = "readers";
+
+    enum Fate {
+        /** Aborted, abandoned, or refused in a way that rules out a commit. */
+        NOT_COMMITTED,
+        COMMITTED,
+        /** The producer said that it could not know. */
+        UNKNOWN
+    }
+
+    /** One transaction. If it sends an offset, that is its number. */
+    static final class Entry {
+        final int number;
+        final List<Sent> records = new ArrayList<>();
+        boolean sentOffset;
+        Fate fate = Fate.NOT_COMMITTED;
+
+        private Entry(int number) {
+            this.number = number;
+        }
+
+        @Override
+        public String toString() {
+            return "transaction " + number + ", " + fate + ", " + records;
+        }
+    }
+
+    private final World world;
+    private final List<Entry> entries = new ArrayList<>();
+    private final List<Long> offsetsSeen = new ArrayList<>();
+
+    Transcript(World world) {
+        this.world = world;
+    }
+
+    Entry begin() {
+        offsetsSeen.add(groupOffset());
+        entries.add(new Entry(entries.size()));
+        return entries.get(entries.size() - 1);
+    }
+
+    void checkAtomicity() {
+        long lastOffset = groupOffset();
+        offsetsSeen.add(lastOffset);
+        for (Entry entry : entries) {
+            int visible = 0;
+            for (Sent sent : entry.records) {
+                for (Sent.Copy copy : sent.copies) visible += copy.committed() ? 1 : 0;
+            }
+            boolean committed =
+                    entry.fate == Fate.COMMITTED || visible > 0 || offsetsSeen.contains((long) entry.number);
+            if (committed) {
+                Promises.require(entry.fate != Fate.NOT_COMMITTED, "Readers see an aborted transaction", entry);
+                Promises.require(visible == entry.records.size(), "Readers see part of a transaction", entry);
+                Promises.require(
+                        entry.records.stream().allMatch(Sent::isAcknowledged), "Committed with a failed record", entry);
+                Promises.require(!entry.sentOffset || lastOffset >= entry.number, "Its offset was lost", entry);
+            } else if (entry.records.stream().anyMatch(sent -> !sent.copies.isEmpty())) {
+                world.note("transaction: aborted with records in the log");
+            }
+            if (entry.fate == Fate.UNKNOWN) {
+                world.note(committed ? "transaction: in doubt, and committed" : "transaction: in doubt, and aborted");
+            }
+        }
+        for (int i = 1; i < offsetsSeen.size(); i++) {
+            Promises.require(offsetsSeen.get(i - 1) <= offsetsSeen.get(i), "The group's offset went back", offsetsSeen);
+        }
+    }
+
+    private long groupOffset() {
+        Group group = world.brokers.groups().find(GROUP);
+        Partition source =
+                world.brokers.cluster().partition(world.scenario.topics.get(0).name(), 0);
+        Offsets.Position position = group == null ? null : group.offsets().committed(source);
+        return position == null ? -1 : position.offset();
+    }
+}
