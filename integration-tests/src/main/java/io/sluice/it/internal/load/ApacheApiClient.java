@@ -1,5 +1,6 @@
 package io.sluice.it.internal.load;
 
+import io.sluice.kafka.SluiceProducer;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.kafka.clients.producer.Callback;
@@ -7,7 +8,6 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.common.serialization.Serializer;
 
 /** Either implementation of Apache's {@link Producer}. */
 final class ApacheApiClient implements Client {
@@ -21,15 +21,9 @@ final class ApacheApiClient implements Client {
         return new ApacheApiClient(new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer()));
     }
 
-    @SuppressWarnings("unchecked") // Loaded by name.
     static Client adapter(Map<String, Object> settings) {
-        try {
-            return new ApacheApiClient((Producer<byte[], byte[]>) Class.forName("io.sluice.kafka.SluiceProducer")
-                    .getConstructor(Map.class, Serializer.class, Serializer.class)
-                    .newInstance(settings, new ByteArraySerializer(), new ByteArraySerializer()));
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException(e);
-        }
+        return new ApacheApiClient(
+                new SluiceProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer()));
     }
 
     @Override
