@@ -175,7 +175,7 @@ public final class Budget {
 
     /** Returns whether this waiter is the only one. */
     private synchronized boolean join(Waiter waiter) {
-        waitingThreads = waitingThreads + 1;
+        waitingThreads++;
         enqueue(waiter);
         serveWaiters();
         return !waiter.granted && waitingThreads == 1;
@@ -187,7 +187,7 @@ public final class Budget {
             return false;
         }
         waiter.account.group.waiters.remove(waiter);
-        waitingThreads = waitingThreads - 1;
+        waitingThreads--;
         serveWaiters(); // the next in line may need less
         return true;
     }
@@ -200,13 +200,13 @@ public final class Budget {
         }
     }
 
-    private void serveWaiters() {
+    private synchronized void serveWaiters() {
         for (int i = groupsWithWaiters.size() - 1; i >= 0; i--) {
             Group group = groupsWithWaiters.get(i);
             while (!group.waiters.isEmpty() && hasRoom(group, group.waiters.element().bytes)) {
                 Waiter waiter = group.waiters.remove();
                 charge(waiter.account, waiter.bytes);
-                waitingThreads = waitingThreads - 1;
+                waitingThreads--;
                 waiter.granted = true;
                 LockSupport.unpark(waiter.thread);
             }
@@ -225,9 +225,9 @@ public final class Budget {
         return freeBytes == capacityBytes || (!group.equals(stalled) && group.heldBytes + bytes <= leftBytes);
     }
 
-    private void charge(Account account, long bytes) {
+    private synchronized void charge(Account account, long bytes) {
         account.heldBytes += bytes;
         account.group.heldBytes += bytes;
-        freeBytes = freeBytes - bytes;
+        freeBytes -= bytes;
     }
 }
