@@ -316,6 +316,21 @@ class TransactionsTest extends TransactionStories {
     }
 
     @Test
+    void closingFinishesAnAbortThatTimedOut() {
+        var producer = initialized("max.block.ms", 100);
+        begin(producer, "lost").join();
+        Fault loading = broker.onEvery(END_TXN).failWith(KafkaError.COORDINATOR_LOAD_IN_PROGRESS);
+        assertThatThrownBy(producer::abortTransaction).isInstanceOf(TransactionTimeoutException.class);
+
+        var closing = CompletableFuture.runAsync(producer::close, task -> new Thread(task).start());
+        loading.awaitHits((int) loading.hits() + 5); // it is still trying
+        loading.clear();
+        closing.join();
+
+        assertThat(broker.requestCount(END_TXN)).isEqualTo(loading.hits() + 1);
+    }
+
+    @Test
     void aSendThatRacesWithCommitsIsCommittedOrThrows() {
         var producer = initialized();
         var accepted = new ConcurrentLinkedQueue<String>();

@@ -86,6 +86,7 @@ final class SharedMachine {
     synchronized @Nullable Outcome abortIfOpen() {
         if (machine.state().legalCalls().contains(Call.ABORT)) {
             unreported = null;
+            publish();
             return start(Call.ABORT, TransactionMachine::abort);
         }
         return machine.state() == TransactionState.COMMITTING ? pending : null;
