@@ -40,8 +40,9 @@ public final class SettingsFile {
     public static String readText(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-            if (bytes.length > MAX_BYTES)
+            if (bytes.length > MAX_BYTES) {
                 throw new ConfigException(file + " is over 4 MiB, too large to hold settings");
+            }
             String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
             return text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
         } catch (CharacterCodingException e) {

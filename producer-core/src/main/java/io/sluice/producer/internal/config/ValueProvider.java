@@ -92,8 +92,9 @@ final class ValueProvider {
 
     private static String content(Path directory, String name) {
         Path file = directory.resolve(name).normalize();
-        if (!directory.equals(file.getParent()))
+        if (!directory.equals(file.getParent())) {
             throw new ConfigException("expected the name of a file in that directory");
+        }
         return SettingsFile.readText(file);
     }
 

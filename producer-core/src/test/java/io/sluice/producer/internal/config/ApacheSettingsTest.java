@@ -36,8 +36,9 @@ class ApacheSettingsTest {
         for (ConfigDef.ConfigKey key : APACHES.values()) {
             Setting<?> ours = Table.find(key.name);
             if (ours.support() != Setting.Support.HONOURED || !key.hasDefault()) continue;
-            if (!Objects.toString(key.defaultValue, "").equalsIgnoreCase(Objects.toString(ours.defaultValue(), "")))
+            if (!Objects.toString(key.defaultValue, "").equalsIgnoreCase(Objects.toString(ours.defaultValue(), ""))) {
                 differing.add(key.name);
+            }
         }
 
         assertThat(differing).containsExactly("batch.size");

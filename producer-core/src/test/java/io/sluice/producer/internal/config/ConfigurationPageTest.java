@@ -71,8 +71,9 @@ class ConfigurationPageTest {
     }
 
     private static String shown(Object value) {
-        if (value instanceof List<?> list)
+        if (value instanceof List<?> list) {
             return list.stream().map(ConfigurationPageTest::shown).collect(Collectors.joining(", "));
+        }
         return value == null ? "" : "`" + (value instanceof Codec codec ? codec.configName() : value) + "`";
     }
 }
