@@ -2,6 +2,7 @@ package io.sluice.producer;
 
 import static io.sluice.broker.Api.ADD_OFFSETS_TO_TXN;
 import static io.sluice.broker.Api.ADD_PARTITIONS_TO_TXN;
+import static io.sluice.broker.Api.END_TXN;
 import static io.sluice.broker.Api.INIT_PRODUCER_ID;
 import static io.sluice.broker.Api.PRODUCE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sluice.broker.Fault;
 import io.sluice.broker.KafkaError;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** Under version 2 (KIP-890) every transaction has an epoch of its own. */
@@ -38,6 +40,37 @@ class TransactionsV2Test extends TransactionStories {
 
         assertThat(broker.committedValues(TOPIC)).hasSize(50);
         assertThat(broker.requestCount(PRODUCE)).isEqualTo(50);
+    }
+
+    /** The coordinator answers such an abort with PRODUCER_FENCED, until it has written the markers. */
+    @Test
+    void anAbortOnTheHeelsOfACommitIsNotTakenForFencing() {
+        var producer = initialized();
+        begin(producer, "a").join();
+        broker.node(1).holdReplication(); // so the commit's marker is not replicated
+        producer.commitTransaction();
+        Fault refusing = broker.onEvery(PRODUCE).failWith(KafkaError.CONCURRENT_TRANSACTIONS);
+        begin(producer, "lost");
+        refusing.awaitHit();
+
+        var aborting = CompletableFuture.runAsync(producer::abortTransaction, task -> new Thread(task).start());
+        await(() -> aborting.isDone() || broker.requestCount(END_TXN) > 3);
+        broker.node(1).resumeReplication();
+        aborting.join();
+        refusing.clear();
+        commit(producer, "b");
+
+        assertThat(broker.committedValues(TOPIC)).containsExactly("a", "b");
+    }
+
+    @Test
+    void anAbortByAnInstanceThatIsReallyFencedSaysSo() {
+        var first = initialized();
+        commit(first, "a");
+        begin(first, "lost").join();
+        initialized();
+
+        assertThrows(ProducerFencedException.class, "PRODUCER_FENCED", first::abortTransaction);
     }
 
     @Test

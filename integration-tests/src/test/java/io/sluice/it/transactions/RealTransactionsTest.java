@@ -126,6 +126,21 @@ class RealTransactionsTest {
     }
 
     @Test
+    void anAbortOnTheHeelsOfACommitIsNotTakenForFencing() {
+        Ledger ledger = new Ledger(kafka);
+        try (var producer = ledger.startInstance()) {
+            for (int i = 0; i < 30; i++) {
+                ledger.writeAndCommit(producer);
+                producer.beginTransaction();
+                ledger.write(producer);
+                Await.pause(Duration.ofMillis(i % 3)); // the Sender may have seen the records, but not yet sent them
+                ledger.abort(producer);
+            }
+        }
+        ledger.assertReaderSeesExactlyWhatWasCommitted();
+    }
+
+    @Test
     void closingAbortsTheOpenTransaction() {
         Ledger ledger = new Ledger(kafka);
         try (var producer = ledger.startInstance()) {

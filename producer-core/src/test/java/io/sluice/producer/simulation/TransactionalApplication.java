@@ -164,6 +164,10 @@ final class TransactionalApplication {
         /** Waits as {@code KafkaProducer} would, and repeats a call that times out. */
         void call(String name, Supplier<CompletableFuture<Void>> call, Runnable then) {
             world.trace(() -> "instance " + producer.instance + " calls " + name);
+            if (producer.isClosing() && !name.equals("commit")) { // a commit's fate is still of interest
+                replace();
+                return;
+            }
             attempt(() -> {
                 CompletableFuture<Void> outcome = call.get();
                 CompletableFuture<Boolean> inTime = outcome.handle((done, failure) -> true);
@@ -199,6 +203,7 @@ final class TransactionalApplication {
 
         private void react(TransactionException failure) {
             world.trace(() -> "instance " + producer.instance + " caught " + failure);
+            if (failure.getMessage().contains("may or may not have been committed")) entry.fate = Fate.UNKNOWN;
             if (recovered) return;
             if (!scenario.isStormy()) throw new AssertionError("A transaction failed on a calm day", failure);
             world.note("caught: " + failure.getClass().getSimpleName());
@@ -206,7 +211,6 @@ final class TransactionalApplication {
                 abort();
             } else if (failure instanceof FatalTransactionException) {
                 world.events.add("finished by: " + failure.brokerError().orElse("close"));
-                if (failure.getMessage().contains("may or may not have been committed")) entry.fate = Fate.UNKNOWN;
                 replace();
             }
         }

@@ -22,6 +22,10 @@ final class EndStep extends Step<EndTxnResponse> {
     public EndTxnRequest send() {
         isFirstAttempt = !transaction.mayHaveEnded;
         transaction.mayHaveEnded = true;
+        return request();
+    }
+
+    private EndTxnRequest request() {
         ProducerId id = identity.producerId();
         return new EndTxnRequest(identity.transactionalId, id.id(), id.epoch(), commit);
     }
@@ -38,6 +42,7 @@ final class EndStep extends Step<EndTxnResponse> {
     @Override
     void onDone(EndTxnResponse response) {
         machine.onEnded(
+                request(),
                 response.producerId() < 0 ? null : new ProducerId(response.producerId(), response.producerEpoch()));
     }
 
@@ -48,6 +53,10 @@ final class EndStep extends Step<EndTxnResponse> {
 
     @Override
     public void onRefused(ErrorCode error) {
+        if (!commit && error == ErrorCode.PRODUCER_FENCED && transaction.previousEnd != null) {
+            transaction.seemsFenced = true;
+            return;
+        }
         if (isFirstAttempt && error != ErrorCode.UNKNOWN_SERVER_ERROR) {
             transaction.mayHaveEnded = false;
         }

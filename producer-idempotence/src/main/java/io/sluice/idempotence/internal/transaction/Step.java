@@ -10,7 +10,7 @@ import io.sluice.protocol.internal.wire.ErrorCode;
  * the {@link Reaction} says and ask {@link TransactionMachine#nextStep} again, as the application may have aborted.
  */
 public abstract sealed class Step<R extends Response>
-        permits InitStep, AddPartitionsStep, AddGroupStep, CommitOffsetsStep, EndStep {
+        permits InitStep, AddPartitionsStep, AddGroupStep, CommitOffsetsStep, EndStep, AwaitMarkersStep {
     final TransactionMachine machine;
     final Identity identity;
     private final ApiKey apiKey;

@@ -1,7 +1,9 @@
 package io.sluice.idempotence.internal.transaction;
 
+import io.sluice.protocol.internal.message.transaction.EndTxnRequest;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
 /** What is known of one transaction, from its beginning to its end. */
 final class Transaction {
@@ -22,4 +24,11 @@ final class Transaction {
      * unanswered and could still arrive, to act on whichever transaction is open by then (KAFKA-17754).
      */
     boolean spentItsEpoch;
+
+    /** Under v2, what ended the transaction before this one, while its markers may still be unwritten. */
+    @Nullable
+    EndTxnRequest previousEnd;
+
+    /** The abort was answered with PRODUCER_FENCED, which may only mean that those markers are. */
+    boolean seemsFenced;
 }

@@ -1,6 +1,7 @@
 package io.sluice.idempotence.internal.transaction;
 
 import io.sluice.idempotence.internal.sequence.ProducerId;
+import io.sluice.protocol.internal.message.transaction.EndTxnRequest;
 import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import org.jspecify.annotations.Nullable;
@@ -100,7 +101,7 @@ public final class TransactionMachine {
         }
         transaction.isDrained = true;
         if (!transaction.mayHaveStarted && !hasUnsentOffsets()) {
-            forgetTransaction();
+            forgetTransaction(transaction.previousEnd);
         }
     }
 
@@ -126,6 +127,9 @@ public final class TransactionMachine {
             return identity.protocol() == Protocol.V1 && !transaction.enrolment.hasGroup(offsets.groupId())
                     ? new AddGroupStep(this, transaction, offsets.groupId())
                     : new CommitOffsetsStep(this, transaction, offsets);
+        }
+        if (transaction.seemsFenced && transaction.previousEnd != null) {
+            return new AwaitMarkersStep(this, transaction, transaction.previousEnd);
         }
         if (transaction.isDrained && state != TransactionState.MUST_ABORT) {
             return new EndStep(this, transaction, state == TransactionState.COMMITTING);
@@ -154,16 +158,17 @@ public final class TransactionMachine {
 
     void onInitialized(ProducerId producerId) {
         identity.onInitialized(producerId);
+        transaction.previousEnd = null;
         if (state == TransactionState.INITIALIZING) {
             state = TransactionState.READY;
         }
     }
 
     /** The call is answered at once. If a new epoch is needed, it is the next transaction that waits for it. */
-    void onEnded(@Nullable ProducerId next) {
+    void onEnded(EndTxnRequest end, @Nullable ProducerId next) {
         if (state != TransactionState.FAILED) {
             identity.onTransactionEnded(next, transaction.spentItsEpoch);
-            forgetTransaction();
+            forgetTransaction(next == null ? null : end);
         }
     }
 
@@ -171,8 +176,9 @@ public final class TransactionMachine {
         return identity;
     }
 
-    private void forgetTransaction() {
+    private void forgetTransaction(@Nullable EndTxnRequest lastEnd) {
         transaction = new Transaction();
+        transaction.previousEnd = lastEnd;
         state = TransactionState.READY;
     }
 
