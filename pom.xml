@@ -231,6 +231,8 @@
             <compilerArgs>
               <!-- Qualified exports name modules that are built later. -->
               <arg>-Xlint:rawtypes,unchecked,-module</arg>
+              <!-- Each new shape of invokedynamic concatenation costs a cold JVM milliseconds. -->
+              <arg>-XDstringConcat=inline</arg>
             </compilerArgs>
           </configuration>
         </plugin>

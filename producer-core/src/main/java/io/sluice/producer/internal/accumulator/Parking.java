@@ -75,7 +75,7 @@ public final class Parking implements Holder {
         for (ParkedRecord parked = waiting.poll(); parked != null; parked = waiting.poll()) {
             SerializedRecord record = parked.record();
             int partition = topic.choose(routes, record.requestedPartition, record.key, record.payloadBytes);
-            if (partition < routes.partitions().size()) {
+            if (partition < routes.partitionCount()) {
                 move(parked, topic.queue(routes, partition), toCompress);
             } else if (parked.isCoveredBy(lookupsStarted)) {
                 homeless.add(parked);
@@ -102,7 +102,7 @@ public final class Parking implements Holder {
             if (!Objects.equals(topic.routes(), seen)) {
                 return Result.REROUTE;
             }
-            if (topic.isHalted()) {
+            if (topic.isHalted(record.requestedPartition)) {
                 throw Refusal.halted();
             }
             Cohort cohort = surroundings.joinCohort();

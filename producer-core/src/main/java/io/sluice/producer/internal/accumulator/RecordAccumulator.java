@@ -75,7 +75,8 @@ public final class RecordAccumulator {
         int partition = NOT_CHOSEN;
         if (routes != null) {
             partition = topic.choose(routes, requestedPartition, key, payloadBytes);
-            PartitionQueue queue = topic.existingQueue(partition);
+            // A queue that these routes do not know may still be filling with parked records, which come first.
+            PartitionQueue queue = partition < routes.partitionCount() ? topic.existingQueue(partition) : null;
             if (queue != null && queue.appendIfRoom(future, payloadBytes, key, value, headers)) {
                 return;
             }
@@ -142,7 +143,7 @@ public final class RecordAccumulator {
         }
 
         private boolean tryPlace(Purse purse) throws Refusal {
-            while (routes == null || partition >= routes.partitions().size()) {
+            while (routes == null || partition >= routes.partitionCount()) {
                 Parking.Result result = topic.parking().park(record, routes, purse);
                 if (result != Parking.Result.REROUTE) {
                     return result == Parking.Result.PARKED;

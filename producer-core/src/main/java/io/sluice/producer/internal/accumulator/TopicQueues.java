@@ -6,7 +6,9 @@ import io.sluice.producer.internal.memory.Budget;
 import io.sluice.producer.internal.routing.PartitionLoad;
 import io.sluice.producer.internal.routing.Routes;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +24,10 @@ public final class TopicQueues implements PartitionLoad {
     private final Parking parking;
     private volatile @Nullable Routes routes;
     private volatile AtomicReferenceArray<@Nullable PartitionQueue> queues = new AtomicReferenceArray<>(0);
-    private volatile boolean halted;
+    /** Whether partitions without a queue are halted, and the ones among them for which the opposite holds. */
+    private boolean halted;
+
+    private final Set<Integer> haltedOtherwise = new HashSet<>(0);
     private volatile boolean getsKeyedRecords;
 
     TopicQueues(String name, TopicSettings settings, Surroundings surroundings) {
@@ -79,20 +84,31 @@ public final class TopicQueues implements PartitionLoad {
         return existing;
     }
 
-    /** Halts or resumes a partition. One that is negative or unknown stands for the whole topic when halting. */
+    /** Halts or resumes a partition. A negative number stands for the whole topic. */
     public synchronized void setHalted(int partition, boolean value) {
-        Routes known = routes;
-        if (known != null && partition >= 0 && partition < known.partitions().size()) {
-            queue(known, partition).setHalted(value);
-        } else if (partition < 0 || value) {
+        if (partition < 0) {
             halted = value;
+            haltedOtherwise.clear();
             queues().forEach(queue -> queue.setHalted(value));
+            return;
+        }
+        Routes known = routes;
+        PartitionQueue queue = known != null && partition < known.partitionCount()
+                ? queue(known, partition)
+                : existingQueue(partition);
+        if (queue != null) {
+            queue.setHalted(value);
+        }
+        if (value == halted || queue != null) {
+            haltedOtherwise.remove(partition);
+        } else {
+            haltedOtherwise.add(partition);
         }
     }
 
-    /** Whether a record failed that had no partition, so that all are halted unless resumed one by one. */
-    public boolean isHalted() {
-        return halted;
+    /** Whether a partition that has no queue yet is halted. With a negative number, whether any such is. */
+    public synchronized boolean isHalted(int partition) {
+        return partition < 0 ? halted || !haltedOtherwise.isEmpty() : halted != haltedOtherwise.contains(partition);
     }
 
     @Override
@@ -152,8 +168,7 @@ public final class TopicQueues implements PartitionLoad {
 
     private synchronized PartitionQueue makeQueue(Routes known, int partition) {
         if (partition >= queues.length()) {
-            AtomicReferenceArray<@Nullable PartitionQueue> grown =
-                    new AtomicReferenceArray<>(known.partitions().size());
+            AtomicReferenceArray<@Nullable PartitionQueue> grown = new AtomicReferenceArray<>(known.partitionCount());
             for (int i = 0; i < queues.length(); i++) {
                 grown.set(i, queues.get(i));
             }
@@ -164,7 +179,11 @@ public final class TopicQueues implements PartitionLoad {
             Node leader = known.partitions().get(partition).leader();
             Budget budget = surroundings.budget();
             queue = new PartitionQueue(
-                    this, partition, leader == null ? budget.stalled() : budget.ledBy(leader.id()), halted);
+                    this,
+                    partition,
+                    leader == null ? budget.stalled() : budget.ledBy(leader.id()),
+                    isHalted(partition));
+            haltedOtherwise.remove(partition);
             queues.set(partition, queue);
         }
         return queue;

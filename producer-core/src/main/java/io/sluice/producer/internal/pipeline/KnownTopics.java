@@ -46,6 +46,7 @@ final class KnownTopics {
     Routes await(TopicQueues topic) throws InterruptedException {
         Routes routes = topic.routes();
         while (routes == null) {
+            sender.callbacks().forbidInsideCallback("partitionsFor() of a topic that is not known yet");
             long startNanos = clock.nanoTime();
             try {
                 sender.awaitMetadata(topic).get();

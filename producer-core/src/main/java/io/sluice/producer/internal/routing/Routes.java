@@ -13,6 +13,7 @@ public final class Routes {
     public static final int ANY_PARTITION = -1;
 
     private final List<PartitionInfo> partitions;
+    private final int partitionCount;
     private final int openCount;
     private final int keyedCount;
     private final boolean ignoreKeys;
@@ -32,6 +33,7 @@ public final class Routes {
             PartitionLoad load,
             RandomGenerator random) {
         this.partitions = partitions;
+        this.partitionCount = partitions.size();
         this.openCount = openCount;
         this.keyedCount = keyPartitions > 0 ? keyPartitions : openCount;
         this.ignoreKeys = rules.ignoreKeys();
@@ -40,6 +42,10 @@ public final class Routes {
 
     public List<PartitionInfo> partitions() {
         return partitions;
+    }
+
+    public int partitionCount() {
+        return partitionCount;
     }
 
     public int openCount() {

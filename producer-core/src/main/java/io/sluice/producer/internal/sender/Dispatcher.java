@@ -11,7 +11,6 @@ import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.connection.UnsupportedVersionFailure;
 import io.sluice.producer.internal.metadata.Broker;
-import io.sluice.producer.internal.metadata.Metadata;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.protocol.internal.message.ProduceRequest;
 import io.sluice.protocol.internal.wire.ApiKey;
@@ -32,7 +31,6 @@ final class Dispatcher {
     private final Outcomes outcomes;
     private final Reactions reactions;
     private final Identity identity;
-    private final Metadata metadata;
     private final BatchPreparer preparer;
     private final ProducerMetrics metrics;
     private final short acks;
@@ -46,7 +44,6 @@ final class Dispatcher {
             Outcomes outcomes,
             Reactions reactions,
             Identity identity,
-            Metadata metadata,
             BatchPreparer preparer,
             ProducerMetrics metrics) {
         this.rooms = rooms;
@@ -54,7 +51,6 @@ final class Dispatcher {
         this.outcomes = outcomes;
         this.reactions = reactions;
         this.identity = identity;
-        this.metadata = metadata;
         this.preparer = preparer;
         this.metrics = metrics;
         this.acks = settings.acks();
@@ -146,7 +142,6 @@ final class Dispatcher {
     private void add(ProduceExchange exchange, Lane lane, Batch batch, Broker leader, long nowNanos) {
         lane.sequencer.onSending(batch);
         lane.lastSentTo = leader;
-        metadata.touch(lane.topic, nowNanos);
         exchange.add(lane, batch, batch.encodeAndPin(identity.transactionalId() != null));
         metrics.topic(lane.topic.name())
                 .batchSent(

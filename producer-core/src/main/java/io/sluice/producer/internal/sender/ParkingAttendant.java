@@ -58,7 +58,7 @@ final class ParkingAttendant {
         preparer.compressLater(toCompress);
         budget.assign(queues.parking().account(), budget.unrouted());
         if (!homeless.isEmpty()) {
-            int count = routes.partitions().size();
+            int count = routes.partitionCount();
             int pinned = queues.settings().keyPartitions();
             String explanation = "the topic has only " + count + " partitions, numbered from 0"
                     + (pinned > count ? ", and key.partitions is " + pinned : "");

@@ -12,13 +12,16 @@ import io.sluice.producer.internal.metadata.Backoff;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.metadata.Metadata;
+import io.sluice.producer.internal.metadata.TopicView;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.protocol.internal.message.BrokerEndpoint;
 import io.sluice.protocol.internal.message.ProduceResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,6 +39,7 @@ final class Reactions {
     private final BatchPreparer preparer;
     private final ProducerMetrics metrics;
     private final Consumer<Failure> failProducer;
+    private final Set<TopicView> answeredTopics = new LinkedHashSet<>();
     private int requestsInFlight;
 
     Reactions(
@@ -69,6 +73,16 @@ final class Reactions {
         requestsInFlight--;
     }
 
+    /** Keeps the topics that were just answered for from going idle. No record's outcome should wait for this. */
+    void noteUse(long nowNanos) {
+        if (!answeredTopics.isEmpty()) {
+            for (TopicView topic : answeredTopics) {
+                metadata.touch(topic, nowNanos);
+            }
+            answeredTopics.clear();
+        }
+    }
+
     @Nullable
     Lane laneOf(String topic, int partition) {
         return lanes.find(topic, partition);
@@ -94,6 +108,7 @@ final class Reactions {
 
     void onAnswer(
             Lane lane, Batch batch, ProduceResponse.Partition answer, Broker broker, short version, long nowNanos) {
+        answeredTopics.add(lane.topic);
         boolean wasInDoubt = batch.isInDoubt();
         Map<Integer, Failure> named = namedRecords(batch, answer, broker);
         Verdict verdict = lane.sequencer.onAnswer(

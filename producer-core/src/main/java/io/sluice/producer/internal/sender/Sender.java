@@ -107,8 +107,7 @@ public final class Sender {
         outcomes = new Outcomes(callbacks, identity, metrics, gapless);
         scheduler = new Scheduler(rooms, brokers, metadata, identity, budget, outcomes);
         reactions = new Reactions(lanes, scheduler, outcomes, metadata, backoff, preparer, metrics, this::stopSending);
-        dispatcher =
-                new Dispatcher(settings, rooms, scheduler, outcomes, reactions, identity, metadata, preparer, metrics);
+        dispatcher = new Dispatcher(settings, rooms, scheduler, outcomes, reactions, identity, preparer, metrics);
         parking = new ParkingAttendant(metadata, brokers, outcomes, preparer, budget);
         shutdown = new Shutdown(this, transactions, settings.nanos(DeliverySettings.REQUEST_TIMEOUT_MS));
 
@@ -147,6 +146,7 @@ public final class Sender {
             brokers.closeAll("the producer has stopped", nowNanos);
         }
         outcomes.handOver();
+        reactions.noteUse(nowNanos);
     }
 
     /** The part of {@link #advance} that is left after {@link #onBroken}. It touches no connection. */
@@ -398,6 +398,7 @@ public final class Sender {
         @Override
         public boolean isBusy(TopicView topic) {
             return topic.queues().parking().size() > 0
+                    || topic.queues().isHalted(Routes.ANY_PARTITION)
                     || lanes.of(topic.queues()).stream()
                             .anyMatch(lane -> lane.oldestBatch() != null || lane.queue.isHalted());
         }
