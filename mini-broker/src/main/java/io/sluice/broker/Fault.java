@@ -37,8 +37,9 @@ public final class Fault implements AutoCloseable {
         loop.run(core -> core.faults().clear(rule));
     }
 
+    /** Clears the fault, if its broker is still there. */
     @Override
     public void close() {
-        clear();
+        if (!loop.isClosed()) clear();
     }
 }

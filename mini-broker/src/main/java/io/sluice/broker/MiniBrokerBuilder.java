@@ -9,6 +9,8 @@ import io.sluice.broker.internal.net.NetworkOptions;
 import io.sluice.broker.internal.security.Access;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -213,6 +215,11 @@ public final class MiniBrokerBuilder {
         if (!cluster.racks.isEmpty() && cluster.racks.size() != cluster.nodes) {
             throw new IllegalArgumentException("There are " + cluster.nodes + " nodes and " + cluster.racks.size()
                     + " racks; give one rack per node");
+        }
+        InetAddress address = new InetSocketAddress(bindHost, 0).getAddress();
+        if (address != null && address.isAnyLocalAddress() && advertisedHost == null) {
+            throw new IllegalArgumentException(
+                    "Clients cannot be told to connect to " + bindHost + "; set advertisedHost as well");
         }
         if (offered.isEmpty() && !sessionLifetime.isZero()) {
             throw new IllegalArgumentException("A session lifetime needs a login: call sasl or user as well");

@@ -1,16 +1,12 @@
 package io.sluice.it.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sluice.compression.internal.Codec;
 import io.sluice.it.internal.kafka.Await;
 import io.sluice.protocol.internal.message.fetch.FetchRequest;
 import io.sluice.protocol.internal.record.RecordBatch;
-import java.io.File;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -34,11 +30,7 @@ class KcatTest {
 
     @BeforeAll
     static void needsKcat() {
-        boolean installed = Arrays.stream(System.getenv("PATH").split(File.pathSeparator))
-                .anyMatch(folder -> new File(folder, "kcat").canExecute());
-        if (Boolean.getBoolean("sluice.kcat.required"))
-            assertThat(installed).as("kcat is on the PATH").isTrue();
-        assumeTrue(installed, "The kcat cases are skipped, because kcat is not on the PATH");
+        Kcat.assumeInstalled();
     }
 
     @Test
@@ -91,9 +83,6 @@ class KcatTest {
     }
 
     private List<String> kcat(String input, String... arguments) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(List.of("kcat", "-b", subject.bootstrapServers(), "-m", "120"));
-        if (!arguments[0].equals("-P")) command.addAll(List.of("-X", "fetch.wait.max.ms=20"));
-        command.addAll(List.of(arguments));
-        return Command.run(new ProcessBuilder(command), input);
+        return Kcat.run(subject.bootstrapServers(), input, arguments);
     }
 }

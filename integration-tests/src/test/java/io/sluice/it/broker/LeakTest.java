@@ -14,7 +14,11 @@ import org.junit.jupiter.api.Test;
 class LeakTest {
     @Test
     void thousandClustersLeaveNoThreadOrSocket() throws Exception {
-        List<String> counts = Command.run(Command.java(LeakTest.class, "-Xmx256m", "-XX:-UseContainerSupport"), "");
+        // With container support on, the JVM opens files of its own at odd moments.
+        List<String> counts = Command.run(
+                Command.java(
+                        LeakTest.class, "-Xmx256m", "-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UseContainerSupport"),
+                "");
 
         assertThat(counts).hasSize(2);
         assertThat(counts.get(1)).isEqualTo(counts.get(0));

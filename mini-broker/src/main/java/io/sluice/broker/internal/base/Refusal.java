@@ -7,6 +7,9 @@ import java.util.List;
 public final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1;
 
+    /** A reason may quote a client, and still has to fit in a response. */
+    private static final int MAX_REASON_CHARS = 1000;
+
     private final ErrorCode error;
     private final String reason;
     private final transient List<BadRecord> badRecords;
@@ -22,7 +25,7 @@ public final class Refusal extends RuntimeException {
     public Refusal(ErrorCode error, String reason, List<BadRecord> badRecords) {
         super(reason, null, false, false); // an answer, not a bug: a stack trace would say nothing
         this.error = error;
-        this.reason = reason;
+        this.reason = reason.substring(0, Math.min(reason.length(), MAX_REASON_CHARS));
         this.badRecords = badRecords;
     }
 

@@ -24,6 +24,7 @@ final class Cleaner {
     private final Scheduler scheduler;
     private final Alarm expiry;
     private final Alarm compactionDue;
+    private final Alarm youngRecordsAged;
     private long compactedUpTo;
     private long bytesAfterCompaction;
 
@@ -32,6 +33,7 @@ final class Cleaner {
         this.scheduler = scheduler;
         this.expiry = new Alarm(scheduler, this::refresh);
         this.compactionDue = new Alarm(scheduler, this::compact);
+        this.youngRecordsAged = new Alarm(scheduler, this::compact);
     }
 
     void refresh() {
@@ -48,12 +50,15 @@ final class Cleaner {
         compactedUpTo = compaction.endOffset();
         bytesAfterCompaction = partition.log().sizeBytes();
         if (compaction.moreToDoInMillis() != Long.MAX_VALUE) {
-            compactionDue.ensure(Duration.ofMillis(compaction.moreToDoInMillis()));
+            youngRecordsAged.restart(Duration.ofMillis(compaction.moreToDoInMillis()));
         }
     }
 
-    void cancelAlarms() {
+    /** Forgets what is planned, since the settings behind it are gone. */
+    void reset() {
+        compactedUpTo = 0;
         expiry.cancel();
+        youngRecordsAged.cancel();
         compactionDue.cancel();
     }
 

@@ -166,14 +166,14 @@ public final class Partition {
     }
 
     void onConfigChange() {
-        cleaner.cancelAlarms();
+        cleaner.reset();
         refresh();
     }
 
     void delete() {
         deleted = true;
         led = false;
-        cleaner.cancelAlarms();
+        cleaner.reset();
         for (Replica replica : replicas) {
             replica.cancelAlarms();
             replica.log.deleteBefore(Long.MAX_VALUE);

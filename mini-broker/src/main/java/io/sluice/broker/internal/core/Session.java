@@ -65,8 +65,10 @@ public final class Session {
 
     /** Half of a request has come: a fault may cut the connection here. */
     public void onHalfRequest(ApiKey api) {
-        if (state == State.READY
-                && server.services.faults().cutsUnread(api, server.node().id())) close();
+        if (state != State.READY
+                || !server.services.faults().cutsUnread(api, server.node().id())) return;
+        server.count(api);
+        close();
     }
 
     void send(ByteBuffer[] frame) {

@@ -1,6 +1,7 @@
 package io.sluice.broker.internal.group;
 
 import static io.sluice.protocol.internal.wire.ErrorCode.FENCED_INSTANCE_ID;
+import static io.sluice.protocol.internal.wire.ErrorCode.GROUP_MAX_SIZE_REACHED;
 import static io.sluice.protocol.internal.wire.ErrorCode.ILLEGAL_GENERATION;
 import static io.sluice.protocol.internal.wire.ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
 import static io.sluice.protocol.internal.wire.ErrorCode.MEMBER_ID_REQUIRED;
@@ -46,6 +47,9 @@ public final class Group {
             return kafkaName;
         }
     }
+
+    private static final int MAX_MEMBERS = 1000;
+    private static final int MAX_NAME_CHARS = 250;
 
     private final Cluster cluster;
     private final Offsets offsets = new Offsets();
@@ -137,10 +141,13 @@ public final class Group {
 
     private void joinWithoutId(Application application, Consumer<Admission> reply) {
         String instanceId = application.instanceId();
-        String id = Objects.requireNonNullElse(instanceId, application.clientId()) + "-" + cluster.newId();
+        String name = Objects.requireNonNullElse(instanceId, application.clientId());
+        String id = name.substring(0, Math.min(name.length(), MAX_NAME_CHARS)) + "-" + cluster.newId();
         Member predecessor = byInstanceId.get(instanceId);
         if (predecessor != null) {
             succeed(predecessor, id, application, reply);
+        } else if (members.size() + unconfirmedIds.size() >= MAX_MEMBERS) {
+            throw new Refusal(GROUP_MAX_SIZE_REACHED);
         } else if (instanceId == null && application.confirmsId()) {
             unconfirmedIds.add(id);
             cluster.scheduler().after(application.sessionTimeout(), () -> unconfirmedIds.remove(id));

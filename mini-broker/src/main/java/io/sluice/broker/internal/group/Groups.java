@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The cluster's consumer groups, by id. */
 public final class Groups {
+    private static final int MAX_GROUPS = 100_000;
+
     private final Cluster cluster;
     private final Map<String, Group> groups = new TreeMap<>();
 
@@ -26,6 +28,7 @@ public final class Groups {
     }
 
     public Group findOrCreate(String id) {
+        if (groups.size() >= MAX_GROUPS && !groups.containsKey(id)) throw new Refusal(ErrorCode.POLICY_VIOLATION);
         return groups.computeIfAbsent(id, absent -> new Group(cluster));
     }
 

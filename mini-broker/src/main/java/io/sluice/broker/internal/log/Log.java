@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One replica's batches, with what they imply about producers, transactions and leader epochs. */
 public final class Log {
+    /** How many more producers than batches a log remembers. */
+    private static final int MAX_SPARE_PRODUCERS = 10_000;
+
     private final Memory memory;
     private final Map<Long, ProducerState> producers = new HashMap<>();
     private final TransactionIndex transactions = new TransactionIndex();
@@ -163,6 +166,9 @@ public final class Log {
         if (dropped > slots.size() / 2) {
             slots.subList(0, dropped).clear();
             dropped = 0;
+            if (producers.size() > slots.size() + MAX_SPARE_PRODUCERS) {
+                producers.values().removeIf(producer -> producer.hasNothingFrom(startOffset));
+            }
         }
         transactions.forgetEndedBefore(startOffset);
     }

@@ -31,6 +31,10 @@ record ProducerState(short epoch, List<Written> window, long transactionStart, l
         return nowMillis >= expiresAtMillis && !inTransaction();
     }
 
+    boolean hasNothingFrom(long offset) {
+        return !inTransaction() && window.stream().allMatch(written -> written.baseOffset < offset);
+    }
+
     /** The remembered batch with the same epoch and sequences. Contents are not compared. */
     @Nullable
     Written originalOf(IncomingBatch batch) {

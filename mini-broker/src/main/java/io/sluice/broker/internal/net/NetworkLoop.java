@@ -99,6 +99,10 @@ public final class NetworkLoop implements AutoCloseable {
         });
     }
 
+    public boolean isClosed() {
+        return closed;
+    }
+
     /** Returns when the thread has ended and every socket is closed. */
     @Override
     public void close() {
@@ -127,7 +131,7 @@ public final class NetworkLoop implements AutoCloseable {
         try {
             while (!closed) {
                 awaitWork();
-                core.advance(nowNanos());
+                advance();
                 takeSelectedKeys();
                 connections.serveAwake();
                 for (Errand<?> errand = errands.poll(); errand != null; errand = errands.poll()) perform(errand);
@@ -155,6 +159,15 @@ public final class NetworkLoop implements AutoCloseable {
         }
     }
 
+    /** A failure in one piece of put-off work does not end the cluster. */
+    private void advance() {
+        try {
+            core.advance(nowNanos());
+        } catch (RuntimeException e) {
+            LoggerFactory.getLogger(NetworkLoop.class).error("The mini-broker could not finish a request", e);
+        }
+    }
+
     private void takeSelectedKeys() {
         for (SelectionKey key : selector.selectedKeys()) {
             if (!key.isValid()) continue;
@@ -169,9 +182,9 @@ public final class NetworkLoop implements AutoCloseable {
 
     private <T extends @Nullable Object> void perform(Errand<T> errand) {
         try {
-            core.advance(nowNanos());
+            advance();
             T result = errand.work.apply(core);
-            core.advance(nowNanos());
+            advance();
             connections.serveAwake();
             errand.result.complete(result);
         } catch (IOException | RuntimeException | Error e) {

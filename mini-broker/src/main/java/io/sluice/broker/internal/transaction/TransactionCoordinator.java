@@ -4,6 +4,7 @@ import static io.sluice.protocol.internal.wire.ErrorCode.CONCURRENT_TRANSACTIONS
 import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_PRODUCER_ID_MAPPING;
 import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_TRANSACTION_TIMEOUT;
 import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_TXN_STATE;
+import static io.sluice.protocol.internal.wire.ErrorCode.POLICY_VIOLATION;
 import static io.sluice.protocol.internal.wire.ErrorCode.PRODUCER_FENCED;
 import static io.sluice.protocol.internal.wire.ErrorCode.TRANSACTIONAL_ID_NOT_FOUND;
 import static io.sluice.protocol.internal.wire.ErrorCode.TRANSACTION_ABORTABLE;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands out producer ids, and runs transactions under both protocols: version 1, and version 2 of KIP-890. */
 public final class TransactionCoordinator {
+    private static final int MAX_IDS = 100_000;
     private static final Duration MAX_TIME_LIMIT = Duration.ofMinutes(15);
     private static final long ID_EXPIRY_NANOS = Duration.ofDays(7).toNanos();
 
@@ -48,6 +50,7 @@ public final class TransactionCoordinator {
         }
         Transaction transaction = find(id);
         if (transaction == null) {
+            if (transactions.size() >= MAX_IDS) throw new Refusal(POLICY_VIOLATION);
             transaction = new Transaction(newProducer(), scheduler, this::fence);
             transactions.put(id, transaction);
         } else {

@@ -1,0 +1,232 @@
+package io.sluice.broker.internal.core;
+
+import static io.sluice.protocol.internal.wire.ErrorCode.NONE;
+import static io.sluice.protocol.internal.wire.ErrorCode.SASL_AUTHENTICATION_FAILED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.broker.internal.fault.Effect;
+import io.sluice.broker.internal.fault.Target;
+import io.sluice.protocol.internal.message.ApiVersionsRequest;
+import io.sluice.protocol.internal.message.ApiVersionsResponse;
+import io.sluice.protocol.internal.message.Frames;
+import io.sluice.protocol.internal.message.InitProducerIdRequest;
+import io.sluice.protocol.internal.message.MetadataRequest;
+import io.sluice.protocol.internal.message.Request;
+import io.sluice.protocol.internal.message.SaslAuthenticateRequest;
+import io.sluice.protocol.internal.message.SaslAuthenticateResponse;
+import io.sluice.protocol.internal.message.SaslHandshakeRequest;
+import io.sluice.protocol.internal.message.TopicData;
+import io.sluice.protocol.internal.message.TopicPartitions;
+import io.sluice.protocol.internal.message.admin.CreatePartitionsRequest;
+import io.sluice.protocol.internal.message.admin.CreateTopicsRequest;
+import io.sluice.protocol.internal.message.admin.DeleteRecordsRequest;
+import io.sluice.protocol.internal.message.admin.DeleteTopicsRequest;
+import io.sluice.protocol.internal.message.admin.DescribeConfigsRequest;
+import io.sluice.protocol.internal.message.admin.IncrementalAlterConfigsRequest;
+import io.sluice.protocol.internal.message.fetch.ListOffsetsRequest;
+import io.sluice.protocol.internal.message.fetch.OffsetForLeaderEpochRequest;
+import io.sluice.protocol.internal.message.group.DeleteGroupsRequest;
+import io.sluice.protocol.internal.message.group.DescribeGroupsRequest;
+import io.sluice.protocol.internal.message.group.HeartbeatRequest;
+import io.sluice.protocol.internal.message.group.JoinGroupRequest;
+import io.sluice.protocol.internal.message.group.LeaveGroupRequest;
+import io.sluice.protocol.internal.message.group.ListGroupsRequest;
+import io.sluice.protocol.internal.message.group.OffsetCommitRequest;
+import io.sluice.protocol.internal.message.group.OffsetFetchRequest;
+import io.sluice.protocol.internal.message.group.SyncGroupRequest;
+import io.sluice.protocol.internal.message.transaction.AddOffsetsToTxnRequest;
+import io.sluice.protocol.internal.message.transaction.AddPartitionsToTxnRequest;
+import io.sluice.protocol.internal.message.transaction.EndTxnRequest;
+import io.sluice.protocol.internal.message.transaction.FindCoordinatorRequest;
+import io.sluice.protocol.internal.message.transaction.TxnOffsetCommitRequest;
+import io.sluice.protocol.internal.wire.ApiKey;
+import io.sluice.protocol.internal.wire.Struct;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SessionTest {
+    private static final MetadataRequest METADATA = MetadataRequest.forTopics(List.of(Stage.TOPIC), false);
+
+    private final Stage stage = new Stage(1, Map.of());
+
+    @Test
+    void throttledConnectionIsAnsweredAndThenNotRead() {
+        stage.core.faults().arm(Target.of(ApiKey.METADATA), new Effect.Throttle(Duration.ofMillis(300)), 1);
+        Stage.Client client = stage.connect(0);
+
+        assertThat(client.ask(METADATA, 12).get().throttleTimeMs()).isEqualTo(300);
+        var next = client.ask(METADATA, 12);
+
+        stage.pass(Duration.ofMillis(299));
+        assertThat(next.hasCome()).isFalse();
+        stage.pass(Duration.ofMillis(1));
+        assertThat(next.get().throttleTimeMs()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void delayComesBeforeOrAfterTheAppend(boolean appendFirst) {
+        stage.core.faults().arm(Target.of(ApiKey.PRODUCE), new Effect.Delay(Duration.ofSeconds(1), appendFirst), 1);
+
+        var write = stage.produce(1, "a");
+
+        assertThat(write.hasCome()).isFalse();
+        assertThat(stage.stored()).hasSize(appendFirst ? 1 : 0);
+        stage.pass(Duration.ofSeconds(1));
+        assertThat(Stage.errorOf(write)).isEqualTo(NONE);
+    }
+
+    @Test
+    void lateRequestDiesWithItsNode() {
+        stage.core.faults().arm(Target.of(ApiKey.PRODUCE), new Effect.ApplyLate(Duration.ofSeconds(1)), 2);
+        stage.produce(1, "forgotten");
+        stage.core.node(0).stop();
+        stage.core.node(0).start();
+        stage.produce(1, "late");
+
+        stage.pass(Duration.ofSeconds(1));
+
+        assertThat(stage.stored()).containsExactly("0:late");
+    }
+
+    @Test
+    void versionAboveTheCapEndsTheConnection() {
+        stage.core.node(0).versions().cap(ApiKey.PRODUCE, 7);
+        ApiVersionsResponse versions =
+                stage.connect(0).ask(new ApiVersionsRequest("test", "1"), 4).get();
+
+        assertThat(versions.versionsOf(ApiKey.PRODUCE).maxVersion()).isEqualTo((short) 7);
+        assertThat(versions.finalizedLevel("transaction.version")).isEqualTo((short) 1);
+        assertThat(stage.produce(1, "a").client().closed).isTrue();
+    }
+
+    @Test
+    void requestOutsideALoginEndsTheConnection() {
+        stage.core.access().requireLogin(List.of("PLAIN"), Duration.ofSeconds(10));
+        stage.core.access().setPassword("app", "secret");
+        assertThat(stage.connect(0).ask(METADATA, 12).client().closed).isTrue();
+
+        Stage.Client client = stage.connect(0);
+        assertThat(logIn(client, "app").sessionLifetimeMs()).isEqualTo(10_000);
+        stage.pass(Duration.ofSeconds(9));
+        logIn(client, "app");
+        stage.pass(Duration.ofSeconds(9));
+        assertThat(client.ask(METADATA, 12).hasCome()).isTrue();
+        stage.pass(Duration.ofSeconds(2));
+
+        assertThat(client.ask(METADATA, 12).hasCome()).isFalse();
+        assertThat(client.closed).isTrue();
+    }
+
+    @Test
+    void secondLoginCannotChangeTheUser() {
+        stage.core.access().requireLogin(List.of("PLAIN"), Duration.ofSeconds(10));
+        List.of("app", "admin").forEach(user -> stage.core.access().setPassword(user, "secret"));
+        Stage.Client client = stage.connect(0);
+        logIn(client, "app");
+
+        assertThat(logIn(client, "admin").errorCode()).isEqualTo(SASL_AUTHENTICATION_FAILED);
+        assertThat(client.closed).isTrue();
+    }
+
+    /** Each damaged request is answered or costs its connection. None may throw, then or later. */
+    @Test
+    void damagedRequestsHarmNobodyElse() {
+        Random random = new Random(1);
+        List<Request<?>> requests = everyKindOfRequest();
+        for (int round = 0; round < 200; round++) {
+            Stage fresh = new Stage(1, Map.of("compression.type", "gzip"));
+            for (int i = 0; i < 200; i++) {
+                Request<?> request = requests.get(random.nextInt(requests.size()));
+                ApiKey api = request.apiKey();
+                short version = (short) random.nextInt(api.minVersion(), api.maxVersion() + 1);
+                ByteBuffer frame = Frames.asReceived(Frames.request(request, version, 1, "c"));
+                for (int damage = random.nextInt(3); damage > 0; damage--) {
+                    frame.put(random.nextInt(frame.limit()), (byte)
+                            (random.nextBoolean() ? random.nextInt(-1, 3) : random.nextInt()));
+                }
+                fresh.connect(0).session.receive(frame);
+                fresh.pass(Duration.ofMillis(100));
+            }
+            fresh.pass(Duration.ofDays(30));
+            assertThat(fresh.connect(0).ask(METADATA, 12).get().brokers()).hasSize(1);
+        }
+    }
+
+    private static List<Request<?>> everyKindOfRequest() {
+        String topic = Stage.TOPIC;
+        List<TopicPartitions> partitions = List.of(new TopicPartitions(topic, List.of(0)));
+        short epoch = 0;
+        var setting = new IncrementalAlterConfigsRequest.Config(
+                "cleanup.policy", IncrementalAlterConfigsRequest.APPEND, "compact");
+        return List.of(
+                new ApiVersionsRequest("test", "1"),
+                MetadataRequest.forTopics(List.of(topic, "other"), true),
+                Stage.produceRequest(null, -1, Stage.batch(-1, -1, -1, false, "k=v", "k=")),
+                Stage.produceRequest("t", 1, Stage.batch(0, 0, 0, true, "k=v")),
+                Stage.fetchRequest(0, 1),
+                new ListOffsetsRequest(-1, (byte) 0, inTopic(new ListOffsetsRequest.Partition(0, -1, 5))),
+                new OffsetForLeaderEpochRequest(-1, inTopic(new OffsetForLeaderEpochRequest.Partition(0, -1, 0))),
+                new SaslHandshakeRequest("PLAIN"),
+                new SaslAuthenticateRequest(new byte[3]),
+                new FindCoordinatorRequest("g", (byte) 0),
+                new InitProducerIdRequest("t", 1000, -1, (short) -1),
+                new AddPartitionsToTxnRequest("t", 0, epoch, partitions),
+                new AddOffsetsToTxnRequest("t", 0, epoch, "g"),
+                new TxnOffsetCommitRequest(
+                        "t",
+                        "g",
+                        0,
+                        epoch,
+                        -1,
+                        "",
+                        null,
+                        inTopic(new TxnOffsetCommitRequest.Partition(0, 1, -1, null))),
+                new EndTxnRequest("t", 0, epoch, true),
+                new JoinGroupRequest(
+                        "g", 1000, 1000, "", "i", "consumer", List.of(new JoinGroupRequest.Protocol("p", new byte[1]))),
+                new SyncGroupRequest("g", 1, "m", "i", List.of()),
+                new HeartbeatRequest("g", 1, "m", "i"),
+                new LeaveGroupRequest("g", "", List.of(new LeaveGroupRequest.Member("", "i"))),
+                new OffsetCommitRequest(
+                        "g", -1, "", null, -1, inTopic(new OffsetCommitRequest.Partition(0, 1, -1, ""))),
+                new OffsetFetchRequest("g", partitions, true),
+                new ListGroupsRequest(List.of(), List.of()),
+                new DescribeGroupsRequest(List.of("g"), false),
+                new DeleteGroupsRequest(List.of("g")),
+                new CreateTopicsRequest(
+                        List.of(new CreateTopicsRequest.Topic(
+                                "other",
+                                -1,
+                                (short) -1,
+                                List.of(new CreateTopicsRequest.Assignment(0, List.of(0))),
+                                List.of())),
+                        1,
+                        false),
+                new CreatePartitionsRequest(List.of(new CreatePartitionsRequest.Topic(topic, 2, null)), 1, false),
+                new DeleteTopicsRequest(List.of("other"), 1),
+                new DeleteRecordsRequest(inTopic(new DeleteRecordsRequest.Partition(0, 1)), 1),
+                new DescribeConfigsRequest(
+                        List.of(new DescribeConfigsRequest.Resource((byte) 2, topic, null)), false, false),
+                new IncrementalAlterConfigsRequest(
+                        List.of(new IncrementalAlterConfigsRequest.Resource((byte) 2, topic, List.of(setting))),
+                        false));
+    }
+
+    private static <P extends Struct> List<TopicData<P>> inTopic(P partition) {
+        return List.of(new TopicData<>(Stage.TOPIC, List.of(partition)));
+    }
+
+    private static SaslAuthenticateResponse logIn(Stage.Client client, String user) {
+        client.ask(new SaslHandshakeRequest("PLAIN"), 1);
+        return client.ask(new SaslAuthenticateRequest(("\0" + user + "\0secret").getBytes(UTF_8)), 2)
+                .get();
+    }
+}
