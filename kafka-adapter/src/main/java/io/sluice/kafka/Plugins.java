@@ -11,6 +11,7 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerInterceptor;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.security.auth.SecurityProviderCreator;
 import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
@@ -72,6 +73,8 @@ final class Plugins<K, V> {
     private <T> Serializer<T> serializer(String setting, @Nullable Serializer<T> passed, boolean isKey) {
         Serializer<T> serializer =
                 passed != null ? passed : settings.config().getConfiguredInstance(setting, Serializer.class);
+        if (serializer == null)
+            throw new ConfigException(setting, null, "name a class, or pass a serializer to the constructor");
         host.closeLater(serializer);
         if (passed == null) serializer.configure(settings.forPlugins(), isKey);
         host.introduce(serializer, setting);

@@ -25,7 +25,7 @@ final class Catalog {
     private static final List<Definition> TOPIC = topic();
     private static final List<Definition> BROKER = new Catalog().requests().finish();
     private static final List<Definition> FAILURE = new Catalog()
-            .sum("record", Quantity.FAILED_RECORDS, "Records that failed for this reason")
+            .sum("record-failure", Quantity.FAILED_RECORDS, "Records that failed for this reason")
             .finish();
 
     private final List<Definition> definitions = new ArrayList<>();
@@ -131,10 +131,7 @@ final class Catalog {
     private Catalog blockingCalls() {
         for (BlockingCall call : BlockingCall.values()) {
             String name = call.name().toLowerCase(Locale.ROOT).replace('_', '-');
-            definitions.add(new Definition(
-                    name + "-time-ns-total",
-                    "Nanoseconds callers spent in " + name,
-                    group -> group.nanosSpentIn(call)));
+            add(name + "-time-ns-total", call.quantity, SUM, 1, "Nanoseconds callers spent in " + name);
         }
         return this;
     }
@@ -172,7 +169,7 @@ final class Catalog {
     }
 
     private Catalog add(String name, Quantity quantity, Statistic statistic, double divisor, String description) {
-        definitions.add(new Definition(name, description, group -> group.read(quantity, statistic) / divisor));
+        definitions.add(new Definition(name, description, quantity, statistic, divisor));
         return this;
     }
 

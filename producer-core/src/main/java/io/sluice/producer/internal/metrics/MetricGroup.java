@@ -1,10 +1,12 @@
 package io.sluice.producer.internal.metrics;
 
 import io.sluice.producer.Reason;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.DoubleConsumer;
 import java.util.function.DoubleSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +43,7 @@ public final class MetricGroup {
     private final @Nullable Reason reason;
     private final @Nullable Series[] series = new Series[Quantity.COUNT];
     private final @Nullable DoubleSupplier[] gauges = new DoubleSupplier[GAUGES];
+    private @Nullable Map<Quantity, DoubleConsumer> followers;
     private long firstSampleNanos = Long.MAX_VALUE;
 
     MetricGroup(ProducerMetrics registry, Kind kind, String subject, @Nullable Reason reason) {
@@ -79,6 +82,8 @@ public final class MetricGroup {
             firstSampleNanos = Math.min(firstSampleNanos, nowNanos);
         }
         samples.add(value, nowNanos);
+        DoubleConsumer follower = followers == null ? null : followers.get(quantity);
+        if (follower != null) follower.accept(value);
     }
 
     double read(Quantity quantity, Statistic statistic) {
@@ -108,7 +113,13 @@ public final class MetricGroup {
         return supplier == null ? 0 : supplier.getAsDouble();
     }
 
-    double nanosSpentIn(BlockingCall call) {
-        return (double) registry.nanosSpentIn(call);
+    void feed(Quantity quantity, Statistic total, DoubleConsumer counter) {
+        DoubleConsumer follower = total == Statistic.COUNT ? value -> counter.accept(1) : counter;
+        synchronized (registry.lock) {
+            Series samples = series[quantity.ordinal()];
+            if (samples != null) counter.accept(samples.read(total, 1));
+            if (followers == null) followers = new EnumMap<>(Quantity.class);
+            followers.merge(quantity, follower, DoubleConsumer::andThen);
+        }
     }
 }

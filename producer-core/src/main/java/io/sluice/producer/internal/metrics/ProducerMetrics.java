@@ -16,8 +16,6 @@ import org.jspecify.annotations.Nullable;
  * request, with the time. Recording adds to numbers; names, maps and MBeans are made only for those who look.
  */
 public final class ProducerMetrics implements AutoCloseable {
-    private static final int BLOCKING_CALLS = BlockingCall.values().length;
-
     /** Guards every sample and the collections below. Nothing waits, and no other lock is taken, while it is held. */
     final Object lock = new Object();
 
@@ -30,7 +28,6 @@ public final class ProducerMetrics implements AutoCloseable {
     private final Map<String, TopicMetrics> topics = new HashMap<>();
     private final Map<Integer, BrokerMetrics> brokers = new HashMap<>();
     private final Map<Reason, MetricGroup> failures = new EnumMap<>(Reason.class);
-    private final long[] blockedNanos = new long[BLOCKING_CALLS];
     private final List<Publisher> publishers = new CopyOnWriteArrayList<>();
     private final MetricsView view = new MetricsView(this);
 
@@ -43,7 +40,7 @@ public final class ProducerMetrics implements AutoCloseable {
         this(clientId, nowNanos, Window.DEFAULT);
     }
 
-    /** The clock is asked only when a metric is read, on the reader's thread. It must agree with the recorded times. */
+    /** The clock is asked on readers' and callers' threads. It must agree with the times that are handed in. */
     public ProducerMetrics(String clientId, LongSupplier nowNanos, Window window) {
         this.window = window;
         this.clientId = clientId;
@@ -121,8 +118,9 @@ public final class ProducerMetrics implements AutoCloseable {
     }
 
     public void timeSpent(BlockingCall call, long nanos) {
+        long nowNanos = nowNanos();
         synchronized (lock) {
-            blockedNanos[call.ordinal()] += nanos;
+            overall.add(call.quantity, (double) nanos, nowNanos);
         }
     }
 
@@ -180,12 +178,6 @@ public final class ProducerMetrics implements AutoCloseable {
 
     long generation() {
         return generation;
-    }
-
-    long nanosSpentIn(BlockingCall call) {
-        synchronized (lock) {
-            return blockedNanos[call.ordinal()];
-        }
     }
 
     String clientId() {

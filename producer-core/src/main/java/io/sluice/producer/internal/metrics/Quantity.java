@@ -25,7 +25,14 @@ enum Quantity {
     BUFFER_WAIT_NANOS,
     BUFFER_REFUSALS,
     IO_WAIT_NANOS,
-    IO_WORK_NANOS;
+    IO_WORK_NANOS,
+    FLUSH_NANOS,
+    METADATA_WAIT_NANOS,
+    TXN_INIT_NANOS,
+    TXN_BEGIN_NANOS,
+    TXN_SEND_OFFSETS_NANOS,
+    TXN_COMMIT_NANOS,
+    TXN_ABORT_NANOS;
 
     static final int COUNT = values().length;
 

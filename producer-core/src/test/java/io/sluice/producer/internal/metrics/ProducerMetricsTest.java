@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.DoubleAdder;
 import org.junit.jupiter.api.Test;
 
 class ProducerMetricsTest {
@@ -70,11 +71,17 @@ class ProducerMetricsTest {
 
         assertThat(ofProducer("record-error-total")).isEqualTo(8);
         assertThat(ofProducer("buffer-exhausted-total")).isEqualTo(1);
-        assertThat(read("producer-failure-metrics", "record-total", "reason", "timed_out"))
+        assertThat(read("producer-failure-metrics", "record-failure-total", "reason", "timed_out"))
                 .isEqualTo(7);
-        assertThat(read("producer-failure-metrics", "record-total", "reason", "too_large"))
+        assertThat(read("producer-failure-metrics", "record-failure-total", "reason", "too_large"))
                 .isZero();
-        assertThat(read("producer-topic-failure-metrics", "record-total", "topic", "orders", "reason", "timed_out"))
+        assertThat(read(
+                        "producer-topic-failure-metrics",
+                        "record-failure-total",
+                        "topic",
+                        "orders",
+                        "reason",
+                        "timed_out"))
                 .isEqualTo(7);
     }
 
@@ -146,6 +153,26 @@ class ProducerMetricsTest {
         assertThat(view).hasSize(before);
         assertThat(sent.metricValue()).isEqualTo(3.0);
         assertThatThrownBy(view::clear).isInstanceOf(UnsupportedOperationException.class);
+    }
+
+    @Test
+    void aCounterThatJoinsLateIsFedEveryTotalExactly() {
+        TopicMetrics topic = metrics.topic("orders");
+        BrokerMetrics broker = metrics.broker(1);
+        roundTrips(topic, broker, 3);
+        Map<Definition, DoubleAdder> counters = new HashMap<>();
+        for (Definition metric : metrics.overall.definitions()) {
+            DoubleAdder counter = new DoubleAdder();
+            assertThat(metric.feed(metrics.overall, counter::add))
+                    .isEqualTo(metric.name().endsWith("-total"));
+            if (metric.name().endsWith("-total")) counters.put(metric, counter);
+        }
+
+        roundTrips(topic, broker, 4);
+        metrics.timeSpent(BlockingCall.FLUSH, 9);
+
+        counters.forEach(
+                (metric, counter) -> assertThat(counter.sum()).as(metric.name()).isEqualTo(ofProducer(metric.name())));
     }
 
     @Test
