@@ -1,0 +1,132 @@
+package io.sluice.cli.internal.produce;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.sluice.cli.internal.common.UsageException;
+import io.sluice.cli.internal.input.EnvelopeFormat;
+import io.sluice.producer.Header;
+import io.sluice.producer.ProducerRecord;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The file of {@code --failed}: one envelope per failure, each written out at once. Not thread-safe. */
+final class FailedFile implements AutoCloseable {
+    private final Path path;
+    private final JsonGenerator json;
+
+    private FailedFile(Path path, JsonGenerator json) {
+        this.path = path;
+        this.json = json;
+    }
+
+    static FailedFile create(Path path) {
+        if (Files.isRegularFile(path) && path.toFile().length() > 0) {
+            throw new UsageException(
+                    path + " is not empty, and --failed never overwrites; remove it or name another file");
+        }
+        try {
+            // A FileOutputStream, unlike a channel, survives the interrupt that Ctrl-C brings.
+            JsonGenerator json = new JsonFactory().createGenerator(new FileOutputStream(path.toFile()));
+            return new FailedFile(path, json.setRootValueSeparator(null));
+        } catch (IOException e) {
+            throw new UsageException("--failed cannot write " + e.getMessage());
+        }
+    }
+
+    Path path() {
+        return path;
+    }
+
+    void keepRecord(Place place, Mishap mishap, ProducerRecord<byte[], byte[]> record) throws IOException {
+        boolean text = isText(record.key()) && isText(record.value());
+        for (Header header : record.headers()) text &= isText(header.value());
+        begin(place, mishap, text);
+        writeAllButValue(record, text);
+        json.writeFieldName("payload");
+        write(record.value(), text);
+        end();
+    }
+
+    void keepLine(Place place, Mishap mishap, byte[] line) throws IOException {
+        boolean text = isText(line);
+        begin(place, mishap, text);
+        json.writeFieldName("raw");
+        write(line, text);
+        end();
+    }
+
+    /** Copies a line too long for memory. If the rest of its record is known, the envelope can be sent again. */
+    void keepLongLine(Place place, Mishap mishap, @Nullable ProducerRecord<byte[], byte[]> rest, InputStream line)
+            throws IOException {
+        begin(place, mishap, false);
+        if (rest != null) writeAllButValue(rest, false);
+        json.writeFieldName(rest != null ? "payload" : "raw");
+        json.writeBinary(line, -1);
+        end();
+    }
+
+    private void begin(Place place, Mishap mishap, boolean text) throws IOException {
+        json.writeStartObject();
+        json.writeNumberField("version", EnvelopeFormat.VERSION);
+        json.writeStringField("reason", mishap.reason());
+        json.writeStringField("delivery", mishap.delivery().name());
+        json.writeStringField("error", mishap.explanation());
+        json.writeStringField("file", place.source());
+        json.writeNumberField("line", place.line());
+        if (!text) json.writeStringField("encoding", "base64");
+    }
+
+    private void writeAllButValue(ProducerRecord<byte[], byte[]> record, boolean text) throws IOException {
+        Integer partition = record.partition();
+        Long timestamp = record.timestamp();
+        json.writeStringField("topic", record.topic());
+        if (partition != null) json.writeNumberField("partition", partition);
+        if (timestamp != null) json.writeNumberField("ts", timestamp);
+        if (record.hasHeaders()) {
+            json.writeArrayFieldStart("headers");
+            for (Header header : record.headers()) {
+                json.writeString(header.key());
+                write(header.value(), text);
+            }
+            json.writeEndArray();
+        }
+        json.writeFieldName("key");
+        write(record.key(), text);
+    }
+
+    private void write(byte @Nullable [] bytes, boolean text) throws IOException {
+        if (bytes == null) {
+            json.writeNull();
+        } else if (text) {
+            json.writeUTF8String(bytes, 0, bytes.length);
+        } else {
+            json.writeBinary(bytes);
+        }
+    }
+
+    private void end() throws IOException {
+        json.writeEndObject();
+        json.writeRaw('\n');
+        json.flush();
+    }
+
+    private static boolean isText(byte @Nullable [] bytes) {
+        return bytes == null || Arrays.equals(bytes, new String(bytes, UTF_8).getBytes(UTF_8));
+    }
+
+    @Override
+    public void close() {
+        try {
+            json.close();
+        } catch (IOException ignored) {
+            // Each envelope was flushed, and a failure to do so has been reported.
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package io.sluice.cli.internal.produce;
+
+import io.sluice.cli.internal.common.Terminal;
+import io.sluice.cli.internal.input.Format;
+import io.sluice.cli.internal.input.LineReader;
+import io.sluice.producer.Delivery;
+import io.sluice.producer.ProducerRecord;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Counts, reports and keeps whatever did not get through. Called by the reading and the completion thread. */
+final class Failures implements AutoCloseable {
+    /** An outage fails a whole buffer of records with one message. */
+    private static final int REPEATS_SHOWN = 3;
+
+    private final Terminal terminal;
+    private final Map<String, Long> byReason = new TreeMap<>();
+    private volatile @Nullable FailedFile file;
+    private volatile long count;
+    private long maybeWritten;
+
+    Failures(Terminal terminal, @Nullable Path keepIn) {
+        this.terminal = terminal;
+        this.file = keepIn == null ? null : FailedFile.create(keepIn);
+    }
+
+    /** False without {@code --failed}, and once its file cannot be written. */
+    boolean areKept() {
+        return file != null;
+    }
+
+    void ofRecord(Place place, Mishap mishap, @Nullable ProducerRecord<byte[], byte[]> record) {
+        add(place, mishap, kept -> kept.keepRecord(place, mishap, Objects.requireNonNull(record)));
+    }
+
+    void ofLine(Place place, Mishap mishap, LineReader line) {
+        add(
+                place,
+                mishap,
+                kept -> kept.keepLine(place, mishap, Arrays.copyOfRange(line.bytes(), line.start(), line.end())));
+    }
+
+    void ofLongLine(Place place, Mishap mishap, LineReader line, Format format) {
+        add(place, mishap, kept -> kept.keepLongLine(place, mishap, format.withoutValue(), line.stream()));
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // written under the lock; volatile only for readers
+    private synchronized void add(Place place, Mishap mishap, Keeping keeping) {
+        count++;
+        if (mishap.delivery() == Delivery.MAYBE_WRITTEN) maybeWritten++;
+        long alike = byReason.merge(mishap.reason(), 1L, Long::sum);
+        if (!mishap.affectsOthers() || alike <= REPEATS_SHOWN) {
+            terminal.complain(place + ": " + mishap.explanation());
+        } else if (alike == REPEATS_SHOWN + 1) {
+            terminal.complain("More records fail as " + mishap.reason() + "; the summary counts them");
+        }
+        FailedFile kept = file;
+        if (kept == null) return;
+        try {
+            keeping.writeTo(kept);
+        } catch (IOException e) {
+            terminal.complain(kept.path() + " lacks the failures from " + place + " on: " + e);
+            file = null;
+            kept.close();
+        }
+    }
+
+    long count() {
+        return count;
+    }
+
+    synchronized long maybeWritten() {
+        return maybeWritten;
+    }
+
+    synchronized Map<String, Long> byReason() {
+        return new TreeMap<>(byReason);
+    }
+
+    /** The file that holds every failure, if one does. */
+    @Nullable
+    Path keptIn() {
+        FailedFile kept = file;
+        return kept == null ? null : kept.path();
+    }
+
+    @Override
+    public synchronized void close() {
+        FailedFile kept = file;
+        if (kept != null) kept.close();
+    }
+
+    private interface Keeping {
+        void writeTo(FailedFile file) throws IOException;
+    }
+}

@@ -1,0 +1,132 @@
+package io.sluice.cli.internal.produce;
+
+import io.sluice.cli.internal.common.Terminal;
+import io.sluice.cli.internal.common.Units;
+import io.sluice.cli.internal.input.BadLineException;
+import io.sluice.cli.internal.input.Format;
+import io.sluice.cli.internal.input.Framing;
+import io.sluice.cli.internal.input.LineReader;
+import io.sluice.cli.internal.input.Source;
+import io.sluice.producer.ProducerRecord;
+import java.io.IOException;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.ReadableByteChannel;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the sources line by line and passes the records on, until they end or there is a reason to stop. */
+final class Feed {
+    /**
+     * How to read.
+     *
+     * @param maxRecords where to stop, as kcat's {@code -c}
+     * @param allOrNothing whether the first failure makes the rest pointless
+     */
+    record Plan(
+            List<Source> sources,
+            Framing framing,
+            Format format,
+            int maxLineBytes,
+            long maxRecords,
+            boolean allOrNothing) {}
+
+    private final Plan plan;
+    private final Courier courier;
+    private final Failures failures;
+    private final Terminal terminal;
+    private final AtomicLong bytesRead = new AtomicLong();
+    private long records;
+    private long emptySent;
+    private long emptySkipped;
+    private @Nullable Place stoppedAt;
+
+    Feed(Plan plan, Courier courier, Failures failures, Terminal terminal) {
+        this.plan = plan;
+        this.courier = courier;
+        this.failures = failures;
+        this.terminal = terminal;
+    }
+
+    /** An interrupt ends it, even in the middle of a wait. */
+    void run() {
+        for (Source source : plan.sources()) {
+            if (stoppedAt == null && records < plan.maxRecords()) read(source);
+        }
+    }
+
+    private void read(Source source) {
+        String name = source.name();
+        boolean mayBeQuiet = source.size() < 0;
+        long linesDone = 0;
+        try (ReadableByteChannel channel = source.open(terminal)) {
+            LineReader lines = new LineReader(channel, plan.framing(), plan.maxLineBytes(), bytesRead);
+            while (true) {
+                if (records == plan.maxRecords() || !lines.next()) return;
+                if (mustStop()) break;
+                handle(lines, name);
+                linesDone++;
+                // Asked again so as not to wait on a quiet pipe for a line that would not be sent.
+                if (mayBeQuiet && mustStop()) break;
+            }
+        } catch (InterruptedException | ClosedByInterruptException ignored) {
+            // The summary says where.
+        } catch (IOException e) {
+            terminal.complain("Cannot read " + name + ": " + e.getMessage());
+        }
+        stoppedAt = new Place(name, linesDone + 1);
+    }
+
+    private boolean mustStop() {
+        return terminal.interruption().isRaised()
+                || (plan.allOrNothing() && failures.count() > 0)
+                || (courier.hasOutage() && !failures.areKept());
+    }
+
+    private void handle(LineReader line, String source) throws InterruptedException {
+        if (line.isTooLong()) {
+            String explanation = "the line is longer than " + Units.count(plan.maxLineBytes(), "byte")
+                    + "; the limit is 8 times max.request.size, and at most a sixteenth of the heap";
+            failures.ofLongLine(
+                    new Place(source, line.number()),
+                    Mishap.ofLine(Mishap.LINE_TOO_LONG, explanation),
+                    line,
+                    plan.format());
+            return;
+        }
+        try {
+            ProducerRecord<byte[], byte[]> record = plan.format().parse(line.bytes(), line.start(), line.end());
+            if (record == null) {
+                emptySkipped++;
+                return;
+            }
+            courier.send(record, source, line.number());
+            records++;
+            if (line.start() == line.end()) emptySent++;
+        } catch (BadLineException bad) {
+            failures.ofLine(
+                    new Place(source, line.number()),
+                    Mishap.ofLine(Mishap.UNPARSABLE, String.valueOf(bad.getMessage())),
+                    line);
+        }
+    }
+
+    /** Any thread may ask. */
+    long bytesRead() {
+        return bytesRead.get();
+    }
+
+    long emptySent() {
+        return emptySent;
+    }
+
+    long emptySkipped() {
+        return emptySkipped;
+    }
+
+    /** The first line that has no outcome, or null if the input was read to its end. */
+    @Nullable
+    Place stoppedAt() {
+        return stoppedAt;
+    }
+}

@@ -1,0 +1,9 @@
+package io.sluice.cli.internal.produce;
+
+/** A line of the input. */
+record Place(String source, long line) {
+    @Override
+    public String toString() {
+        return source + ":" + line;
+    }
+}

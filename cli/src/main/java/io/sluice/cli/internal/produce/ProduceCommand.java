@@ -1,0 +1,168 @@
+package io.sluice.cli.internal.produce;
+
+import io.sluice.cli.internal.common.ClientOptions;
+import io.sluice.cli.internal.common.Destination;
+import io.sluice.cli.internal.common.ExitCode;
+import io.sluice.cli.internal.common.Subcommand;
+import io.sluice.cli.internal.common.Terminal;
+import io.sluice.cli.internal.common.UsageException;
+import io.sluice.cli.internal.input.InputOptions;
+import io.sluice.cli.internal.input.Source;
+import io.sluice.producer.ByteArraySerializer;
+import io.sluice.producer.KafkaProducer;
+import io.sluice.producer.ProducerConfig;
+import io.sluice.producer.internal.config.BatchSettings;
+import io.sluice.producer.internal.config.Settings;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code sluice produce}. */
+@Command(
+        description = {
+            "Send files or standard input, one record per line.",
+            "Takes the flags of kafka-console-producer and of kcat -P. With no address it uses an embedded mini-broker."
+        },
+        abbreviateSynopsis = true,
+        sortOptions = false,
+        exitCodeListHeading = "%nExit codes:%n",
+        exitCodeList = {
+            "0:every record was acknowledged",
+            "1:a record failed, or the input was not read to its end",
+            "2:wrong usage; nothing was sent",
+            "130:interrupted"
+        },
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  sluice produce orders.txt",
+            "  tail -f app.log | sluice produce -b localhost:9092 -t logs -z zstd",
+            "  sluice produce -b localhost:9092 -t orders --key-field id --failed failed.jsonl orders.jsonl",
+            "  sluice produce -b localhost:9092 --format envelope failed.jsonl"
+        })
+public final class ProduceCommand implements Subcommand {
+    /** An envelope may spend six characters on a byte. */
+    private static final int LINE_BYTES_PER_RECORD_BYTE = 8;
+
+    /** Parsing a line makes several copies of it. */
+    private static final int HEAP_BYTES_PER_LINE_BYTE = 16;
+
+    private static final int MAX_LINE_BYTES = 1 << 30;
+    private static final int MAX_EMBEDDED_PARTITIONS = 1000;
+    private static final int TRANSACTION_TIMEOUT_MILLIS = 600_000;
+
+    private final Terminal terminal;
+
+    @Parameters(paramLabel = "FILE", description = "Files to send, in order. None, or -, means standard input.")
+    List<Path> files = new ArrayList<>();
+
+    @Mixin
+    ClientOptions client = new ClientOptions();
+
+    @Mixin
+    InputOptions input = new InputOptions();
+
+    @Mixin
+    TuningOptions tuning = new TuningOptions();
+
+    @Option(
+            names = "--failed",
+            paramLabel = "FILE",
+            description = "Keep each failed record here, as an envelope that can be sent again.")
+    @Nullable
+    Path failedFile;
+
+    @Option(names = "--transactional", description = "Send all of the input or, if anything fails, none.")
+    boolean transactional;
+
+    @Option(names = "--sync", description = "Wait for each record's acknowledgement before sending the next.")
+    boolean oneAtATime;
+
+    @Option(
+            names = {"-c", "--count"},
+            paramLabel = "N",
+            description = "Stop after this many records.")
+    long maxRecords = Long.MAX_VALUE;
+
+    @Option(names = "--json", description = "Print the summary as JSON.")
+    boolean json;
+
+    @Option(
+            names = {"-q", "--quiet"},
+            description = "No progress bar, and no summary unless something failed.")
+    boolean quiet;
+
+    public ProduceCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public int run() {
+        UsageException.require(maxRecords > 0, "--count must be 1 or more");
+        Map<String, Object> settings = settings();
+        List<Source> sources = new ArrayList<>();
+        for (Path file : files) sources.add(Source.of(file));
+        if (sources.isEmpty()) sources.add(Source.STANDARD_INPUT);
+        Feed.Plan plan = new Feed.Plan(
+                sources,
+                input.framing(!files.isEmpty()),
+                input.format(!files.isEmpty(), !ClientOptions.hasAddress(settings), terminal),
+                maxLineBytes(settings),
+                maxRecords,
+                settings.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG));
+        boolean typed = sources.contains(Source.STANDARD_INPUT) && Terminal.isInteractive();
+
+        try (Failures failures = new Failures(terminal, failedFile);
+                Destination unused = Destination.open(settings, embeddedPartitions(), terminal)) {
+            var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+            if (typed && !quiet) terminal.note("Type one record per line, and Ctrl-D to end.");
+            Summary summary = new Shipment(producer, plan, failures, oneAtATime, terminal)
+                    .run(terminal.columns() > 0 && !typed && !quiet);
+            if (json) {
+                JsonSummary.print(summary, terminal.out());
+            } else if (!quiet || summary.exitCode() != ExitCode.OK) {
+                summary.print(terminal.out());
+            }
+            return summary.exitCode();
+        }
+    }
+
+    private Map<String, Object> settings() {
+        Map<String, Object> settings = client.settings();
+        tuning.applyTo(settings);
+        if (transactional) settings.putIfAbsent(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "sluice-" + UUID.randomUUID());
+        if (settings.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG)) {
+            settings.putIfAbsent(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, TRANSACTION_TIMEOUT_MILLIS);
+        }
+        return settings;
+    }
+
+    private int embeddedPartitions() {
+        int named = Math.min(Objects.requireNonNullElse(input.partition(), 0), MAX_EMBEDDED_PARTITIONS - 1);
+        return Math.max(Destination.DEFAULT_PARTITIONS, named + 1);
+    }
+
+    private static int maxLineBytes(Map<String, Object> settings) {
+        // Only these are parsed here, or every warning about the settings would be logged twice.
+        Map<String, Object> sizing = new HashMap<>();
+        settings.forEach((name, value) -> {
+            if (name.equalsIgnoreCase("max.request.size")
+                    || name.equalsIgnoreCase("message.max.bytes")
+                    || name.startsWith("config.providers")) {
+                sizing.put(name, value);
+            }
+        });
+        sizing.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, "localhost:9092");
+        long recordBytes = Settings.parse(sizing).get(BatchSettings.MAX_REQUEST_SIZE);
+        long affordable = Math.min(Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_LINE_BYTE, MAX_LINE_BYTES);
+        return (int) Math.min(recordBytes * LINE_BYTES_PER_RECORD_BYTE, affordable);
+    }
+}

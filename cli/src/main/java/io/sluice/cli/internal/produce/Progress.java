@@ -1,0 +1,74 @@
+package io.sluice.cli.internal.produce;
+
+import io.sluice.cli.internal.common.Terminal;
+import io.sluice.cli.internal.common.Units;
+import io.sluice.cli.internal.input.Source;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** Redraws the status line several times a second, from a thread of its own. */
+final class Progress {
+    private static final long REDRAW_MILLIS = 200;
+    private static final int MIN_BAR_COLUMNS = 10;
+    private static final int MAX_BAR_COLUMNS = 40;
+
+    /** Set aside for the figures, so that the bar keeps its width as they grow. */
+    private static final int FIGURES_COLUMNS = 58;
+
+    private final CountDownLatch stopped = new CountDownLatch(1);
+    private final Terminal terminal;
+    private final Thread thread;
+
+    Progress(Terminal terminal, List<Source> sources, Feed feed, Receipts receipts, Failures failures) {
+        this.terminal = terminal;
+        boolean sized = sources.stream().allMatch(source -> source.size() >= 0);
+        long totalBytes = sized ? sources.stream().mapToLong(Source::size).sum() : -1;
+        long startNanos = System.nanoTime();
+        thread = new Thread(
+                () -> redraw(() -> describe(
+                        terminal.columns(),
+                        feed.bytesRead(),
+                        totalBytes,
+                        receipts.records(),
+                        failures.count(),
+                        (System.nanoTime() - startNanos) / 1e9)),
+                "sluice-progress");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** Without a total, as for a pipe, there are figures but no bar. */
+    static String describe(
+            int columns, long bytesRead, long totalBytes, long acknowledged, long failed, double seconds) {
+        String figures =
+                Units.grouped(acknowledged) + " acked  " + (failed > 0 ? Units.grouped(failed) + " failed  " : "")
+                        + Units.size((long) (bytesRead / seconds)) + "/s";
+        if (totalBytes <= 0 || bytesRead == 0) return Units.size(bytesRead) + " read  " + figures;
+        double share = Math.min(1, (double) bytesRead / totalBytes);
+        int width = Math.max(MIN_BAR_COLUMNS, Math.min(MAX_BAR_COLUMNS, columns - FIGURES_COLUMNS));
+        int done = (int) (share * width);
+        String ending = share < 1 ? (long) Math.ceil(seconds / share - seconds) + " s left" : "waiting";
+        return "[" + "#".repeat(done) + "-".repeat(width - done) + "] " + (int) (share * 100) + "%  " + figures + "  "
+                + ending;
+    }
+
+    private void redraw(Supplier<String> status) {
+        try {
+            while (!stopped.await(REDRAW_MILLIS, TimeUnit.MILLISECONDS)) terminal.showStatus(status.get());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    void stop() {
+        stopped.countDown();
+        try {
+            thread.join();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        terminal.clearStatus();
+    }
+}
