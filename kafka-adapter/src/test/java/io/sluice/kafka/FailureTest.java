@@ -10,7 +10,9 @@ import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.Reason;
 import io.sluice.producer.RecordMetadata;
+import io.sluice.producer.SluiceException;
 import io.sluice.producer.TopicPartition;
+import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -21,6 +23,7 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidPidMappingException;
 import org.apache.kafka.common.errors.NetworkException;
 import org.apache.kafka.common.errors.NotEnoughReplicasException;
+import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
@@ -32,21 +35,10 @@ class FailureTest extends BrokerFixture {
     private static final String LARGE = "x".repeat(200_000);
 
     @Test
-    void aLostAnswerIsATimeoutThatMayHaveBeenWritten() {
-        var producer = producer("linger.ms", 0, "request.timeout.ms", 1500, "delivery.timeout.ms", 1500);
-        producer.partitionsFor("orders");
-        broker.onEvery(Api.PRODUCE).appendThenGoSilent();
-
-        Throwable failure = failureOf(producer.send(order("lost")));
-
-        assertThat(failure).isInstanceOf(TimeoutException.class);
-        assertThat(SluiceProducer.deliveryOf(new RuntimeException(failure))).contains(Delivery.MAYBE_WRITTEN);
-    }
-
-    @Test
     void aMissingTopicIsTheDirectCauseOfItsTimeout() {
         var producer =
                 producer("linger.ms", 0, "request.timeout.ms", 1000, "delivery.timeout.ms", 1000, "max.block.ms", 1000);
+        repeatWhileItTimesOut(() -> producer.partitionsFor("orders")); // so that the limits need not cover connecting
         Future<?> future = producer.send(new ProducerRecord<>("missing", "v"));
 
         assertThatThrownBy(() -> producer.partitionsFor("missing"))
@@ -64,8 +56,10 @@ class FailureTest extends BrokerFixture {
         broker.onNext(Api.PRODUCE).failWith(KafkaError.NOT_ENOUGH_REPLICAS);
         assertThat(failureOf(producer.send(order("a")))).isInstanceOf(NotEnoughReplicasException.class);
 
-        broker.onNext(Api.PRODUCE).disconnect();
-        assertThat(failureOf(producer.send(order("b")))).isInstanceOf(NetworkException.class);
+        broker.onNext(Api.PRODUCE).appendThenDisconnect();
+        Throwable lost = failureOf(producer.send(order("b")));
+        assertThat(lost).isInstanceOf(NetworkException.class);
+        assertThat(SluiceProducer.deliveryOf(new RuntimeException(lost))).contains(Delivery.MAYBE_WRITTEN);
     }
 
     @Test
@@ -159,6 +153,14 @@ class FailureTest extends BrokerFixture {
             producer.commitTransaction();
         }
         assertThat(broker.committedValues("orders")).containsExactly("whole");
+    }
+
+    @Test
+    void aRefusedCertificateIsAnSslAuthenticationException() {
+        var refusal = new ConnectionFailure("unknown CA", ConnectionFailure.Step.TLS, false, null);
+
+        assertThat(ApacheErrors.translate(new SluiceException("Nothing can be sent", refusal)))
+                .isInstanceOf(SslAuthenticationException.class);
     }
 
     @Test

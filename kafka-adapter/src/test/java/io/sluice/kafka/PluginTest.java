@@ -3,10 +3,13 @@ package io.sluice.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.broker.StoredRecord;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.interceptors.MaskInterceptor;
 import io.sluice.producer.interceptors.UniqueIdInterceptor;
 import java.lang.management.ManagementFactory;
+import java.security.Provider;
+import java.security.Security;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,7 +28,9 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.metrics.KafkaMetric;
 import org.apache.kafka.common.metrics.MetricsContext;
 import org.apache.kafka.common.metrics.MetricsReporter;
+import org.apache.kafka.common.security.auth.SecurityProviderCreator;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 class PluginTest extends BrokerFixture {
     private final List<String> diary = new CopyOnWriteArrayList<>();
@@ -73,6 +78,30 @@ class PluginTest extends BrokerFixture {
             partition = producer.send(order("v")).get().partition();
 
         assertThat(broker.values("orders")).hasSize(sent);
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "expected.kafka.clients", matches = "3.*", disabledReason = "Removed in 4.0")
+    void theDeprecatedStickyPartitionerStillMovesOn() {
+        broker.createTopic("wide", 4);
+        String sticky = "org.apache.kafka.clients.producer.UniformStickyPartitioner";
+        var producer = producer("partitioner.class", sticky, "batch.size", 1000);
+        producer.partitionsFor("wide");
+        for (int i = 0; i < 300; i++) producer.send(new ProducerRecord<>("wide", "same key", "x".repeat(500)));
+        producer.flush();
+
+        assertThat(broker.records("wide").stream().map(StoredRecord::partition).distinct())
+                .hasSizeGreaterThan(1);
+    }
+
+    @Test
+    void aSecurityProviderIsInstalledFirst() {
+        try {
+            producer("security.providers", Hardware.class.getName());
+            assertThat(Security.getProviders()[0].getName()).isEqualTo("hardware");
+        } finally {
+            Security.removeProvider("hardware");
+        }
     }
 
     @Test
@@ -190,6 +219,13 @@ class PluginTest extends BrokerFixture {
         @Override
         public void close() {
             diary.accept("interceptor closed");
+        }
+    }
+
+    public static final class Hardware implements SecurityProviderCreator {
+        @Override
+        public Provider getProvider() {
+            return new Provider("hardware", "1", "Offers nothing") {};
         }
     }
 

@@ -34,7 +34,7 @@ class MetricsTest {
     }
 
     @Test
-    void aBatchsWayIsMeasured() {
+    void aBatchsWayIsMeasured() throws Exception {
         start(builder().linger(Duration.ofMinutes(1)).set("compression.type", "gzip"));
         producer.partitionsFor("orders");
         for (int i = 0; i < 100; i++) producer.send(order("x".repeat(100)));
@@ -50,7 +50,7 @@ class MetricsTest {
         assertThat(value("request-latency-max")).isGreaterThanOrEqualTo(50);
         assertThat(value("delivery-latency-max")).isGreaterThanOrEqualTo(value("record-queue-time-max") + 50);
         assertThat(value("outgoing-byte-total")).isGreaterThan(value("byte-total"));
-        assertThat(value("buffer-available-bytes")).isEqualTo(value("buffer-total-bytes"));
+        await(() -> value("buffer-available-bytes") == value("buffer-total-bytes") && value("select-total") > 0);
         for (String name : Set.of(
                 "incoming-byte-total",
                 "connection-count",
@@ -112,12 +112,13 @@ class MetricsTest {
     }
 
     @Test
-    void aRefusedLoginIsCounted() {
+    void aRefusedLoginIsCounted() throws Exception {
         start(builder().set("sasl.password", "wrong"));
         producer.send(order("v"));
         producer.flush();
 
-        assertThat(value("failed-authentication-total")).isPositive();
+        await(() -> value("failed-authentication-total") > 0);
+        assertThat(value("successful-authentication-total")).isZero();
     }
 
     @Test

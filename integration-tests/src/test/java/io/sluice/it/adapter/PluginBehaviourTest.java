@@ -3,6 +3,7 @@ package io.sluice.it.adapter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.it.internal.kafka.Await;
 import io.sluice.it.internal.kafka.RealKafka;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -111,7 +112,9 @@ class PluginBehaviourTest {
                     + kafka.topics().leader(topic, 0));
             assertThat(server.getAttribute(overall, "record-send-total")).isEqualTo(3.0);
             assertThat(server.getAttribute(overall, "buffer-total-bytes")).isEqualTo(32.0 * 1024 * 1024);
-            assertThat(server.getAttribute(overall, "requests-in-flight")).isEqualTo(0.0);
+            Await.until(
+                    "nothing is in flight",
+                    () -> server.getAttribute(overall, "requests-in-flight").equals(0.0));
             assertThat(server.getAttribute(ofTopic, "byte-total")).isEqualTo(3.0 * (61 + 8));
             assertThat((Double) server.getAttribute(ofBroker, "request-total")).isGreaterThanOrEqualTo(3);
         }

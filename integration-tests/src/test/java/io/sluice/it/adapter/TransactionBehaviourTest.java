@@ -96,6 +96,7 @@ class TransactionBehaviourTest {
             assertThatThrownBy(old::beginTransaction).isInstanceOf(ProducerFencedException.class);
             assertThat(failureOf(old.send(new ProducerRecord<>(topic, "more"))))
                     .isInstanceOf(ProducerFencedException.class);
+            old.close(Duration.ZERO); // Apache's client would wait out request.timeout.ms
         }
         assertThat(committedValues(topic)).isEmpty();
     }
@@ -112,6 +113,7 @@ class TransactionBehaviourTest {
             assertThat(failureOf(late)).isInstanceOf(InvalidProducerEpochException.class);
             assertThatThrownBy(old::commitTransaction).isInstanceOf(InvalidProducerEpochException.class);
             assertThatThrownBy(old::abortTransaction).isInstanceOf(ProducerFencedException.class);
+            old.close(Duration.ZERO);
         }
     }
 

@@ -26,8 +26,10 @@ public final class Publisher {
     private volatile long publishedGeneration = -1;
     private volatile boolean closed;
 
-    /** Guarded by this. */
+    /** The latest thread, and whether it will look for news again. Guarded by this. */
     private @Nullable Thread thread;
+
+    private boolean watching;
 
     Publisher(ProducerMetrics registry, Subscriber subscriber) {
         this.registry = registry;
@@ -48,10 +50,12 @@ public final class Publisher {
     }
 
     synchronized void publishSoon() {
-        if (thread != null || closed) return;
-        thread = new Thread(this::publishWhileThereIsNews, "sluice-metrics-".concat(registry.clientId()));
+        if (watching || closed) return;
+        Thread previous = thread;
+        thread = new Thread(() -> publishWhileThereIsNews(previous), "sluice-metrics | ".concat(registry.clientId()));
         thread.setDaemon(true);
         thread.start();
+        watching = true;
     }
 
     void close() {
@@ -68,14 +72,19 @@ public final class Publisher {
         } finally {
             publishing.unlock();
         }
+        awaitEnd(running);
+    }
+
+    private static void awaitEnd(@Nullable Thread retiring) {
         try {
-            if (running != null) running.join();
+            if (retiring != null) retiring.join();
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt(); // the thread has nothing left to do, and ends by itself
+            Thread.currentThread().interrupt(); // it has nothing left to do, and ends by itself
         }
     }
 
-    private void publishWhileThereIsNews() {
+    private void publishWhileThereIsNews(@Nullable Thread previous) {
+        awaitEnd(previous); // so that close has only the latest to wait for
         do {
             if (!closed) LockSupport.parkNanos(DELAY_NANOS);
             publishNow();
@@ -84,7 +93,7 @@ public final class Publisher {
 
     private synchronized boolean retireIfUpToDate() {
         if (!closed && publishedGeneration != registry.generation()) return false;
-        thread = null;
+        watching = false;
         return true;
     }
 

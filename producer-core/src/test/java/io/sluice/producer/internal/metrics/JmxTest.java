@@ -33,7 +33,7 @@ class JmxTest {
         assertThat(beansOf("unasked")).isEmpty();
         assertThat(Thread.getAllStackTraces().keySet())
                 .extracting(Thread::getName)
-                .doesNotContain("sluice-metrics-unasked");
+                .doesNotContain("sluice-metrics | unasked");
     }
 
     @Test
