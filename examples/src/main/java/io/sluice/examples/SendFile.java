@@ -86,8 +86,9 @@ public final class SendFile {
                 skip(file, '\n');
                 break;
             }
-            if (line.length() == MAX_LINE_CHARACTERS)
+            if (line.length() == MAX_LINE_CHARACTERS) {
                 throw new IOException("a line is over 1 MiB, too long for one record");
+            }
             line.append((char) c);
         }
         return line.toString();
