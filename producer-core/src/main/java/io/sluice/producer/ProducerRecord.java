@@ -13,9 +13,12 @@ import org.jspecify.annotations.Nullable;
  * @param <V> the value's type
  */
 public class ProducerRecord<K, V> {
+    /** Most records name neither. Sharing one field keeps those at 32 bytes, where a sixth would make them 40. */
+    private record Placement(
+            @Nullable Integer partition, @Nullable Long timestamp) {}
+
     private final String topic;
-    private final @Nullable Integer partition;
-    private final @Nullable Long timestamp;
+    private final @Nullable Placement placement;
     private final @Nullable K key;
     private final @Nullable V value;
     private @Nullable RecordHeaders headers; // made on first use: most records have none
@@ -40,8 +43,7 @@ public class ProducerRecord<K, V> {
                     "The timestamp is " + timestamp + "; give 0 or more, or null for the time of sending");
         }
         this.topic = topic;
-        this.partition = partition;
-        this.timestamp = timestamp;
+        this.placement = partition == null && timestamp == null ? null : new Placement(partition, timestamp);
         this.key = key;
         this.value = value;
         this.headers = headers == null ? null : new RecordHeaders(headers);
@@ -78,11 +80,11 @@ public class ProducerRecord<K, V> {
     }
 
     public @Nullable Integer partition() {
-        return partition;
+        return placement == null ? null : placement.partition();
     }
 
     public @Nullable Long timestamp() {
-        return timestamp;
+        return placement == null ? null : placement.timestamp();
     }
 
     public @Nullable K key() {
@@ -110,8 +112,7 @@ public class ProducerRecord<K, V> {
     public boolean equals(@Nullable Object other) {
         return other instanceof ProducerRecord<?, ?> that
                 && topic.equals(that.topic)
-                && Objects.equals(partition, that.partition)
-                && Objects.equals(timestamp, that.timestamp)
+                && Objects.equals(placement, that.placement)
                 && Objects.equals(key, that.key)
                 && Objects.equals(value, that.value)
                 && Objects.equals(headersIfAny(), that.headersIfAny());
@@ -119,13 +120,13 @@ public class ProducerRecord<K, V> {
 
     @Override
     public int hashCode() {
-        return Objects.hash(topic, partition, timestamp, key, value, headersIfAny());
+        return Objects.hash(topic, placement, key, value, headersIfAny());
     }
 
     @Override
     public String toString() {
         return "ProducerRecord(topic=%s, partition=%s, headers=%s, key=%s, value=%s, timestamp=%s)"
-                .formatted(topic, partition, hasHeaders() ? headers : "[]", key, value, timestamp);
+                .formatted(topic, partition(), hasHeaders() ? headers : "[]", key, value, timestamp());
     }
 
     private @Nullable Headers headersIfAny() {

@@ -30,6 +30,21 @@ class ProducerRecordTest {
     }
 
     @Test
+    void partitionAndTimestampAreEachOptional() {
+        var partitioned = new ProducerRecord<>("orders", 3, "k", "v");
+        var timed = new ProducerRecord<>("orders", null, 3L, "k", "v");
+        var plain = new ProducerRecord<>("orders", "k", "v");
+
+        assertThat(partitioned).returns(3, ProducerRecord::partition).returns(null, ProducerRecord::timestamp);
+        assertThat(timed).returns(null, ProducerRecord::partition).returns(3L, ProducerRecord::timestamp);
+        assertThat(plain).returns(null, ProducerRecord::partition).returns(null, ProducerRecord::timestamp);
+        assertThat(partitioned)
+                .isNotEqualTo(timed)
+                .isNotEqualTo(plain)
+                .isEqualTo(new ProducerRecord<>("orders", 3, "k", "v"));
+    }
+
+    @Test
     void aHeaderKeyMayRepeat() {
         Headers headers =
                 new RecordHeaders().add("a", new byte[] {1}).add("b", null).add("a", new byte[] {2});
