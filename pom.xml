@@ -27,6 +27,7 @@
     <module>kafka-adapter</module>
     <module>cli</module>
     <module>examples</module>
+    <module>examples-spring-boot</module>
     <module>jmh</module>
     <module>integration-tests/brokers</module>
     <module>integration-tests/brokers/kafka-4.4.0</module>
