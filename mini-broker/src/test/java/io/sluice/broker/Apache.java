@@ -27,8 +27,9 @@ final class Apache {
     /** Polls until a record with this value has come, and returns the values up to there. */
     static List<String> pollUpTo(KafkaConsumer<String, String> consumer, String last) {
         List<String> values = new ArrayList<>();
-        while (!values.contains(last))
+        while (!values.contains(last)) {
             consumer.poll(Duration.ofMillis(50)).forEach(record -> values.add(record.value()));
+        }
         return values;
     }
 

@@ -139,8 +139,9 @@ class HostileInputTest {
                 TOPIC,
                 0,
                 new Batch().add("key", new byte[1_000_000], 0).bytes());
-        for (int i = 0; i < 300; i++)
+        for (int i = 0; i < 300; i++) {
             assertThat(bystander.produce(megabyte, 12).errorCode()).isEqualTo(NONE);
+        }
 
         assertThat(bystander.produce(megabyte, 12).logStartOffset()).isGreaterThan(200);
     }

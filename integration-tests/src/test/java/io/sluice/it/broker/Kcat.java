@@ -17,8 +17,9 @@ final class Kcat {
     static void assumeInstalled() {
         boolean installed = Arrays.stream(System.getenv("PATH").split(File.pathSeparator))
                 .anyMatch(folder -> new File(folder, "kcat").canExecute());
-        if (Boolean.getBoolean("sluice.kcat.required"))
+        if (Boolean.getBoolean("sluice.kcat.required")) {
             assertThat(installed).as("kcat is on the PATH").isTrue();
+        }
         assumeTrue(installed, "The kcat cases are skipped, because kcat is not on the PATH");
     }
 

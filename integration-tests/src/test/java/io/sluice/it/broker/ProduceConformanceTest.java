@@ -93,8 +93,9 @@ class ProduceConformanceTest {
     @Test
     void fiveBatchesAreRemembered() {
         long id = begin(Map.of());
-        for (int sequence = 0; sequence < 6; sequence++)
+        for (int sequence = 0; sequence < 6; sequence++) {
             assertStored(Batch.of(1).from(id, 0, sequence), sequence);
+        }
 
         assertStored(Batch.of(1).from(id, 0, 1), 1);
         assertRefused(Batch.of(1).from(id, 0, 0), OUT_OF_ORDER_SEQUENCE_NUMBER);

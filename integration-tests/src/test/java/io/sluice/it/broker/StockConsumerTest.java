@@ -120,8 +120,9 @@ class StockConsumerTest {
         TopicPartition partition = new TopicPartition(topic, 0);
         long start = System.currentTimeMillis();
         try (var producer = clients.producer(Map.of("compression.type", "gzip"))) {
-            for (long delta : List.of(10, 30, 20, 50, 40))
+            for (long delta : List.of(10, 30, 20, 50, 40)) {
                 producer.send(new ProducerRecord<>(topic, 0, start + delta, null, "v"));
+            }
         }
         try (var consumer = clients.consumer(Map.of())) {
             assertThat(consumer.offsetsForTimes(Map.of(partition, start + 15))

@@ -79,8 +79,9 @@ public final class Session {
         ByteBuffer body = Frames.asReceived(frame);
         int length = body.remaining();
         ByteBuffer fragment = ByteBuffer.allocate(Integer.BYTES + length / 2).putInt(length);
-        if (isConnected())
+        if (isConnected()) {
             peer.sendFragment(fragment.put(body.limit(length / 2)).flip());
+        }
     }
 
     /** The request in hand is done with, and the next may begin. */

@@ -56,8 +56,9 @@ public final class Offsets {
 
         /** A position as a client offers it. */
         public static Position of(long offset, int leaderEpoch, @Nullable String metadata) {
-            if (metadata != null && metadata.length() > MAX_METADATA_CHARS)
+            if (metadata != null && metadata.length() > MAX_METADATA_CHARS) {
                 throw new Refusal(ErrorCode.OFFSET_METADATA_TOO_LARGE);
+            }
             return new Position(offset, leaderEpoch, metadata == null ? "" : metadata);
         }
     }

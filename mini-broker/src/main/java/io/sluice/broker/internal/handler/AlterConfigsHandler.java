@@ -68,8 +68,9 @@ record AlterConfigsHandler(IncrementalAlterConfigsRequest request, Call call) im
 
     private static String changedList(TopicConfig config, Config change) {
         TopicSetting setting = TopicSetting.named(change.name());
-        if (setting.type() != TopicSetting.Type.LIST)
+        if (setting.type() != TopicSetting.Type.LIST) {
             throw new Refusal(INVALID_CONFIG, change.name() + " is not a list");
+        }
         Set<String> items = itemsOf(config.text(setting));
         Set<String> named = itemsOf(ConfigEntries.required(change.name(), change.value()));
         if (change.configOperation() == IncrementalAlterConfigsRequest.APPEND) {

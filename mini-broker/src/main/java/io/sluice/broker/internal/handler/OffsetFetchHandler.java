@@ -55,8 +55,9 @@ record OffsetFetchHandler(OffsetFetchRequest request, Call call) implements Imme
         Map<String, List<Integer>> byTopic = new TreeMap<>();
         for (Partition partition : offsets.partitions()) {
             String topic = partition.topic().name();
-            if (call.maySee(topic))
+            if (call.maySee(topic)) {
                 byTopic.computeIfAbsent(topic, absent -> new ArrayList<>()).add(partition.index());
+            }
         }
         return byTopic.entrySet().stream()
                 .map(topic -> new TopicPartitions(topic.getKey(), topic.getValue()))
@@ -73,8 +74,9 @@ record OffsetFetchHandler(OffsetFetchRequest request, Call call) implements Imme
             return entry(index, Position.NONE, barred);
         }
         Partition partition = known.partition(index);
-        if (request.requireStable() && offsets.isPending(partition))
+        if (request.requireStable() && offsets.isPending(partition)) {
             return entry(index, Position.NONE, UNSTABLE_OFFSET_COMMIT);
+        }
         return entry(index, Objects.requireNonNullElse(offsets.committed(partition), Position.NONE), NONE);
     }
 

@@ -159,8 +159,9 @@ final class PartitionWrite {
                     ? ByteBuffer.allocate(0)
                     : part.records().get(0).duplicate();
             RecordBatch first = RecordBatch.readFrom(bytes);
-            if (bytes.hasRemaining())
+            if (bytes.hasRemaining()) {
                 throw new Refusal(INVALID_RECORD, "A request may hold only one batch per partition");
+            }
             if (first.codec() == Codec.ZSTD && call.version() < 7) throw new Refusal(UNSUPPORTED_COMPRESSION_TYPE);
             return first;
         } catch (MalformedMessageException e) {

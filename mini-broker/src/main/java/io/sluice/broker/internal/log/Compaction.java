@@ -83,8 +83,9 @@ public final class Compaction {
 
     private boolean survives(StoredBatch batch, RecordCursor cursor) {
         byte[] key = cursor.key();
-        if (key == null || lastOffsetByKey.getOrDefault(ByteBuffer.wrap(key), -1L) != batch.offsetAt(cursor))
+        if (key == null || lastOffsetByKey.getOrDefault(ByteBuffer.wrap(key), -1L) != batch.offsetAt(cursor)) {
             return false;
+        }
         return cursor.valueLength() >= 0 || !hasAged(batch, config.get(DELETE_RETENTION_MS));
     }
 
