@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.sluice.it.internal.kafka.Await;
-import io.sluice.it.internal.kafka.Jvm;
 import io.sluice.it.security.Setups.Setup;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
@@ -179,24 +178,7 @@ class RealBrokerSecurityTest {
             }
             arguments.add(file.toString());
         }
-        List<String> options = new ArrayList<>(Jvm.QUICK_START);
-        options.addAll(List.of("-Dorg.slf4j.simpleLogger.log.io.sluice=trace", cluster.kerberosOption()));
-        Path log = folder.resolve("everything.log");
-        Process child = new ProcessBuilder(Jvm.command(
-                        Jvm.currentHome(),
-                        options,
-                        System.getProperty("java.class.path"),
-                        Talkative.class.getName(),
-                        arguments))
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
-        try {
-            Await.result(child.onExit());
-        } finally {
-            child.destroyForcibly();
-        }
-        String output = new String(Files.readAllBytes(log), UTF_8);
+        String output = Talkative.run(cluster.kerberosOption(), folder, arguments);
 
         assertThat(output)
                 .contains("DEBUG")

@@ -149,7 +149,7 @@ final class Setups {
                                 "SASL_PLAINTEXT",
                                 "sasl.kerberos.service.name=kafka",
                                 "sasl.jaas.config=" + cluster.kerberosEntry("app.keytab", "nobody")),
-                        "Kerberos login failed"),
+                        "neither the keytab nor the ticket cache"),
                 new Setup(
                         "untrusted certificate",
                         at("TLS", "SSL", "ssl.truststore.certificates=" + stranger),

@@ -1,10 +1,16 @@
 package io.sluice.it.security;
 
+import io.sluice.it.internal.kafka.Await;
+import io.sluice.it.internal.kafka.Jvm;
 import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.ProducerConfig;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.StringSerializer;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 
@@ -13,6 +19,25 @@ public final class Talkative {
     static final String DONE = "Finished with ";
 
     private Talkative() {}
+
+    /** All that it prints in a JVM of its own, logging at TRACE. */
+    static String run(String jvmOption, Path folder, List<String> arguments) throws IOException {
+        List<String> options = new ArrayList<>(Jvm.QUICK_START);
+        options.addAll(List.of("-Dorg.slf4j.simpleLogger.log.io.sluice=trace", jvmOption));
+        String classPath = System.getProperty("java.class.path");
+        Path log = folder.resolve("everything.log");
+        Process child = new ProcessBuilder(
+                        Jvm.command(Jvm.currentHome(), options, classPath, Talkative.class.getName(), arguments))
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        try {
+            Await.result(child.onExit());
+        } finally {
+            child.destroyForcibly();
+        }
+        return new String(Files.readAllBytes(log), StandardCharsets.UTF_8);
+    }
 
     public static void main(String[] arguments) {
         for (String file : List.of(arguments).subList(1, arguments.length)) {

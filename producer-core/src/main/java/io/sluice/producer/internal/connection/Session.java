@@ -156,10 +156,7 @@ final class Session implements LinkListener, Conversation.Observer, Dialogue {
         if (overdue != null) {
             String what = "no answer to " + overdue.request.apiKey();
             fail(Deadlines.missed(what, connector.requestTimeoutNanos(), "request.timeout.ms"), nowNanos);
-        } else if (quiet
-                && phase.state != State.DISCONNECTED
-                && phase.step == Step.REQUESTS
-                && nowNanos >= idleDeadlineNanos) {
+        } else if (quiet && phase != Phase.CLOSED && phase.step == Step.REQUESTS && nowNanos >= idleDeadlineNanos) {
             owner.onIdle(nowNanos);
         } else if (quiet && phase == Phase.DRAINING && nowNanos >= earliestLoginNanos) {
             logIn(Phase.LOGGING_IN_AGAIN, nowNanos);

@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** GSSAPI through the JDK. It logs in when a connection needs it, and again once the ticket is four fifths spent. */
 final class KerberosMechanism implements SaslMechanism {
     private static final String NAME = "GSSAPI";
+    private static final String NO_KEY = "neither the keytab nor the ticket cache has this principal";
 
     private final JaasEntry entry;
     private final String service;
@@ -146,8 +147,7 @@ final class KerberosMechanism implements SaslMechanism {
     }
 
     private static void refusePrompt(Callback[] prompts) throws UnsupportedCallbackException {
-        throw new UnsupportedCallbackException(
-                prompts[0], "Neither the keytab nor the ticket cache has this principal");
+        throw new UnsupportedCallbackException(prompts[0], NO_KEY);
     }
 
     private <T> T as(Subject user, PrivilegedExceptionAction<T> action) throws SaslException {
@@ -163,8 +163,11 @@ final class KerberosMechanism implements SaslMechanism {
         Throwable root = cause;
         while (root.getCause() != null) root = root.getCause();
         boolean unreachable = root instanceof IOException && !(root instanceof SaslException);
+        // The JDK's SASL wrapper says only that something failed, and the root is often a side effect.
+        Throwable telling = cause instanceof SaslException && cause.getCause() != null ? cause.getCause() : cause;
+        String said = String.valueOf(telling.getMessage());
         return unreachable
                 ? new SaslException(what + ", because the KDC cannot be reached: " + root, cause)
-                : new AuthenticationException(what + ": " + root.getMessage(), cause);
+                : new AuthenticationException(what + ": " + (said.contains(NO_KEY) ? NO_KEY : said), cause);
     }
 }

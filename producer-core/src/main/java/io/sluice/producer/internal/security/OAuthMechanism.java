@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import javax.security.sasl.AuthenticationException;
 import javax.security.sasl.SaslClient;
+import javax.security.sasl.SaslException;
 import org.jspecify.annotations.Nullable;
 
 /** OAUTHBEARER, with tokens from the user's supplier, a token endpoint, a file, or unsigned from the JAAS entry. */
@@ -66,8 +67,17 @@ final class OAuthMechanism implements SaslMechanism {
 
     @Override
     public SaslClient newClient(String host) throws IOException {
+        Token earlier = tokens.held();
         Token token = tokens.current();
-        return new BearerClient(token.value(), extensions, () -> tokens.discard(token));
+        boolean wasValid = token.expiryMillis() > System.currentTimeMillis();
+        return new BearerClient(token.value(), extensions, () -> {
+            tokens.discard(token);
+            // A token that we kept may have been revoked, or have run out on its way. Only a fresh one proves a
+            // mistake.
+            if (wasValid && (token.equals(earlier) || token.expiryMillis() <= System.currentTimeMillis())) {
+                throw new SaslException("the broker no longer accepts the OAuth token, so another will be fetched");
+            }
+        });
     }
 
     private static Token.Source source(Settings settings, Map<String, String> options) {

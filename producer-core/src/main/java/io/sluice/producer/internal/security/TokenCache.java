@@ -54,6 +54,11 @@ final class TokenCache {
         throw problem;
     }
 
+    @Nullable
+    Token held() {
+        return held.get();
+    }
+
     /** Forgets a token that a broker has turned down. */
     void discard(Token refused) {
         held.compareAndSet(refused, null);

@@ -10,6 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The client's side of OAUTHBEARER (RFC 7628). */
 public final class BearerClient extends ClientLogin {
+    /** Hears that the broker has turned the token down. It may end the login with an exception of its own. */
+    public interface RefusalListener {
+        void onRefused() throws SaslException;
+    }
+
     static final String SEPARATOR = "\u0001";
 
     private static final Pattern TOKEN = Pattern.compile("[\\x21-\\x7e]+");
@@ -25,15 +30,14 @@ public final class BearerClient extends ClientLogin {
 
     private final String token;
     private final Map<String, String> extensions;
-    private final Runnable onRefused;
+    private final RefusalListener listener;
     private Step step = Step.PRESENT;
 
-    /** {@code onRefused} runs if the broker turns the token down, so that it is not offered again. */
-    public BearerClient(String token, Map<String, String> extensions, Runnable onRefused) {
+    public BearerClient(String token, Map<String, String> extensions, RefusalListener listener) {
         super("OAUTHBEARER");
         this.token = token;
         this.extensions = extensions;
-        this.onRefused = onRefused;
+        this.listener = listener;
     }
 
     /** Throws if a message cannot carry this extension. */
@@ -74,14 +78,14 @@ public final class BearerClient extends ClientLogin {
         return message.append(SEPARATOR).toString().getBytes(UTF_8);
     }
 
-    private byte @Nullable [] hear(byte[] verdict) {
+    private byte @Nullable [] hear(byte[] verdict) throws SaslException {
         if (verdict.length == 0) {
             step = Step.COMPLETE;
             return null;
         }
         // Once we acknowledge the refusal, the broker repeats it as an error.
         step = Step.REFUSED;
-        onRefused.run();
+        listener.onRefused();
         return SEPARATOR.getBytes(UTF_8);
     }
 
