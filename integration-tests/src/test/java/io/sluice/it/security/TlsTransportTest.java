@@ -49,8 +49,9 @@ class TlsTransportTest {
             }
             for (int count = 0; count >= 0; ) {
                 transport.write(unsent);
-                if (!transport.hasBufferedInput())
+                if (!transport.hasBufferedInput()) {
                     await(selector, key, transport.hasBufferedOutput() || unsent.hasRemaining());
+                }
                 count = transport.read(received.limit(Math.min(received.position() + 5000, received.capacity())));
             }
             transport.close();
