@@ -1,5 +1,6 @@
 package io.sluice.producer;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,21 @@ public record Node(int id, String host, int port, @Nullable String rack) {
 
     public boolean hasRack() {
         return rack != null;
+    }
+
+    // Written out because the generated methods are linked at first use, which slows a new JVM's first send.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Node that
+                && id == that.id
+                && port == that.port
+                && host.equals(that.host)
+                && Objects.equals(rack, that.rack);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(id, host, port, rack);
     }
 
     @Override
