@@ -109,6 +109,8 @@ final class Storm {
         kinds.add(() -> toPartition(this::moveLeader));
         kinds.add(() -> toPartition(this::moveLeader));
         kinds.add(this::disturbLightly);
+        kinds.add(this::flicker);
+        kinds.add(this::flicker);
         if (scenario.transactional) {
             for (int weight = 0; weight < 3; weight++) {
                 kinds.add(() -> arm(Target.of(dice.oneOf(COORDINATOR_APIS)), mishap()));
@@ -128,6 +130,16 @@ final class Storm {
         return dice.percent(50) ? all : all.forPartition(topic.name(), dice.between(0, topic.partitions() - 1));
     }
 
+    /** Some answers are spoilt and those between them are not, so one batch can lag while later ones succeed. */
+    private void flicker() {
+        long spacingNanos = dice.between(2, 12) * Dice.MILLISECOND;
+        for (int i = 0; i < 10; i++) {
+            later(
+                    i * spacingNanos + dice.nanosUpTo(spacingNanos),
+                    () -> arm(Target.of(ApiKey.PRODUCE), new Effect.Fail(REQUEST_TIMED_OUT, true), 1));
+        }
+    }
+
     private Effect mishap() {
         Duration time = Duration.ofNanos(lasting());
         return switch (dice.between(0, 8)) {
@@ -142,7 +154,11 @@ final class Storm {
     }
 
     private void arm(Target target, Effect effect) {
-        Rule rule = brokers.faults().arm(target, effect, dice.oneOf(1, 1, 1, 2, 3, 8));
+        arm(target, effect, dice.oneOf(1, 1, 1, 2, 3, 8));
+    }
+
+    private void arm(Target target, Effect effect, int strikes) {
+        Rule rule = brokers.faults().arm(target, effect, strikes);
         world.trace(() -> "armed " + effect + " for " + target);
         later(scenario.requestTimeoutNanos() + lasting(), () -> {
             brokers.faults().clear(rule);

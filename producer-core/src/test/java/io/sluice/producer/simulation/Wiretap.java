@@ -1,5 +1,7 @@
 package io.sluice.producer.simulation;
 
+import io.sluice.broker.internal.cluster.Topic;
+import io.sluice.broker.internal.log.StoredBatch;
 import io.sluice.protocol.internal.message.Frames;
 import io.sluice.protocol.internal.message.ProduceRequest;
 import io.sluice.protocol.internal.message.ProduceResponse;
@@ -15,7 +17,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.StringJoiner;
 
-/** Reads what passes on the links, to count the errors that brokers really gave and to write the trace. */
+/** Reads what passes on the links, to count the errors that brokers gave, watch the window and write the trace. */
 record Wiretap(World world) {
     private record Asked(RequestHeader header, Request<?> request) {}
 
@@ -51,10 +53,35 @@ record Wiretap(World world) {
             if (!(response instanceof ProduceResponse produced)) return;
             for (var topic : produced.topics()) {
                 for (ProduceResponse.Partition partition : topic.partitions()) {
+                    if (partition.errorCode() == ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER) {
+                        checkWindow(topic.name(), partition.index(), (ProduceRequest) asked.request());
+                    }
                     if (partition.errorCode() != ErrorCode.NONE) world.events.add("answer: " + partition.errorCode());
                 }
             }
         }
+    }
+
+    /** A retry of a batch that the broker has forgotten fails for no good reason, though it breaks no other check. */
+    private void checkWindow(String topicName, int index, ProduceRequest request) {
+        Topic topic = world.brokers.cluster().topics().find(topicName);
+        if (topic == null || index >= topic.partitions().size()) return;
+        RecordBatch refused = request.topics().stream()
+                .filter(data -> data.name().equals(topicName))
+                .flatMap(data -> data.partitions().stream())
+                .filter(partition -> partition.index() == index)
+                .map(partition -> RecordBatch.readAll(partition.records()).get(0))
+                .findAny()
+                .orElseThrow();
+        long itAndLater = topic.partition(index).log().batches().stream()
+                .map(StoredBatch::content)
+                .filter(batch -> !batch.isControl()
+                        && batch.producerId() == refused.producerId()
+                        && batch.producerEpoch() == refused.producerEpoch())
+                .dropWhile(batch -> batch.baseSequence() != refused.baseSequence())
+                .count();
+        Promises.require(
+                itAndLater <= 5, "A batch was resent after five later ones were written", Sent.numbersIn(refused));
     }
 
     private static String describe(Object message) {
