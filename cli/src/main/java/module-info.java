@@ -11,15 +11,18 @@ module io.sluice.cli {
     requires io.sluice.broker;
     requires io.sluice.producer;
     requires io.sluice.protocol;
-    requires jdk.management;
 
     opens io.sluice.cli.internal to
             info.picocli;
     opens io.sluice.cli.internal.broker to
             info.picocli;
+    opens io.sluice.cli.internal.check to
+            info.picocli;
     opens io.sluice.cli.internal.common to
             info.picocli;
     opens io.sluice.cli.internal.input to
+            info.picocli;
+    opens io.sluice.cli.internal.perf to
             info.picocli;
     opens io.sluice.cli.internal.produce to
             info.picocli;

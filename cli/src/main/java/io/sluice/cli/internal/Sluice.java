@@ -3,10 +3,12 @@ package io.sluice.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.cli.internal.broker.BrokerCommand;
+import io.sluice.cli.internal.check.CheckCommand;
 import io.sluice.cli.internal.common.ExitCode;
 import io.sluice.cli.internal.common.Subcommand;
 import io.sluice.cli.internal.common.Terminal;
 import io.sluice.cli.internal.common.UsageException;
+import io.sluice.cli.internal.perf.PerfCommand;
 import io.sluice.cli.internal.produce.ProduceCommand;
 import io.sluice.producer.ConfigException;
 import io.sluice.producer.SluiceException;
@@ -34,7 +36,7 @@ import picocli.CommandLine.ParameterException;
             "  sluice produce --help"
         })
 public final class Sluice {
-    private static final List<String> COMMANDS = List.of("produce", "broker", "completion");
+    private static final List<String> COMMANDS = List.of("produce", "check", "perf", "broker", "completion");
 
     @Option(
             names = {"-h", "--help"},
@@ -108,6 +110,8 @@ public final class Sluice {
     private static Subcommand command(String name, Terminal terminal) {
         return switch (name) {
             case "produce" -> new ProduceCommand(terminal);
+            case "check" -> new CheckCommand(terminal);
+            case "perf" -> new PerfCommand(terminal);
             case "broker" -> new BrokerCommand(terminal);
             default -> new CompletionCommand(terminal);
         };

@@ -55,6 +55,11 @@ public final class ClientOptions {
 
     /** What the user gave, as a map that the caller may add to. */
     public Map<String, Object> settings() {
+        return settings(List.of());
+    }
+
+    /** The same, with further {@code NAME=VALUE} pairs. */
+    public Map<String, Object> settings(List<String> further) {
         Map<String, Object> settings = new LinkedHashMap<>();
         settings.put("client.id", "sluice");
         settings.put("metric.reporters", ""); // JMX is slow to start, and nobody watches a command through it
@@ -63,6 +68,7 @@ public final class ClientOptions {
             for (String name : loaded.stringPropertyNames()) put(settings, name, loaded.getProperty(name));
         }
         putAll(settings, properties);
+        putAll(settings, further);
         if (bootstrapServers != null) settings.put(BOOTSTRAP, bootstrapServers);
         // A file that was meant to name the cluster must not lead to a run on the embedded broker.
         UsageException.require(
@@ -75,8 +81,7 @@ public final class ClientOptions {
         return settings.containsKey(BOOTSTRAP);
     }
 
-    /** Adds settings written as {@code NAME=VALUE}. */
-    public static void putAll(Map<String, Object> settings, List<String> assignments) {
+    private static void putAll(Map<String, Object> settings, List<String> assignments) {
         for (String assignment : assignments) {
             int equals = assignment.indexOf('=');
             // It is not quoted, since it may be the loose half of a password.

@@ -1,0 +1,111 @@
+package io.sluice.cli.internal.perf;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Draws a sweep: one numbered dot per run, and a key beside the plot. Every text is a number or a codec's name. */
+final class Chart {
+    private static final int LEFT = 80;
+    private static final int TOP = 70;
+    private static final int PLOT_WIDTH = 600;
+    private static final int PLOT_HEIGHT = 440;
+    private static final int BOTTOM = TOP + PLOT_HEIGHT;
+    private static final int KEY_LEFT = LEFT + PLOT_WIDTH + 50;
+    private static final int KEY_ROWS = 27;
+    private static final int KEY_ROW_HEIGHT = 18;
+    private static final int KEY_COLUMN_WIDTH = 210;
+
+    /** Told apart with any kind of colour vision. */
+    private static final Map<String, String> COLOURS =
+            Map.of("none", "#555555", "gzip", "#aa4499", "snappy", "#117733", "lz4", "#0072b2", "zstd", "#d55e00");
+
+    private final List<Point> points;
+    private final Axis throughput;
+    private final Axis latency;
+    private final StringBuilder svg = new StringBuilder();
+
+    Chart(List<Point> points) {
+        this.points = points;
+        throughput = Axis.upTo(
+                points.stream().mapToDouble(Point::recordsPerSecond).max().orElseThrow());
+        latency = Axis.upTo(points.stream().mapToDouble(Point::p99Millis).max().orElseThrow());
+    }
+
+    String toSvg() {
+        int width = KEY_LEFT + (points.size() + KEY_ROWS - 1) / KEY_ROWS * KEY_COLUMN_WIDTH;
+        int height = BOTTOM + 60;
+        add(
+                "<svg xmlns='http://www.w3.org/2000/svg' width='%1$d' height='%2$d' viewBox='0 0 %1$d %2$d' font-family='sans-serif' font-size='12' fill='#222'>",
+                width, height);
+        add("<rect width='%d' height='%d' fill='white'/>", width, height);
+        add("<text x='%d' y='28' font-size='17' font-weight='bold'>Throughput against p99 latency</text>", LEFT);
+        add(
+                "<text x='%d' y='48'>Lower and further right is better. Ringed runs are beaten by no other on both.</text>",
+                LEFT);
+        drawAxes();
+        drawFrontier();
+        add("<text x='%d' y='48' font-weight='bold'>codec, batch.size, linger.ms</text>", KEY_LEFT - 8);
+        for (Point point : points) {
+            drawDot(point, x(point.recordsPerSecond()), y(point.p99Millis()));
+            int place = point.number() - 1;
+            int x = KEY_LEFT + place / KEY_ROWS * KEY_COLUMN_WIDTH;
+            int y = TOP + place % KEY_ROWS * KEY_ROW_HEIGHT;
+            drawDot(point, x, y);
+            add(
+                    "<text x='%d' y='%d'>%s, %d, %d</text>",
+                    x + 16, y + 4, point.codec(), point.batchBytes(), point.lingerMillis());
+        }
+        return svg.append("</svg>\n").toString();
+    }
+
+    private void drawAxes() {
+        for (int tick = 0; tick <= throughput.steps(); tick++) {
+            long x = x(tick * throughput.step());
+            add("<path d='M%d %dV%d' stroke='%s'/>", x, TOP, BOTTOM, tick == 0 ? "#888" : "#e4e4e4");
+            add("<text x='%d' y='%d' text-anchor='middle'>%s</text>", x, BOTTOM + 22, throughput.label(tick));
+        }
+        for (int tick = 0; tick <= latency.steps(); tick++) {
+            long y = y(tick * latency.step());
+            add("<path d='M%d %dh%d' stroke='%s'/>", LEFT, y, PLOT_WIDTH, tick == 0 ? "#888" : "#e4e4e4");
+            add("<text x='%d' y='%d' text-anchor='end'>%s</text>", LEFT - 10, y + 4, latency.label(tick));
+        }
+        add("<text x='%d' y='%d' text-anchor='middle'>records per second</text>", LEFT + PLOT_WIDTH / 2, BOTTOM + 46);
+        add(
+                "<text transform='translate(22 %d) rotate(-90)' text-anchor='middle'>p99 latency, ms</text>",
+                TOP + PLOT_HEIGHT / 2);
+    }
+
+    private void drawFrontier() {
+        String corners = points.stream()
+                .filter(point -> point.isUnbeatenAmong(points))
+                .sorted(Comparator.comparingDouble(Point::recordsPerSecond))
+                .map(point -> x(point.recordsPerSecond()) + "," + y(point.p99Millis()))
+                .collect(Collectors.joining(" "));
+        add("<polyline points='%s' fill='none' stroke='#222' stroke-dasharray='4 3'/>", corners);
+    }
+
+    private void drawDot(Point point, long x, long y) {
+        boolean unbeaten = point.isUnbeatenAmong(points);
+        add(
+                "<circle cx='%d' cy='%d' r='8' fill='%s' stroke='%s' stroke-width='%d'/>",
+                x, y, COLOURS.get(point.codec()), unbeaten ? "black" : "white", unbeaten ? 2 : 1);
+        add("<text x='%d' y='%d' font-size='9' fill='white' text-anchor='middle'>%d</text>", x, y + 3, point.number());
+    }
+
+    private long x(double recordsPerSecond) {
+        return Math.round(LEFT + throughput.share(recordsPerSecond) * PLOT_WIDTH);
+    }
+
+    private long y(double millis) {
+        return Math.round(BOTTOM - latency.share(millis) * PLOT_HEIGHT);
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // the annotation would be a dependency
+    private void add(String element, @Nullable Object... values) {
+        svg.append(String.format(Locale.ROOT, element, values)).append('\n');
+    }
+}
