@@ -119,8 +119,9 @@ final class Promises {
         Map<Lane, Long> latest = new HashMap<>();
         for (Sent sent : history.records) {
             if (isSequenced(sent)) {
-                for (Copy copy : sent.keptCopies())
+                for (Copy copy : sent.keptCopies()) {
                     follows(latest, sent, copy.partition().index(), copy.offset());
+                }
             } else if (oneAtATime && sent.isAcknowledged() && logs.keptProducerState(sent.topic)) {
                 follows(latest, sent, sent.metadata.partition(), sent.metadata.offset());
             }
