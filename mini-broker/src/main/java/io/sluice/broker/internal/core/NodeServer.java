@@ -5,8 +5,10 @@ import io.sluice.broker.internal.handler.Services;
 import io.sluice.broker.internal.handler.Versions;
 import io.sluice.protocol.internal.wire.ApiKey;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** One node as its clients meet it: its sessions, and the things that can happen to its process. */
@@ -16,7 +18,7 @@ public final class NodeServer {
 
     private final Node node;
     private final Versions versions = new Versions();
-    private final long[] requestCounts = new long[ApiKey.values().length];
+    private final Map<ApiKey, Long> requestCounts = new EnumMap<>(ApiKey.class);
     private Life life = new Life();
 
     NodeServer(Services services, Node node) {
@@ -81,7 +83,7 @@ public final class NodeServer {
 
     /** How many requests of this API the node has read. */
     public long requestCount(ApiKey api) {
-        return requestCounts[api.ordinal()];
+        return requestCounts.getOrDefault(api, 0L);
     }
 
     public int connectionCount() {
@@ -89,7 +91,7 @@ public final class NodeServer {
     }
 
     void count(ApiKey api) {
-        requestCounts[api.ordinal()]++;
+        requestCounts.merge(api, 1L, Long::sum);
     }
 
     Life life() {

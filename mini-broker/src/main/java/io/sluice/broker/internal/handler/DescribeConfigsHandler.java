@@ -84,7 +84,7 @@ record DescribeConfigsHandler(DescribeConfigsRequest request, Call call) impleme
     }
 
     private static Config entry(String key, String value, Type type, byte source, boolean readOnly) {
-        return new Config(key, value, readOnly, source, false, List.of(), (byte) type.ordinal(), null);
+        return new Config(key, value, readOnly, source, false, List.of(), type.code(), null);
     }
 
     private static Result failure(Resource resource, Refusal refusal) {

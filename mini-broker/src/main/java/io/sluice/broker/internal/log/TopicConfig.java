@@ -1,39 +1,43 @@
 package io.sluice.broker.internal.log;
 
 import io.sluice.compression.internal.Codec;
-import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Checked values for every {@link TopicSetting}: some of its own, the rest inherited. Immutable. */
 public final class TopicConfig {
     /** The built-in defaults. */
-    public static final TopicConfig DEFAULTS = new TopicConfig(
-            null,
-            Map.of(),
-            Arrays.stream(TopicSetting.values())
-                    .mapToLong(setting -> setting.parse(setting.defaultValue()))
-                    .toArray());
+    public static final TopicConfig DEFAULTS = defaults();
 
     private final @Nullable TopicConfig parent;
     private final Map<String, String> own;
-    private final long[] values;
+    private final Map<TopicSetting, Long> values;
 
-    private TopicConfig(@Nullable TopicConfig parent, Map<String, String> own, long[] values) {
+    private TopicConfig(@Nullable TopicConfig parent, Map<String, String> own, Map<TopicSetting, Long> values) {
         this.parent = parent;
         this.own = own;
         this.values = values;
     }
 
+    private static TopicConfig defaults() {
+        Map<TopicSetting, Long> values = new EnumMap<>(TopicSetting.class);
+        for (TopicSetting setting : TopicSetting.values()) {
+            values.put(setting, setting.parse(setting.defaultValue()));
+        }
+        return new TopicConfig(null, Map.of(), values);
+    }
+
     /** A configuration with the given settings as its own, which inherits all others from this one. */
     public TopicConfig overriddenBy(Map<String, String> settings) {
         Map<String, String> sorted = new TreeMap<>(settings);
-        long[] parsed = values.clone();
+        Map<TopicSetting, Long> parsed = new EnumMap<>(values);
         sorted.forEach((key, value) -> {
             TopicSetting setting = TopicSetting.named(key);
-            parsed[setting.ordinal()] = setting.parse(value);
+            parsed.put(setting, setting.parse(value));
         });
         return new TopicConfig(this, Collections.unmodifiableMap(sorted), parsed);
     }
@@ -50,7 +54,7 @@ public final class TopicConfig {
     }
 
     public long get(TopicSetting setting) {
-        return values[setting.ordinal()];
+        return Objects.requireNonNull(values.get(setting));
     }
 
     /** The codec in which batches are stored, or null if they stay as their producer sent them. */

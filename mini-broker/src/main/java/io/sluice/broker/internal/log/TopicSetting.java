@@ -123,16 +123,24 @@ public enum TopicSetting {
         return value;
     }
 
-    /** The types of DescribeConfigs, in the order of their codes. */
+    /** A value's type, as DescribeConfigs reports it. */
     public enum Type {
-        UNKNOWN,
-        BOOLEAN,
-        STRING,
-        INT,
-        SHORT,
-        LONG,
-        DOUBLE,
-        LIST
+        BOOLEAN(1),
+        STRING(2),
+        INT(3),
+        LONG(5),
+        DOUBLE(6),
+        LIST(7);
+
+        private final byte code;
+
+        Type(int code) {
+            this.code = (byte) code;
+        }
+
+        public byte code() {
+            return code;
+        }
     }
 
     private record Syntax(Type type, String allowed, ToLongFunction<String> parser) {}
