@@ -7,7 +7,6 @@ import io.sluice.broker.internal.base.Refusal;
 import io.sluice.broker.internal.cluster.ClusterOptions;
 import io.sluice.broker.internal.log.TopicConfig;
 import io.sluice.broker.internal.log.TopicSetting;
-import io.sluice.broker.internal.log.TopicSetting.Type;
 import io.sluice.protocol.internal.message.Response;
 import io.sluice.protocol.internal.message.admin.DescribeConfigsRequest;
 import io.sluice.protocol.internal.message.admin.DescribeConfigsRequest.Resource;
@@ -68,22 +67,28 @@ record DescribeConfigsHandler(DescribeConfigsRequest request, Call call) impleme
 
     private static List<Config> ofBroker(ClusterOptions options) {
         return List.of(
-                fixed("auto.create.topics.enable", options.autoCreateTopics, Type.BOOLEAN),
+                fixed("auto.create.topics.enable", options.autoCreateTopics, TopicSetting.Type.BOOLEAN),
                 fixed(
                         "default.replication.factor",
                         Math.min(options.nodes, options.defaultReplicationFactor),
-                        Type.INT),
-                fixed("message.max.bytes", options.topicDefaults.text(TopicSetting.MAX_MESSAGE_BYTES), Type.INT),
-                fixed("min.insync.replicas", options.topicDefaults.text(TopicSetting.MIN_INSYNC_REPLICAS), Type.INT),
-                fixed("num.partitions", options.defaultPartitions, Type.INT),
-                fixed("replica.lag.time.max.ms", options.maxReplicaLag.toMillis(), Type.LONG));
+                        TopicSetting.Type.INT),
+                fixed(
+                        "message.max.bytes",
+                        options.topicDefaults.text(TopicSetting.MAX_MESSAGE_BYTES),
+                        TopicSetting.Type.INT),
+                fixed(
+                        "min.insync.replicas",
+                        options.topicDefaults.text(TopicSetting.MIN_INSYNC_REPLICAS),
+                        TopicSetting.Type.INT),
+                fixed("num.partitions", options.defaultPartitions, TopicSetting.Type.INT),
+                fixed("replica.lag.time.max.ms", options.maxReplicaLag.toMillis(), TopicSetting.Type.LONG));
     }
 
-    private static Config fixed(String key, Object value, Type type) {
+    private static Config fixed(String key, Object value, TopicSetting.Type type) {
         return entry(key, value.toString(), type, ConfigEntries.FROM_BROKER, true);
     }
 
-    private static Config entry(String key, String value, Type type, byte source, boolean readOnly) {
+    private static Config entry(String key, String value, TopicSetting.Type type, byte source, boolean readOnly) {
         return new Config(key, value, readOnly, source, false, List.of(), type.code(), null);
     }
 

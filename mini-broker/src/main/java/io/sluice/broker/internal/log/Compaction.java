@@ -22,7 +22,7 @@ public final class Compaction {
     private final TopicConfig config;
     private final long nowMillis;
     private final Map<ByteBuffer, Long> lastOffsetByKey = new HashMap<>();
-    private final Map<StoredBatch, @Nullable StoredBatch> replacements = new IdentityHashMap<>();
+    private final IdentityHashMap<StoredBatch, @Nullable StoredBatch> replacements = new IdentityHashMap<>();
     private long endOffset;
     private long moreToDoInMillis = Long.MAX_VALUE;
 
