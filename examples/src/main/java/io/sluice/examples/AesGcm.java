@@ -37,8 +37,9 @@ final class AesGcm {
 
     /** Throws {@link AEADBadTagException} if the value was altered, or encrypted with another key. */
     byte[] decrypt(byte[] sealed) throws GeneralSecurityException {
-        if (sealed.length < NONCE_BYTES + TAG_BYTES)
+        if (sealed.length < NONCE_BYTES + TAG_BYTES) {
             throw new AEADBadTagException("Too short to be an encrypted value");
+        }
         return cipher(Cipher.DECRYPT_MODE, sealed).doFinal(sealed, NONCE_BYTES, sealed.length - NONCE_BYTES);
     }
 

@@ -3,7 +3,6 @@ package io.sluice.kafka;
 import io.sluice.producer.SaslMechanism;
 import java.security.PrivilegedActionException;
 import java.security.PrivilegedExceptionAction;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -13,7 +12,6 @@ import javax.security.sasl.AuthenticationException;
 import javax.security.sasl.Sasl;
 import javax.security.sasl.SaslClient;
 import javax.security.sasl.SaslException;
-import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigException;
@@ -58,9 +56,8 @@ final class ApacheSasl implements SaslMechanism {
 
     /** Whether the settings ask for more than the core's own mechanisms offer. */
     static boolean isNeeded(AbstractConfig config) {
-        String protocol = config.getString(CommonClientConfigs.SECURITY_PROTOCOL_CONFIG);
         Map<String, Object> given = config.originals();
-        if (!protocol.regionMatches(true, 0, "SASL", 0, 4) || given.get("sasl.mechanism.class") != null) return false;
+        if (given.get("sasl.mechanism.class") != null) return false;
         Class<?> loginHandler = config.getClass(SaslConfigs.SASL_LOGIN_CALLBACK_HANDLER_CLASS);
         Password jaas = config.getPassword(SaslConfigs.SASL_JAAS_CONFIG);
         return !CORE_MECHANISMS.contains(config.getString(SaslConfigs.SASL_MECHANISM))
@@ -75,9 +72,7 @@ final class ApacheSasl implements SaslMechanism {
     ApacheSasl(ApacheSettings settings, PluginHost host) {
         AbstractConfig config = settings.config();
         mechanism = config.getString(SaslConfigs.SASL_MECHANISM);
-        configs = new HashMap<>(settings.forPlugins());
-        configs.putAll(config.values()); // SASL plug-ins expect parsed values, defaults included
-        configs.put(CommonClientConfigs.CLIENT_ID_CONFIG, settings.clientId());
+        configs = settings.forSecurityPlugins();
 
         JaasContext jaas = readJaas(configs);
         AuthenticateCallbackHandler named = config.getConfiguredInstance(

@@ -2,8 +2,10 @@ package io.sluice.kafka;
 
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.types.Password;
@@ -23,7 +25,8 @@ final class ApacheSettings {
             ProducerConfig.INTERCEPTOR_CLASSES_CONFIG,
             ProducerConfig.SECURITY_PROVIDERS_CONFIG,
             "sasl.client.callback.handler.class",
-            "sasl.login.class");
+            "sasl.login.class",
+            "ssl.engine.factory.class");
 
     private static final AtomicInteger UNNAMED_PRODUCERS = new AtomicInteger();
 
@@ -50,6 +53,21 @@ final class ApacheSettings {
     /** What serializers, partitioners and interceptors are configured with. */
     Map<String, Object> forPlugins() {
         return config.originals(Map.of(ProducerConfig.CLIENT_ID_CONFIG, clientId));
+    }
+
+    /** What SASL and TLS plug-ins are configured with: parsed values, defaults included, and the unknown keys. */
+    Map<String, Object> forSecurityPlugins() {
+        Map<String, Object> settings = new HashMap<>(config.originals());
+        settings.putAll(config.values());
+        settings.put(ProducerConfig.CLIENT_ID_CONFIG, clientId);
+        return settings;
+    }
+
+    /** Whether {@code security.protocol} includes this layer: SASL or SSL. */
+    boolean uses(String layer) {
+        return config.getString(CommonClientConfigs.SECURITY_PROTOCOL_CONFIG)
+                .toUpperCase(Locale.ROOT)
+                .contains(layer);
     }
 
     /** A new map of only what was given, so that Sluice's defaults apply to the rest. */

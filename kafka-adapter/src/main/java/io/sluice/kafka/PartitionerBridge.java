@@ -11,6 +11,7 @@ final class PartitionerBridge implements io.sluice.producer.Partitioner {
     private final Partitioner partitioner;
 
     /** The core is handed only bytes, but the partitioner is owed the objects too. It runs on the sending thread. */
+    @SuppressWarnings("ThreadLocalUsage") // one per producer, as a plug-in may send through another
     private final ThreadLocal<@Nullable ProducerRecord<?, ?>> beingSent = new ThreadLocal<>();
 
     private volatile @Nullable Translation latest;

@@ -12,7 +12,9 @@ import org.apache.kafka.clients.producer.ProducerInterceptor;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.SslConfigs;
 import org.apache.kafka.common.security.auth.SecurityProviderCreator;
+import org.apache.kafka.common.security.auth.SslEngineFactory;
 import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +43,8 @@ final class Plugins<K, V> {
         partitioner = openPartitioner();
         interceptors = openInterceptors();
         installSecurityProviders();
-        if (ApacheSasl.isNeeded(settings.config())) {
+        if (settings.uses("SSL")) openEngineFactory();
+        if (settings.uses("SASL") && ApacheSasl.isNeeded(settings.config())) {
             coreSettings.keySet().removeIf(name -> name.startsWith("sasl."));
             coreSettings.put("sasl.mechanism.class", new ApacheSasl(settings, host));
         }
@@ -73,8 +76,9 @@ final class Plugins<K, V> {
     private <T> Serializer<T> serializer(String setting, @Nullable Serializer<T> passed, boolean isKey) {
         Serializer<T> serializer =
                 passed != null ? passed : settings.config().getConfiguredInstance(setting, Serializer.class);
-        if (serializer == null)
+        if (serializer == null) {
             throw new ConfigException(setting, null, "name a class, or pass a serializer to the constructor");
+        }
         host.closeLater(serializer);
         if (passed == null) serializer.configure(settings.forPlugins(), isKey);
         host.introduce(serializer, setting);
@@ -114,6 +118,21 @@ final class Plugins<K, V> {
             chain.add(interceptor);
         }
         return new Interceptors<>(chain);
+    }
+
+    private void openEngineFactory() {
+        String setting = SslConfigs.SSL_ENGINE_FACTORY_CLASS_CONFIG;
+        Class<?> named = settings.config().getClass(setting);
+        if (named == null) return;
+        SslEngineFactory factory = instantiate(setting, named, SslEngineFactory.class);
+        host.closeLater(factory);
+        factory.configure(settings.forSecurityPlugins());
+
+        String hostCheck = SslConfigs.SSL_ENDPOINT_IDENTIFICATION_ALGORITHM_CONFIG;
+        coreSettings.keySet().removeIf(name -> name.startsWith("ssl.") && !name.equals(hostCheck));
+        coreSettings.put(
+                "ssl.context",
+                new EngineFactoryContext(factory, settings.config().getString(hostCheck)));
     }
 
     private void installSecurityProviders() {

@@ -142,8 +142,7 @@ final class SendPath<K, V> {
     }
 
     private RuntimeException report(ProducerRecord<K, V> record, RuntimeException failure) {
-        if (!interceptors.isEmpty())
-            interceptors.onAcknowledgement(metadataOfUnsent(record), failure, record.headers());
+        interceptors.onAcknowledgement(metadataOfUnsent(record), failure, record.headers());
         return failure;
     }
 

@@ -82,11 +82,11 @@ public class SluiceProducerFactory<K, V> extends DefaultKafkaProducerFactory<K, 
 
     /** The inherited method, which {@code new KafkaTemplate<>(factory, overrides)} calls, would go back to Apache's. */
     @Override
-    public ProducerFactory<K, V> copyWithConfigurationOverride(Map<String, Object> overrides) {
+    public ProducerFactory<K, V> copyWithConfigurationOverride(@Nullable Map<String, Object> overrides) {
         Map<String, Object> configs = new HashMap<>(getConfigurationProperties());
         String prefix = getTransactionIdPrefix();
         if (prefix != null) configs.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, prefix);
-        configs.putAll(overrides);
+        if (overrides != null) configs.putAll(overrides);
 
         SluiceProducerFactory<K, V> copy = new SluiceProducerFactory<>(
                 configs, getKeySerializerSupplier(), getValueSerializerSupplier(), isConfigureSerializers());

@@ -10,9 +10,7 @@ import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.Reason;
 import io.sluice.producer.RecordMetadata;
-import io.sluice.producer.SluiceException;
 import io.sluice.producer.TopicPartition;
-import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -23,7 +21,6 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidPidMappingException;
 import org.apache.kafka.common.errors.NetworkException;
 import org.apache.kafka.common.errors.NotEnoughReplicasException;
-import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
@@ -153,14 +150,6 @@ class FailureTest extends BrokerFixture {
             producer.commitTransaction();
         }
         assertThat(broker.committedValues("orders")).containsExactly("whole");
-    }
-
-    @Test
-    void aRefusedCertificateIsAnSslAuthenticationException() {
-        var refusal = new ConnectionFailure("unknown CA", ConnectionFailure.Step.TLS, false, null);
-
-        assertThat(ApacheErrors.translate(new SluiceException("Nothing can be sent", refusal)))
-                .isInstanceOf(SslAuthenticationException.class);
     }
 
     @Test

@@ -74,8 +74,9 @@ class PluginTest extends BrokerFixture {
 
         broker.growTopic("orders", 2);
         int sent = 1;
-        for (int partition = 0; partition == 0; sent++)
+        for (int partition = 0; partition == 0; sent++) {
             partition = producer.send(order("v")).get().partition();
+        }
 
         assertThat(broker.values("orders")).hasSize(sent);
     }

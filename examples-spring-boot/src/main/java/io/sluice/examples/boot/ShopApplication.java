@@ -6,6 +6,8 @@ import org.springframework.boot.ApplicationRunner;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.kafka.autoconfigure.DefaultKafkaProducerFactoryCustomizer;
+import org.springframework.boot.kafka.autoconfigure.KafkaConfigBuilder;
+import org.springframework.boot.kafka.autoconfigure.KafkaConnectionDetails;
 import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.core.KafkaTemplate;
@@ -20,8 +22,13 @@ public class ShopApplication {
     /** Takes the place of Boot's factory. It reads {@code spring.kafka.*}, and customizers add Micrometer's listener. */
     @Bean
     SluiceProducerFactory<?, ?> kafkaProducerFactory(
-            KafkaProperties properties, ObjectProvider<DefaultKafkaProducerFactoryCustomizer> customizers) {
-        var factory = new SluiceProducerFactory<>(properties.buildProducerProperties());
+            KafkaProperties properties,
+            KafkaConnectionDetails connection,
+            ObjectProvider<DefaultKafkaProducerFactoryCustomizer> customizers) {
+        var factory = new SluiceProducerFactory<>(KafkaConfigBuilder.of(properties)
+                .producer()
+                .withConnectionDetails(connection)
+                .build());
         String prefix = properties.getProducer().getTransactionIdPrefix();
         if (prefix != null) factory.setTransactionIdPrefix(prefix);
         customizers.orderedStream().forEach(customizer -> customizer.customize(factory));

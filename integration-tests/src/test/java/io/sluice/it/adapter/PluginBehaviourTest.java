@@ -102,8 +102,9 @@ class PluginBehaviourTest {
         try (Producer<String, String> producer = client.open("client.id", "wall")) {
             assertThat(producer.metrics().keySet())
                     .allMatch(name -> "wall".equals(name.tags().get("client-id")));
-            for (int i = 0; i < 3; i++)
+            for (int i = 0; i < 3; i++) {
                 producer.send(new ProducerRecord<>(topic, "v")).get();
+            }
             producer.metrics();
 
             var overall = new ObjectName("kafka.producer:type=producer-metrics,client-id=wall");

@@ -30,8 +30,6 @@ public final class MetricGroup {
         }
     }
 
-    private static final int GAUGES = Gauge.values().length;
-
     /** Percentiles are within 3%, but for topics, which may be many: theirs take a quarter of the space, for 13%. */
     private static final int FINE_BITS = 4;
 
@@ -41,8 +39,8 @@ public final class MetricGroup {
     private final Kind kind;
     private final String subject;
     private final @Nullable Reason reason;
-    private final @Nullable Series[] series = new Series[Quantity.COUNT];
-    private final @Nullable DoubleSupplier[] gauges = new DoubleSupplier[GAUGES];
+    private final Map<Quantity, Series> series = new EnumMap<>(Quantity.class);
+    private final Map<Gauge, DoubleSupplier> gauges = new EnumMap<>(Gauge.class);
     private @Nullable Map<Quantity, DoubleConsumer> followers;
     private long firstSampleNanos = Long.MAX_VALUE;
 
@@ -72,13 +70,13 @@ public final class MetricGroup {
 
     /** The caller holds the registry's lock. */
     void add(Quantity quantity, double value, long nowNanos) {
-        Series samples = series[quantity.ordinal()];
+        Series samples = series.get(quantity);
         if (samples == null) {
             int precisionBits = kind == Kind.TOPIC ? COARSE_BITS : FINE_BITS;
             Window window = registry.window;
             samples = new Series(
                     window, quantity.hasPercentiles() ? new Histogram(window.periods(), precisionBits) : null);
-            series[quantity.ordinal()] = samples;
+            series.put(quantity, samples);
             firstSampleNanos = Math.min(firstSampleNanos, nowNanos);
         }
         samples.add(value, nowNanos);
@@ -89,7 +87,7 @@ public final class MetricGroup {
     double read(Quantity quantity, Statistic statistic) {
         long nowNanos = registry.nowNanos();
         synchronized (registry.lock) {
-            Series samples = series[quantity.ordinal()];
+            Series samples = series.get(quantity);
             if (samples == null) return new Series(registry.window, null).read(statistic, 1);
             samples.advanceTo(nowNanos);
             // A young group's rates are over its own life, but at least a second, or one batch would look like a flood.
@@ -100,14 +98,14 @@ public final class MetricGroup {
 
     void set(Gauge gauge, DoubleSupplier supplier) {
         synchronized (registry.lock) {
-            gauges[gauge.ordinal()] = supplier;
+            gauges.put(gauge, supplier);
         }
     }
 
     double read(Gauge gauge) {
         DoubleSupplier supplier;
         synchronized (registry.lock) {
-            supplier = gauges[gauge.ordinal()];
+            supplier = gauges.get(gauge);
         }
         // Outside the lock: the supplier may take a stage's lock, under which that stage records.
         return supplier == null ? 0 : supplier.getAsDouble();
@@ -116,7 +114,7 @@ public final class MetricGroup {
     void feed(Quantity quantity, Statistic total, DoubleConsumer counter) {
         DoubleConsumer follower = total == Statistic.COUNT ? value -> counter.accept(1) : counter;
         synchronized (registry.lock) {
-            Series samples = series[quantity.ordinal()];
+            Series samples = series.get(quantity);
             if (samples != null) counter.accept(samples.read(total, 1));
             if (followers == null) followers = new EnumMap<>(Quantity.class);
             followers.merge(quantity, follower, DoubleConsumer::andThen);

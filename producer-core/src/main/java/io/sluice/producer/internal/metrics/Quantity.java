@@ -34,8 +34,6 @@ enum Quantity {
     TXN_COMMIT_NANOS,
     TXN_ABORT_NANOS;
 
-    static final int COUNT = values().length;
-
     boolean hasPercentiles() {
         return this == QUEUE_NANOS || this == DELIVERY_NANOS || this == REQUEST_NANOS;
     }
