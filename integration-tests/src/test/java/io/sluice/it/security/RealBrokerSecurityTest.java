@@ -16,20 +16,33 @@ import io.sluice.producer.Reason;
 import io.sluice.producer.RecordMetadata;
 import io.sluice.producer.SaslMechanism;
 import io.sluice.producer.StringSerializer;
+import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.connection.BrokerConnection;
+import io.sluice.producer.internal.connection.ConnectionFailure;
+import io.sluice.producer.internal.connection.ConnectionListener;
+import io.sluice.producer.internal.connection.Connector;
+import io.sluice.producer.internal.network.Offload;
+import io.sluice.producer.internal.network.Resolver;
+import io.sluice.producer.internal.network.SocketNetwork;
 import io.sluice.protocol.internal.sasl.Scram;
 import io.sluice.protocol.internal.sasl.ScramClient;
 import java.io.OutputStream;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Properties;
+import java.util.Queue;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import javax.security.sasl.SaslClient;
@@ -110,6 +123,37 @@ class RealBrokerSecurityTest {
 
         assertArrives(settings);
         assertThat(calls).hasValue(2);
+    }
+
+    /** Versions are asked once, before the login, so the answer must already hold the cluster's features. */
+    @Test
+    void featuresAreKnownOnASaslListener() {
+        Settings settings = Settings.parse(Settings.toMap(setups.at("LOGIN", "SASL_PLAINTEXT", setups.login("PLAIN"))));
+        Queue<LongConsumer> posted = new ArrayDeque<>();
+        Offload inline = new Offload(Runnable::run, posted::add);
+        try (SocketNetwork network = new SocketNetwork(settings, inline);
+                Connector connector = new Connector(settings, network, Resolver.system(), inline, new Random(1))) {
+            InetSocketAddress address = settings.bootstrapAddresses().get(0);
+            BrokerConnection connection =
+                    connector.newConnection(-1, address.getHostString(), address.getPort(), new ConnectionListener() {
+                        @Override
+                        public void onReady(BrokerConnection ready, long nowNanos) {}
+
+                        @Override
+                        public void onFailed(BrokerConnection failed, ConnectionFailure failure, long nowNanos) {
+                            throw failure;
+                        }
+                    });
+            connection.connect(0);
+            Await.until("the connection is ready", () -> {
+                while (!posted.isEmpty()) posted.remove().accept(0);
+                network.await(0);
+                network.deliver(0);
+                return connection.canSend(0);
+            });
+
+            assertThat(connection.featureLevel("transaction.version")).isEqualTo((short) 2);
+        }
     }
 
     @Test

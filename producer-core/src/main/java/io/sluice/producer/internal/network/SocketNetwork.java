@@ -27,7 +27,7 @@ public final class SocketNetwork implements Network, AutoCloseable {
     /** Links with something to tell, from the selector or of their own accord. */
     private final Queue<SocketLink> due = new ArrayDeque<>();
 
-    private final Consumer<SelectionKey> markDue = key -> due.add((SocketLink) key.attachment());
+    private final Consumer<SelectionKey> markDue = this::markDue;
 
     public SocketNetwork(Settings settings, Offload offload) {
         this.offload = offload;
@@ -88,6 +88,10 @@ public final class SocketNetwork implements Network, AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot close the selector", e);
         }
+    }
+
+    private void markDue(SelectionKey key) {
+        due.add((SocketLink) key.attachment());
     }
 
     SelectionKey register(SocketChannel channel, SocketLink link) throws IOException {

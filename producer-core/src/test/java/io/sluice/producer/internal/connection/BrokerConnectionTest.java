@@ -1,5 +1,6 @@
 package io.sluice.producer.internal.connection;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,7 +14,9 @@ import io.sluice.protocol.internal.message.SaslAuthenticateResponse;
 import io.sluice.protocol.internal.message.SaslHandshakeResponse;
 import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.ErrorCode;
+import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
+import java.io.PrintStream;
 import java.net.ConnectException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -90,6 +93,30 @@ class BrokerConnectionTest {
         assertThat(waits.get(0)).isBetween(40L, 60L);
         assertThat(waits.get(2)).isBetween(160L, 240L);
         assertThat(waits.get(7)).isBetween(800L, 1000L);
+    }
+
+    @Test
+    void anOutageIsLoggedWhenItBeginsAndWhenItEnds() {
+        PrintStream original = System.err;
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+        System.setErr(new PrintStream(log, true, UTF_8));
+        try {
+            Rig rig = new Rig();
+            for (int i = 0; i < 5; i++) {
+                rig.dial().breakWith(new ConnectException("Connection refused"));
+                rig.pass(1000);
+            }
+            Peer peer = rig.greet();
+            rig.send("a", true);
+            peer.answer(Rig.answer(0));
+        } finally {
+            System.setErr(original);
+        }
+
+        assertThat(log.toString(UTF_8).lines().filter(line -> line.contains("broker.test")))
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("WARN", "Connection refused"),
+                        line -> assertThat(line).contains("INFO", "answers again"));
     }
 
     @Test
