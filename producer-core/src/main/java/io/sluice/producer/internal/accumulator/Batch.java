@@ -2,6 +2,7 @@ package io.sluice.producer.internal.accumulator;
 
 import io.sluice.idempotence.internal.sequence.BatchDescriptor;
 import io.sluice.producer.RecordMetadata;
+import io.sluice.producer.internal.completion.Callbacks;
 import io.sluice.producer.internal.completion.Failure;
 import io.sluice.producer.internal.completion.Holder;
 import io.sluice.producer.internal.completion.Outstanding.Cohort;
@@ -108,8 +109,13 @@ public final class Batch extends BatchDescriptor implements Holder {
 
     @Override
     public void beforeWaiting() {
-        queue.topic().surroundings().callbacks().beforeWaiting();
+        callbacks().beforeWaiting();
         markAwaited();
+    }
+
+    @Override
+    public Callbacks callbacks() {
+        return queue.topic().context().callbacks();
     }
 
     /** Returns the bytes for one attempt, under the batch's present numbers. They stay valid until {@link #unpin}. */
@@ -141,6 +147,7 @@ public final class Batch extends BatchDescriptor implements Holder {
 
     /** Settles on success. An offset or a time of -1 means that the broker gave none. */
     public void succeed(long baseOffset, long logAppendTimeMillis) {
+        queue.topic().context().budget().onAcknowledged(queue.account());
         settle(() -> records.succeed(queue.partition(), baseOffset, logAppendTimeMillis));
     }
 
@@ -187,7 +194,7 @@ public final class Batch extends BatchDescriptor implements Holder {
         if (isPaidFor(future)) {
             return 0;
         }
-        long affordable = queue.topic().surroundings().budget().capacityBytes() / (64 * RecordFuture.BOOKKEEPING_BYTES);
+        long affordable = queue.topic().context().budget().capacityBytes() / (64 * RecordFuture.BOOKKEEPING_BYTES);
         int ahead = (int) Math.min(affordable, Math.min(MAX_RECORDS_PAID_AHEAD, records.count()));
         return future.bookkeepingBytes() + Math.max(MIN_RECORDS_PAID_AHEAD, ahead) * RecordFuture.BOOKKEEPING_BYTES;
     }
@@ -224,22 +231,21 @@ public final class Batch extends BatchDescriptor implements Holder {
 
     /** Moves the first records' futures to a new batch, whose bytes are still to be filled in. */
     Batch splitOff(int recordCount) {
-        Surroundings surroundings = queue.topic().surroundings();
-        Batch part =
-                new Batch(queue, queue.newBody(), surroundings.outstanding().join(cohort), createdNanos, capacityBytes);
+        QueueContext context = queue.topic().context();
+        Batch part = new Batch(queue, queue.newBody(), context.outstanding().join(cohort), createdNanos, capacityBytes);
         records.moveTo(part.records, part, recordCount);
         part.paidBookkeepingBytes = part.records.bookkeepingBytes();
         paidBookkeepingBytes -= part.paidBookkeepingBytes;
-        surroundings.budget().overdraw(queue.account(), OVERHEAD_BYTES);
+        context.budget().overdraw(queue.account(), OVERHEAD_BYTES);
         part.seal(true);
         return part;
     }
 
     /** Gives back all but the chunks. The records have had their callbacks, or have moved to other batches. */
     void retire() {
-        Surroundings surroundings = queue.topic().surroundings();
-        surroundings.budget().release(queue.account(), (long) OVERHEAD_BYTES + paidBookkeepingBytes);
-        surroundings.outstanding().leave(cohort);
+        QueueContext context = queue.topic().context();
+        context.budget().release(queue.account(), (long) OVERHEAD_BYTES + paidBookkeepingBytes);
+        context.outstanding().leave(cohort);
     }
 
     private boolean isPaidFor(RecordFuture future) {

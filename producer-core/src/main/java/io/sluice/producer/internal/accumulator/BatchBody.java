@@ -21,7 +21,7 @@ final class BatchBody {
 
     private static final byte[] NO_CHUNK = {};
 
-    private final Surroundings surroundings;
+    private final QueueContext context;
     private final Account account;
     private final List<byte[]> chunks = new ArrayList<>(1);
     private final AtomicInteger pins = new AtomicInteger(1);
@@ -36,8 +36,8 @@ final class BatchBody {
     private long baseTimestampMillis;
     private long maxTimestampMillis;
 
-    BatchBody(Surroundings surroundings, Account account) {
-        this.surroundings = surroundings;
+    BatchBody(QueueContext context, Account account) {
+        this.context = context;
         this.account = account;
     }
 
@@ -76,12 +76,12 @@ final class BatchBody {
     /** The size of the chunk to add for a record, when the batch will take at most {@code roomBytes} more. */
     int nextChunkBytes(int recordBytes, int roomBytes) {
         int grown = Integer.bitCount(tail.length) == 1 ? 2 * tail.length : 0; // a large record's own chunk is no trend
-        return surroundings.chunks().chunkBytesFor(recordBytes, Math.min(grown, roomBytes));
+        return context.chunks().chunkBytesFor(recordBytes, Math.min(grown, roomBytes));
     }
 
     /** Adds a chunk that the caller has paid for. */
     void addChunk(int chunkBytes) {
-        byte[] chunk = surroundings.chunks().take(chunkBytes);
+        byte[] chunk = context.chunks().take(chunkBytes);
         if (!chunks.isEmpty()) {
             chunkLengths[chunks.size() - 1] = tailLength;
         }
@@ -180,7 +180,7 @@ final class BatchBody {
     }
 
     private void addChunkOnCredit(int chunkBytes) {
-        surroundings.budget().overdraw(account, (long) chunkBytes + CHUNK_OVERHEAD_BYTES);
+        context.budget().overdraw(account, (long) chunkBytes + CHUNK_OVERHEAD_BYTES);
         addChunk(chunkBytes);
     }
 
@@ -189,7 +189,7 @@ final class BatchBody {
         for (byte[] chunk : unused) {
             bytes += chunk.length + CHUNK_OVERHEAD_BYTES;
         }
-        surroundings.chunks().recycle(unused, account, bytes);
+        context.chunks().recycle(unused, account, bytes);
         unused.clear();
     }
 }

@@ -20,15 +20,13 @@ public final class ParkedRecord {
         this.cohort = cohort;
         this.acceptedNanos = acceptedNanos;
         this.lookupsBefore = lookupsBefore;
-        this.paidBytes = costOf(record, topic.surroundings());
+        this.paidBytes = costOf(record, topic.context());
     }
 
     /** Enough for a batch of its own, or for its share of a half-empty chunk, so that it needs nothing more later. */
-    static long costOf(SerializedRecord record, Surroundings surroundings) {
-        long alone = PartitionQueue.costOfLoneRecord(record.payloadBytes, record.future, surroundings);
-        return record.payloadBytes > surroundings.chunks().largestPooledRecordBytes()
-                ? alone
-                : alone + record.payloadBytes;
+    static long costOf(SerializedRecord record, QueueContext context) {
+        long alone = PartitionQueue.costOfLoneRecord(record.payloadBytes, record.future, context);
+        return record.payloadBytes > context.chunks().largestPooledRecordBytes() ? alone : alone + record.payloadBytes;
     }
 
     public RecordMetadata describe() {
@@ -39,7 +37,7 @@ public final class ParkedRecord {
     public Runnable failWith(Failure failure) {
         return () -> {
             try {
-                topic.surroundings().callbacks().fail(record.future, partition(), failure);
+                topic.context().callbacks().fail(record.future, partition(), failure);
             } finally {
                 release();
             }
@@ -68,8 +66,8 @@ public final class ParkedRecord {
     }
 
     void release() {
-        Surroundings surroundings = topic.surroundings();
-        surroundings.budget().release(topic.parking().account(), paidBytes);
-        surroundings.outstanding().leave(cohort);
+        QueueContext context = topic.context();
+        context.budget().release(topic.parking().account(), paidBytes);
+        context.outstanding().leave(cohort);
     }
 }

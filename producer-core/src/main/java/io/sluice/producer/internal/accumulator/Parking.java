@@ -1,5 +1,6 @@
 package io.sluice.producer.internal.accumulator;
 
+import io.sluice.producer.internal.completion.Callbacks;
 import io.sluice.producer.internal.completion.Holder;
 import io.sluice.producer.internal.completion.Outstanding.Cohort;
 import io.sluice.producer.internal.memory.Budget.Account;
@@ -31,9 +32,9 @@ public final class Parking implements Holder {
     private long lookupsStarted;
     private volatile boolean awaited;
 
-    Parking(TopicQueues topic, Surroundings surroundings) {
+    Parking(TopicQueues topic, QueueContext context) {
         this.topic = topic;
-        this.account = new Account(surroundings.budget().unrouted());
+        this.account = new Account(context.budget().unrouted());
     }
 
     public Account account() {
@@ -70,9 +71,8 @@ public final class Parking implements Holder {
      */
     public synchronized List<ParkedRecord> drain(Routes routes, List<Batch> toCompress) {
         List<ParkedRecord> homeless = new ArrayList<>();
-        ArrayDeque<ParkedRecord> waiting = records;
-        records = new ArrayDeque<>(0);
-        for (ParkedRecord parked = waiting.poll(); parked != null; parked = waiting.poll()) {
+        for (int left = records.size(); left > 0; left--) {
+            ParkedRecord parked = records.element(); // it stays here until it is safe elsewhere
             SerializedRecord record = parked.record();
             int partition = topic.choose(routes, record.requestedPartition, record.key, record.payloadBytes);
             if (partition < routes.partitionCount()) {
@@ -82,6 +82,10 @@ public final class Parking implements Holder {
             } else {
                 records.add(parked);
             }
+            records.remove();
+        }
+        if (records.isEmpty()) {
+            records = new ArrayDeque<>(0); // a deque never shrinks
         }
         topic.publish(routes);
         awaited = false;
@@ -90,13 +94,18 @@ public final class Parking implements Holder {
 
     @Override
     public void beforeWaiting() {
-        topic.surroundings().callbacks().beforeWaiting();
+        callbacks().beforeWaiting();
         awaited = true;
+    }
+
+    @Override
+    public Callbacks callbacks() {
+        return topic.context().callbacks();
     }
 
     /** Parks a copy of a record for which the routes, as the caller saw them, had no place. */
     Result park(SerializedRecord record, @Nullable Routes seen, Purse purse) throws Refusal {
-        Surroundings surroundings = topic.surroundings();
+        QueueContext context = topic.context();
         boolean first;
         synchronized (this) {
             if (!Objects.equals(topic.routes(), seen)) {
@@ -105,18 +114,19 @@ public final class Parking implements Holder {
             if (topic.isHalted(record.requestedPartition)) {
                 throw Refusal.halted();
             }
-            Cohort cohort = surroundings.joinCohort();
-            if (!purse.tryPay(account, ParkedRecord.costOf(record, surroundings))) {
-                surroundings.outstanding().leave(cohort);
+            Cohort cohort = context.joinCohort();
+            if (!purse.tryPay(account, ParkedRecord.costOf(record, context))) {
+                context.outstanding().leave(cohort);
                 return Result.NO_MEMORY;
             }
+            context.chunks().trim();
             first = records.isEmpty();
             record.future.heldBy(this);
             records.add(new ParkedRecord(
-                    topic, record.copy(), cohort, surroundings.clock().nanoTime(), lookupsStarted));
+                    topic, record.copy(), cohort, context.clock().nanoTime(), lookupsStarted));
         }
         if (first) {
-            surroundings.signals().onMetadataWanted(topic);
+            context.signals().onMetadataWanted(topic);
         }
         return Result.PARKED;
     }
@@ -124,10 +134,7 @@ public final class Parking implements Holder {
     private void move(ParkedRecord parked, PartitionQueue queue, List<Batch> toCompress) {
         try {
             queue.append(
-                    parked.record(),
-                    parked,
-                    Purse.bottomless(topic.surroundings().budget()),
-                    toCompress);
+                    parked.record(), parked, Purse.bottomless(topic.context().budget()), toCompress);
         } catch (Refusal impossible) {
             throw new AssertionError("a parked record was accepted already", impossible);
         }

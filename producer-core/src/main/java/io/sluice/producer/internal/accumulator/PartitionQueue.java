@@ -31,12 +31,12 @@ public final class PartitionQueue {
         this.topic = topic;
         this.partition = new TopicPartition(topic.name(), partition);
         this.account = new Account(group);
-        this.halted = halted;
+        setHalted(halted);
     }
 
     /** What a record takes of the budget as the only one in its batch. */
-    static long costOfLoneRecord(int payloadBytes, RecordFuture future, Surroundings surroundings) {
-        int chunkBytes = surroundings.chunks().chunkBytesFor(RecordWriter.sizeOf(0, 0, payloadBytes), 0);
+    static long costOfLoneRecord(int payloadBytes, RecordFuture future, QueueContext context) {
+        int chunkBytes = context.chunks().chunkBytesFor(RecordWriter.sizeOf(0, 0, payloadBytes), 0);
         return Batch.OVERHEAD_BYTES + costOfChunk(chunkBytes) + future.bookkeepingBytes();
     }
 
@@ -96,6 +96,9 @@ public final class PartitionQueue {
     /** While halted, the partition refuses new records. Those that it holds are not affected. */
     public synchronized void setHalted(boolean value) {
         halted = value;
+        if (value) {
+            topic.onQueueHalted();
+        }
     }
 
     public synchronized boolean isHalted() {
@@ -154,29 +157,28 @@ public final class PartitionQueue {
     }
 
     BatchBody newBody() {
-        return new BatchBody(topic.surroundings(), account);
+        return new BatchBody(topic.context(), account);
     }
 
     /** Tells the Sender to look here, without waking it. */
     void post() {
         if (signalled.compareAndSet(false, true)) {
-            topic.surroundings().signals().onChanged(this);
+            topic.context().signals().onChanged(this);
         }
     }
 
     void signalNow() {
         post();
-        topic.surroundings().signals().wakeBy(0);
+        topic.context().signals().wakeBy(0);
     }
 
     private void signal(Batch oldest) {
         post();
         // Read after posting: a flush or a memory wait that began earlier may have woken the Sender too soon to see us.
-        Surroundings surroundings = topic.surroundings();
+        QueueContext context = topic.context();
         boolean lingers =
-                oldest.isOpen() && !oldest.isFlushed() && surroundings.budget().waitingThreads() == 0;
-        surroundings
-                .signals()
+                oldest.isOpen() && !oldest.isFlushed() && context.budget().waitingThreads() == 0;
+        context.signals()
                 .wakeBy(lingers ? oldest.createdNanos() + topic.settings().lingerNanos() : 0);
     }
 
@@ -196,36 +198,43 @@ public final class PartitionQueue {
         if (!purse.tryPay(account, costOfChunk(chunkBytes) + bookkeepingBytes)) {
             return false;
         }
-        append(batch, record, chunkBytes, bookkeepingBytes, toCompress);
+        batch.append(record, chunkBytes, bookkeepingBytes);
+        sealIfFull(batch, toCompress);
         return true;
     }
 
     private boolean startBatch(
             SerializedRecord record, @Nullable ParkedRecord parked, Purse purse, List<Batch> toCompress)
             throws Refusal {
-        Surroundings surroundings = topic.surroundings();
+        QueueContext context = topic.context();
         BatchBody body = newBody();
         int chunkBytes = body.nextChunkBytes(body.sizeOfNext(0, record.payloadBytes), 0);
         int bookkeepingBytes = record.future.bookkeepingBytes();
-        Cohort cohort = parked == null
-                ? surroundings.joinCohort()
-                : surroundings.outstanding().join(parked.cohort());
-        if (!purse.tryPay(account, costOfLoneRecord(record.payloadBytes, record.future, surroundings))) {
-            surroundings.outstanding().leave(cohort);
+        Cohort cohort =
+                parked == null ? context.joinCohort() : context.outstanding().join(parked.cohort());
+        long cost = costOfLoneRecord(record.payloadBytes, record.future, context);
+        if (!purse.tryPay(account, cost)) {
+            context.outstanding().leave(cohort);
             return false;
         }
-        long createdNanos = parked == null ? surroundings.clock().nanoTime() : parked.acceptedNanos();
-        Batch batch = new Batch(this, body, cohort, createdNanos, topic.sizing().capacityBytes());
-        batches.addLast(batch);
+        Batch batch;
+        try {
+            long createdNanos = parked == null ? context.clock().nanoTime() : parked.acceptedNanos();
+            batch = new Batch(this, body, cohort, createdNanos, topic.sizing().capacityBytes());
+            batch.append(record, chunkBytes, bookkeepingBytes);
+            batches.addLast(batch);
+        } catch (OutOfMemoryError noHeap) { // the caller hears of it; flush and close must not wait for this batch
+            context.budget().release(account, cost);
+            context.outstanding().leave(cohort);
+            throw noHeap;
+        }
         queuedBatches = batches.size();
         open = batch;
-        append(batch, record, chunkBytes, bookkeepingBytes, toCompress);
+        sealIfFull(batch, toCompress);
         return true;
     }
 
-    private void append(
-            Batch batch, SerializedRecord record, int chunkBytes, int bookkeepingBytes, List<Batch> toCompress) {
-        batch.append(record, chunkBytes, bookkeepingBytes);
+    private void sealIfFull(Batch batch, List<Batch> toCompress) {
         if (batch.roomBytes() <= 0) {
             seal(batch, toCompress);
         }

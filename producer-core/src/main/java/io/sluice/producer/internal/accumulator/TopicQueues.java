@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class TopicQueues implements PartitionLoad {
     private final String name;
     private final TopicSettings settings;
-    private final Surroundings surroundings;
+    private final QueueContext context;
     private final BatchSizing sizing;
     private final Parking parking;
     private volatile @Nullable Routes routes;
@@ -28,17 +28,19 @@ public final class TopicQueues implements PartitionLoad {
     private boolean halted;
 
     private final Set<Integer> haltedOtherwise = new HashSet<>(0);
+    private volatile boolean everHalted;
+    private volatile boolean keepsRoutes;
     private volatile boolean getsKeyedRecords;
 
-    TopicQueues(String name, TopicSettings settings, Surroundings surroundings) {
+    TopicQueues(String name, TopicSettings settings, QueueContext context) {
         this.name = name;
         this.settings = settings;
-        this.surroundings = surroundings;
+        this.context = context;
         this.sizing = new BatchSizing(
                 settings.batchBytes(),
-                surroundings.maxRequestBytes(),
-                surroundings.budget().capacityBytes());
-        this.parking = new Parking(this, surroundings);
+                context.maxRequestBytes(),
+                context.budget().capacityBytes());
+        this.parking = new Parking(this, context);
     }
 
     public String name() {
@@ -64,7 +66,9 @@ public final class TopicQueues implements PartitionLoad {
 
     /** Makes the next record wait for fresh metadata. */
     public void forgetRoutes() {
-        routes = null;
+        if (!keepsRoutes) {
+            routes = null;
+        }
     }
 
     public boolean getsKeyedRecords() {
@@ -106,9 +110,25 @@ public final class TopicQueues implements PartitionLoad {
         }
     }
 
-    /** Whether a partition that has no queue yet is halted. With a negative number, whether any such is. */
+    /** Whether a partition is halted. With a negative number, whether any is. */
     public synchronized boolean isHalted(int partition) {
-        return partition < 0 ? halted || !haltedOtherwise.isEmpty() : halted != haltedOtherwise.contains(partition);
+        if (partition < 0) {
+            return hasHaltedWithoutQueue() || (everHalted && queues().stream().anyMatch(PartitionQueue::isHalted));
+        }
+        PartitionQueue queue = existingQueue(partition);
+        return queue != null ? queue.isHalted() : halted != haltedOtherwise.contains(partition);
+    }
+
+    /** Whether the topic is halted as a whole, or a partition of it that nothing has been sent to. */
+    public synchronized boolean hasHaltedWithoutQueue() {
+        return halted || !haltedOtherwise.isEmpty();
+    }
+
+    /** A custom partitioner cannot work without routes, and {@code trySend} cannot wait for them to come back. */
+    public void keepRoutes() {
+        if (!keepsRoutes) {
+            keepsRoutes = true;
+        }
     }
 
     @Override
@@ -125,13 +145,11 @@ public final class TopicQueues implements PartitionLoad {
 
     @Override
     public boolean isUnavailable(int partition) {
-        PartitionQueue queue = surroundings.availabilityTimeoutNanos() == 0 ? null : existingQueue(partition);
+        PartitionQueue queue = context.availabilityTimeoutNanos() == 0 ? null : existingQueue(partition);
         Batch oldest = queue == null ? null : queue.peek();
         return oldest != null
-                && surroundings.clock().nanoTime()
-                                - oldest.createdNanos()
-                                - (oldest.isOpen() ? settings.lingerNanos() : 0)
-                        > surroundings.availabilityTimeoutNanos();
+                && context.clock().nanoTime() - oldest.createdNanos() - (oldest.isOpen() ? settings.lingerNanos() : 0)
+                        > context.availabilityTimeoutNanos();
     }
 
     @Override
@@ -139,8 +157,12 @@ public final class TopicQueues implements PartitionLoad {
         return sizing.capacityBytes();
     }
 
-    Surroundings surroundings() {
-        return surroundings;
+    QueueContext context() {
+        return context;
+    }
+
+    void onQueueHalted() {
+        everHalted = true;
     }
 
     void publish(Routes newRoutes) {
@@ -177,7 +199,7 @@ public final class TopicQueues implements PartitionLoad {
         PartitionQueue queue = queues.get(partition);
         if (queue == null) {
             Node leader = known.partitions().get(partition).leader();
-            Budget budget = surroundings.budget();
+            Budget budget = context.budget();
             queue = new PartitionQueue(
                     this,
                     partition,

@@ -32,7 +32,11 @@ public final class Callbacks implements Holder {
     public void submit(List<Runnable> completions) {
         completionThread.execute(() -> {
             for (Runnable completion : completions) {
-                runAsCallback(completion);
+                try {
+                    runAsCallback(completion);
+                } catch (Throwable failure) { // out of memory, say: the batches behind this one may fare better
+                    LOG.error("Some records could not be told their outcome", failure);
+                }
             }
         });
     }
@@ -44,6 +48,7 @@ public final class Callbacks implements Holder {
 
     /** Fails a record that was never accepted: on the caller's thread, unless that would recurse too deep. */
     public void refuse(RecordFuture record, TopicPartition partition, Failure failure) {
+        record.heldBy(this);
         if (currentDepth() < MAX_DEPTH) {
             fail(record, partition, failure);
             return;
@@ -53,7 +58,6 @@ public final class Callbacks implements Holder {
             throw new IllegalStateException("Callbacks have resent " + MAX_DEFERRED_REFUSALS
                     + " records that were refused again at once (" + failure.reason() + "); resend later, or give up");
         }
-        record.heldBy(this);
         completionThread.execute(() -> {
             deferredRefusals.decrementAndGet();
             fail(record, partition, failure);
@@ -75,6 +79,11 @@ public final class Callbacks implements Holder {
     @Override
     public void beforeWaiting() {
         forbidInsideCallback("Waiting for a record's future");
+    }
+
+    @Override
+    public Callbacks callbacks() {
+        return this;
     }
 
     static void call(@Nullable Callback callback, RecordMetadata metadata, @Nullable Exception exception) {

@@ -8,4 +8,6 @@ public interface Holder {
      * @throws IllegalStateException if that thread is in a callback, where the wait could never end
      */
     void beforeWaiting();
+
+    Callbacks callbacks();
 }

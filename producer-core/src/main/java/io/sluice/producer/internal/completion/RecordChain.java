@@ -15,6 +15,11 @@ public final class RecordChain {
         public void beforeWaiting() {
             batch.beforeWaiting();
         }
+
+        @Override
+        public Callbacks callbacks() {
+            return batch.callbacks();
+        }
     }
 
     private @Nullable RecordFuture first;

@@ -62,7 +62,7 @@ public final class RecordFuture extends WatchedFuture<RecordMetadata> {
 
     void beforeWaiting() {
         Holder current = holder;
-        if (current != null && !isDone()) {
+        if (current != null) {
             current.beforeWaiting();
         }
     }
@@ -86,7 +86,7 @@ public final class RecordFuture extends WatchedFuture<RecordMetadata> {
     /** The application may keep this future, which must not keep the batch and its other records. */
     private void letGo() {
         callback = null;
-        holder = null;
+        holder = holder == null ? null : holder.callbacks(); // a stage derived from this may yet be waited for
         next = null;
     }
 }

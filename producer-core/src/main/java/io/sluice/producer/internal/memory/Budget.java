@@ -14,7 +14,8 @@ import java.util.concurrent.locks.LockSupport;
  *
  * <p>Three quarters are open to anyone. The last quarter is a reserve, open only to a group that would still hold less
  * than it leaves free, and never to partitions known to be stalled. So a broker that stops answering cannot take
- * everything, even before anyone has noticed that it stopped.
+ * everything, even before anyone has noticed that it stopped. Partitions that turn out to be stalled one after another
+ * could still nibble the reserve away, so its second half takes proof: an acknowledgement since the trouble began.
  *
  * <p>The monitor guards all state, that of accounts and groups too. Threads park outside it, so a virtual thread that
  * waits here does not pin its carrier.
@@ -24,6 +25,9 @@ public final class Budget {
     public static final class Account {
         private Group group;
         private long heldBytes;
+
+        /** Whether its last acknowledgement came while stalled partitions held most of the buffer. */
+        private boolean proven;
 
         public Account(Group group) {
             this.group = group;
@@ -47,6 +51,9 @@ public final class Budget {
             this.bytes = bytes;
         }
     }
+
+    /** What a partition with no proof may hold of the reserve's second half, in order to get some. */
+    private static final int PROBE_BYTES = 2048;
 
     private final long capacityBytes;
     private final Runnable onExhausted;
@@ -104,6 +111,7 @@ public final class Budget {
         old.heldBytes -= account.heldBytes;
         group.heldBytes += account.heldBytes;
         account.group = group;
+        account.proven &= !group.equals(stalled);
         for (Iterator<Waiter> waiters = old.waiters.iterator(); waiters.hasNext(); ) {
             Waiter waiter = waiters.next();
             if (waiter.account.equals(account)) {
@@ -126,7 +134,8 @@ public final class Budget {
             release(account, -bytes);
             return true;
         }
-        if ((paidBytes == 0 && !account.group.waiters.isEmpty()) || !hasRoom(account.group, bytes)) {
+        boolean overtakes = paidBytes == 0 && !account.group.waiters.isEmpty() && !isMostlyStalled();
+        if (overtakes || !hasRoom(account.group, bytes) || needsProof(account, bytes)) {
             return false;
         }
         charge(account, bytes);
@@ -152,6 +161,11 @@ public final class Budget {
             throw new InterruptedException();
         }
         return false;
+    }
+
+    /** Notes that a broker has acknowledged one of the account's batches. */
+    public synchronized void onAcknowledged(Account account) {
+        account.proven = isMostlyStalled();
     }
 
     /** Charges without asking, for records that are accepted already and only change their form. */
@@ -203,8 +217,15 @@ public final class Budget {
     private synchronized void serveWaiters() {
         for (int i = groupsWithWaiters.size() - 1; i >= 0; i--) {
             Group group = groupsWithWaiters.get(i);
-            while (!group.waiters.isEmpty() && hasRoom(group, group.waiters.element().bytes)) {
-                Waiter waiter = group.waiters.remove();
+            for (Iterator<Waiter> line = group.waiters.iterator(); line.hasNext(); ) {
+                Waiter waiter = line.next();
+                if (needsProof(waiter.account, waiter.bytes)) {
+                    continue;
+                }
+                if (!hasRoom(group, waiter.bytes)) {
+                    break;
+                }
+                line.remove();
                 charge(waiter.account, waiter.bytes);
                 waitingThreads--;
                 waiter.granted = true;
@@ -223,6 +244,17 @@ public final class Budget {
         }
         // A record that needs most of the buffer gets it when the buffer is empty.
         return freeBytes == capacityBytes || (!group.equals(stalled) && group.heldBytes + bytes <= leftBytes);
+    }
+
+    private boolean needsProof(Account account, long bytes) {
+        return isMostlyStalled()
+                && freeBytes - bytes < capacityBytes / 8
+                && !account.proven
+                && account.heldBytes + bytes > PROBE_BYTES;
+    }
+
+    private boolean isMostlyStalled() {
+        return stalled.heldBytes > capacityBytes / 2;
     }
 
     private synchronized void charge(Account account, long bytes) {

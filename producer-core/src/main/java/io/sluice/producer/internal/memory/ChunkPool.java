@@ -74,13 +74,18 @@ public final class ChunkPool {
         if (chunk != null) {
             pooledBytes -= bytes;
         }
+        trim();
+        return chunk;
+    }
+
+    /** Lets go of what the budget no longer has free. */
+    public synchronized void trim() {
         for (int i = shelves.size() - 1; i >= 0 && pooledBytes > budget.freeBytes(); i--) {
             ArrayDeque<byte[]> shelf = shelves.get(i);
             while (!shelf.isEmpty() && pooledBytes > budget.freeBytes()) {
                 pooledBytes -= shelf.removeLast().length;
             }
         }
-        return chunk;
     }
 
     private boolean isPooledSize(int bytes) {

@@ -128,6 +128,7 @@ public final class Metadata {
             refresher.wantSignOfLife();
         } else {
             refresh(topic, nowNanos);
+            active.touch(topic);
         }
     }
 
@@ -135,8 +136,12 @@ public final class Metadata {
         questions.failAll(cause);
     }
 
-    public void onConnectionFailed() {
+    /** A broker that hangs up may have lost its partitions: with {@code acks=0} it has no other way to say so. */
+    public void onConnectionFailed(boolean wasInUse) {
         refresher.onConnectionFailed();
+        if (wasInUse) {
+            active.all().forEach(topic -> refresher.want(topic, false));
+        }
     }
 
     /** Notes brokers that a Produce response named. */

@@ -197,7 +197,7 @@ final class Refresher {
             }
             boolean news = metadata.apply(response, broker, number, nowNanos);
             metadata.askAgainIfAwaited(topics);
-            if (!news && fruitlessAnswers > 0 && !stale.isEmpty()) {
+            if (!news && !topics.isEmpty() && metadata.isAwaited()) {
                 brokers.dialAnother(nowNanos); // this broker may be the one that is behind
             }
             brokers.dropStrangers(nowNanos);

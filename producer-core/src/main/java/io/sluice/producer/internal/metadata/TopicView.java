@@ -17,9 +17,13 @@ import org.jspecify.annotations.Nullable;
 public final class TopicView {
     private static final int NONE = -1;
 
+    /** Before Kafka 2.8 a stale broker and a topic made again with fewer partitions look alike. The stale one passes. */
+    private static final int ANSWERS_TO_BELIEVE_SHRINKING = 3;
+
     private final TopicQueues queues;
     private UUID id = MetadataResponse.NO_TOPIC_ID;
     private int incarnation;
+    private int shrunkAnswers;
     private List<PartitionInfo> partitions = List.of();
     private int[] leaderIds = {};
     private int[] leaderEpochs = {};
@@ -79,6 +83,10 @@ public final class TopicView {
     void update(MetadataResponse.Topic answer, Brokers brokers) {
         lastError = null;
         boolean hasId = !answer.topicId().equals(MetadataResponse.NO_TOPIC_ID);
+        shrunkAnswers = !hasId && answer.partitions().size() < leaderIds.length ? shrunkAnswers + 1 : 0;
+        if (shrunkAnswers > 0 && shrunkAnswers < ANSWERS_TO_BELIEVE_SHRINKING) {
+            return;
+        }
         // Epochs start again when a topic is made again, so they can be compared only under one topic id.
         boolean sameTopic = hasId && answer.topicId().equals(id);
         if (hasId && !sameTopic && !id.equals(MetadataResponse.NO_TOPIC_ID)) {

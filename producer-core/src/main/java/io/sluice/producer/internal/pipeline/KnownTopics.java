@@ -70,12 +70,16 @@ final class KnownTopics {
 
     /** The cluster as a partitioner sees it, with this topic in it. The same object until metadata changes. */
     Cluster clusterWith(TopicQueues topic, Routes routes) {
+        topic.keepRoutes();
         Summary summary = sender.cluster();
         Snapshot last = snapshot;
         if (last != null && isCurrent(last, summary, topic, routes)) {
             return last.cluster();
         }
-        List<PartitionInfo> partitions = new ArrayList<>(routes.openPartitions());
+        // Read again: the caller's routes may be older than the summary that this will be cached under.
+
+        Routes latest = Objects.requireNonNullElse(topic.routes(), routes);
+        List<PartitionInfo> partitions = new ArrayList<>(latest.openPartitions());
         for (TopicQueues other : sender.accumulator().topics()) {
             Routes known = other.routes();
             if (known != null && !other.equals(topic)) {

@@ -100,13 +100,15 @@ final class SendPath<K, V> {
                     ? valueSerializer.serialize(record.topic(), record.headers(), record.value())
                     : valueSerializer.serialize(record.topic(), record.value());
         } catch (RuntimeException thrown) {
-            throw serializerFailed(record, thrown);
+            throw thrownAt(record, thrown instanceof ClassCastException ? wrongType(thrown) : thrown);
         }
         RecordFuture future = newFuture(record, key, value, callback);
         try {
             append(record, key, value, future, maxWaitNanos);
         } catch (Refusal refusal) {
             refuse(record, future, refusal);
+        } catch (RuntimeException thrown) {
+            throw thrownAt(record, thrown);
         }
         return future;
     }
@@ -182,7 +184,8 @@ final class SendPath<K, V> {
         int number = refusal.partition() == Routes.ANY_PARTITION ? requestedPartition(record) : refusal.partition();
         TopicPartition partition = new TopicPartition(record.topic(), number);
         boolean leavesGap = failure.reason() != Reason.FILTERED; // a filter means to leave records out
-        if (leavesGap && gapless && failure.reason() != Reason.PARTITION_HALTED) {
+        // A record that has no partition yet may belong to any, so it halts them all.
+        if (leavesGap && gapless && (failure.reason() != Reason.PARTITION_HALTED || number < 0)) {
             accumulator.halt(partition);
         }
         if (leavesGap && transactions != null) {
@@ -197,15 +200,16 @@ final class SendPath<K, V> {
         sender.callbacks().refuse(future, partition, failure);
     }
 
-    /** As in Apache's client, the interceptors that saw the record hear how it ended, and the callback does not. */
-    private RuntimeException serializerFailed(ProducerRecord<K, V> record, RuntimeException thrown) {
-        RuntimeException failure = thrown instanceof ClassCastException
-                ? new SerializationException(
-                        "The record's key or value is not of the type that key.serializer ("
-                                + keySerializer.getClass().getName() + ") or value.serializer ("
-                                + valueSerializer.getClass().getName() + ") takes",
-                        thrown)
-                : thrown;
+    private SerializationException wrongType(RuntimeException thrown) {
+        return new SerializationException(
+                "The record's key or value is not of the type that key.serializer ("
+                        + keySerializer.getClass().getName() + ") or value.serializer ("
+                        + valueSerializer.getClass().getName() + ") takes",
+                thrown);
+    }
+
+    /** When {@code send} throws, the interceptors that saw the record hear how it ended, and the callback does not. */
+    private RuntimeException thrownAt(ProducerRecord<K, V> record, RuntimeException failure) {
         if (interceptors != null) {
             TopicPartition partition = new TopicPartition(record.topic(), requestedPartition(record));
             interceptors.before(null, record).onCompletion(new RecordMetadata(partition, -1, -1, -1, -1), failure);

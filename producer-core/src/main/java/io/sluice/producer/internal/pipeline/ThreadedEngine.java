@@ -62,7 +62,7 @@ public final class ThreadedEngine<K, V> {
         return engine;
     }
 
-    /** The future is completed on a worker, so that what the application chains to it never runs on the Sender. */
+    /** The future is completed on a thread of its own, so that what the application chains to it never runs on the Sender. */
     public CompletableFuture<List<Node>> checkHealth() {
         CompletableFuture<List<Node>> result = new CompletableFuture<>();
         var unused = engine.sender()
@@ -75,7 +75,7 @@ public final class ThreadedEngine<K, V> {
                                 result.completeExceptionally(failure);
                             }
                         },
-                        threads.workers());
+                        threads.answers());
         return result;
     }
 
@@ -92,9 +92,11 @@ public final class ThreadedEngine<K, V> {
             broken = true;
             failRecordsUntilClosed(failure);
         } finally {
-            network.close();
-            engine.sender().release();
-            threads.completion().execute(this::end); // closing plug-ins is users' code, which the Sender never runs
+            try {
+                network.close();
+            } finally {
+                threads.completion().execute(this::end); // closing plug-ins is users' code, which the Sender never runs
+            }
         }
     }
 
@@ -111,6 +113,7 @@ public final class ThreadedEngine<K, V> {
                             ? 0
                             : deadlineNanos == Long.MAX_VALUE ? deadlineNanos : deadlineNanos - restNanos);
             mailbox.onAwake();
+            Thread.interrupted(); // only close() ends this thread, and a flag left set would make it spin
             nowNanos = clock.nanoTime();
             network.deliver(nowNanos);
             sender.advance(nowNanos);
@@ -143,8 +146,9 @@ public final class ThreadedEngine<K, V> {
 
     private void end() {
         try {
-            engine.sender().callbacks().runAsCallback(plugins::close);
             engine.metrics().close();
+            engine.sender().callbacks().runAsCallback(plugins::close);
+            engine.sender().release();
         } finally {
             threads.shutDown();
             ended.countDown();

@@ -24,12 +24,14 @@ final class Threads {
     private final ExecutorService completion;
     private final ExecutorService helper;
     private final ExecutorService workers;
+    private final ExecutorService answers;
 
     Threads(String clientId) {
         this.clientId = clientId;
         this.completion = new Pool("callbacks", 1, 1, new LinkedBlockingQueue<>());
         this.helper = new Pool("compression", 1, 1, new LinkedBlockingQueue<>());
         this.workers = new Pool("lookups", 0, Integer.MAX_VALUE, new SynchronousQueue<>());
+        this.answers = new Pool("answers", 0, Integer.MAX_VALUE, new SynchronousQueue<>());
     }
 
     Executor completion() {
@@ -40,9 +42,14 @@ final class Threads {
         return helper;
     }
 
-    /** For work that blocks, such as DNS. One stuck task does not hold up another. */
+    /** For work that blocks, such as DNS: a thread per attempt to connect. One stuck task does not hold up another. */
     Executor workers() {
         return workers;
+    }
+
+    /** For completing futures that the application may chain anything to, even {@code close}. Never interrupted. */
+    Executor answers() {
+        return answers;
     }
 
     Thread newThread(String role, Runnable work) {
@@ -56,6 +63,7 @@ final class Threads {
     void shutDown() {
         completion.shutdown();
         helper.shutdown();
+        answers.shutdown();
         workers.shutdownNow();
     }
 

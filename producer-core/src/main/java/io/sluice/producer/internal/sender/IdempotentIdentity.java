@@ -48,11 +48,15 @@ final class IdempotentIdentity implements Identity {
 
     @Override
     public void retire(long id) {
-        onClusterReplaced();
+        forgetId();
     }
 
     @Override
     public void onClusterReplaced() {
+        forgetId();
+    }
+
+    private void forgetId() {
         issued = null;
         setbacks = 0;
         wakeNanos = 0;

@@ -38,7 +38,7 @@ interface Identity extends ProducerIdSource {
     /** Hears of every failure of accepted records, before their callbacks run. */
     default void onRecordsFailed(Failure failure, RecordMetadata first, boolean leftSequenceGap) {}
 
-    /** Hears that nothing more can be sent. */
+    /** Hears that records cannot be sent, for good or until a credential is mended. A transaction survives neither. */
     default void onStopped(Throwable cause) {}
 
     default void onClusterReplaced() {}

@@ -59,10 +59,10 @@ final class Outcomes {
 
     /** Reports a batch that the sequencer has acknowledged. */
     void succeed(Lane lane, Batch batch, long baseOffset, long logAppendTimeMillis, long nowNanos) {
+        batch.succeed(baseOffset, logAppendTimeMillis);
         lane.onAcknowledged();
         metrics.topic(lane.topic.name())
                 .batchAcknowledged(batch.recordCount(), nowNanos - batch.createdNanos(), nowNanos);
-        batch.succeed(baseOffset, logAppendTimeMillis);
         report(lane);
     }
 

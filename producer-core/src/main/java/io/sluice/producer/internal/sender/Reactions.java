@@ -24,12 +24,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Asks the sequencer what should become of a batch after an attempt, and does it. */
 final class Reactions {
-    private static final Logger LOG = LoggerFactory.getLogger(Reactions.class);
 
     private final Lanes lanes;
     private final Scheduler scheduler;
@@ -40,6 +37,7 @@ final class Reactions {
     private final ProducerMetrics metrics;
     private final Consumer<Failure> failProducer;
     private final Set<TopicView> answeredTopics = new LinkedHashSet<>();
+    private final RefusalLog log = new RefusalLog();
     private int requestsInFlight;
 
     Reactions(
@@ -115,13 +113,11 @@ final class Reactions {
                 batch,
                 new Answer(answer.errorCode(), version, answer.baseOffset(), answer.logStartOffset(), named.size()));
         if (verdict == Verdict.ACKNOWLEDGE) {
-            if (lane.lastError instanceof BrokerError) {
-                LOG.info("{} takes records again", lane.queue.partition());
-            }
             // Asked about a batch that it has already, a broker gives the batch's own time as if it had set it.
             boolean echoed = wasInDoubt && answer.logAppendTimeMs() == batch.maxTimestampMillis();
             long baseOffset = answer.errorCode() == ErrorCode.NONE ? answer.baseOffset() : -1;
             outcomes.succeed(lane, batch, baseOffset, echoed ? -1 : answer.logAppendTimeMs(), nowNanos);
+            log.onAcknowledged(lane);
         } else if (answer.errorCode() != ErrorCode.NONE) {
             BrokerError error = new BrokerError(broker, answer.errorCode(), detailOf(answer));
             onRefused(lane, batch, verdict, error, answer, named, nowNanos);
@@ -143,7 +139,8 @@ final class Reactions {
             Map<Integer, Failure> named,
             long nowNanos) {
         if (verdict != Verdict.RESEND_IN_TURN) {
-            note(lane, error);
+            lane.lastError = error;
+            log.onRefused(lane, error, nowNanos);
         }
         boolean hinted = followHint(lane, answer.currentLeader());
         if (hinted || verdict == Verdict.REFRESH_AND_RESEND || verdict == Verdict.OUT_OF_RETRIES) {
@@ -198,13 +195,6 @@ final class Reactions {
 
     private static boolean followHint(Lane lane, ProduceResponse.@Nullable CurrentLeader hint) {
         return hint != null && lane.topic.acceptHint(lane.partition(), hint.leaderId(), hint.leaderEpoch());
-    }
-
-    private static void note(Lane lane, BrokerError error) {
-        if (!(lane.lastError instanceof BrokerError last && last.code() == error.code())) {
-            LOG.warn("{} was refused a batch: {}", lane.queue.partition(), error.getMessage());
-        }
-        lane.lastError = error;
     }
 
     private static Failure outOfRetries(Throwable cause) {

@@ -71,10 +71,12 @@ final class Scheduler {
         while (rooms.nextTimerNanos() <= nowNanos) {
             Lane lane = rooms.firstDue();
             if (lane.wait == Wait.LINGER) {
-                // One request for all that are lingering costs far less than one each, a moment apart.
+                // One request for all that linger at this leader costs far less than one each, a moment apart.
                 for (Lane other : rooms.lingeringWith(lane)) {
-                    other.ridesAlong = true;
-                    visit(other, nowNanos);
+                    if (other.leaderId() == lane.leaderId()) {
+                        other.ridesAlong = true;
+                        visit(other, nowNanos);
+                    }
                 }
             } else {
                 visit(lane, nowNanos);

@@ -7,9 +7,9 @@ import io.sluice.producer.Reason;
 import io.sluice.producer.SluiceException;
 import io.sluice.producer.internal.accumulator.BatchPreparer;
 import io.sluice.producer.internal.accumulator.PartitionQueue;
+import io.sluice.producer.internal.accumulator.QueueContext;
 import io.sluice.producer.internal.accumulator.RecordAccumulator;
 import io.sluice.producer.internal.accumulator.SenderSignals;
-import io.sluice.producer.internal.accumulator.Surroundings;
 import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.completion.Callbacks;
 import io.sluice.producer.internal.completion.Failure;
@@ -23,14 +23,10 @@ import io.sluice.producer.internal.connection.Connector;
 import io.sluice.producer.internal.memory.Budget;
 import io.sluice.producer.internal.memory.ChunkPool;
 import io.sluice.producer.internal.metadata.Backoff;
-import io.sluice.producer.internal.metadata.Broker;
-import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.metadata.Metadata;
-import io.sluice.producer.internal.metadata.TopicView;
 import io.sluice.producer.internal.metrics.Gauge;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
-import io.sluice.producer.internal.routing.Routes;
 import io.sluice.producer.internal.transaction.Transactions;
 import java.util.List;
 import java.util.Objects;
@@ -43,35 +39,37 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Takes batches from the accumulator to their outcomes. It is handed the time and the network's events, and has no
- * thread of its own: a loop calls {@link #advance} after each event, and at {@link #nextDeadlineNanos}. The methods
- * that return futures may be called from any thread.
+ * thread of its own: a loop calls {@link #advance} after each event, and at {@link #nextDeadlineNanos}. Those two, {@link
+ * #isFinished} and the two for a breakdown belong to the loop. Any thread may call the other public methods.
  */
 public final class Sender {
     private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
 
+    final Outstanding outstanding = new Outstanding();
+    final Brokers brokers;
+    final Metadata metadata;
+    final Identity identity;
+    final Lanes lanes;
+    final WaitingRooms rooms = new WaitingRooms();
+    final Scheduler scheduler;
+    final Dispatcher dispatcher;
+    final ParkingAttendant attendant;
+
     private final Mailbox mailbox;
     private final Connector connector;
-    private final Outstanding outstanding = new Outstanding();
     private final Callbacks callbacks;
     private final Budget budget;
     private final BatchPreparer preparer;
     private final RecordAccumulator accumulator;
-    private final Brokers brokers;
-    private final Metadata metadata;
-    private final Identity identity;
     private final @Nullable Transactions transactions;
-    private final Lanes lanes;
-    private final WaitingRooms rooms = new WaitingRooms();
     private final Outcomes outcomes;
-    private final Scheduler scheduler;
     private final Reactions reactions;
-    private final Dispatcher dispatcher;
-    private final ParkingAttendant parking;
     private final Shutdown shutdown;
     private long nowNanos;
 
     public Sender(Settings settings, Environment world, ProducerMetrics metrics) {
-        Events events = new Events();
+        ClusterEvents events = new ClusterEvents(this);
+        SenderSignals signals = new AccumulatorSignals(this, world.mailbox());
         Backoff backoff = new Backoff(settings, world.random());
         boolean gapless = settings.get(DeliverySettings.ENABLE_GAPLESS_GUARANTEE);
         mailbox = world.mailbox();
@@ -87,18 +85,18 @@ public final class Sender {
 
         callbacks = new Callbacks(world.completionThread());
         budget = new Budget(settings.get(BatchSettings.BUFFER_MEMORY), this::endLinger);
-        preparer = new BatchPreparer(world.helperThread(), events);
-        Surroundings surroundings = new Surroundings(
+        preparer = new BatchPreparer(world.helperThread(), signals);
+        QueueContext context = new QueueContext(
                 budget,
                 new ChunkPool(budget),
                 outstanding,
                 callbacks,
-                events,
+                signals,
                 world.clock(),
                 transactions == null ? () -> {} : transactions::checkMaySend,
                 settings.get(BatchSettings.MAX_REQUEST_SIZE),
                 settings.nanos(RoutingSettings.PARTITIONER_AVAILABILITY_TIMEOUT_MS));
-        accumulator = new RecordAccumulator(settings, surroundings, preparer, metrics);
+        accumulator = new RecordAccumulator(settings, context, preparer, metrics);
 
         int maxInFlight = settings.get(DeliverySettings.MAX_IN_FLIGHT);
         int retries = settings.get(DeliverySettings.RETRIES);
@@ -108,7 +106,7 @@ public final class Sender {
         scheduler = new Scheduler(rooms, brokers, metadata, identity, budget, outcomes);
         reactions = new Reactions(lanes, scheduler, outcomes, metadata, backoff, preparer, metrics, this::stopSending);
         dispatcher = new Dispatcher(settings, rooms, scheduler, outcomes, reactions, identity, preparer, metrics);
-        parking = new ParkingAttendant(metadata, brokers, outcomes, preparer, budget);
+        attendant = new ParkingAttendant(metadata, brokers, outcomes, preparer, budget);
         shutdown = new Shutdown(this, transactions, settings.nanos(DeliverySettings.REQUEST_TIMEOUT_MS));
 
         metrics.gauge(Gauge.BUFFER_TOTAL_BYTES, budget::capacityBytes);
@@ -135,7 +133,7 @@ public final class Sender {
         brokers.advance(nowNanos);
         readSignals();
         scheduler.fireTimers(nowNanos);
-        parking.advance(nowNanos);
+        attendant.advance(nowNanos);
         shutdown.advance(nowNanos);
         if (outcomes.terminalFailure() == null) {
             metadata.advance(nowNanos);
@@ -149,7 +147,7 @@ public final class Sender {
         reactions.noteUse(nowNanos);
     }
 
-    /** The part of {@link #advance} that is left after {@link #onBroken}. It touches no connection. */
+    /** The part of {@link #advance} that is left after {@link #onBroken}. It sends nothing. */
     public void advanceWhileBroken() {
         mailbox.runTasks(nowNanos);
         readSignals();
@@ -162,7 +160,7 @@ public final class Sender {
         if (outcomes.terminalFailure() != null) {
             return deadlineNanos;
         }
-        deadlineNanos = Math.min(deadlineNanos, Math.min(rooms.nextTimerNanos(), parking.nextDeadlineNanos()));
+        deadlineNanos = Math.min(deadlineNanos, Math.min(rooms.nextTimerNanos(), attendant.nextDeadlineNanos()));
         return Math.min(deadlineNanos, Math.min(metadata.nextDeadlineNanos(), identity.nextDeadlineNanos()));
     }
 
@@ -180,8 +178,8 @@ public final class Sender {
 
     /** Fails every pending and later record, because the loop or a codec has met something that it cannot handle. */
     public void onBroken(Throwable cause) {
-        LOG.error("The producer has broken down; every record now fails", cause);
         stopSending(new Failure(Reason.PRODUCER_FAILED, "the producer broke down, so close it: " + cause, cause));
+        LOG.error("The producer has broken down; every record now fails", cause);
     }
 
     public RecordAccumulator accumulator() {
@@ -249,7 +247,7 @@ public final class Sender {
         return ask(now -> {
             long records = 0;
             for (TopicQueues topic : accumulator.topics()) {
-                records += parking.fail(topic, failure, now);
+                records += attendant.fail(topic, failure, now);
             }
             for (Lane lane : lanes.all()) {
                 records += outcomes.discard(lane, failure, now);
@@ -263,7 +261,7 @@ public final class Sender {
         return ask(now -> {
             StatusReport report = new StatusReport(brokers, budget, now);
             for (TopicQueues topic : accumulator.topics()) {
-                report.addParked(topic, parking.lastErrorOf(metadata.viewOf(topic)));
+                report.addParked(topic, attendant.lastErrorOf(metadata.viewOf(topic)));
                 lanes.of(topic).forEach(lane -> report.add(lane, scheduler.lastErrorOf(lane)));
             }
             return report.sorted();
@@ -295,7 +293,7 @@ public final class Sender {
     }
 
     void failUnlessInFlight(Failure failure) {
-        accumulator.topics().forEach(topic -> parking.fail(topic, failure, nowNanos));
+        accumulator.topics().forEach(topic -> attendant.fail(topic, failure, nowNanos));
         failUnlessInFlight(lanes.all(), failure, nowNanos);
     }
 
@@ -305,11 +303,11 @@ public final class Sender {
         Failure first = Objects.requireNonNull(outcomes.terminalFailure());
         identity.onStopped(first.cause() != null ? first.cause() : exceptionFor(first));
         metadata.failQuestions(exceptionFor(first));
-        accumulator.topics().forEach(topic -> parking.fail(topic, first, nowNanos));
+        accumulator.topics().forEach(topic -> attendant.fail(topic, first, nowNanos));
         scheduler.visitAll(lanes.all(), nowNanos);
     }
 
-    private void failUnlessInFlight(List<Lane> which, Failure failure, long now) {
+    void failUnlessInFlight(List<Lane> which, Failure failure, long now) {
         for (Lane lane : which) {
             outcomes.failUnlessInFlight(lane, failure, now);
             scheduler.visit(lane, now);
@@ -342,87 +340,5 @@ public final class Sender {
 
     private static SluiceException exceptionFor(Failure failure) {
         return new SluiceException("Nothing can be sent: " + failure.explanation(), failure.cause());
-    }
-
-    /** What the accumulator, the metadata and the connections have to tell. */
-    private final class Events implements SenderSignals, Metadata.Listener, Brokers.Listener {
-        @Override
-        public void onChanged(PartitionQueue queue) {
-            mailbox.onChanged(queue);
-        }
-
-        @Override
-        public void wakeBy(long nanos) {
-            mailbox.wakeBy(nanos);
-        }
-
-        @Override
-        public void onMetadataWanted(TopicQueues topic) {
-            post(now -> parking.onParked(topic, now));
-        }
-
-        @Override
-        public void onBroken(Throwable cause) {
-            post(now -> Sender.this.onBroken(cause));
-        }
-
-        @Override
-        public void onRoutes(TopicView topic, Routes routes, long now) {
-            parking.onRoutes(topic, routes, now);
-            scheduler.visitAll(lanes.of(topic.queues()), now);
-        }
-
-        @Override
-        public void onTopicError(TopicView topic, BrokerError error, boolean isFinal, long now) {
-            if (isFinal) {
-                parking.fail(topic.queues(), error.toFailure(), now);
-                failUnlessInFlight(lanes.of(topic.queues()), error.toFailure(), now);
-            } else {
-                parking.onTopicUnavailable(topic.queues());
-                scheduler.visitAll(lanes.of(topic.queues()), now);
-            }
-        }
-
-        @Override
-        public void onBrokersChanged(long now) {
-            scheduler.visitAll(lanes.all(), now);
-            rooms.dropEmptyLines();
-        }
-
-        @Override
-        public void onClusterReplaced() {
-            identity.onClusterReplaced();
-            lanes.all().forEach(lane -> lane.sequencer.onLogReplaced());
-        }
-
-        @Override
-        public boolean isBusy(TopicView topic) {
-            return topic.queues().parking().size() > 0
-                    || topic.queues().isHalted(Routes.ANY_PARTITION)
-                    || lanes.of(topic.queues()).stream()
-                            .anyMatch(lane -> lane.oldestBatch() != null || lane.queue.isHalted());
-        }
-
-        @Override
-        public boolean hasRecords() {
-            return !outstanding.isEmpty();
-        }
-
-        @Override
-        public void onFailed(Broker broker, ConnectionFailure cause, long now) {
-            metadata.onConnectionFailed();
-            rooms.lineAt(broker).forEach(lane -> metadata.refresh(lane.topic, now));
-            if (cause.canHeal()) {
-                return;
-            }
-            Failure failure = failureFor(cause);
-            dispatcher.failLine(broker, failure, now);
-            if (!brokers.anyIsConnected()) {
-                // Later records dial again, so mending the cause needs no restart unless a transaction was under way.
-                metadata.failQuestions(cause);
-                failUnlessInFlight(failure);
-                identity.onStopped(cause);
-            }
-        }
     }
 }

@@ -30,7 +30,7 @@ final class StatusReport {
 
     void addParked(TopicQueues topic, @Nullable Throwable lastError) {
         Parking parking = topic.parking();
-        if (parking.size() > 0 || topic.isHalted(Routes.ANY_PARTITION)) {
+        if (parking.size() > 0 || topic.hasHaltedWithoutQueue()) {
             statuses.add(new PartitionStatus(
                     new TopicPartition(topic.name(), Routes.ANY_PARTITION),
                     Optional.empty(),
@@ -39,7 +39,7 @@ final class StatusReport {
                     0,
                     ageOf(parking.oldestNanos()),
                     Optional.ofNullable(lastError).map(Throwable::getMessage),
-                    topic.isHalted(Routes.ANY_PARTITION)));
+                    topic.hasHaltedWithoutQueue()));
         }
     }
 

@@ -13,7 +13,7 @@ import io.sluice.producer.internal.network.Clock;
  * @param transactionCheck throws if the transaction, if any, takes no records now
  * @param availabilityTimeoutNanos {@code partitioner.availability.timeout.ms}, or 0
  */
-public record Surroundings(
+public record QueueContext(
         Budget budget,
         ChunkPool chunks,
         Outstanding outstanding,
