@@ -30,7 +30,7 @@ final class BrokerVersions {
         ObjLongConsumer<ApiVersionsResponse> onAnswer = (answer, answeredNanos) -> {
             ErrorCode error = answer.errorCode();
             if (error == ErrorCode.NONE) {
-                then.accept(new BrokerVersions(answer), answeredNanos);
+                new BrokerVersions(answer).requireBroker(dialogue, then, answeredNanos);
             } else if (error != ErrorCode.UNSUPPORTED_VERSION) {
                 dialogue.fail(new IOException("it answered " + error), answeredNanos);
             } else if (version == 0) {
@@ -43,6 +43,17 @@ final class BrokerVersions {
             }
         };
         dialogue.ask(QUESTION, version, onAnswer, nowNanos);
+    }
+
+    /** The failure counts as one that can heal, because the other addresses of a bootstrap list may well serve. */
+    private void requireBroker(Dialogue dialogue, ObjLongConsumer<BrokerVersions> then, long nowNanos) {
+        if (highest(ApiKey.METADATA, 0, Short.MAX_VALUE) != NONE) {
+            then.accept(this, nowNanos);
+        } else {
+            String why =
+                    "this port serves no Metadata version that we know. It is probably a KRaft controller's: use a broker's port";
+            dialogue.fail(new IOException(why), nowNanos);
+        }
     }
 
     /** The highest version within the range that the broker has too, or {@link #NONE}. */

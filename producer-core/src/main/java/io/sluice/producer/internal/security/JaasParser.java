@@ -53,7 +53,7 @@ final class JaasParser {
         JaasParser parser = new JaasParser(source, text);
         Map<String, List<JaasEntry>> sections = new LinkedHashMap<>();
         while (parser.tokens.ttype != StreamTokenizer.TT_EOF) {
-            String name = parser.text("expected the name of a section, such as KafkaClient");
+            String name = parser.word("expected the name of a section, such as KafkaClient");
             if (!parser.skip('{')) throw parser.error("expected '{' after the name of a section");
             List<JaasEntry> entries = sections.computeIfAbsent(name, unused -> new ArrayList<>());
             while (!parser.skip('}')) {
@@ -67,7 +67,7 @@ final class JaasParser {
 
     private JaasEntry entry() {
         if (isQuoted()) throw error("it begins with a quote. Quote the options' values only, not the whole entry");
-        String module = text("expected the class name of a login module");
+        String module = word("expected the class name of a login module");
         String noFlag = "expected 'required' after the login module's class name";
         if (!FLAGS.contains(text(noFlag).toLowerCase(Locale.ROOT))) throw error(noFlag);
         Map<String, String> options = new LinkedHashMap<>();
@@ -78,7 +78,7 @@ final class JaasParser {
             }
             String malformed = "option " + number + " is not name=\"value\". Put each value in straight double quotes,"
                     + " with '\\' before any quote inside it";
-            String name = text(malformed);
+            String name = word(malformed);
             if (!skip('=')) throw error(malformed);
             if (tokens.ttype == StreamTokenizer.TT_WORD && TYPOGRAPHIC_QUOTES.indexOf(tokens.sval.charAt(0)) >= 0) {
                 throw error("option " + number + " is in typographic quotes. Use straight ones");
@@ -90,6 +90,13 @@ final class JaasParser {
 
     private boolean isQuoted() {
         return tokens.ttype == '"' || tokens.ttype == '\'';
+    }
+
+    private String word(String otherwise) {
+        if (tokens.ttype == StreamTokenizer.TT_WORD && tokens.sval.startsWith("#")) {
+            throw error("'#' starts no comment in JAAS. Use // instead");
+        }
+        return text(otherwise);
     }
 
     private String text(String otherwise) {

@@ -40,7 +40,7 @@ class BrokerConnectionTest {
         assertThat(peer.closed).isTrue();
         assertThat(rig.events).isEmpty();
         assertThat(rig.connection.nextDeadlineNanos()).isEqualTo(Long.MAX_VALUE);
-        assertThat(rig.connection.isBackingOff(rig.nowNanos)).isFalse();
+        assertThat(rig.dial()).as("no backoff follows").isNotSameAs(peer);
     }
 
     @Test
@@ -52,9 +52,23 @@ class BrokerConnectionTest {
 
         assertThat(peer.unanswered).extracting(RequestHeader::version).containsExactly((short) 0);
         ApiVersion oldProduce = new ApiVersion((short) 0, (short) 0, (short) 2);
-        peer.answer(new ApiVersionsResponse(ErrorCode.NONE, List.of(oldProduce), 0, List.of(), -1, List.of()));
+        peer.answer(new ApiVersionsResponse(
+                ErrorCode.NONE, List.of(oldProduce, ApiVersion.of(ApiKey.METADATA)), 0, List.of(), -1, List.of()));
         assertThatThrownBy(() -> rig.connection.version(ApiKey.PRODUCE))
                 .hasMessageContainingAll("broker.test:9092", "0 to 2", "3 to ");
+    }
+
+    @Test
+    void aControllersPortNeverBecomesReady() {
+        Rig rig = new Rig();
+        Peer peer = rig.dial();
+        peer.accept();
+        List<ApiVersion> offered = List.of(ApiVersion.of(ApiKey.API_VERSIONS), ApiVersion.of(ApiKey.FETCH));
+        peer.answer(new ApiVersionsResponse(ErrorCode.NONE, offered, 0, List.of(), -1, List.of()));
+
+        assertThat(rig.events).containsExactly("failed");
+        assertThat(rig.connection.lastFailure()).hasMessageContainingAll("broker.test:9092", "KRaft controller");
+        assertThat(rig.connection.lastFailure().step()).isEqualTo(Step.VERSIONS);
     }
 
     @Test

@@ -55,6 +55,7 @@ public class LoginSettingsTest {
         required username="a" password="hunter two;    | ends without ';'
         required username="a" password=“huntertwo”;    | typographic quotes
         username="a" password="hunter two";            | expected 'required'
+        required # the app's username="a";             | starts no comment
         required username="hunter two";                | needs a password
         """)
     void aMistakeIsNamedAndNoPartOfThePasswordIs(String rest, String cause) {
