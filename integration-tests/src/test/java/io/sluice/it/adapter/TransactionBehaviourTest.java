@@ -90,13 +90,12 @@ class TransactionBehaviourTest {
         try (Producer<String, String> old = begin(client)) {
             old.send(new ProducerRecord<>(topic, "zombie"));
             old.flush();
-            begin(client).close();
+            takeOverTheId(client);
 
             assertThatThrownBy(old::commitTransaction).isInstanceOf(ProducerFencedException.class);
             assertThatThrownBy(old::beginTransaction).isInstanceOf(ProducerFencedException.class);
             assertThat(failureOf(old.send(new ProducerRecord<>(topic, "more"))))
                     .isInstanceOf(ProducerFencedException.class);
-            old.close(Duration.ZERO); // Apache's client would wait out request.timeout.ms
         }
         assertThat(committedValues(topic)).isEmpty();
     }
@@ -106,14 +105,13 @@ class TransactionBehaviourTest {
         try (Producer<String, String> old = begin(client)) {
             old.send(new ProducerRecord<>(topic, "zombie"));
             old.flush();
-            begin(client).close();
+            takeOverTheId(client);
             Future<?> late = old.send(new ProducerRecord<>(topic, "late"));
             old.flush();
 
             assertThat(failureOf(late)).isInstanceOf(InvalidProducerEpochException.class);
             assertThatThrownBy(old::commitTransaction).isInstanceOf(InvalidProducerEpochException.class);
             assertThatThrownBy(old::abortTransaction).isInstanceOf(ProducerFencedException.class);
-            old.close(Duration.ZERO);
         }
     }
 
@@ -141,6 +139,10 @@ class TransactionBehaviourTest {
                     .isInstanceOf(IllegalStateException.class);
             producer.close(Duration.ZERO); // Apache's client has queued that record, and would wait for it
         }
+    }
+
+    private void takeOverTheId(Client client) {
+        begin(client).close(Duration.ZERO); // with an empty transaction open, Apache's close() takes 30 seconds
     }
 
     private Producer<String, String> begin(Client client) {
