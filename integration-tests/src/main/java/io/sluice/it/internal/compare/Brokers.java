@@ -72,6 +72,7 @@ final class Brokers implements AutoCloseable {
             createKeyStore();
             kafka = RealKafka.builder()
                     .fullSpeed()
+                    .jvmOption(Jvm.LEAN_BROKER.toArray(String[]::new))
                     .listener(TLS_LISTENER, "SSL")
                     .property("ssl.keystore.location", keyStore.toString())
                     .property("ssl.keystore.password", keyStorePassword)

@@ -35,12 +35,20 @@ public final class Compare implements Callable<Integer> {
     boolean help;
 
     private Optional<String> librdkafkaVersion = Optional.empty();
+    private boolean brokerIsWarm;
 
     private Compare() {}
 
     public static void main(String[] args) {
         System.exit(new CommandLine(new Compare())
                 .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExecutionExceptionHandler((failure, command, parsed) -> {
+                    if (!(failure instanceof IOException)) {
+                        throw failure;
+                    }
+                    System.err.println(failure.getMessage());
+                    return 1;
+                })
                 .execute(args));
     }
 
@@ -56,6 +64,9 @@ public final class Compare implements Callable<Integer> {
         List<Row> rows = options.rowNames.isEmpty()
                 ? Rows.ALL
                 : options.rowNames.stream().map(this::row).toList();
+        if (options.page != null) {
+            Page.read(options.page); // A mistake shall show now, not after the runs.
+        }
         boolean allRan = options.reportOnly || measure(rows);
         if (options.reportOnly || options.isFullMethod()) {
             writeReport();
@@ -95,6 +106,9 @@ public final class Compare implements Callable<Integer> {
             System.out.println("Skipped: name a JDK 25 with --java25-home or JAVA25_HOME.");
             return Optional.empty();
         }
+        if (!brokerIsWarm && row.method() == Row.Method.WARMED_UP && options.mostWarmUps > 1) {
+            warmUpBroker(brokers);
+        }
         try (Race race = new Race(row, options)) {
             for (Entrant entrant : entrants) {
                 race.enter(entrant, brokers);
@@ -106,6 +120,18 @@ public final class Compare implements Callable<Integer> {
             }
             return Optional.of(result);
         }
+    }
+
+    /** While its JIT is busy the broker takes both cores, and would hold back the clients of the first rows. */
+    private void warmUpBroker(Brokers brokers) throws IOException {
+        System.out.println("Warming up the broker first.");
+        try (Race race = new Race(Rows.BROKER_WARM_UP, new Options())) {
+            for (Entrant entrant : Rows.BROKER_WARM_UP.entrants()) {
+                race.enter(entrant, brokers);
+            }
+            race.run("");
+        }
+        brokerIsWarm = true;
     }
 
     private boolean takesPart(Entrant entrant) {
@@ -143,6 +169,9 @@ public final class Compare implements Callable<Integer> {
         }
         Files.writeString(options.results.resolve("README.md"), Tables.report(saved));
         Files.writeString(options.results.resolve("chart.svg"), Chart.draw(saved));
+        if (options.page != null) {
+            Page.fill(options.page, Tables.summary(saved), Chart.draw(saved));
+        }
         System.out.printf(
                 "%nWrote README.md and chart.svg in %s, from %d of %d rows.%n",
                 options.results, saved.size(), Rows.ALL.size());

@@ -16,7 +16,7 @@ import picocli.CommandLine.Parameters;
 final class Options {
     private static final int FULL_RUNS = 5;
     private static final int FULL_RUN_MILLIS = 1_000;
-    private static final int FULL_WARM_UPS = 15;
+    private static final int FULL_WARM_UPS = 7;
 
     @Parameters(paramLabel = "ROW", description = "The rows to run; all by default.")
     List<String> rowNames = new ArrayList<>();
@@ -33,6 +33,14 @@ final class Options {
             description =
                     "Holds a file per row, README.md and chart.svg; integration-tests/target/comparison by default.")
     Path results = ClassPaths.moduleFolder().resolve("target/comparison");
+
+    @Option(
+            names = "--page",
+            paramLabel = "FILE",
+            description = "Also put the tables into this page, between " + Page.BEGIN + " and " + Page.END
+                    + ", and performance.svg beside it.")
+    @Nullable
+    Path page;
 
     @Option(names = "--client", split = ",", description = "Run only these: ${COMPLETION-CANDIDATES}.")
     List<ClientKind> clients = new ArrayList<>();

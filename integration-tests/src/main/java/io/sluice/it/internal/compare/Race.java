@@ -59,7 +59,5 @@ final class Race implements AutoCloseable {
                 return;
             }
         }
-        System.out.printf(
-                "%s may not be warm after %d warm-up runs.%n", lane.entrant().label(), options.mostWarmUps);
     }
 }

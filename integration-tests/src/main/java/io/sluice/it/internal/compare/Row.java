@@ -5,7 +5,7 @@ import java.util.List;
 /** One comparison: entrants that take turns, and the targets that their medians are held to. */
 record Row(String name, String title, Method method, List<Entrant> entrants, List<Target> targets) {
     enum Method {
-        /** Each entrant keeps its JVM, and is warmed up until the JIT has finished. */
+        /** Each entrant keeps its JVM, and is warmed up until the JIT has finished or the time for that is up. */
         WARMED_UP,
         /** Each entrant keeps its JVM; speed is not what is measured. */
         NOT_WARMED_UP,

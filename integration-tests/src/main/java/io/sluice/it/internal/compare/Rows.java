@@ -30,6 +30,16 @@ final class Rows {
             .flatMap(List::stream)
             .toList();
 
+    /** Many records, and many small requests. It is not reported. */
+    static final Row BROKER_WARM_UP = new Row(
+            "warm-up",
+            "warm-up",
+            Method.NOT_WARMED_UP,
+            List.of(
+                    Entrant.of(ClientKind.BARE_LOOP, BASE),
+                    Entrant.of(ClientKind.SLUICE, batchesOf(1_024)).longer(3)),
+            List.of());
+
     private Rows() {}
 
     private static List<Row> throughput() {

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -15,21 +16,34 @@ final class Tables {
 
     private Tables() {}
 
+    /** The summary, and then every figure of every row. */
     static String report(List<Result> results) {
-        StringBuilder page = new StringBuilder("# Comparison\n\n");
-        page.append(
-                "Written by `./compare`. Each figure is a median, with the lowest and highest run in brackets.\n\n");
-        results.stream()
+        StringBuilder page = new StringBuilder("# Comparison\n\n" + summary(results) + "\n## All figures\n");
+        results.forEach(result -> page.append("\n### " + result.row().title() + "\n\n" + details(result)));
+        return page.toString();
+    }
+
+    /** The conditions, the targets, and the entrants that no target is about. */
+    static String summary(List<Result> results) {
+        StringBuilder text =
+                new StringBuilder("Each figure is a median, with the lowest and highest run in brackets.\n");
+        Map<String, List<String>> rowsByConditions = results.stream()
                 .collect(Collectors.groupingBy(
                         Result::conditions,
                         LinkedHashMap::new,
-                        Collectors.mapping(result -> result.row().name(), Collectors.joining(", "))))
-                .forEach((conditions, rows) -> page.append("- %s. Rows: %s.\n".formatted(conditions, rows)));
-        page.append("\n## Targets\n\n").append(targets(results)).append("\n## All figures\n");
+                        Collectors.mapping(result -> result.row().name(), Collectors.toList())));
+        rowsByConditions.forEach((conditions, rows) ->
+                text.append(conditions + (rowsByConditions.size() > 1 ? " " + rows : "") + ".\n"));
+        text.append("\n").append(targets(results));
         for (Result result : results) {
-            page.append("\n### %s\n\n%s".formatted(result.row().title(), details(result)));
+            List<String> peers = new ArrayList<>(result.labels());
+            result.row().targets().forEach(target -> peers.removeAll(List.of(target.subject(), target.baseline())));
+            if (!peers.isEmpty()) {
+                text.append("\nIn the same runs of the " + result.row().title() + " workload:\n\n");
+                text.append(details(result, peers, List.of(Metric.CPU, Metric.THROUGHPUT)));
+            }
         }
-        return page.toString();
+        return text.toString();
     }
 
     static String targets(List<Result> results) {
@@ -42,15 +56,17 @@ final class Tables {
     }
 
     static String details(Result result) {
+        return details(result, result.labels(), result.metrics());
+    }
+
+    private static String details(Result result, List<String> labels, List<Metric> metrics) {
         List<String> titles = new ArrayList<>(List.of("Measure"));
-        titles.addAll(result.labels());
+        titles.addAll(labels);
         StringBuilder table = new StringBuilder(header(titles));
-        for (Metric metric : result.metrics()) {
+        for (Metric metric : metrics) {
             List<String> cells = new ArrayList<>(List.of(title(metric)));
-            result.labels()
-                    .forEach(label -> cells.add(result.figures(label, metric)
-                            .map(Figures::withSpread)
-                            .orElse(ABSENT)));
+            labels.forEach(label -> cells.add(
+                    result.figures(label, metric).map(Figures::withSpread).orElse(ABSENT)));
             table.append(line(cells));
         }
         return table.toString();

@@ -54,8 +54,8 @@ public final class ClusterPlan {
         return this;
     }
 
-    public ClusterPlan jvmOption(String option) {
-        extraJvmOptions.add(option);
+    public ClusterPlan jvmOption(String... options) {
+        extraJvmOptions.addAll(List.of(options));
         return this;
     }
 

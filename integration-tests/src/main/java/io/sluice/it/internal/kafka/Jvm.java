@@ -19,6 +19,12 @@ public final class Jvm {
     /** The heap that Kafka's own start script gives a broker. */
     static final List<String> FULL_SPEED = List.of("-Xms1g", "-Xmx1g");
 
+    /**
+     * For a broker that shares its cores with the clients being measured. It leaves them more: G1 would treat each
+     * large request as a humongous object and mark the heap without pause.
+     */
+    public static final List<String> LEAN_BROKER = List.of("-XX:+UseParallelGC", "-Xmn512m", "-XX:+AlwaysPreTouch");
+
     private Jvm() {}
 
     public static Path currentHome() {

@@ -8,6 +8,7 @@ import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 
 /** A mini-broker in a JVM of its own, with real Kafka's heap, so that the two can be measured alike. */
@@ -19,7 +20,7 @@ public final class MiniBrokerProcess implements AutoCloseable {
     public MiniBrokerProcess() throws IOException {
         List<String> command = Jvm.command(
                 Jvm.currentHome(),
-                Jvm.FULL_SPEED,
+                Stream.of(Jvm.FULL_SPEED, Jvm.LEAN_BROKER).flatMap(List::stream).toList(),
                 System.getProperty("java.class.path"),
                 MiniBrokerProcess.class.getName(),
                 List.of());

@@ -12,9 +12,10 @@ public enum Metric {
     IDLE_CPU("CPU of the producer's threads", "µs/s"),
     RATE_KEPT("share of the paced rate kept", "%"),
     RETAINED("retained heap and direct memory", "MiB"),
-    /** The rest are for the comparison's own checks. */
-    RECORDS("records acknowledged", ""),
-    COMPILING("share of the run spent compiling", "%");
+    /** Shows whether the warm-up was long enough. */
+    COMPILING("share of the run in which the JIT was busy", "%"),
+    /** For checking against the broker's log. */
+    RECORDS("records acknowledged", "");
 
     private final String title;
     private final String unit;
@@ -33,6 +34,6 @@ public enum Metric {
     }
 
     public boolean isReported() {
-        return this != RECORDS && this != COMPILING;
+        return this != RECORDS;
     }
 }

@@ -44,6 +44,24 @@ class ReportTest {
     }
 
     @Test
+    void onlyTheMarkedPartOfAPageIsReplaced(@TempDir Path folder) throws IOException {
+        Path page =
+                Files.writeString(folder.resolve("page.md"), "top\n" + Page.BEGIN + "\nold\n" + Page.END + "\nend\n");
+
+        Page.fill(page, "new\n", "<svg/>");
+
+        assertThat(page).hasContent("top\n" + Page.BEGIN + "\n\nnew\n\n" + Page.END + "\nend\n");
+        assertThat(folder.resolve("performance.svg")).hasContent("<svg/>");
+    }
+
+    @Test
+    void pageWithoutMarksIsRefused(@TempDir Path folder) throws IOException {
+        Path page = Files.writeString(folder.resolve("page.md"), Page.BEGIN);
+
+        assertThatThrownBy(() -> Page.fill(page, "", "")).hasMessageContaining(Page.END);
+    }
+
+    @Test
     void chartIsWellFormedAndShowsTheShare() throws Exception {
         var svg = new InputSource(new StringReader(Chart.draw(List.of(madeUpResult()))));
 
