@@ -1,0 +1,258 @@
+package io.sluice.idempotence.internal.sequence;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.idempotence.internal.sequence.SequencingRules.Mode;
+import io.sluice.protocol.internal.wire.ErrorCode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PartitionSequencerTest implements ProducerIdSource {
+    private ProducerId issued = new ProducerId(7, (short) 0);
+    private PartitionSequencer<Records> sequencer = sequencer(Mode.IDEMPOTENT, 5, Integer.MAX_VALUE, false);
+
+    @Override
+    public ProducerId current() {
+        return issued;
+    }
+
+    @Override
+    public void retire(long id) {
+        issued = null;
+    }
+
+    @Test
+    void nothingGoesBeforeAnIdIsIssued() {
+        issued = null;
+        admit(1);
+        assertThat(sendAll()).isEmpty();
+
+        issued = new ProducerId(9, (short) 0);
+
+        assertThat(sendAll()).containsExactly("9/0/0");
+    }
+
+    @Test
+    void oneBatchGoesUntilTheFirstAcknowledgementAndThenFive() {
+        List<Records> batches = admit(2, 3, 1, 1, 1, 1, 1);
+        assertThat(sendAll()).containsExactly("7/0/0");
+
+        answer(batches.get(0), ErrorCode.NONE);
+
+        assertThat(sendAll()).containsExactly("7/0/2", "7/0/5", "7/0/6", "7/0/7", "7/0/8");
+        assertThat(sequencer.hasRoom()).isFalse();
+    }
+
+    @Test
+    void theWindowCountsFromTheOldestUnresolvedBatch() {
+        List<Records> batches = pipelined(1, 1, 1, 1, 1, 1);
+        answer(batches.get(0), ErrorCode.REQUEST_TIMED_OUT);
+        batches.subList(1, 5).forEach(batch -> answer(batch, ErrorCode.NONE));
+
+        assertThat(sendAll()).containsExactly("7/0/1");
+        assertThat(sequencer.takeSettled()).as("outcomes wait their turn").isEmpty();
+    }
+
+    @Test
+    void aRetryWaitsForTheAnswersBehindIt() {
+        List<Records> batches = pipelined(1, 1);
+        assertThat(answer(batches.get(0), ErrorCode.NOT_ENOUGH_REPLICAS)).isEqualTo(Verdict.RESEND);
+        assertThat(sendAll()).isEmpty();
+
+        assertThat(answer(batches.get(1), ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER))
+                .isEqualTo(Verdict.RESEND_IN_TURN);
+
+        assertThat(sendAll()).containsExactly("7/0/1", "7/0/2");
+    }
+
+    @Test
+    void aGapRaisesTheEpochAndGoesOneByOne() {
+        List<Records> batches = pipelined(1, 1, 1);
+        answer(batches.get(0), ErrorCode.INVALID_RECORD);
+        batches.subList(1, 3).forEach(batch -> answer(batch, ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER));
+
+        assertThat(sendAll()).containsExactly("7/1/0");
+    }
+
+    @Test
+    void aBatchInDoubtKeepsItsNumbersAndHoldsTheEpoch() {
+        List<Records> batches = pipelined(1, 1);
+        sequencer.giveUp(batches.get(0));
+        assertThat(batches.get(0).isInDoubt()).isTrue();
+        assertThat(sequencer.onUnanswered(batches.get(0), true)).isEqualTo(Verdict.IGNORE);
+        sequencer.onUnanswered(batches.get(1), true);
+        sequencer.takeSettled();
+        admit(1);
+
+        assertThat(sendAll()).containsExactly("7/0/2");
+        assertThat(answer(batches.get(1), ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER))
+                .isEqualTo(Verdict.FAIL);
+        assertThat(sendAll()).containsExactly("7/1/0");
+    }
+
+    @Test
+    void aRequestOfWhichNoByteLeftIsNoAttempt() {
+        Records batch = pipelined(1).get(0);
+
+        sequencer.onUnanswered(batch, false);
+
+        assertThat(batch.isInDoubt()).isFalse();
+        assertThat(batch.attempts()).isZero();
+    }
+
+    @Test
+    void aSplitKeepsItsSequenceRange() {
+        List<Records> batches = pipelined(4, 1);
+        assertThat(answer(batches.get(0), ErrorCode.MESSAGE_TOO_LARGE)).isEqualTo(Verdict.SPLIT);
+        answer(batches.get(1), ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER);
+
+        sequencer.replace(batches.get(0), batches.get(0).halves());
+
+        assertThat(sendAll()).containsExactly("7/0/1", "7/0/3", "7/0/5");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "IDEMPOTENT, false, false, 1, DROP_NAMED_RECORDS",
+        "IDEMPOTENT, false, false, 0, SPLIT",
+        "IDEMPOTENT, false, false, 3, FAIL",
+        "IDEMPOTENT, false, true, 1, FAIL",
+        "IDEMPOTENT, true, false, 1, SPLIT",
+        "TRANSACTIONAL, false, false, 1, FAIL",
+        "PLAIN, false, false, 1, DROP_NAMED_RECORDS"
+    })
+    void whatABadRecordDoesToItsBatch(Mode mode, boolean gapless, boolean inDoubt, int namedRecords, Verdict verdict) {
+        sequencer = sequencer(mode, 5, 9, gapless);
+        Records batch = pipelined(3).get(0);
+        if (inDoubt) {
+            sequencer.onUnanswered(batch, true);
+            sendAll();
+        }
+
+        assertThat(sequencer.onAnswer(batch, new Answer(ErrorCode.INVALID_RECORD, (short) 12, -1, 0, namedRecords)))
+                .isEqualTo(verdict);
+    }
+
+    @Test
+    void beforeVersion8ACorruptMessageMayBeABadRecord() {
+        Records batch = pipelined(3).get(0);
+
+        assertThat(sequencer.onAnswer(batch, new Answer(ErrorCode.CORRUPT_MESSAGE, (short) 7, -1, 0, 0)))
+                .isEqualTo(Verdict.SPLIT);
+    }
+
+    /** The one acknowledged record has offset 0. */
+    @ParameterizedTest
+    @CsvSource({
+        "IDEMPOTENT, -1, 7/0/1",
+        "IDEMPOTENT, 0, 7/1/0",
+        "IDEMPOTENT, 1, 7/1/0",
+        "TRANSACTIONAL, 1, 7/0/0",
+        "TRANSACTIONAL, 0, ''"
+    })
+    void anUnknownProducerIdIsJudgedByTheLogsStart(Mode mode, long logStartOffset, String resentAs) {
+        sequencer = sequencer(mode, 5, 9, false);
+        Records batch = pipelined(1).get(0);
+
+        sequencer.onAnswer(batch, new Answer(ErrorCode.UNKNOWN_PRODUCER_ID, (short) 7, -1, logStartOffset, 0));
+
+        assertThat(String.join("", sendAll())).isEqualTo(resentAs);
+    }
+
+    @Test
+    void theSequenceWrapsToZero() {
+        pipelined(Integer.MAX_VALUE - 2);
+        admit(3, 1);
+
+        assertThat(sendAll()).containsExactly("7/0/2147483646", "7/0/1");
+    }
+
+    @Test
+    void afterTheLastEpochComesANewId() {
+        for (int epoch = 0; epoch <= Short.MAX_VALUE; epoch++) {
+            Records batch = admit(1).get(0);
+            assertThat(sendAll()).containsExactly("7/" + epoch + "/0");
+            answer(batch, ErrorCode.INVALID_RECORD);
+        }
+        admit(1);
+        assertThat(sendAll()).isEmpty();
+        assertThat(issued).isNull();
+
+        issued = new ProducerId(8, (short) 0);
+
+        assertThat(sendAll()).containsExactly("8/0/0");
+    }
+
+    @Test
+    void aTransactionWaitsForItsCoordinatorToRaiseTheEpoch() {
+        sequencer = sequencer(Mode.TRANSACTIONAL, 5, 9, false);
+        answer(pipelined(1).get(0), ErrorCode.INVALID_RECORD);
+        admit(1);
+        assertThat(sendAll()).isEmpty();
+
+        issued = new ProducerId(7, (short) 4);
+
+        assertThat(sendAll()).containsExactly("7/4/0");
+    }
+
+    @Test
+    void retriesRunOut() {
+        sequencer = sequencer(Mode.PLAIN, 5, 1, false);
+        Records batch = pipelined(1).get(0);
+        assertThat(answer(batch, ErrorCode.NOT_LEADER_OR_FOLLOWER)).isEqualTo(Verdict.REFRESH_AND_RESEND);
+        assertThat(sendAll()).containsExactly("-1/-1/-1");
+
+        assertThat(answer(batch, ErrorCode.NOT_ENOUGH_REPLICAS)).isEqualTo(Verdict.OUT_OF_RETRIES);
+        assertThat(batch.isInDoubt()).as("doubt never clears").isTrue();
+    }
+
+    @Test
+    void gaplessMeansOneBatchInFlight() {
+        sequencer = sequencer(Mode.IDEMPOTENT, 5, 9, true);
+
+        pipelined(1, 1);
+
+        assertThat(sequencer.inFlight()).isOne();
+    }
+
+    private PartitionSequencer<Records> sequencer(Mode mode, int maxInFlight, int retries, boolean gapless) {
+        return new PartitionSequencer<>(new SequencingRules(mode, maxInFlight, retries, gapless, this));
+    }
+
+    private List<Records> admit(int... recordCounts) {
+        List<Records> batches = IntStream.of(recordCounts)
+                .mapToObj(count -> new Records(0, count))
+                .toList();
+        batches.forEach(sequencer::admit);
+        return batches;
+    }
+
+    /** Has one record acknowledged, then sends as many of these batches as may go. */
+    private List<Records> pipelined(int... recordCounts) {
+        Records first = admit(1).get(0);
+        sendAll();
+        answer(first, ErrorCode.NONE);
+        List<Records> batches = admit(recordCounts);
+        sendAll();
+        return batches;
+    }
+
+    private List<String> sendAll() {
+        List<String> labels = new ArrayList<>();
+        for (Records batch = sequencer.next(); batch != null; batch = sequencer.next()) {
+            sequencer.onSending(batch);
+            labels.add(batch.label());
+        }
+        return labels;
+    }
+
+    private Verdict answer(Records batch, ErrorCode error) {
+        Verdict verdict = sequencer.onAnswer(batch, new Answer(error, (short) 12, 0, 0, 0));
+        sequencer.takeSettled();
+        return verdict;
+    }
+}
