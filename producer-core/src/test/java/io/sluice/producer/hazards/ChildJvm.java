@@ -1,0 +1,44 @@
+package io.sluice.producer.hazards;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** Runs a program of these tests in a JVM of its own. */
+final class ChildJvm {
+    private ChildJvm() {}
+
+    /** Returns the last line that the program printed. */
+    static String run(String javaHome, Path folder, List<String> options, Class<?> program, String... arguments)
+            throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(javaHome, "bin", "java").toString(),
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path")));
+        command.addAll(options);
+        command.add(program.getName());
+        command.addAll(List.of(arguments));
+        Path out = folder.resolve("out");
+        Path err = folder.resolve("err");
+        Process child = new ProcessBuilder(command)
+                .redirectOutput(out.toFile())
+                .redirectError(err.toFile())
+                .start();
+        try {
+            assertThat(child.waitFor(100, TimeUnit.SECONDS) && child.exitValue() == 0)
+                    .as("%s ends well; it said: %s", program.getSimpleName(), Files.readString(err))
+                    .isTrue();
+        } finally {
+            child.destroyForcibly();
+        }
+        List<String> lines = Files.readAllLines(out);
+        return lines.get(lines.size() - 1);
+    }
+}

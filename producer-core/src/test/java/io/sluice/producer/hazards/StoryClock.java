@@ -1,0 +1,36 @@
+package io.sluice.producer.hazards;
+
+import io.sluice.producer.internal.network.Clock;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Real time that a story can skip, so that timeouts are too long for a slow machine to reach and cost no wait. */
+final class StoryClock implements Clock {
+    private final Clock real = Clock.system();
+    private final AtomicLong skippedNanos = new AtomicLong();
+    private volatile long wallOffsetMillis;
+    private volatile Error senderError;
+
+    @Override
+    public long nanoTime() {
+        if (senderError != null && Thread.currentThread().getName().startsWith("sluice-sender")) throw senderError;
+        return real.nanoTime() + skippedNanos.get();
+    }
+
+    @Override
+    public long currentTimeMillis() {
+        return real.currentTimeMillis() + wallOffsetMillis;
+    }
+
+    void skip(Duration time) {
+        skippedNanos.addAndGet(time.toNanos());
+    }
+
+    void setWallClockOff(Duration offset) {
+        wallOffsetMillis = offset.toMillis();
+    }
+
+    void throwOnSender(Error error) {
+        senderError = error;
+    }
+}
