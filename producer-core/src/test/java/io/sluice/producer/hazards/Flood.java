@@ -5,6 +5,7 @@ import io.sluice.producer.ByteArraySerializer;
 import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.ProducerRecord;
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -49,6 +50,10 @@ final class Flood {
 
     private static long liveBytes() {
         System.gc();
-        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+        // As the collection left it: present usage would count the room that threads have claimed since.
+        return ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(pool -> pool.getType() == MemoryType.HEAP)
+                .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+                .sum();
     }
 }
