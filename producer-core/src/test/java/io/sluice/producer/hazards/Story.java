@@ -192,8 +192,9 @@ abstract class Story {
     static void await(String what, BooleanSupplier condition) {
         long startNanos = System.nanoTime();
         while (!condition.getAsBoolean()) {
-            if (System.nanoTime() - startNanos > PATIENCE.toNanos())
+            if (System.nanoTime() - startNanos > PATIENCE.toNanos()) {
                 throw new AssertionError("Waited in vain until " + what);
+            }
             LockSupport.parkNanos(1_000_000);
         }
     }

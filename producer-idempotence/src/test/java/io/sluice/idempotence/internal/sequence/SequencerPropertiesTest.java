@@ -52,8 +52,9 @@ class SequencerPropertiesTest {
             if (attempt.epoch() < epoch) return refusal(ErrorCode.INVALID_PRODUCER_EPOCH, 0);
             boolean sameEpoch = attempt.epoch() == epoch;
             for (Written written : lastFive) {
-                if (sameEpoch && written.sequence() == attempt.sequence() && written.count() == count)
+                if (sameEpoch && written.sequence() == attempt.sequence() && written.count() == count) {
                     return success(written);
+                }
             }
             int expected = sameEpoch
                     ? lastFive.getLast().sequence() + lastFive.getLast().count()
@@ -133,8 +134,9 @@ class SequencerPropertiesTest {
             } else if (roll < 58) {
                 if (!abandoned.isEmpty()) log.append(abandoned.remove(random.nextInt(abandoned.size())));
             } else if (roll < 60) {
-                if (!mild && !sequencer.batches().isEmpty())
+                if (!mild && !sequencer.batches().isEmpty()) {
                     sequencer.giveUp(sequencer.batches().get(0));
+                }
             } else if (!connection.isEmpty()) {
                 answer(this::stormyAnswer);
             }
@@ -201,8 +203,9 @@ class SequencerPropertiesTest {
             for (Records batch : sequencer.takeSettled()) {
                 assertThat(batch.first).as("outcomes come in order").isGreaterThanOrEqualTo(reportedUpTo);
                 reportedUpTo = batch.first + batch.recordCount();
-                if (!acknowledgedOffsets.containsKey(batch.first) && !batch.isInDoubt())
+                if (!acknowledgedOffsets.containsKey(batch.first) && !batch.isInDoubt()) {
                     notWritten.addAll(batch.numbers());
+                }
             }
         }
     }
