@@ -9,7 +9,7 @@ import io.sluice.producer.Serializer;
 public final class HeaderUse {
     private HeaderUse() {}
 
-    /** Whether it overrides the form of {@code serialize} that takes headers. */
+    /** Whether it overrides the form of {@link Serializer#serialize(String, Headers, Object)} that takes headers. */
     public static boolean by(Serializer<?> serializer) {
         return overrides(serializer, Serializer.class, "serialize", String.class, Headers.class, Object.class);
     }
