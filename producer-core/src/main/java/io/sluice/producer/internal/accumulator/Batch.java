@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Batch extends BatchDescriptor implements Holder {
     /** This object and those that it is made of. */
-    static final int OVERHEAD_BYTES = 320;
+    static final int OVERHEAD_BYTES = 384;
 
     /** Bookkeeping is paid for ahead, for as many records as the batch has already, within these bounds. */
     private static final int MIN_RECORDS_PAID_AHEAD = 1;

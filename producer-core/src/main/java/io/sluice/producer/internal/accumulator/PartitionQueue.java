@@ -25,6 +25,7 @@ public final class PartitionQueue {
     private final AtomicBoolean signalled = new AtomicBoolean();
     private @Nullable Batch open;
     private boolean halted;
+    private int lastBatchBytes;
     private volatile int queuedBatches;
 
     PartitionQueue(TopicQueues topic, int partition, Budget.Group group, boolean halted) {
@@ -208,14 +209,20 @@ public final class PartitionQueue {
             throws Refusal {
         QueueContext context = topic.context();
         BatchBody body = newBody();
-        int chunkBytes = body.nextChunkBytes(body.sizeOfNext(0, record.payloadBytes), 0);
+        // A busy partition skips the smallest chunks, if it can pay for a larger one without waiting.
+        int recordBytes = body.sizeOfNext(0, record.payloadBytes);
+        int chunkBytes = context.chunks().chunkBytesFor(recordBytes, parked == null ? lastBatchBytes / 2 : 0);
         int bookkeepingBytes = record.future.bookkeepingBytes();
         Cohort cohort =
                 parked == null ? context.joinCohort() : context.outstanding().join(parked.cohort());
-        long cost = costOfLoneRecord(record.payloadBytes, record.future, context);
+        long cost = Batch.OVERHEAD_BYTES + costOfChunk(chunkBytes) + bookkeepingBytes;
         if (!purse.tryPay(account, cost)) {
-            context.outstanding().leave(cohort);
-            return false;
+            chunkBytes = context.chunks().chunkBytesFor(recordBytes, 0);
+            cost = costOfLoneRecord(record.payloadBytes, record.future, context);
+            if (!purse.tryPay(account, cost)) {
+                context.outstanding().leave(cohort);
+                return false;
+            }
         }
         Batch batch;
         try {
@@ -242,6 +249,7 @@ public final class PartitionQueue {
 
     private void seal(Batch batch, List<Batch> toCompress) {
         boolean hasCodec = topic.settings().codec() != Codec.NONE;
+        lastBatchBytes = batch.body.rawBytes();
         batch.seal(hasCodec);
         open = null;
         if (hasCodec) {

@@ -1,15 +1,23 @@
 package io.sluice.producer.internal.completion;
 
 import io.sluice.producer.TopicPartition;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The futures of one batch, in order, linked through the futures themselves. A record that a broker has refused stays
- * in its place, so that its callback keeps its turn, but no longer counts. It belongs to whoever has the batch.
+ * The futures of one batch, in order, in a chain of small arrays. A record that a broker has refused stays in its place,
+ * so that its callback keeps its turn, but no longer counts. It belongs to whoever has the batch.
  */
 public final class RecordChain {
+    private static final int MIN_SEGMENT_RECORDS = 2;
+    private static final int MAX_SEGMENT_RECORDS = 64;
+    private static final RecordFuture[] NO_RECORDS = {};
+
     private record Refused(Failure failure, Holder batch) implements Holder {
         @Override
         public void beforeWaiting() {
@@ -22,10 +30,16 @@ public final class RecordChain {
         }
     }
 
-    private @Nullable RecordFuture first;
-    private @Nullable RecordFuture last;
+    /** All but the last are full. */
+    private final List<RecordFuture[]> segments = new ArrayList<>(1);
+
+    private RecordFuture[] tail = NO_RECORDS;
+    private int tailSize;
     private int count;
     private int bookkeepingBytes;
+
+    /** The records that have yet to move, once a split has begun. */
+    private @Nullable ArrayDeque<RecordFuture> leaving;
 
     /** How many records are still to be written. */
     public int count() {
@@ -37,16 +51,14 @@ public final class RecordChain {
     }
 
     public RecordFuture first() {
-        return Objects.requireNonNull(first);
+        return segments.get(0)[0];
     }
 
     public void add(RecordFuture record, Holder batch) {
-        if (last == null) {
-            first = record;
-        } else {
-            last.next = record;
+        if (tailSize == tail.length) {
+            addSegment();
         }
-        last = record;
+        tail[tailSize++] = record;
         bookkeepingBytes += record.bookkeepingBytes();
         if (!(record.holder instanceof Refused)) {
             record.holder = batch;
@@ -54,13 +66,15 @@ public final class RecordChain {
         }
     }
 
-    /** Moves the first {@code records} records to the end of another chain, with the refused ones that follow them. */
+    /** Moves the next {@code records} records to another chain, with the refused ones that follow them. */
     public void moveTo(RecordChain other, Holder otherBatch, int records) {
+        if (leaving == null) {
+            leaving = new ArrayDeque<>(all());
+            clear();
+        }
         int remaining = count - records;
-        while (first != null && (count > remaining || first.holder instanceof Refused)) {
-            RecordFuture record = first;
-            first = record.next;
-            record.next = null;
+        while (!leaving.isEmpty() && (count > remaining || leaving.element().holder instanceof Refused)) {
+            RecordFuture record = leaving.remove();
             count -= record.holder instanceof Refused ? 0 : 1;
             bookkeepingBytes -= record.bookkeepingBytes();
             other.add(record, otherBatch);
@@ -70,7 +84,7 @@ public final class RecordChain {
     /** Marks records as failed, by their positions among those that count. */
     public void refuse(Map<Integer, Failure> failures) {
         int position = 0;
-        for (RecordFuture record = first; record != null; record = record.next) {
+        for (RecordFuture record : all()) {
             Failure failure = record.holder instanceof Refused ? null : failures.get(position++);
             if (failure != null) {
                 record.holder = new Refused(failure, Objects.requireNonNull(record.holder));
@@ -82,29 +96,53 @@ public final class RecordChain {
     /** Runs the callbacks and completes the futures. An offset or a time of -1 means that the broker gave none. */
     public void succeed(TopicPartition partition, long baseOffset, long logAppendTimeMillis) {
         long offset = baseOffset;
-        for (RecordFuture record = takeAll(); record != null; ) {
-            RecordFuture next = record.next;
-            if (record.holder instanceof Refused refused) {
-                record.fail(partition, refused.failure());
-            } else {
-                record.succeed(partition, baseOffset < 0 ? -1 : offset++, logAppendTimeMillis);
+        for (RecordFuture[] segment : segments) {
+            int size = sizeOf(segment);
+            for (int i = 0; i < size; i++) {
+                segment[i].fetchForWriting();
             }
-            record = next;
+            for (int i = 0; i < size; i++) {
+                if (segment[i].holder instanceof Refused refused) {
+                    segment[i].fail(partition, refused.failure());
+                } else {
+                    segment[i].succeed(partition, baseOffset < 0 ? -1 : offset++, logAppendTimeMillis);
+                }
+            }
         }
+        clear();
     }
 
     public void fail(TopicPartition partition, Failure failure) {
-        for (RecordFuture record = takeAll(); record != null; ) {
-            RecordFuture next = record.next;
+        for (RecordFuture record : all()) {
             record.fail(partition, record.holder instanceof Refused refused ? refused.failure() : failure);
-            record = next;
         }
+        clear();
     }
 
-    private @Nullable RecordFuture takeAll() {
-        RecordFuture all = first;
-        first = null;
-        last = null;
-        return all;
+    private void addSegment() {
+        RecordFuture[] segment =
+                new RecordFuture[Math.max(MIN_SEGMENT_RECORDS, Math.min(MAX_SEGMENT_RECORDS, 4 * tail.length))];
+        segments.add(segment);
+        tail = segment;
+        tailSize = 0;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // the very array, not an equal one
+    private int sizeOf(RecordFuture[] segment) {
+        return segment == tail ? tailSize : segment.length;
+    }
+
+    private List<RecordFuture> all() {
+        List<RecordFuture> records = new ArrayList<>(count);
+        for (RecordFuture[] segment : segments) {
+            records.addAll(Arrays.asList(segment).subList(0, sizeOf(segment)));
+        }
+        return records;
+    }
+
+    private void clear() {
+        segments.clear();
+        tail = NO_RECORDS;
+        tailSize = 0;
     }
 }

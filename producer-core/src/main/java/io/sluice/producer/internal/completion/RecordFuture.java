@@ -7,8 +7,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The one object that is kept per record: its future, its callback, and what its metadata will need. */
 public final class RecordFuture extends WatchedFuture<RecordMetadata> {
-    /** This object, which takes 48 bytes, and a small callback. */
+    /** This object, which takes 48 bytes, its place in a {@link RecordChain}, and a share of a small callback. */
     public static final int BOOKKEEPING_BYTES = 64;
+
+    @SuppressWarnings("UnusedVariable") // see fetchForWriting
+    private int fetched;
 
     private final long timestampMillis;
     private final int keyBytes;
@@ -18,10 +21,6 @@ public final class RecordFuture extends WatchedFuture<RecordMetadata> {
     /** Waiters read this without a lock. An old holder does as well as the new one for what they tell it. */
     @Nullable
     Holder holder;
-
-    /** The next record of the same {@link RecordChain}. */
-    @Nullable
-    RecordFuture next;
 
     /** Sizes are -1 for a null key or value. */
     public RecordFuture(long timestampMillis, int keyBytes, int valueBytes, @Nullable Callback callback) {
@@ -67,6 +66,14 @@ public final class RecordFuture extends WatchedFuture<RecordMetadata> {
         }
     }
 
+    /**
+     * Asks the CPU for this object, which another core wrote last. Completing a future is a fence, so a loop that only
+     * completed them would wait out each cache miss in turn. Stores with no fence between them miss side by side.
+     */
+    void fetchForWriting() {
+        fetched = 1;
+    }
+
     void succeed(TopicPartition partition, long offset, long logAppendTimeMillis) {
         long timestamp = logAppendTimeMillis < 0 ? timestampMillis : logAppendTimeMillis;
         RecordMetadata metadata = new RecordMetadata(partition, offset, timestamp, keyBytes, valueBytes);
@@ -87,6 +94,5 @@ public final class RecordFuture extends WatchedFuture<RecordMetadata> {
     private void letGo() {
         callback = null;
         holder = holder == null ? null : holder.callbacks(); // a stage derived from this may yet be waited for
-        next = null;
     }
 }
