@@ -85,9 +85,14 @@ final class SharedMachine {
     /** For close: aborts whatever is open, and returns the commit or abort to wait for, if any. */
     synchronized @Nullable Outcome abortIfOpen() {
         if (machine.state().legalCalls().contains(Call.ABORT)) {
+            Outcome owed = unreported;
             unreported = null;
             publish();
-            return start(Call.ABORT, TransactionMachine::abort);
+            Outcome abort = start(Call.ABORT, TransactionMachine::abort);
+            if (owed != null && owed.call == Call.COMMIT) {
+                markUnreported(owed); // a commit that timed out and then failed still says so when it is repeated
+            }
+            return abort;
         }
         return machine.state() == TransactionState.COMMITTING ? pending : null;
     }
