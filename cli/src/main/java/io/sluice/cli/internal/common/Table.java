@@ -23,8 +23,9 @@ public final class Table {
         }
         for (String[] row : rows) {
             StringBuilder line = new StringBuilder("  ").append(row[0]).append(" ".repeat(widths[0] - row[0].length()));
-            for (int i = 1; i < row.length; i++)
+            for (int i = 1; i < row.length; i++) {
                 line.append(" ".repeat(2 + widths[i] - row[i].length())).append(row[i]);
+            }
             out.println(line.toString().stripTrailing());
         }
     }

@@ -43,6 +43,7 @@ public final class Terminal {
     }
 
     /** Whether standard input and output are both a terminal. Java 22 to 24 claim a console even when they are not. */
+    @SuppressWarnings("SystemConsoleNull") // those versions are left out; Console.isTerminal is not in Java 17
     public static boolean isInteractive() {
         int java = Runtime.version().feature();
         return (java < 22 || java > 24) && System.console() != null;

@@ -41,8 +41,9 @@ public final class EnvelopeFormat implements Format {
         }
         try (JsonParser parser = Json.FACTORY.createParser(line)) {
             parser.enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
-            if (parser.nextToken() != JsonToken.START_OBJECT)
+            if (parser.nextToken() != JsonToken.START_OBJECT) {
                 throw new BadLineException("an envelope is a JSON object, and this is not");
+            }
             Envelope envelope = new Envelope();
             for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
                 parser.nextToken();
@@ -57,8 +58,9 @@ public final class EnvelopeFormat implements Format {
 
     private static byte @Nullable [] string(String field, JsonParser parser) throws IOException, BadLineException {
         if (parser.currentToken() == JsonToken.VALUE_NULL) return null;
-        if (parser.currentToken() != JsonToken.VALUE_STRING)
+        if (parser.currentToken() != JsonToken.VALUE_STRING) {
             throw new BadLineException("'" + field + "' must be a string or null");
+        }
         return unsmuggle(parser.getText());
     }
 

@@ -52,8 +52,9 @@ final class HeaderSyntax {
             }
             String name = at < 0 ? header : header.substring(0, at);
             String value = at < 0 ? null : header.substring(at + afterName.length());
-            if (name.equals(nullMarker))
+            if (name.equals(nullMarker)) {
                 throw new BadLineException("a header's name is the null.marker, but cannot be null");
+            }
             headers.add(new RecordHeader(
                     Utf8.headerName(name.getBytes(ISO_8859_1)),
                     value == null || value.equals(nullMarker) ? null : value.getBytes(ISO_8859_1)));

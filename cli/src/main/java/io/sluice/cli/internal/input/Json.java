@@ -26,8 +26,9 @@ final class Json {
     private Json() {}
 
     static void expectEnd(JsonParser parser) throws IOException, BadLineException {
-        if (parser.nextToken() != null)
+        if (parser.nextToken() != null) {
             throw new BadLineException("more than one JSON value; put each on a line of its own");
+        }
     }
 
     static BadLineException explain(IOException failure) {
@@ -35,8 +36,9 @@ final class Json {
             return new BadLineException(
                     "the JSON is nested more than " + MAX_DEPTH + " deep, or a name is over 50,000 bytes");
         }
-        if (!(failure instanceof JsonProcessingException syntax))
+        if (!(failure instanceof JsonProcessingException syntax)) {
             return new BadLineException("not JSON: " + failure.getMessage());
+        }
         String said = syntax.getOriginalMessage();
         if (failure instanceof JsonEOFException || said.startsWith("Unexpected end-of-input")) {
             return new BadLineException("the JSON is unfinished; each value must be on one line, as jq -c prints it");

@@ -20,8 +20,9 @@ final class JsonFields {
     /** Each name is that of a top-level field or, if it starts with a slash, a JSON Pointer. */
     JsonFields(List<String> names) {
         this.names = names;
-        for (int slot = 0; slot < names.size(); slot++)
+        for (int slot = 0; slot < names.size(); slot++) {
             stepTo(names.get(slot)).slots.add(slot);
+        }
     }
 
     private Step stepTo(String name) {

@@ -36,8 +36,9 @@ enum TimestampUnit {
             long millis = NUMBER.matcher(text).matches()
                     ? ofNumber(text, unit)
                     : OffsetDateTime.parse(text.replace(' ', 'T')).toInstant().toEpochMilli();
-            if (millis < 0)
+            if (millis < 0) {
                 throw new BadLineException("the timestamp " + text + " is before 1970, which Kafka cannot store");
+            }
             return millis;
         } catch (ArithmeticException e) {
             throw new BadLineException("the timestamp " + text + " is too large");

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.util.Arrays;
 
 /** Conversions that refuse what the JDK's shorter ones would replace by a question mark. */
 final class Utf8 {
@@ -22,7 +21,9 @@ final class Utf8 {
     static byte[] encode(String text) throws BadLineException {
         try {
             ByteBuffer encoded = UTF_8.newEncoder().encode(CharBuffer.wrap(text));
-            return Arrays.copyOf(encoded.array(), encoded.limit());
+            byte[] bytes = new byte[encoded.remaining()];
+            encoded.get(bytes);
+            return bytes;
         } catch (CharacterCodingException e) {
             throw new BadLineException("a string has half of a surrogate pair, which is no character");
         }

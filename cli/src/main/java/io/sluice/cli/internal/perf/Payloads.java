@@ -57,8 +57,9 @@ interface Payloads {
                             + Units.size(limitBytes)
                             + ", one line a quarter of that; use a part of the file, or raise -Xmx in JAVA_OPTS");
                 }
-                if (reader.end() > reader.start())
+                if (reader.end() > reader.start()) {
                     lines.add(Arrays.copyOfRange(reader.bytes(), reader.start(), reader.end()));
+                }
             }
         } catch (IOException e) {
             throw new UsageException("Cannot read " + source.name() + ": " + e.getMessage());

@@ -70,11 +70,13 @@ final class Sweep {
         Set<String> warmCodecs = new HashSet<>();
         int exitCode = ExitCode.OK;
         for (Combination combination : combinations) {
-            if (terminal.columns() > 0)
+            if (terminal.columns() > 0) {
                 terminal.showStatus("Run " + (points.size() + 1) + " of " + combinations.size());
+            }
             // Otherwise a codec's first combination would pay for loading and compiling it.
-            if (warmCodecs.add(combination.codec()))
+            if (warmCodecs.add(combination.codec())) {
                 new Trial(workload, Long.MAX_VALUE, terminal).run(combination.over(settings));
+            }
             Trial.Result result = new Trial(workload, Long.MAX_VALUE, terminal).run(combination.over(settings));
             exitCode = PerfCommand.exitCode(result, terminal);
             if (exitCode != ExitCode.OK) break;
@@ -96,8 +98,9 @@ final class Sweep {
         List<Combination> combinations = new ArrayList<>();
         for (String codec : codecs) {
             for (int batchBytes : batchSizes) {
-                for (int lingerMillis : lingers)
+                for (int lingerMillis : lingers) {
                     combinations.add(new Combination(codec.strip().toLowerCase(Locale.ROOT), batchBytes, lingerMillis));
+                }
             }
         }
         // A wrong value is refused now, not after the runs before it.

@@ -112,8 +112,9 @@ final class WorkloadOptions {
         int chosen = (recordBytes == null ? 0 : 1) + (payloadFile == null ? 0 : 1) + (counts ? 1 : 0);
         UsageException.require(chosen <= 1, "Give only one of --record-size, --payload-file and --payload-monotonic");
         if (counts) return Payloads.counting();
-        if (payloadFile == null)
+        if (payloadFile == null) {
             return Payloads.letters(Objects.requireNonNullElse(recordBytes, DEFAULT_RECORD_BYTES), seed);
+        }
         Framing framing =
                 delimiter == null ? Framing.LINES : Framing.at(Bytes.delimiter("--payload-delimiter", delimiter));
         return Payloads.lines(Source.of(payloadFile), framing, terminal);

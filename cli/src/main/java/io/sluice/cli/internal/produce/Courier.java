@@ -95,8 +95,9 @@ final class Courier {
     private static int heapBytesOf(ProducerRecord<byte[], byte[]> record) {
         long bytes = OBJECT_BYTES_PER_RECORD + lengthOf(record.key()) + lengthOf(record.value());
         if (record.hasHeaders()) {
-            for (Header header : record.headers())
+            for (Header header : record.headers()) {
                 bytes += OBJECT_BYTES_PER_HEADER + header.key().length() + lengthOf(header.value());
+            }
         }
         return (int) Math.min(bytes, MAX_HELD_BYTES);
     }
@@ -134,8 +135,9 @@ final class Courier {
             Place place = new Place(source, line);
             Mishap mishap = Mishap.of(failure);
             failures.ofRecord(place, mishap, held);
-            if (mishap.affectsOthers())
+            if (mishap.affectsOthers()) {
                 outage = new Outage(Mishap.notSent("not tried, after the failure of " + place), System.nanoTime());
+            }
             room.release(heldBytes);
         }
     }

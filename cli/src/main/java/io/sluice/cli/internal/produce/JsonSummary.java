@@ -41,8 +41,9 @@ final class JsonSummary {
         json.writeNumberField("failed", failures.count());
         json.writeNumberField("maybeWritten", failures.maybeWritten());
         json.writeObjectFieldStart("failedByReason");
-        for (Map.Entry<String, Long> reason : failures.byReason().entrySet())
+        for (Map.Entry<String, Long> reason : failures.byReason().entrySet()) {
             json.writeNumberField(reason.getKey(), reason.getValue());
+        }
         json.writeEndObject();
     }
 
@@ -55,8 +56,9 @@ final class JsonSummary {
             json.writeNumberField("line", stoppedAt.line());
             json.writeEndObject();
         }
-        if (summary.fate() != Fate.NO_TRANSACTION)
+        if (summary.fate() != Fate.NO_TRANSACTION) {
             json.writeStringField("transaction", summary.fate().name().toLowerCase(Locale.ROOT));
+        }
     }
 
     private static void write(Receipts.Range range, JsonGenerator json) throws IOException {
