@@ -9,6 +9,7 @@ import java.io.Writer;
 import java.lang.ProcessBuilder.Redirect;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** A child process that prints samples. It ends when its input does, so a profiler in it can write its report. */
@@ -45,9 +46,8 @@ final class WorkerProcess implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        process.onExit()
-                .completeOnTimeout(process, TIME_TO_END.toSeconds(), TimeUnit.SECONDS)
-                .thenAccept(ended -> ended.toHandle().destroyForcibly());
+        CompletableFuture.delayedExecutor(TIME_TO_END.toSeconds(), TimeUnit.SECONDS)
+                .execute(process.toHandle()::destroyForcibly);
         in.close();
         out.lines().forEach(System.out::println);
         process.onExit().join();

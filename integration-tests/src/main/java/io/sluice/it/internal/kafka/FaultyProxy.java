@@ -92,7 +92,7 @@ public final class FaultyProxy implements AutoCloseable {
     }
 
     private void connect(Socket client, int brokerPort) throws IOException {
-        Socket broker = new Socket(Ports.HOST, brokerPort);
+        Socket broker = new Socket(InetAddress.getLoopbackAddress(), brokerPort);
         open.add(broker);
         try {
             client.setTcpNoDelay(true);
