@@ -86,6 +86,8 @@ public final class BrokerCommand implements Subcommand {
             broker.createTopic(parts[0], parts.length == 1 ? 1 : Integer.parseInt(parts[1].strip()));
         } catch (NumberFormatException e) {
             throw new UsageException("--topic " + topic + " should be NAME or NAME:PARTITIONS, such as orders:12");
+        } catch (IllegalArgumentException wrong) {
+            throw new UsageException("--topic " + topic + ": " + wrong.getMessage());
         }
     }
 

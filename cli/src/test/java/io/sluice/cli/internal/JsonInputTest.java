@@ -1,0 +1,95 @@
+package io.sluice.cli.internal;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.broker.StoredRecord;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class JsonInputTest extends WithBroker {
+    @Test
+    void linesAreUnchangedAndKeysAreAsWritten() {
+        List<String> lines = List.of(
+                " {\"id\" : \"鍵\\u00e9😀\", \"n\": 1.10} ",
+                "{\"id\":123456789012345678901234567890}",
+                "{\"big\":" + "9".repeat(5000) + ",\"id\":1.50e400}",
+                "{\"inner\":{\"id\":1},\"id\":{\"a\": [1, \"é\"]}}",
+                "{\"id\":null}");
+        produce("\uFEFF" + String.join("\r\n \r\n", lines), "--format", "JSON", "--key-field", "id")
+                .expect(0);
+
+        assertThat(broker.values("t")).isEqualTo(lines);
+        assertThat(broker.records("t"))
+                .extracting(StoredRecord::keyText)
+                .containsExactly("鍵é😀", "123456789012345678901234567890", "1.50e400", "{\"a\": [1, \"é\"]}", null);
+    }
+
+    @Test
+    void pointersReachNestedFields() {
+        String line = "{\"user\":{\"id\":7,\"tags\":[\"a\",\"b\"]},\"v\":true}";
+        produce(line, "--key-field", "/user/id", "--header-field", "tag=/user/tags/1", "--header-field", "v")
+                .expect(0);
+
+        assertThat(stored()).containsExactly("7|" + line + "[tag=b, v=true]");
+        assertThat(produce(line, "--key-field", "user.id").expect(1).err()).contains("write /user/id");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            1700000000123                      |
+            "1700000000123"                    |
+            1.700000000123e12                  |
+            "2023-11-14T23:13:20.123+01:00"    |
+            "2023-11-14 22:13:20.123Z"         |
+            1700000000.123                     | s
+            1700000000123456789                | ns
+            """)
+    void timestamps(String written, String unit) {
+        String line = "{\"at\":" + written + "}";
+        (unit == null
+                        ? produce(line, "--timestamp-field", "at")
+                        : produce(line, "--timestamp-field", "at", "--timestamp-unit", unit))
+                .expect(0);
+
+        assertThat(broker.records("t").get(0).timestamp()).isEqualTo(1_700_000_000_123L);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {"id":1,"at":1700000000}              | --timestamp-unit
+            {"id":1,"at":"2023-11-14T22:13:20"}   | with a zone
+            {"id":1,"at":-5}                      | before 1970
+            {"id":1,"at":1e99}                    | too large
+            {"at":null}                           | no field 'id'
+            {"id":1,"id":2,"at":null}             | appears twice
+            {"id":"\\ud800","at":null}            | surrogate
+            {"id":1,"at":null}{"id":2}            | more than one JSON value
+            {"id":1,                              | each value must be on one line
+            {id:1}                                | not JSON near column
+            """)
+    void whatIsWrongOrAmbiguousIsNamed(String line, String cause) {
+        assertThat(produce("\n" + line, "--key-field", "id", "--timestamp-field", "at")
+                        .expect(1)
+                        .err())
+                .contains("<stdin>:2: ", cause);
+        assertThat(stored()).isEmpty();
+    }
+
+    @Test
+    void nestingHasALimit() {
+        produce("[".repeat(1000) + "]".repeat(1000), "--format", "json").expect(0);
+        assertThat(produce("[".repeat(500_000), "--format", "json").expect(1).err())
+                .contains("nested more than 1000");
+    }
+
+    @Test
+    void anotherEncodingIsNamed() {
+        assertThat(Run.of("{\"a\":\"café au lait\"}".getBytes(ISO_8859_1), line("produce", "--format", "json"))
+                        .expect(1)
+                        .err())
+                .contains("save the file as UTF-8");
+    }
+}
