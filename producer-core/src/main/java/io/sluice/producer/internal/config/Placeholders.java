@@ -9,7 +9,8 @@ import java.util.regex.Pattern;
 
 /** Fills in <code>${alias:...}</code> for the aliases that {@code config.providers} declares. Others stay as text. */
 final class Placeholders {
-    private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([^${}:]++):([^{}]*+)}");
+    /** An alias and, if a brace closes it, a reference. Compiled at need, because most producers have no providers. */
+    private static final String PLACEHOLDER = "\\$\\{([^${}:]++):(?:([^{}]*+)})?";
 
     private final Map<String, ValueProvider> providers = new HashMap<>();
 
@@ -25,11 +26,14 @@ final class Placeholders {
 
     /** What a provider supplies is taken as it is, and not searched for more placeholders. */
     Object fill(String key, Object value) {
-        if (providers.isEmpty() || !(value instanceof String text)) return value;
-        return PLACEHOLDER.matcher(text).replaceAll(match -> {
+        if (providers.isEmpty() || !(value instanceof String text) || !text.contains("${")) return value;
+        return Pattern.compile(PLACEHOLDER).matcher(text).replaceAll(match -> {
             ValueProvider provider = providers.get(match.group(1));
+            if (provider == null) return Matcher.quoteReplacement(match.group());
             try {
-                return Matcher.quoteReplacement(provider == null ? match.group() : provider.lookUp(match.group(2)));
+                if (match.group(2) == null)
+                    throw new ConfigException("its } is missing, or it holds another placeholder");
+                return Matcher.quoteReplacement(provider.lookUp(match.group(2)));
             } catch (ConfigException e) {
                 throw new ConfigException(
                         "Cannot fill in %s for %s: %s"

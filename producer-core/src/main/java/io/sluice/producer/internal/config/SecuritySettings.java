@@ -90,7 +90,7 @@ public final class SecuritySettings {
             "sasl.kerberos.principal",
             Type.TEXT,
             null,
-            "Who logs in, where there is no JAAS entry. librdkafka's name.");
+            "Who logs in, where `sasl.jaas.config` is not set. librdkafka's name.");
     public static final Setting<String> SASL_KERBEROS_KEYTAB = ROWS.honoured(
             "sasl.kerberos.keytab",
             Type.TEXT,
@@ -111,6 +111,11 @@ public final class SecuritySettings {
             Type.PLUGIN,
             null,
             "Only Apache's OAuth login handler, whose work is built in. Others need kafka-adapter.");
+    public static final Setting<Object> SASL_OAUTHBEARER_JWT_RETRIEVER_CLASS = ROWS.honoured(
+            "sasl.oauthbearer.jwt.retriever.class",
+            Type.PLUGIN,
+            "org.apache.kafka.common.security.oauthbearer.DefaultJwtRetriever",
+            "Only Apache's default, client-credentials and file retrievers, whose work is built in. Others need kafka-adapter.");
     public static final Setting<String> SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL = ROWS.honoured(
             "sasl.oauthbearer.token.endpoint.url",
             Type.TEXT,
@@ -160,7 +165,7 @@ public final class SecuritySettings {
             "Renews at least this long before a token expires.");
 
     static {
-        String kerberos = "An expired ticket is replaced by logging in again.";
+        String kerberos = "A ticket is replaced by logging in again, once 80% of its life has passed.";
         ROWS.noEffect("sasl.kerberos.kinit.cmd", Type.TEXT, kerberos);
         ROWS.noEffect("sasl.kerberos.min.time.before.relogin", Type.MILLIS, kerberos);
         ROWS.noEffect("sasl.kerberos.ticket.renew.jitter", Type.TEXT, kerberos);
@@ -191,11 +196,6 @@ public final class SecuritySettings {
         String supplier = "Hand in a token supplier instead.";
         ROWS.refused("sasl.oauthbearer.assertion.file", Type.TEXT, null, supplier);
         ROWS.refused("sasl.oauthbearer.assertion.private.key.file", Type.TEXT, null, supplier);
-        ROWS.refused(
-                "sasl.oauthbearer.jwt.retriever.class",
-                Type.PLUGIN,
-                "org.apache.kafka.common.security.oauthbearer.DefaultJwtRetriever",
-                supplier);
         ROWS.refused(
                 "sasl.client.callback.handler.class",
                 Type.PLUGIN,

@@ -80,7 +80,7 @@ public final class Settings {
     }
 
     private void accept(String key, Object value, Object written, Map<String, Values> byTopic) {
-        Setting<?> setting = Table.find(key);
+        Setting<?> setting = SettingTable.find(key);
         originals.put(key, value);
         if (setting != null) {
             values.put(setting, key, value, written);
@@ -169,6 +169,6 @@ public final class Settings {
     @Override
     public String toString() {
         return "Settings"
-                + Table.names().stream().filter(originals::containsKey).toList();
+                + SettingTable.names().stream().filter(originals::containsKey).toList();
     }
 }

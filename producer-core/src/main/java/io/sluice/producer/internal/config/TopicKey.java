@@ -14,12 +14,12 @@ record TopicKey(String topic, Setting<?> setting) {
     static @Nullable TopicKey parse(String key) {
         if (!key.regionMatches(true, 0, PREFIX, 0, PREFIX.length()) || key.length() > MAX_KEY_CHARACTERS) return null;
         for (int dot = key.indexOf('.', PREFIX.length()); dot >= 0; dot = key.indexOf('.', dot + 1)) {
-            Setting<?> setting = Table.find(key.substring(dot + 1));
+            Setting<?> setting = SettingTable.find(key.substring(dot + 1));
             if (setting == null) continue;
             String topic = key.substring(PREFIX.length(), dot);
-            if (!Table.PER_TOPIC.contains(setting)) {
+            if (!SettingTable.PER_TOPIC.contains(setting)) {
                 throw new ConfigException("%s: %s cannot be set for one topic; only these can: %s"
-                        .formatted(Printable.of(key), setting, Table.PER_TOPIC));
+                        .formatted(Printable.of(key), setting, SettingTable.PER_TOPIC));
             }
             if (!LEGAL_TOPIC.matcher(topic).matches()) {
                 throw new ConfigException(Printable.of(key)

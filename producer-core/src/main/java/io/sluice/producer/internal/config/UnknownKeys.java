@@ -40,8 +40,9 @@ final class UnknownKeys {
 
     /** The real name that the key is most likely a slip for, or null if it resembles none. */
     static @Nullable String nearest(String key) {
-        if (!key.startsWith(TopicKey.PREFIX)) return nearestAmong(Table.names(), key);
-        List<String> perTopic = Table.PER_TOPIC.stream().map(Setting::name).toList();
+        if (!key.startsWith(TopicKey.PREFIX)) return nearestAmong(SettingTable.names(), key);
+        List<String> perTopic =
+                SettingTable.PER_TOPIC.stream().map(Setting::name).toList();
         String best = null;
         int bestDistance = Integer.MAX_VALUE;
         for (int dot = key.lastIndexOf('.'), parts = 1;

@@ -95,7 +95,8 @@ final class ValueProvider {
         if (!directory.equals(file.getParent())) {
             throw new ConfigException("expected the name of a file in that directory");
         }
-        return SettingsFile.readText(file);
+        // The line break that an editor adds would end a quoted JAAS value early.
+        return SettingsFile.readText(file).stripTrailing();
     }
 
     private Path allowed(String text) {

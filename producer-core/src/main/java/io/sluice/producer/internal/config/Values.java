@@ -2,7 +2,9 @@ package io.sluice.producer.internal.config;
 
 import io.sluice.producer.ConfigException;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The parsed values that were given for the whole producer, or for one topic on top of those. */
@@ -22,6 +24,7 @@ final class Values {
      * @param written what the user wrote, which is all that a message may show: a provider may have put a secret in {@code given}
      */
     void put(Setting<?> setting, String key, Object given, Object written) {
+        if (!setting.type().isSecret() && given instanceof String text) requireNoSecretIn(key, text);
         Object value = parse(setting.type(), key, given, written);
         if (value == null) return;
         if (setting.support() == Setting.Support.REFUSED && !nameOrSelf(value).equals(setting.defaultValue())) {
@@ -32,6 +35,19 @@ final class Values {
         if (earlier != null && !earlier.equals(value)) {
             throw new ConfigException(
                     earlierKey + " and " + key + " are the same setting but have different values; remove one");
+        }
+    }
+
+    /** Where two lines have run together, the second would appear in every message that quotes the first. */
+    private static void requireNoSecretIn(String key, String text) {
+        if (text.indexOf('=') < 0) return;
+        String plain = text.toLowerCase(Locale.ROOT).replace(" ", "");
+        for (String name : SettingTable.names()) {
+            if (plain.contains(name + "=")
+                    && Objects.requireNonNull(SettingTable.find(name)).type().isSecret()) {
+                throw new ConfigException("The value of " + Printable.of(key) + " runs on into " + name
+                        + ". Give each setting a line of its own, and end a line with \\ only to continue it");
+            }
         }
     }
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The connection to one broker, across all its losses and returns. It finds the broker's addresses, starts a {@link
- * Session} on each in turn until one is ready, and backs off when none is. It has no socket, thread or clock of its
+ * LinkSession} on each in turn until one is ready, and backs off when none is. It has no socket, thread or clock of its
  * own. Sender thread only.
  */
 public final class BrokerConnection {
@@ -40,11 +40,11 @@ public final class BrokerConnection {
     private final int port;
     private final ConnectionListener listener;
     private final ConnectionLog log = new ConnectionLog();
-    private final Session.Owner sessionEvents = new SessionEvents();
+    private final LinkSession.Owner sessionEvents = new SessionEvents();
     private final Queue<Endpoint> untried = new ArrayDeque<>();
 
     private @Nullable Lookup lookup;
-    private @Nullable Session session;
+    private @Nullable LinkSession session;
     private @Nullable BrokerVersions versions;
     private @Nullable ConnectionFailure lastFailure;
     private boolean opened;
@@ -180,7 +180,7 @@ public final class BrokerConnection {
     }
 
     private void tryNextAddress(long nowNanos) {
-        Session started = new Session(connector, untried.remove(), suspectsSasl, sessionEvents);
+        LinkSession started = new LinkSession(connector, untried.remove(), suspectsSasl, sessionEvents);
         session = started;
         started.start(connector.setupTimeoutNanos(failedRounds), nowNanos);
     }
@@ -198,7 +198,7 @@ public final class BrokerConnection {
 
     /** Our own state is settled first, because the exchanges' callbacks may look at it or connect again. */
     private void endSession(ConnectionFailure cause, long nowNanos) {
-        Session ended = session;
+        LinkSession ended = session;
         if (ended == null) return;
         session = null;
         if (opened) listener.onClosed(this);
@@ -234,7 +234,7 @@ public final class BrokerConnection {
         }
     }
 
-    private final class SessionEvents implements Session.Owner {
+    private final class SessionEvents implements LinkSession.Owner {
         @Override
         public void onReady(BrokerVersions agreed, long nowNanos) {
             versions = agreed;

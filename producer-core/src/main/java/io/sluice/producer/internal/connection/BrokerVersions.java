@@ -35,7 +35,8 @@ final class BrokerVersions {
                 dialogue.fail(new IOException("it answered " + error), answeredNanos);
             } else if (version == 0) {
                 dialogue.fail(
-                        new Refusal(Step.VERSIONS, "it accepts no version of ApiVersions that we know"), answeredNanos);
+                        new FinalRefusal(Step.VERSIONS, "it accepts no version of ApiVersions that we know"),
+                        answeredNanos);
             } else {
                 ApiVersion hint = answer.versionsOf(ApiKey.API_VERSIONS); // brokers before 2.4 give none
                 int lower = hint == null ? 0 : Math.max(0, Math.min(hint.maxVersion(), version - 1));

@@ -42,7 +42,7 @@ final class Diagnosis {
                 opening + Printable.of(address) + ": " + verdict.why(),
                 verdict.step(),
                 verdict.canHeal(),
-                cause instanceof Refusal ? null : cause);
+                cause instanceof FinalRefusal ? null : cause);
     }
 
     /** Whether the peer closed or reset the connection without a word. A failed write is a bare IOException. */
@@ -53,7 +53,7 @@ final class Diagnosis {
     }
 
     private static Verdict judge(Step step, Throwable cause) {
-        if (cause instanceof Refusal refusal) return new Verdict(refusal.step(), false, messageOf(refusal));
+        if (cause instanceof FinalRefusal refusal) return new Verdict(refusal.step(), false, messageOf(refusal));
         if (cause instanceof AuthenticationException) return new Verdict(step, false, messageOf(cause));
         if (cause instanceof FrameSizeException size) return ofLength(step, size);
         // Under TLS 1.3 the broker's verdict on our certificate comes after our side of the handshake is over.

@@ -6,7 +6,7 @@ import java.util.concurrent.Callable;
 import java.util.function.ObjLongConsumer;
 
 /**
- * What the steps of setting up a {@link Session} are written in. Each move has a deadline, and goes on with its result
+ * What the steps of setting up a {@link LinkSession} are written in. Each move has a deadline, and goes on with its result
  * and the time. If it fails the session breaks, and nothing goes on.
  */
 interface Dialogue {

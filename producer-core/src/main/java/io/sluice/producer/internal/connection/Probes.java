@@ -19,7 +19,7 @@ final class Probes {
 
     /** On a plaintext link to a port that hung up on TLS. The link carries nothing else, whatever the answer. */
     static void confirmPlaintext(Dialogue dialogue, long nowNanos) {
-        Refusal verdict = new Refusal(Step.TLS, Diagnosis.PLAINTEXT_PORT);
+        FinalRefusal verdict = new FinalRefusal(Step.TLS, Diagnosis.PLAINTEXT_PORT);
         dialogue.ask(
                 new ApiVersionsRequest("", ""),
                 (short) 0,
@@ -44,7 +44,7 @@ final class Probes {
             String verdict =
                     "this port requires a SASL login, and none is configured. Set security.protocol=%s, and sasl.mechanism to one of %s"
                             .formatted(overTls ? "SASL_SSL" : "SASL_PLAINTEXT", Printable.of(answer.mechanisms()));
-            dialogue.fail(new Refusal(Step.SASL, verdict), answeredNanos);
+            dialogue.fail(new FinalRefusal(Step.SASL, verdict), answeredNanos);
         };
         dialogue.ask(new SaslHandshakeRequest("NONE"), version, onAnswer, nowNanos);
     }

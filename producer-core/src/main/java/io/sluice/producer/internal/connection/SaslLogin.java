@@ -143,7 +143,7 @@ final class SaslLogin {
     }
 
     private void refuse(String why, long nowNanos) {
-        dialogue.fail(new Refusal(Step.SASL, why), nowNanos);
+        dialogue.fail(new FinalRefusal(Step.SASL, why), nowNanos);
     }
 
     private synchronized Move begin() throws IOException {

@@ -7,6 +7,7 @@ import static io.sluice.producer.internal.config.SecuritySettings.SASL_KERBEROS_
 
 import io.sluice.producer.ConfigException;
 import io.sluice.producer.SaslMechanism;
+import io.sluice.producer.internal.config.Printable;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.protocol.internal.sasl.ClientLogin;
 import java.io.File;
@@ -15,6 +16,7 @@ import java.security.PrivilegedActionException;
 import java.security.PrivilegedExceptionAction;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
 import javax.security.auth.Subject;
@@ -31,21 +33,30 @@ import javax.security.sasl.Sasl;
 import javax.security.sasl.SaslClient;
 import javax.security.sasl.SaslException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** GSSAPI through the JDK. It logs in when a connection needs it, and again once the ticket is four fifths spent. */
 final class KerberosMechanism implements SaslMechanism {
     private static final String NAME = "GSSAPI";
     private static final String NO_KEY = "neither the keytab nor the ticket cache has this principal";
 
+    private static final double RENEWAL_SHARE = 0.8;
+
+    /** A silent KDC holds a login up for longer than a connection will wait, so not every connection may ask it. */
+    private static final Duration RENEWAL_PAUSE = Duration.ofMinutes(1);
+
     private final JaasEntry entry;
     private final String service;
+    private final InstantSource clock;
 
-    /** Guarded by this. */
+    // Guarded by this.
     private Subject subject = new Subject();
+    private Instant nextRenewal = Instant.MIN;
 
-    private KerberosMechanism(JaasEntry entry, String service) {
+    KerberosMechanism(JaasEntry entry, String service, InstantSource clock) {
         this.entry = entry;
         this.service = service;
+        this.clock = clock;
     }
 
     static KerberosMechanism of(Settings settings, @Nullable JaasEntry given) {
@@ -63,10 +74,10 @@ final class KerberosMechanism implements SaslMechanism {
         boolean needsKeytab = Boolean.parseBoolean(entry.options().get("useKeyTab"))
                 && !Boolean.parseBoolean(entry.options().get("useTicketCache"));
         if (needsKeytab && keytab != null && !keytab.startsWith("file:") && !new File(keytab).canRead()) {
-            throw new ConfigException(
-                    "The keytab " + new File(keytab).getAbsolutePath() + " does not exist or cannot be read");
+            throw new ConfigException("The keytab " + Printable.of(new File(keytab).getAbsolutePath())
+                    + " does not exist or cannot be read");
         }
-        return new KerberosMechanism(entry, service);
+        return new KerberosMechanism(entry, service, InstantSource.system());
     }
 
     /** librdkafka's way: a principal, with a keytab or else the ticket cache. */
@@ -115,8 +126,8 @@ final class KerberosMechanism implements SaslMechanism {
         };
     }
 
-    private synchronized Subject loggedIn() throws SaslException {
-        if (hasTicketWithin(0.8)) return subject;
+    synchronized Subject loggedIn() throws SaslException {
+        if (hasTicketWithin(clock.instant().isBefore(nextRenewal) ? 1.0 : RENEWAL_SHARE)) return subject;
         Configuration configuration = new Configuration() {
             @Override
             public AppConfigurationEntry[] getAppConfigurationEntry(String name) {
@@ -130,18 +141,22 @@ final class KerberosMechanism implements SaslMechanism {
             new LoginContext(LoginConfig.SECTION, fresh, KerberosMechanism::refusePrompt, configuration).login();
             subject = fresh;
         } catch (LoginException e) {
-            if (!hasTicketWithin(1.0)) throw failure("the Kerberos login failed", e);
+            SaslException failure = failure("the Kerberos login failed", e);
+            if (!hasTicketWithin(1.0)) throw failure;
+            nextRenewal = clock.instant().plus(RENEWAL_PAUSE);
+            LoggerFactory.getLogger(KerberosMechanism.class)
+                    .warn("Keeping the present Kerberos ticket while it lasts: {}", failure.getMessage());
         }
         return subject;
     }
 
     private boolean hasTicketWithin(double shareOfLife) {
         for (KerberosTicket ticket : subject.getPrivateCredentials(KerberosTicket.class)) {
-            if (!ticket.isCurrent() || !ticket.getServer().getName().startsWith("krbtgt/")) continue;
+            if (ticket.isDestroyed() || !ticket.getServer().getName().startsWith("krbtgt/")) continue;
             Instant start = ticket.getStartTime().toInstant();
             long lifeMillis =
                     Duration.between(start, ticket.getEndTime().toInstant()).toMillis();
-            if (Duration.between(start, Instant.now()).toMillis() < lifeMillis * shareOfLife) return true;
+            if (Duration.between(start, clock.instant()).toMillis() < lifeMillis * shareOfLife) return true;
         }
         return false;
     }

@@ -3,6 +3,7 @@ package io.sluice.producer.internal.security;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.producer.ConfigException;
+import io.sluice.producer.internal.config.Printable;
 import io.sluice.producer.internal.config.Setting;
 import io.sluice.producer.internal.config.Settings;
 import java.io.ByteArrayOutputStream;
@@ -54,12 +55,20 @@ final class Material {
         try {
             Path path = Path.of(location);
             byte[] bytes = Files.isDirectory(path) ? certificatesIn(path) : contentsOf(path, MAX_BYTES);
-            return new Material(setting, setting + " (" + path + ")", bytes);
+            return new Material(setting, setting + " (" + Printable.of(path) + ")", bytes);
         } catch (NoSuchFileException e) {
-            throw new ConfigException(setting + ": " + Path.of(location).toAbsolutePath() + " does not exist", e);
+            throw new ConfigException(
+                    setting + ": " + Printable.of(Path.of(location).toAbsolutePath()) + " does not exist"
+                            + hint(location),
+                    e);
         } catch (IOException | InvalidPathException e) {
-            throw new ConfigException("Cannot read " + setting + ": " + e, e);
+            throw new ConfigException("Cannot read " + setting + ": " + Printable.of(e) + hint(location), e);
         }
+    }
+
+    /** A properties file drops the single backslashes of a Windows path. */
+    private static String hint(String location) {
+        return location.matches("(?s)[A-Za-z]:[^\\\\/].*") ? ". In a properties file, write each \\ as \\\\" : "";
     }
 
     /** A directory in the manner of /etc/ssl/certs. */

@@ -1,9 +1,11 @@
 package io.sluice.producer.internal.security;
 
 import static io.sluice.producer.internal.config.SecuritySettings.SASL_JAAS_CONFIG;
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_KERBEROS_PRINCIPAL;
 import static io.sluice.producer.internal.config.SecuritySettings.SASL_LOGIN_CALLBACK_HANDLER_CLASS;
 import static io.sluice.producer.internal.config.SecuritySettings.SASL_MECHANISM;
 import static io.sluice.producer.internal.config.SecuritySettings.SASL_MECHANISM_CLASS;
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL;
 import static io.sluice.producer.internal.config.SecuritySettings.SASL_OAUTHBEARER_TOKEN_SUPPLIER;
 import static io.sluice.producer.internal.config.SecuritySettings.SASL_PASSWORD;
 import static io.sluice.producer.internal.config.SecuritySettings.SASL_USERNAME;
@@ -11,6 +13,7 @@ import static io.sluice.producer.internal.config.SecuritySettings.SASL_USERNAME;
 import io.sluice.producer.ConfigException;
 import io.sluice.producer.SaslMechanism;
 import io.sluice.producer.internal.config.Plugins;
+import io.sluice.producer.internal.config.Printable;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.protocol.internal.sasl.PlainClient;
 import io.sluice.protocol.internal.sasl.Scram;
@@ -48,12 +51,12 @@ public final class Mechanisms {
         }
         return switch (name) {
             case "PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512" -> byPassword(name, settings);
-            case "OAUTHBEARER" -> OAuthMechanism.of(settings, entryFor(name, name, settings));
+            case "OAUTHBEARER" -> oauth(settings);
             case "GSSAPI" -> kerberos(settings);
             default ->
                 throw new ConfigException(
                         SASL_MECHANISM.name(),
-                        name,
+                        Printable.of(name),
                         "expected PLAIN, SCRAM-SHA-256, SCRAM-SHA-512, OAUTHBEARER or GSSAPI. Another mechanism needs "
                                 + SASL_MECHANISM_CLASS + " or, if it was written for Apache's client, kafka-adapter");
         };
@@ -67,9 +70,21 @@ public final class Mechanisms {
         return created;
     }
 
+    private static SaslMechanism oauth(Settings settings) {
+        boolean direct =
+                settings.isSet(SASL_OAUTHBEARER_TOKEN_SUPPLIER) || settings.isSet(SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL);
+        JaasEntry entry = LoginConfig.find(settings);
+        // The JVM's entry may be there for another client. If it is for OAuth, its options still count.
+        boolean foreign = entry != null
+                && direct
+                && !settings.isSet(SASL_JAAS_CONFIG)
+                && !"OAUTHBEARER".equals(MECHANISMS_BY_MODULE.get(entry.simpleName()));
+        return OAuthMechanism.of(settings, foreign ? null : checked(entry, "OAUTHBEARER", "OAUTHBEARER", settings));
+    }
+
     private static SaslMechanism kerberos(Settings settings) {
-        JaasEntry entry = entryFor("GSSAPI", "GSSAPI", settings);
-        if (settings.isSet(SASL_USERNAME) && entry == null) {
+        JaasEntry entry = entryFor("GSSAPI", "GSSAPI", settings.isSet(SASL_KERBEROS_PRINCIPAL), settings);
+        if (settings.isSet(SASL_USERNAME) && entry == null && !settings.isSet(SASL_KERBEROS_PRINCIPAL)) {
             throw mismatch("GSSAPI", SASL_USERNAME.name(), BY_PASSWORD, settings);
         }
         return KerberosMechanism.of(settings, entry);
@@ -96,7 +111,7 @@ public final class Mechanisms {
 
     private static Map<String, String> passwordLogin(String name, Settings settings) {
         boolean direct = settings.isSet(SASL_USERNAME) || settings.isSet(SASL_PASSWORD);
-        JaasEntry entry = direct && !settings.isSet(SASL_JAAS_CONFIG) ? null : entryFor(name, BY_PASSWORD, settings);
+        JaasEntry entry = entryFor(name, BY_PASSWORD, direct, settings);
         Map<String, String> login = new HashMap<>(entry == null ? Map.of() : entry.options());
         Map.of("username", SASL_USERNAME, "password", SASL_PASSWORD).forEach((option, setting) -> {
             String value = settings.orNull(setting);
@@ -109,12 +124,17 @@ public final class Mechanisms {
         return login;
     }
 
-    /** The JAAS entry, if there is one, checked to be for this family of mechanisms. */
-    private static @Nullable JaasEntry entryFor(String name, String family, Settings settings) {
-        JaasEntry entry = LoginConfig.find(settings);
+    /** The JAAS entry, if there is one. A login that is {@code direct}ly in the settings wins over the JVM's. */
+    private static @Nullable JaasEntry entryFor(String name, String family, boolean direct, Settings settings) {
+        if (direct && !settings.isSet(SASL_JAAS_CONFIG)) return null;
+        return checked(LoginConfig.find(settings), name, family, settings);
+    }
+
+    /** Refuses an entry that is not for this family of mechanisms. */
+    private static @Nullable JaasEntry checked(
+            @Nullable JaasEntry entry, String name, String family, Settings settings) {
         if (entry == null) return null;
-        // By its last part, because shaded copies of Apache's client put a prefix on the package.
-        String module = entry.module().substring(entry.module().lastIndexOf('.') + 1);
+        String module = entry.simpleName();
         String served = MECHANISMS_BY_MODULE.get(module);
         if (family.equals(served)) return entry;
         if (served != null) throw mismatch(name, "the JAAS entry's " + module, served, settings);

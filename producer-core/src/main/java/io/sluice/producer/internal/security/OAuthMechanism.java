@@ -2,18 +2,22 @@ package io.sluice.producer.internal.security;
 
 import static io.sluice.producer.internal.config.SecuritySettings.SASL_LOGIN_CALLBACK_HANDLER_CLASS;
 import static io.sluice.producer.internal.config.SecuritySettings.SASL_OAUTHBEARER_EXTENSIONS;
+import static io.sluice.producer.internal.config.SecuritySettings.SASL_OAUTHBEARER_JWT_RETRIEVER_CLASS;
 import static io.sluice.producer.internal.config.SecuritySettings.SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL;
 import static io.sluice.producer.internal.config.SecuritySettings.SASL_OAUTHBEARER_TOKEN_SUPPLIER;
 
 import io.sluice.producer.ConfigException;
 import io.sluice.producer.SaslMechanism;
 import io.sluice.producer.internal.config.Printable;
+import io.sluice.producer.internal.config.Setting;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.config.SettingsFile;
 import io.sluice.protocol.internal.sasl.BearerClient;
 import java.io.IOException;
+import java.net.MalformedURLException;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.net.URL;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -33,6 +37,13 @@ final class OAuthMechanism implements SaslMechanism {
             "org.apache.kafka.common.security.oauthbearer.secured.OAuthBearerLoginCallbackHandler",
             "org.apache.kafka.common.security.oauthbearer.internals.unsecured.OAuthBearerUnsecuredLoginCallbackHandler");
 
+    private static final Set<String> KNOWN_RETRIEVERS = Set.of(
+            "org.apache.kafka.common.security.oauthbearer.DefaultJwtRetriever",
+            "org.apache.kafka.common.security.oauthbearer.ClientCredentialsJwtRetriever",
+            "org.apache.kafka.common.security.oauthbearer.FileJwtRetriever");
+
+    private static final int MAX_PORT = 65_535;
+
     private final TokenCache tokens;
     private final Map<String, String> extensions;
 
@@ -42,22 +53,30 @@ final class OAuthMechanism implements SaslMechanism {
     }
 
     static OAuthMechanism of(Settings settings, @Nullable JaasEntry entry) {
-        Object handler = settings.orNull(SASL_LOGIN_CALLBACK_HANDLER_CLASS);
-        if (handler != null) {
-            String name = handler instanceof String text
-                    ? text
-                    : (handler instanceof Class<?> type ? type : handler.getClass()).getName();
-            if (KNOWN_HANDLERS.stream().noneMatch(name::endsWith)) {
-                throw new ConfigException(
-                        SASL_LOGIN_CALLBACK_HANDLER_CLASS.name(),
-                        Printable.of(name),
-                        "only Apache's OAuthBearerLoginCallbackHandler is built in. Hand in a token supplier, or use kafka-adapter");
-            }
-        }
+        requireBuiltIn(settings, SASL_LOGIN_CALLBACK_HANDLER_CLASS, KNOWN_HANDLERS, "OAuthBearerLoginCallbackHandler");
+        requireBuiltIn(
+                settings,
+                SASL_OAUTHBEARER_JWT_RETRIEVER_CLASS,
+                KNOWN_RETRIEVERS,
+                "retrieval by client credentials or from a file");
         Map<String, String> options = entry == null ? Map.of() : entry.options();
         return new OAuthMechanism(
                 new TokenCache(source(settings, options), settings, System::currentTimeMillis),
                 extensions(settings, options));
+    }
+
+    private static void requireBuiltIn(Settings settings, Setting<Object> setting, Set<String> known, String builtIn) {
+        Object given = settings.orNull(setting);
+        if (given == null) return;
+        String name = given instanceof String text
+                ? text
+                : (given instanceof Class<?> type ? type : given.getClass()).getName();
+        if (known.stream().noneMatch(name::endsWith)) {
+            throw new ConfigException(
+                    setting.name(),
+                    Printable.of(name),
+                    "only Apache's " + builtIn + " is built in. Hand in a token supplier, or use kafka-adapter");
+        }
     }
 
     @Override
@@ -112,11 +131,14 @@ final class OAuthMechanism implements SaslMechanism {
             URI url = new URI(settings.get(SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL));
             String scheme = String.valueOf(url.getScheme()).toLowerCase(Locale.ROOT);
             if (scheme.equals("file")) return inFile(Path.of(url));
-            if (scheme.matches("https?") && url.getRawAuthority() != null) {
-                return new TokenEndpoint(url, settings, options);
+            if (scheme.matches("https?")) {
+                URL web = url.toURL(); // which, unlike URI, knows a host name with an underscore
+                if (!web.getHost().isEmpty() && web.getPort() <= MAX_PORT)
+                    return new TokenEndpoint(web, settings, options);
             }
             throw new ConfigException(expected);
-        } catch (URISyntaxException | IllegalArgumentException e) { // not kept as the cause: a URL may hold a key
+        } catch (URISyntaxException | MalformedURLException | IllegalArgumentException e) {
+            // Not kept as the cause: a URL may hold a key.
             throw new ConfigException(expected);
         }
     }

@@ -17,6 +17,7 @@ import static io.sluice.producer.internal.config.SecuritySettings.SSL_TRUSTSTORE
 import static io.sluice.producer.internal.config.SecuritySettings.SSL_TRUSTSTORE_TYPE;
 
 import io.sluice.producer.ConfigException;
+import io.sluice.producer.internal.config.Printable;
 import io.sluice.producer.internal.config.Setting;
 import io.sluice.producer.internal.config.Settings;
 import java.io.ByteArrayInputStream;
@@ -166,7 +167,7 @@ record Stores(
             store.load(new ByteArrayInputStream(file.bytes()), secret == null ? null : secret.toCharArray());
             return store;
         } catch (KeyStoreException e) {
-            throw new ConfigException(type.name(), settings.get(type), "expected JKS, PKCS12 or PEM");
+            throw new ConfigException(type.name(), Printable.of(settings.get(type)), "expected JKS, PKCS12 or PEM");
         } catch (IOException | GeneralSecurityException e) {
             if (e.getCause() instanceof UnrecoverableKeyException) throw file.unusable(password + " is wrong");
             if (Pem.appearsIn(file.text())) throw file.unusable("it is PEM text. Set " + type + "=PEM");
@@ -185,6 +186,6 @@ record Stores(
     }
 
     static ConfigException unknown(Settings settings, Setting<String> setting) {
-        return new ConfigException(setting.name(), settings.get(setting), "this JVM does not offer it");
+        return new ConfigException(setting.name(), Printable.of(settings.get(setting)), "this JVM does not offer it");
     }
 }

@@ -9,6 +9,7 @@ import static io.sluice.producer.internal.config.SecuritySettings.SSL_PROVIDER;
 import static io.sluice.producer.internal.config.SecuritySettings.SSL_SECURE_RANDOM_IMPLEMENTATION;
 
 import io.sluice.producer.ConfigException;
+import io.sluice.producer.internal.config.Printable;
 import io.sluice.producer.internal.config.Setting;
 import io.sluice.producer.internal.config.Settings;
 import java.io.IOException;
@@ -137,7 +138,7 @@ public final class Tls {
             default ->
                 throw new ConfigException(
                         SSL_ENDPOINT_IDENTIFICATION_ALGORITHM.name(),
-                        algorithm,
+                        Printable.of(algorithm),
                         "expected https, or nothing at all to turn the check off");
         };
     }
@@ -150,7 +151,8 @@ public final class Tls {
     private static void requireAmong(Settings settings, Setting<List<String>> setting, String[] supported) {
         for (String name : chosen(settings, setting)) {
             if (!List.of(supported).contains(name)) {
-                throw new ConfigException(setting.name(), name, "this JVM offers " + String.join(", ", supported));
+                throw new ConfigException(
+                        setting.name(), Printable.of(name), "this JVM offers " + String.join(", ", supported));
             }
         }
     }

@@ -20,7 +20,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
-import java.net.URI;
+import java.net.URL;
 import java.net.URLEncoder;
 import java.security.cert.CertificateException;
 import java.util.Base64;
@@ -36,14 +36,14 @@ final class TokenEndpoint implements Token.Source {
 
     private static final int DEFAULT_TIMEOUT_MILLIS = 10_000;
 
-    private final URI url;
+    private final URL url;
     private final Settings settings;
     private final String secret;
     private final String basicCredentials;
     private final byte[] form;
     private final @Nullable Tls tls;
 
-    TokenEndpoint(URI url, Settings settings, Map<String, String> jaasOptions) {
+    TokenEndpoint(URL url, Settings settings, Map<String, String> jaasOptions) {
         this.url = url;
         this.settings = settings;
         String id = required(settings, SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_ID, jaasOptions, "clientId");
@@ -101,7 +101,7 @@ final class TokenEndpoint implements Token.Source {
     }
 
     private Reply post() throws IOException {
-        HttpURLConnection http = (HttpURLConnection) url.toURL().openConnection();
+        HttpURLConnection http = (HttpURLConnection) url.openConnection();
         try {
             if (tls != null && http instanceof HttpsURLConnection https) {
                 https.setSSLSocketFactory(tls.currentContext().getSocketFactory());
@@ -162,7 +162,7 @@ final class TokenEndpoint implements Token.Source {
     /** Without the user and query parts, where keys are sometimes put. */
     @Override
     public String toString() {
-        return "the token endpoint " + url.getScheme() + "://" + url.getHost()
-                + (url.getPort() < 0 ? "" : ":" + url.getPort()) + url.getRawPath();
+        return "the token endpoint " + url.getProtocol() + "://" + url.getHost()
+                + (url.getPort() < 0 ? "" : ":" + url.getPort()) + url.getPath();
     }
 }

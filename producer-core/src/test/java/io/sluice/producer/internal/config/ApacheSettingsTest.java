@@ -17,7 +17,7 @@ class ApacheSettingsTest {
 
     @Test
     void eachHasARow() {
-        assertThat(Table.names()).containsAll(APACHES.keySet());
+        assertThat(SettingTable.names()).containsAll(APACHES.keySet());
     }
 
     @Test
@@ -34,9 +34,10 @@ class ApacheSettingsTest {
     void defaultsAreApachesButForTheBatchSize() {
         List<String> differing = new ArrayList<>();
         for (ConfigDef.ConfigKey key : APACHES.values()) {
-            Setting<?> ours = Table.find(key.name);
+            Setting<?> ours = SettingTable.find(key.name);
             if (ours.support() != Setting.Support.HONOURED || !key.hasDefault()) continue;
-            if (!Objects.toString(key.defaultValue, "").equalsIgnoreCase(Objects.toString(ours.defaultValue(), ""))) {
+            Object theirs = Values.nameOrSelf(Objects.requireNonNullElse(key.defaultValue, ""));
+            if (!theirs.toString().equalsIgnoreCase(Objects.toString(ours.defaultValue(), ""))) {
                 differing.add(key.name);
             }
         }
@@ -49,7 +50,7 @@ class ApacheSettingsTest {
         assertThat(APACHES.values())
                 .filteredOn(key -> key.type == ConfigDef.Type.PASSWORD)
                 .isNotEmpty()
-                .allSatisfy(key -> assertThat(Table.find(key.name).type().isSecret())
+                .allSatisfy(key -> assertThat(SettingTable.find(key.name).type().isSecret())
                         .as(key.name)
                         .isTrue());
     }
@@ -57,7 +58,7 @@ class ApacheSettingsTest {
     @Test
     void thoseRefusedAreRefusedByName() {
         assertThat(APACHES.keySet())
-                .filteredOn(name -> Table.find(name).support() == Setting.Support.REFUSED)
+                .filteredOn(name -> SettingTable.find(name).support() == Setting.Support.REFUSED)
                 .isNotEmpty()
                 .allSatisfy(name -> assertThat(Given.refusal(name + "=true")).startsWith(name + " is not supported"));
     }

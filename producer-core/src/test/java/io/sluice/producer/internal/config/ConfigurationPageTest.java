@@ -33,7 +33,7 @@ class ConfigurationPageTest {
 
     private static String tables() {
         StringBuilder page = new StringBuilder();
-        for (Section section : Table.SECTIONS) {
+        for (Section section : SettingTable.SECTIONS) {
             page.append(
                     "\n## " + section.title() + "\n\n| Setting | Default | Accepts | Meaning |\n|---|---|---|---|\n");
             for (Setting<?> setting : section.settings()) {
@@ -42,7 +42,7 @@ class ConfigurationPageTest {
                         .allowed()
                         .replace("a whole number from ", "")
                         .replace(" to " + Integer.MAX_VALUE, " up");
-                String perTopic = Table.PER_TOPIC.contains(setting) ? " *Per topic.*" : "";
+                String perTopic = SettingTable.PER_TOPIC.contains(setting) ? " *Per topic.*" : "";
                 page.append("| `%s` | %s | %s | %s%s |\n"
                         .formatted(setting, shown(setting.defaultValue()), accepts, setting.meaning(), perTopic));
             }
@@ -53,14 +53,14 @@ class ConfigurationPageTest {
                         "\n## Refused\n\nAny value but Apache's default fails construction.\n\n| Settings | What to do |\n|---|---|\n")
                 .append(byMeaning(Setting.Support.REFUSED));
         page.append("\n## librdkafka's names\n\n| Name | Stands for |\n|---|---|\n");
-        Table.SECTIONS.forEach(section -> section.aliases()
+        SettingTable.SECTIONS.forEach(section -> section.aliases()
                 .forEach((alias, setting) -> page.append("| `%s` | `%s` |\n".formatted(alias, setting))));
         return page.toString();
     }
 
     private static String byMeaning(Setting.Support support) {
         Map<String, String> names = new LinkedHashMap<>();
-        Table.SECTIONS.stream()
+        SettingTable.SECTIONS.stream()
                 .flatMap(section -> section.settings().stream())
                 .filter(setting -> setting.support() == support)
                 .forEach(setting ->

@@ -54,12 +54,22 @@ class PlaceholdersTest {
         "${file:HERE/secrets.properties:nobody},no such key",
         "${file:HERE/absent:user},does not exist",
         "${file:user},expected a path",
+        "${env:PATH,} is missing",
+        "${file:${env:PATH}:user},another placeholder",
         "${dir:HERE/inner:../token},a file in that directory"
     })
     void oneThatCannotBeFilledIsAnError(String placeholder, String cause) {
         assertThat(Given.refusal(withProviders("sasl.password=hunter2" + placeholder)))
                 .contains("sasl.password", cause)
                 .doesNotContain("hunter2");
+    }
+
+    @Test
+    void aFilesLastLineBreakIsNoPartOfItsSecret() {
+        Settings settings =
+                Given.settings(withProviders("sasl.jaas.config=M required password=\"${dir:HERE:token}\";"));
+
+        assertThat(settings.get(SecuritySettings.SASL_JAAS_CONFIG)).isEqualTo("M required password=\"hunter2\";");
     }
 
     @Test

@@ -57,6 +57,21 @@ class SettingsFileTest {
                 .hasMessageContainingAll("client.properties", "save it as UTF-8");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "client.id=orders\\\nsasl.password=hunter2",
+                "ssl.ca.location=C:\\\\certs\\\r\nssl.key.password = hunter2",
+                "security.protocol=SASL_SSL sasl.jaas.config=M required password=\"hunter2\";"
+            })
+    void aLineThatRunsOnIntoASecretIsNamedAndNotQuoted(String lines) throws IOException {
+        Properties properties = load(("bootstrap.servers=a:1\n" + lines).getBytes(UTF_8));
+
+        assertThatThrownBy(() -> Settings.parse(Settings.toMap(properties)))
+                .hasMessageContaining(lines.substring(0, lines.indexOf('=')) + " runs on into")
+                .hasMessageNotContaining("hunter2");
+    }
+
     @Test
     void otherTroubleIsNamed() {
         assertThatThrownBy(() -> load("ssl.keystore.location=C:\\users".getBytes(UTF_8)))

@@ -15,6 +15,9 @@ import java.util.Map;
 import javax.security.sasl.SaslClient;
 import org.apache.kafka.common.config.types.Password;
 import org.apache.kafka.common.security.JaasContext;
+import org.apache.kafka.common.security.oauthbearer.ClientCredentialsJwtRetriever;
+import org.apache.kafka.common.security.oauthbearer.DefaultJwtRetriever;
+import org.apache.kafka.common.security.oauthbearer.FileJwtRetriever;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -80,6 +83,9 @@ public class LoginSettingsTest {
         sasl.mechanism=OAUTHBEARER                                          | sasl.oauthbearer.token.endpoint.url
         sasl.mechanism=OAUTHBEARER & sasl.oauthbearer.token.endpoint.url=idp.test/token | whole https
         sasl.mechanism=OAUTHBEARER & sasl.oauthbearer.token.endpoint.url=https://idp.test/token | client.id
+        sasl.mechanism=OAUTHBEARER & sasl.oauthbearer.token.endpoint.url=https://idp.test:port/token | whole https
+        sasl.mechanism=OAUTHBEARER & sasl.oauthbearer.token.endpoint.url=https://idp.test:84430/token | whole https
+        sasl.mechanism=OAUTHBEARER & sasl.oauthbearer.jwt.retriever.class=x.JwtBearerJwtRetriever | token supplier
         sasl.mechanism=OAUTHBEARER & sasl.login.callback.handler.class=x.Handler | token supplier
         """)
     void whatCannotWorkFailsAtConstruction(String pairs, String cause) {
@@ -122,6 +128,63 @@ public class LoginSettingsTest {
         } finally {
             System.clearProperty(LoginConfig.FILE_PROPERTY);
         }
+    }
+
+    @Test
+    void aLoginInTheSettingsWinsOverAnotherClientsLoginFile() throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("jaas.conf"), "KafkaClient { x.Krb5LoginModule required serviceName=other; };");
+        Path token = Files.writeString(folder.resolve("token"), "mine");
+        System.setProperty(LoginConfig.FILE_PROPERTY, file.toString());
+        try {
+            assertThat(opening(mechanism("sasl.mechanism=PLAIN", "sasl.username=a", "sasl.password=b")))
+                    .isEqualTo("\0a\0b");
+            assertThat(opening(mechanism(
+                            "sasl.mechanism=OAUTHBEARER", "sasl.oauthbearer.token.endpoint.url=" + token.toUri())))
+                    .contains("Bearer mine");
+            assertThatThrownBy(() -> mechanism(
+                            "sasl.kerberos.principal=a", "sasl.kerberos.service.name=k", "sasl.kerberos.keytab=mine"))
+                    .hasMessageContaining("mine does not exist");
+        } finally {
+            System.clearProperty(LoginConfig.FILE_PROPERTY);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {DefaultJwtRetriever.class, ClientCredentialsJwtRetriever.class, FileJwtRetriever.class})
+    void apachesOwnRetrieversMayBeNamed(Class<?> retriever) throws IOException {
+        SaslMechanism oauth = mechanism(
+                "sasl.mechanism=OAUTHBEARER",
+                "sasl.oauthbearer.jwt.retriever.class=" + retriever.getName(),
+                "sasl.oauthbearer.token.endpoint.url="
+                        + Files.writeString(folder.resolve("token"), "mine").toUri());
+
+        assertThat(opening(oauth)).contains("Bearer mine");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "sasl.mechanism",
+                "ssl.protocol",
+                "ssl.enabled.protocols",
+                "ssl.endpoint.identification.algorithm",
+                "ssl.truststore.location"
+            })
+    void aValueCannotForgeALineInAMessage(String key) {
+        Settings settings = settings(key + "=1\n2");
+
+        assertThatThrownBy(() -> {
+                    new Tls(settings);
+                    Mechanisms.of(settings);
+                })
+                .hasMessageContainingAll(key, "1\\u000a2");
+    }
+
+    @Test
+    void aWindowsPathThatLostItsBackslashesIsNamed() {
+        assertThatThrownBy(() -> new Tls(settings("ssl.truststore.location=C:certs\trust.jks")))
+                .hasMessageContaining("write each \\ as \\\\");
     }
 
     @Test

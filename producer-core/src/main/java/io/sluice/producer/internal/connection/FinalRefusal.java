@@ -3,12 +3,12 @@ package io.sluice.producer.internal.connection;
 import io.sluice.producer.internal.connection.ConnectionFailure.Step;
 
 /** An answer from the peer that will be the same next time. */
-final class Refusal extends Exception {
+final class FinalRefusal extends Exception {
     private static final long serialVersionUID = 1L;
 
     private final Step step;
 
-    Refusal(Step step, String message) {
+    FinalRefusal(Step step, String message) {
         super(message, null, false, false);
         this.step = step;
     }

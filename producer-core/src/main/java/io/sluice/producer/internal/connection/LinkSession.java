@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * The life of one link to one address: TCP, TLS, versions, SASL, then requests until it breaks or falls idle. Once it
  * is closed, late news from helper threads is ignored.
  */
-final class Session implements LinkListener, Conversation.Observer, Dialogue {
+final class LinkSession implements LinkListener, Conversation.Observer, Dialogue {
     /** After {@link #onBroken} or {@link #onIdle} the owner closes the session. */
     interface Owner {
         void onReady(BrokerVersions versions, long nowNanos);
@@ -87,7 +87,7 @@ final class Session implements LinkListener, Conversation.Observer, Dialogue {
     private boolean used;
     private boolean answered;
 
-    Session(Connector connector, Endpoint endpoint, boolean suspectsSasl, Owner owner) {
+    LinkSession(Connector connector, Endpoint endpoint, boolean suspectsSasl, Owner owner) {
         this.connector = connector;
         this.endpoint = endpoint;
         this.suspectsSasl = suspectsSasl;
@@ -275,7 +275,7 @@ final class Session implements LinkListener, Conversation.Observer, Dialogue {
     @Override
     public void fail(Throwable cause, long nowNanos) {
         if (phase == Phase.CLOSED) return;
-        boolean refused = cause instanceof Refusal;
+        boolean refused = cause instanceof FinalRefusal;
         boolean hungUpAtOnce = phase == Phase.READY && used && !answered && Diagnosis.isHangUp(cause);
         boolean mayNeedSasl = !connector.usesSasl() && (hungUpAtOnce || (refused && phase == Phase.PROBING_SASL));
         // A probe that proves nothing leaves the failure that prompted it.

@@ -8,7 +8,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Every setting there is. */
-final class Table {
+final class SettingTable {
     static final List<Section> SECTIONS = List.of(
             ConnectionSettings.ROWS,
             DeliverySettings.ROWS,
@@ -38,7 +38,7 @@ final class Table {
         }
     }
 
-    private Table() {}
+    private SettingTable() {}
 
     /** Finds a setting by its name or an alias, in any letter case. */
     static @Nullable Setting<?> find(String name) {
