@@ -1,5 +1,7 @@
 package io.sluice.kafka;
 
+import static io.sluice.producer.ProducerConfig.ENABLE_GAPLESS_GUARANTEE_CONFIG;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -8,6 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.types.Password;
 import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +43,13 @@ final class ApacheSettings {
         // Not ProducerConfig itself, which would log Apache's defaults as if they were in force.
         config = new AbstractConfig(ProducerConfig.configDef(), all, false);
         clientId = chooseClientId();
+        Object gapless = config.originals().get(ENABLE_GAPLESS_GUARANTEE_CONFIG);
+        if (gapless != null && Boolean.parseBoolean(gapless.toString().strip())) {
+            throw new ConfigException(
+                    ENABLE_GAPLESS_GUARANTEE_CONFIG,
+                    gapless,
+                    "Apache's Producer has no way to resume a halted partition; use io.sluice.producer.KafkaProducer, or transactions");
+        }
     }
 
     AbstractConfig config() {

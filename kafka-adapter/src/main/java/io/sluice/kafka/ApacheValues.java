@@ -2,26 +2,14 @@ package io.sluice.kafka;
 
 import java.util.Arrays;
 import java.util.List;
-import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.Cluster;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.PartitionInfo;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Copies Sluice's value types into Apache's of the same name. */
 final class ApacheValues {
     private ApacheValues() {}
-
-    static RecordMetadata of(io.sluice.producer.RecordMetadata metadata) {
-        return new RecordMetadata(
-                new TopicPartition(metadata.topic(), metadata.partition()),
-                metadata.offset(),
-                0,
-                metadata.timestamp(),
-                metadata.serializedKeySize(),
-                metadata.serializedValueSize());
-    }
 
     static Cluster of(io.sluice.producer.Cluster cluster) {
         return new Cluster(

@@ -1,19 +1,13 @@
 package io.sluice.kafka;
 
-import io.sluice.producer.TransactionException;
+import io.sluice.producer.internal.metrics.ProducerMetrics;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.InterruptException;
-import org.apache.kafka.common.errors.InvalidProducerEpochException;
-import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.errors.SerializationException;
-import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
@@ -29,46 +23,38 @@ final class SendPath<K, V> {
     private final Serializer<V> valueSerializer;
     private final @Nullable PartitionerBridge partitioner;
     private final ClusterListeners clusterListeners;
+    private final LostRecords lostRecords;
+    private final Outcomes outcomes;
+    private final EarlyFailures earlyFailures;
     private volatile boolean closed;
-
-    /** A record of the open transaction that failed before the core saw it, and so must be kept from committing here. */
-    private volatile @Nullable ApiException lostRecord;
 
     SendPath(
             io.sluice.producer.Producer<byte[], byte[]> core,
             Plugins<K, V> plugins,
-            ClusterListeners clusterListeners) {
+            ClusterListeners clusterListeners,
+            LostRecords lostRecords,
+            ProducerMetrics metrics) {
         this.core = core;
         this.interceptors = plugins.interceptors();
         this.keySerializer = plugins.keySerializer();
         this.valueSerializer = plugins.valueSerializer();
         this.partitioner = plugins.partitioner();
         this.clusterListeners = clusterListeners;
+        this.lostRecords = lostRecords;
+        this.outcomes = new Outcomes(interceptors, clusterListeners);
+        this.earlyFailures = new EarlyFailures(interceptors, lostRecords, metrics);
     }
 
-    /** Sorts failures as Apache does: an {@link ApiException} fails the record, and anything else is thrown. */
     Future<RecordMetadata> send(ProducerRecord<K, V> original, @Nullable Callback callback) {
         clusterListeners.announce();
         ProducerRecord<K, V> record = original;
         try {
             record = interceptors.onSend(original);
             if (closed) throw new IllegalStateException("Cannot perform operation after producer has been closed");
+            lostRecords.checkNone();
             return handOver(record, callback);
-        } catch (SluiceInterceptorBridge.Refusal refusal) {
-            return fail(record, callback, refusal);
-        } catch (ApiException failure) {
-            lostRecord = failure;
-            return fail(record, callback, failure);
-        } catch (TransactionException refusal) {
-            KafkaException failure = ApacheErrors.translate(refusal);
-            if (failure instanceof ProducerFencedException || failure instanceof InvalidProducerEpochException) {
-                return fail(record, callback, failure);
-            }
-            // Streams expects the transaction's trouble as the direct cause of a plain KafkaException.
-            boolean isWrapped = failure.getClass() == KafkaException.class;
-            throw report(record, isWrapped ? failure : new KafkaException(failure.getMessage(), failure));
-        } catch (RuntimeException failure) {
-            throw report(record, failure);
+        } catch (RuntimeException thrown) {
+            return earlyFailures.end(record, callback, thrown);
         }
     }
 
@@ -76,26 +62,16 @@ final class SendPath<K, V> {
         closed = true;
     }
 
-    void forgetLostRecord() {
-        lostRecord = null;
-    }
-
-    void checkNoRecordWasLost() {
-        ApiException failure = lostRecord;
-        if (failure != null) throw new KafkaException("A record of this transaction failed; abort it", failure);
-    }
-
     private Future<RecordMetadata> handOver(ProducerRecord<K, V> record, @Nullable Callback callback) {
         byte[] key = serialize(keySerializer, "key", record, record.key());
         byte[] value = serialize(valueSerializer, "value", record, record.value());
         if (record.headers() instanceof RecordHeaders headers) headers.setReadOnly();
 
-        Callback listener = interceptors.isEmpty() ? callback : afterInterceptors(record.headers(), callback);
-        SentRecord sent = new SentRecord(listener);
+        SentRecord sent = new SentRecord(outcomes, callback, interceptors.isEmpty() ? null : record.headers());
         CompletableFuture<io.sluice.producer.RecordMetadata> outcome;
         if (partitioner != null) partitioner.nowSending(record);
         try {
-            outcome = core.send(SluiceValues.of(record, key, value), listener == null ? null : sent);
+            outcome = core.send(SluiceValues.of(record, key, value), sent.hasListener() ? sent : null);
         } finally {
             if (partitioner != null) partitioner.nowSending(null);
         }
@@ -124,30 +100,5 @@ final class SendPath<K, V> {
                             .formatted(serializer.getClass().getName(), part, type, part),
                     e);
         }
-    }
-
-    private Callback afterInterceptors(Headers headers, @Nullable Callback callback) {
-        return (metadata, failure) -> {
-            clusterListeners.announce();
-            interceptors.onAcknowledgement(metadata, failure, headers);
-            if (callback != null) callback.onCompletion(metadata, failure);
-        };
-    }
-
-    private Future<RecordMetadata> fail(
-            ProducerRecord<K, V> record, @Nullable Callback callback, KafkaException failure) {
-        report(record, failure);
-        if (callback != null) callback.onCompletion(metadataOfUnsent(record), failure);
-        return CompletableFuture.failedFuture(failure);
-    }
-
-    private RuntimeException report(ProducerRecord<K, V> record, RuntimeException failure) {
-        interceptors.onAcknowledgement(metadataOfUnsent(record), failure, record.headers());
-        return failure;
-    }
-
-    static RecordMetadata metadataOfUnsent(ProducerRecord<?, ?> record) {
-        int partition = record.partition() == null ? RecordMetadata.UNKNOWN_PARTITION : record.partition();
-        return new RecordMetadata(new TopicPartition(record.topic(), partition), -1, -1, -1, -1, -1);
     }
 }

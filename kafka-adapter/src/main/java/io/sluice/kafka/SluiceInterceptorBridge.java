@@ -1,6 +1,5 @@
 package io.sluice.kafka;
 
-import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.Reason;
 import java.util.Map;
@@ -19,8 +18,11 @@ final class SluiceInterceptorBridge<K, V> implements ProducerInterceptor<K, V> {
     static final class Refusal extends KafkaException {
         private static final long serialVersionUID = 1L;
 
+        final Reason reason;
+
         private Refusal(DeliveryException cause) {
             super(cause.getMessage(), cause);
+            this.reason = cause.reason();
         }
     }
 
@@ -89,13 +91,7 @@ final class SluiceInterceptorBridge<K, V> implements ProducerInterceptor<K, V> {
     }
 
     private Refusal refusal(ProducerRecord<K, V> record, Reason reason, String what, @Nullable Exception cause) {
-        return new Refusal(new DeliveryException(
-                interceptor.getClass().getName() + " " + what,
-                reason,
-                Delivery.NOT_WRITTEN,
-                SluiceValues.of(SendPath.metadataOfUnsent(record)),
-                0,
-                null,
-                cause));
+        String explanation = interceptor.getClass().getName() + " " + what;
+        return new Refusal(EarlyFailures.unsent(record, reason, explanation, null, cause));
     }
 }

@@ -5,6 +5,7 @@ import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.PartitionStatus;
 import io.sluice.producer.SluiceException;
+import io.sluice.producer.TransactionTimeoutException;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.metrics.MetricsView;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
@@ -53,11 +54,14 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
     private final Publisher metricsPublisher;
     private final Map<MetricName, KafkaMetric> metrics;
     private final PartitionLists partitionLists = new PartitionLists();
+    private final LostRecords lostRecords = new LostRecords();
 
+    /** Makes a producer whose settings name its serializers. */
     public SluiceProducer(Map<String, Object> configs) {
         this(configs, null, null);
     }
 
+    /** Makes a producer whose settings name its serializers. */
     public SluiceProducer(Properties properties) {
         this(properties, null, null);
     }
@@ -85,9 +89,9 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
             started = core;
 
             ProducerMetrics source = ((MetricsView) core.metrics()).registry();
-            host.closeLater(source); // so that reporters hear of the removals before they are closed
+            host.closeLater(source); // so that reporters hear nothing more once they are closed
             ClusterListeners clusterListeners = new ClusterListeners(host.clusterListeners(), source);
-            sendPath = new SendPath<>(core, plugins, clusterListeners);
+            sendPath = new SendPath<>(core, plugins, clusterListeners, lostRecords, source);
             metricsPublisher = source.publishTo(new MetricsMirror(host.metrics(), clusterListeners));
             metricsPublisher.publishNow();
             host.startReporting(reporters);
@@ -106,7 +110,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
      * @param failure what its callback was given or its future threw, wrapped by a framework or not
      * @return empty if it is not the failure of a record that Sluice accepted or refused, as when a serializer threw
      */
-    public static Optional<Delivery> deliveryOf(Throwable failure) {
+    public static Optional<Delivery> deliveryOf(@Nullable Throwable failure) {
         return ApacheErrors.find(DeliveryException.class, failure).map(DeliveryException::delivery);
     }
 
@@ -160,13 +164,13 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
     @Override
     public void beginTransaction() {
         translating(core::beginTransaction);
-        sendPath.forgetLostRecord();
+        lostRecords.transactionBegan();
     }
 
     @Override
     public void sendOffsetsToTransaction(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
         if (group == null) throw new IllegalArgumentException("The group is null; pass the consumer's groupMetadata()");
-        translating(() -> core.sendOffsetsToTransaction(SluiceValues.of(offsets), SluiceValues.of(group)));
+        sendOffsets(offsets, SluiceValues.of(group));
     }
 
     /**
@@ -176,19 +180,18 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
      */
     @Deprecated
     public void sendOffsetsToTransaction(Map<TopicPartition, OffsetAndMetadata> offsets, String groupId) {
-        translating(() -> core.sendOffsetsToTransaction(
-                SluiceValues.of(offsets), new io.sluice.producer.ConsumerGroupMetadata(groupId)));
+        sendOffsets(offsets, new io.sluice.producer.ConsumerGroupMetadata(groupId));
     }
 
     @Override
     public void commitTransaction() {
-        sendPath.checkNoRecordWasLost();
-        translating(core::commitTransaction);
+        lostRecords.checkNone();
+        endTransaction(core::commitTransaction);
     }
 
     @Override
     public void abortTransaction() {
-        translating(core::abortTransaction);
+        endTransaction(core::abortTransaction);
     }
 
     /** Does nothing, as in Apache's client with {@code enable.metrics.push=false}: no metrics are pushed to brokers. */
@@ -215,6 +218,23 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
         if (timeout.isNegative()) throw new IllegalArgumentException("The timeout is " + timeout + "; give 0 or more");
         sendPath.close();
         translating(() -> core.close(timeout));
+    }
+
+    private void sendOffsets(
+            Map<TopicPartition, OffsetAndMetadata> offsets, io.sluice.producer.ConsumerGroupMetadata group) {
+        lostRecords.checkNone();
+        translating(() -> core.sendOffsetsToTransaction(SluiceValues.of(offsets), group));
+    }
+
+    private void endTransaction(Runnable end) {
+        try {
+            end.run();
+            lostRecords.transactionEnded();
+        } catch (SluiceException e) {
+            // After a timeout the end is under way, and nothing may keep the caller from repeating the call.
+            if (e instanceof TransactionTimeoutException) lostRecords.transactionEnded();
+            throw ApacheErrors.translate(e);
+        }
     }
 
     private static void translating(Runnable call) {

@@ -14,7 +14,7 @@ import org.springframework.kafka.core.ProducerPostProcessor;
 
 /**
  * Spring Kafka's usual producer factory, making {@link SluiceProducer}s. Caching, transactions, listeners and
- * post-processors work as they do there. It needs spring-kafka.
+ * post-processors work as they do there, and so do the constructors. It needs spring-kafka.
  *
  * @param <K> the key's type
  * @param <V> the value's type
@@ -68,9 +68,8 @@ public class SluiceProducerFactory<K, V> extends DefaultKafkaProducerFactory<K, 
         Thread thread = Thread.currentThread();
         ClassLoader original = thread.getContextClassLoader();
         ApplicationContext application = context;
-        if (application != null && application.getClassLoader() != null) {
-            thread.setContextClassLoader(application.getClassLoader());
-        }
+        ClassLoader loader = application == null ? null : application.getClassLoader();
+        thread.setContextClassLoader(loader != null ? loader : getClass().getClassLoader());
         try {
             Producer<K, V> producer = new SluiceProducer<>(configs, getKeySerializer(), getValueSerializer());
             for (ProducerPostProcessor<K, V> processor : getPostProcessors()) producer = processor.apply(producer);

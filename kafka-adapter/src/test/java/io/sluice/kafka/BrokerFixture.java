@@ -59,6 +59,15 @@ abstract class BrokerFixture {
         return new ProducerRecord<>("orders", value);
     }
 
+    /** The sum over all tags. */
+    static double metric(SluiceProducer<?, ?> producer, String group, String name) {
+        return producer.metrics().entrySet().stream()
+                .filter(metric -> metric.getKey().group().equals(group)
+                        && metric.getKey().name().equals(name))
+                .mapToDouble(metric -> (Double) metric.getValue().metricValue())
+                .sum();
+    }
+
     static Throwable failureOf(Future<?> future) {
         Throwable thrown = catchThrowable(future::get);
         assertThat(thrown).isInstanceOf(ExecutionException.class);

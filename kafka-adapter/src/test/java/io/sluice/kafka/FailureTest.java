@@ -1,6 +1,5 @@
 package io.sluice.kafka;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -25,7 +24,6 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.apache.kafka.common.serialization.Serializer;
 import org.junit.jupiter.api.Test;
 
 class FailureTest extends BrokerFixture {
@@ -133,10 +131,7 @@ class FailureTest extends BrokerFixture {
 
     @Test
     void aRecordThatASerializerFailedKeepsItsTransactionFromCommitting() {
-        Serializer<String> flaky = (topic, text) -> {
-            if (text.equals("lost")) throw new NetworkException("The schema registry is down");
-            return text.getBytes(UTF_8);
-        };
+        var flaky = new EarlyFailuresTest.Flaky();
         try (var producer = new SluiceProducer<String, String>(settings("transactional.id", "till"), null, flaky)) {
             producer.initTransactions();
             producer.beginTransaction();

@@ -59,6 +59,18 @@ class PluginTest extends BrokerFixture {
     }
 
     @Test
+    void headersKeptForInterceptorsAreChargedToTheBuffer() {
+        var producer = producer("diary", pen, "interceptor.classes", Listening.class.getName(), "linger.ms", 60_000);
+        producer.partitionsFor("orders");
+        ProducerRecord<String, String> record = order("v");
+        record.headers().add("baggage", new byte[100_000]);
+
+        producer.send(record);
+
+        assertThat(producer.partitionStatus().get(0).queuedBytes()).isGreaterThan(200_000); // encoded, and as given
+    }
+
+    @Test
     void aPartitionersWaitForAMissingTopicFailsTheRecordBeforeSendReturns() {
         var producer = producer("partitioner.class", RoundRobinPartitioner.class, "max.block.ms", 50);
         Future<?> future = producer.send(new ProducerRecord<>("missing", "v"));
@@ -140,7 +152,7 @@ class PluginTest extends BrokerFixture {
     }
 
     @Test
-    void aReporterHearsOfTopicsComingAndGoingWithoutAnyoneAsking() throws Exception {
+    void aReporterHearsOfNewTopicsUnaskedAndKeepsTheirFinalFigures() throws Exception {
         var producer = producer("diary", pen, "metric.reporters", Reporter.class.getName(), "client.id", "till");
         assertThat(diary).containsExactly("context kafka.producer", "init has record-send-total");
 
@@ -148,7 +160,9 @@ class PluginTest extends BrokerFixture {
         while (!diary.contains("added orders")) Thread.sleep(10);
         producer.close();
 
-        assertThat(diary).endsWith("removed orders", "reporter closed").containsOnlyOnce("reporter closed");
+        assertThat(diary).endsWith("added orders", "reporter closed").containsOnlyOnce("reporter closed");
+        assertThat(metric(producer, "producer-topic-metrics", "record-send-total"))
+                .isEqualTo(1);
     }
 
     @Test

@@ -5,11 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sluice.broker.Api;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -54,6 +61,41 @@ class SluiceProducerTest extends BrokerFixture {
         }
         assertThat(broker.values("orders")).containsExactly("seven");
         assertThat(broker.records("orders").get(0).headerText("unit")).isEqualTo("kg");
+    }
+
+    @Test
+    void eachOutcomeNamesItsOwnTopicAndPartition() {
+        broker.createTopic("wide", 2);
+        var producer = producer();
+        List<String> places = new CopyOnWriteArrayList<>();
+
+        for (String topic : List.of("orders", "wide")) {
+            for (var partition : producer.partitionsFor(topic)) {
+                var record = new ProducerRecord<>(topic, partition.partition(), "k", "v");
+                producer.send(record, (metadata, failure) -> places.add(metadata.toString()));
+                producer.flush();
+            }
+        }
+
+        assertThat(places).containsExactly("orders-0@0", "wide-0@0", "wide-1@0");
+    }
+
+    @Test
+    void aFutureThatIsKeptLetsGoOfItsCallback() throws Exception {
+        var producer = producer();
+        var callback = new AtomicReference<>(counting(new CountDownLatch(1)));
+        var captured = new WeakReference<>(callback.get());
+        Future<?> future = producer.send(order("v"), callback.getAndSet(null));
+        producer.flush();
+
+        for (int i = 0; i < 10 && captured.get() != null; i++) System.gc();
+
+        assertThat(captured.get()).isNull();
+        assertThat(future.get()).hasToString("orders-0@0");
+    }
+
+    private static Callback counting(CountDownLatch latch) {
+        return (metadata, failure) -> latch.countDown();
     }
 
     @Test

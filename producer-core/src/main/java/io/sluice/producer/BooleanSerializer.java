@@ -3,7 +3,7 @@ package io.sluice.producer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one byte: 1 for true, 0 for false. */
-public final class BooleanSerializer implements Serializer<Boolean> {
+public class BooleanSerializer implements Serializer<Boolean> {
     public BooleanSerializer() {}
 
     @Override

@@ -3,7 +3,7 @@ package io.sluice.producer;
 import org.jspecify.annotations.Nullable;
 
 /** Passes bytes through unchanged. */
-public final class ByteArraySerializer implements Serializer<byte[]> {
+public class ByteArraySerializer implements Serializer<byte[]> {
     public ByteArraySerializer() {}
 
     @Override

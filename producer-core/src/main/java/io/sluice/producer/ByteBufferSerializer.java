@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a buffer's bytes from index 0 to its limit, whatever its position, and leaves the buffer as it was. */
-public final class ByteBufferSerializer implements Serializer<ByteBuffer> {
+public class ByteBufferSerializer implements Serializer<ByteBuffer> {
     public ByteBufferSerializer() {}
 
     @Override

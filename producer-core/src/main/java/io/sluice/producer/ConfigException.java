@@ -3,7 +3,7 @@ package io.sluice.producer;
 import org.jspecify.annotations.Nullable;
 
 /** A setting is missing, malformed or at odds with another. The message says which, and what is allowed. */
-public final class ConfigException extends SluiceException {
+public class ConfigException extends SluiceException {
     private static final long serialVersionUID = 1L;
 
     public ConfigException(String message) {
@@ -14,8 +14,17 @@ public final class ConfigException extends SluiceException {
         super(message, cause);
     }
 
+    /** Reports one setting's value, which must not be a secret. */
+    public ConfigException(String name, @Nullable Object value) {
+        super(invalid(name, value));
+    }
+
     /** Reports one setting's value, which must not be a secret, and what to do about it. */
     public ConfigException(String name, @Nullable Object value, String cure) {
-        super("Invalid value \"" + value + "\" for " + name + ": " + cure);
+        super(invalid(name, value) + ": " + cure);
+    }
+
+    private static String invalid(String name, @Nullable Object value) {
+        return "Invalid value \"" + value + "\" for " + name;
     }
 }

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the eight bytes of IEEE 754, the most significant first. Every NaN is written alike. */
-public final class DoubleSerializer implements Serializer<Double> {
+public class DoubleSerializer implements Serializer<Double> {
     public DoubleSerializer() {}
 
     @Override

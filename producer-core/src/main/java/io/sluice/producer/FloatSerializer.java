@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the four bytes of IEEE 754, the most significant first. */
-public final class FloatSerializer implements Serializer<Float> {
+public class FloatSerializer implements Serializer<Float> {
     public FloatSerializer() {}
 
     @Override

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes four bytes, the most significant first. */
-public final class IntegerSerializer implements Serializer<Integer> {
+public class IntegerSerializer implements Serializer<Integer> {
     public IntegerSerializer() {}
 
     @Override

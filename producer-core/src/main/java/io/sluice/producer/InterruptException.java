@@ -8,6 +8,10 @@ public final class InterruptException extends SluiceException {
         this("Interrupted while waiting", cause);
     }
 
+    public InterruptException(String message) {
+        this(message, new InterruptedException());
+    }
+
     public InterruptException(String message, InterruptedException cause) {
         super(message, cause);
         Thread.currentThread().interrupt();

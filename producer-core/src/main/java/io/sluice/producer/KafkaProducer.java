@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * @param <K> the type of keys
  * @param <V> the type of values
  */
-public final class KafkaProducer<K, V> implements Producer<K, V> {
+public class KafkaProducer<K, V> implements Producer<K, V> {
     private static final Duration FOREVER = Duration.ofNanos(Long.MAX_VALUE);
 
     private final ThreadedEngine<K, V> threads;
@@ -93,7 +93,7 @@ public final class KafkaProducer<K, V> implements Producer<K, V> {
 
     @Override
     public CompletableFuture<RecordMetadata> send(ProducerRecord<K, V> record) {
-        return engine.send(record, null, maxBlockNanos);
+        return send(record, null);
     }
 
     @Override
@@ -103,7 +103,7 @@ public final class KafkaProducer<K, V> implements Producer<K, V> {
 
     @Override
     public CompletableFuture<RecordMetadata> trySend(ProducerRecord<K, V> record) {
-        return engine.send(record, null, 0);
+        return trySend(record, null);
     }
 
     @Override

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes eight bytes, the most significant first. */
-public final class LongSerializer implements Serializer<Long> {
+public class LongSerializer implements Serializer<Long> {
     public LongSerializer() {}
 
     @Override

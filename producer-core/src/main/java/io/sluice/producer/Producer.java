@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * waiting, while {@code flush}, the transaction calls that wait, and waiting on an unfinished future of this producer
  * throw {@link IllegalStateException}.
  *
+ * <p>The transaction calls need {@code transactional.id}. They throw {@link IllegalStateException} when called out of
+ * turn, and otherwise a {@link TransactionException}, whose class says whether to abort, repeat the call or close.
+ *
  * @param <K> the type of keys
  * @param <V> the type of values
  */
@@ -32,6 +35,7 @@ public interface Producer<K, V> extends Closeable {
      * @return a future that cannot be cancelled; completing it from outside affects that future alone
      * @throws SerializationException if a serializer fails
      * @throws IllegalStateException if the producer is closed, or is transactional and has no open transaction
+     * @throws TransactionException if the open transaction can no longer commit
      */
     CompletableFuture<RecordMetadata> send(ProducerRecord<K, V> record, @Nullable Callback callback);
 

@@ -57,6 +57,15 @@ public final class ProducerConfig {
     public static final String TRANSACTION_TWO_PHASE_COMMIT_ENABLE_CONFIG = "transaction.two.phase.commit.enable";
     public static final String SECURITY_PROVIDERS_CONFIG = "security.providers";
 
+    /**
+     * The misspelt name, which is the only one in older releases of Apache's client.
+     *
+     * @deprecated use {@link #PARTITIONER_ADAPTIVE_PARTITIONING_ENABLE_CONFIG}
+     */
+    @Deprecated
+    public static final String PARTITIONER_ADPATIVE_PARTITIONING_ENABLE_CONFIG =
+            PARTITIONER_ADAPTIVE_PARTITIONING_ENABLE_CONFIG;
+
     // Settings that only Sluice has.
     public static final String ENABLE_GAPLESS_GUARANTEE_CONFIG = "enable.gapless.guarantee";
     public static final String KEY_PARTITIONS_CONFIG = "key.partitions";

@@ -9,6 +9,10 @@ import org.jspecify.annotations.Nullable;
 public final class ProducerFencedException extends FatalTransactionException {
     private static final long serialVersionUID = 1L;
 
+    public ProducerFencedException(String message) {
+        this(message, null, null);
+    }
+
     public ProducerFencedException(String message, @Nullable String brokerError, @Nullable Throwable cause) {
         super(message, brokerError, cause);
     }

@@ -43,6 +43,7 @@ public final class RecordMetadata {
         return offset != -1;
     }
 
+    /** The record's place in its partition. */
     public long offset() {
         return offset;
     }

@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Deals each topic's records out in turn, whatever their keys, passing over partitions that have no leader. */
-public final class RoundRobinPartitioner implements Partitioner {
+public class RoundRobinPartitioner implements Partitioner {
     private final Map<String, AtomicLong> turns = new ConcurrentHashMap<>();
 
     public RoundRobinPartitioner() {}

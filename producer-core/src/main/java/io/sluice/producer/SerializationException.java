@@ -6,6 +6,14 @@ import org.jspecify.annotations.Nullable;
 public class SerializationException extends SluiceException {
     private static final long serialVersionUID = 1L;
 
+    public SerializationException() {
+        super("A key or value could not be serialized");
+    }
+
+    public SerializationException(Throwable cause) {
+        super(cause.toString(), cause);
+    }
+
     public SerializationException(String message) {
         super(message);
     }

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes two bytes, the most significant first. */
-public final class ShortSerializer implements Serializer<Short> {
+public class ShortSerializer implements Serializer<Short> {
     public ShortSerializer() {}
 
     @Override

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Writes text as UTF-8, or in the character set named by {@code key.serializer.encoding}, {@code
  * value.serializer.encoding} or, failing those, {@code serializer.encoding}.
  */
-public final class StringSerializer implements Serializer<String> {
+public class StringSerializer implements Serializer<String> {
     private Charset charset = UTF_8;
 
     public StringSerializer() {}

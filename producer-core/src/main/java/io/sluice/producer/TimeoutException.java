@@ -6,6 +6,14 @@ import org.jspecify.annotations.Nullable;
 public class TimeoutException extends SluiceException {
     private static final long serialVersionUID = 1L;
 
+    public TimeoutException() {
+        super("Timed out");
+    }
+
+    public TimeoutException(Throwable cause) {
+        super(cause.toString(), cause);
+    }
+
     public TimeoutException(String message) {
         super(message);
     }

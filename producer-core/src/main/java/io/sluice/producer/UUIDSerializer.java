@@ -5,7 +5,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a UUID as its 36 characters, encoded as {@link StringSerializer} would. */
-public final class UUIDSerializer implements Serializer<UUID> {
+public class UUIDSerializer implements Serializer<UUID> {
     private final StringSerializer text = new StringSerializer();
 
     public UUIDSerializer() {}

@@ -3,7 +3,7 @@ package io.sluice.producer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes null, for records that have no key or no value. */
-public final class VoidSerializer implements Serializer<Void> {
+public class VoidSerializer implements Serializer<Void> {
     public VoidSerializer() {}
 
     @Override

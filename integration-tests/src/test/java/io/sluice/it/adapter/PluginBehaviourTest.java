@@ -133,6 +133,18 @@ class PluginBehaviourTest {
                         name.matches("producer-metrics:(network-io-.*|txn-prepare-.*|.*reauth.*)|app-info:commit-id"));
     }
 
+    @OnBothClients
+    void totalsCanBeReadAfterClose(Client client) {
+        Producer<String, String> producer = client.open();
+        producer.send(new ProducerRecord<>(kafka.topics().fresh("totals", 1), "v"));
+        producer.close();
+
+        assertThat(producer.metrics().values())
+                .filteredOn(metric -> label(metric.metricName()).equals("producer-metrics:record-send-total"))
+                .singleElement()
+                .satisfies(sent -> assertThat((Double) sent.metricValue()).isGreaterThanOrEqualTo(1));
+    }
+
     private Set<String> metricNames(Client client) throws Exception {
         try (Producer<String, String> producer = client.open()) {
             producer.send(new ProducerRecord<>(kafka.topics().fresh("names", 1), "v"))

@@ -58,6 +58,19 @@ class SpringTest {
     }
 
     @Test
+    void aThreadThatCannotSeeTheApplicationsClassesMayBeTheFirstToSend() {
+        ClassLoader original = Thread.currentThread().getContextClassLoader();
+        Thread.currentThread().setContextClassLoader(ClassLoader.getPlatformClassLoader());
+        try {
+            new KafkaTemplate<>(factory).send(topic, "hello").join();
+        } finally {
+            Thread.currentThread().setContextClassLoader(original);
+        }
+
+        assertThat(committedValues(topic)).containsExactly("hello");
+    }
+
+    @Test
     void aRefusedRecordIsThrownAndItsDeliveryCanBeRecovered() {
         Throwable thrown = catchThrowable(() -> new KafkaTemplate<>(factory).send(topic, "x".repeat(2_000_000)));
 

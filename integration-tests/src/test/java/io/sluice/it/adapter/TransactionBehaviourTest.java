@@ -110,6 +110,8 @@ class TransactionBehaviourTest {
             old.flush();
 
             assertThat(failureOf(late)).isInstanceOf(InvalidProducerEpochException.class);
+            assertThat(failureOf(old.send(new ProducerRecord<>(topic, "later"))))
+                    .isInstanceOf(InvalidProducerEpochException.class);
             assertThatThrownBy(old::commitTransaction).isInstanceOf(InvalidProducerEpochException.class);
             assertThatThrownBy(old::abortTransaction).isInstanceOf(ProducerFencedException.class);
         }

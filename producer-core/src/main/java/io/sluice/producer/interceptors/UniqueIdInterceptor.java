@@ -31,6 +31,7 @@ public final class UniqueIdInterceptor<K, V> implements ProducerInterceptor<K, V
     private final AtomicLong issued = new AtomicLong();
     private String header;
 
+    /** Stamps {@link #DEFAULT_HEADER}, or in {@code interceptor.classes} the one that {@link #HEADER_CONFIG} names. */
     public UniqueIdInterceptor() {
         this(DEFAULT_HEADER);
     }

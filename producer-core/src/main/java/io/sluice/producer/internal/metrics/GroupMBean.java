@@ -52,7 +52,7 @@ final class GroupMBean implements DynamicMBean {
         try {
             ManagementFactory.getPlatformMBeanServer().unregisterMBean(new ObjectName(objectName));
         } catch (JMException e) {
-            throw new IllegalStateException("Could not unregister " + objectName, e);
+            LoggerFactory.getLogger(GroupMBean.class).warn("Could not unregister {}", objectName, e);
         }
     }
 

@@ -23,4 +23,10 @@ final class JmxSubscriber implements Subscriber {
         GroupMBean bean = registered.remove(group);
         if (bean != null) bean.unregister();
     }
+
+    @Override
+    public void close() {
+        for (GroupMBean bean : registered.values()) bean.unregister();
+        registered.clear();
+    }
 }

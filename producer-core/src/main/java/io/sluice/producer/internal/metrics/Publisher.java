@@ -68,7 +68,7 @@ public final class Publisher {
         LockSupport.unpark(running);
         publishing.lock();
         try {
-            publish(List.of());
+            subscriber.close();
         } finally {
             publishing.unlock();
         }

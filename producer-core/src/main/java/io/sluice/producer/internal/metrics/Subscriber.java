@@ -5,4 +5,7 @@ public interface Subscriber {
     void added(MetricGroup group);
 
     void removed(MetricGroup group);
+
+    /** The producer has closed. No removals follow, so that the final figures can still be read. */
+    default void close() {}
 }
