@@ -29,6 +29,8 @@ final class ApacheSettings {
             ProducerConfig.SECURITY_PROVIDERS_CONFIG,
             "sasl.client.callback.handler.class",
             "sasl.login.class",
+            "sasl.oauthbearer.assertion.file",
+            "sasl.oauthbearer.assertion.private.key.file",
             "ssl.engine.factory.class");
 
     private static final AtomicInteger UNNAMED_PRODUCERS = new AtomicInteger();

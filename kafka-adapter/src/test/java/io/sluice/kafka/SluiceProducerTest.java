@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -19,6 +20,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.LongSerializer;
@@ -96,6 +98,33 @@ class SluiceProducerTest extends BrokerFixture {
 
     private static Callback counting(CountDownLatch latch) {
         return (metadata, failure) -> latch.countDown();
+    }
+
+    @Test
+    void everyOneOfApachesDefaultsMayBeSpeltOut() throws Exception {
+        Map<String, Object> settings = new HashMap<>();
+        ProducerConfig.configDef().configKeys().forEach((name, key) -> {
+            if (key.hasDefault()) settings.put(name, key.defaultValue);
+        });
+        settings.putAll(settings());
+
+        try (var producer = new SluiceProducer<String, String>(settings)) {
+            assertThat(producer.send(order("v")).get().offset()).isZero();
+        }
+    }
+
+    @Test
+    void securityPluginsAreIgnoredUnderPlaintext() throws Exception {
+        var producer = producer(
+                "sasl.mechanism", "AWS_MSK_IAM",
+                "sasl.jaas.config", "com.example.CloudLoginModule required;",
+                "sasl.login.callback.handler.class", Object.class,
+                "sasl.client.callback.handler.class", Object.class,
+                "sasl.oauthbearer.jwt.retriever.class", Object.class,
+                "sasl.oauthbearer.assertion.file", "assertion.jwt",
+                "ssl.engine.factory.class", Object.class);
+
+        assertThat(producer.send(order("v")).get().offset()).isZero();
     }
 
     @Test
