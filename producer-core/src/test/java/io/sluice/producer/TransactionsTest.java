@@ -1,6 +1,7 @@
 package io.sluice.producer;
 
 import static io.sluice.broker.Api.ADD_PARTITIONS_TO_TXN;
+import static io.sluice.broker.Api.API_VERSIONS;
 import static io.sluice.broker.Api.END_TXN;
 import static io.sluice.broker.Api.FIND_COORDINATOR;
 import static io.sluice.broker.Api.INIT_PRODUCER_ID;
@@ -8,12 +9,14 @@ import static io.sluice.broker.Api.PRODUCE;
 import static io.sluice.broker.Api.TXN_OFFSET_COMMIT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.sluice.broker.Fault;
 import io.sluice.broker.KafkaError;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -70,6 +73,47 @@ class TransactionsTest extends TransactionStories {
                 () -> producer.sendOffsetsToTransaction(OFFSET_5, GROUP));
 
         abortAndShowThatItGoesOn(producer);
+    }
+
+    @Test
+    void offsetsThatTimedOutAndAreRepeatedAreSentOnce() {
+        var producer = initialized("max.block.ms", 20);
+        producer.beginTransaction();
+        Fault held = broker.onNext(TXN_OFFSET_COMMIT).hold();
+        for (int i = 0; i < 3; i++) {
+            assertThatThrownBy(() -> producer.sendOffsetsToTransaction(OFFSET_5, GROUP))
+                    .isInstanceOf(TransactionTimeoutException.class);
+        }
+        held.awaitHit();
+        held.clear();
+        repeatUntilAnswered(producer::commitTransaction);
+
+        assertThat(broker.requestCount(TXN_OFFSET_COMMIT)).isOne();
+        await(() -> broker.committedOffset("readers", TOPIC, 0).orElse(-1) == 5);
+    }
+
+    @Test
+    void offsetsThatNoRequestCouldCarryCostOnlyTheirCall() {
+        var producer = initialized();
+        begin(producer, "kept");
+        String tooLong = "é".repeat(16_384);
+
+        for (var group : List.of(
+                new ConsumerGroupMetadata(tooLong),
+                new ConsumerGroupMetadata("readers", 1, tooLong, Optional.empty()),
+                new ConsumerGroupMetadata("readers", 1, "member", Optional.of(tooLong)))) {
+            assertRefused(() -> producer.sendOffsetsToTransaction(OFFSET_5, group), "32768 bytes");
+        }
+        for (var offsets : List.of(
+                Map.of(new TopicPartition(tooLong, 0), new OffsetAndMetadata(5)),
+                Map.of(new TopicPartition(TOPIC, 0), new OffsetAndMetadata(5, tooLong)))) {
+            assertRefused(() -> producer.sendOffsetsToTransaction(offsets, GROUP), "32768 bytes");
+        }
+        var nowhere = Map.of(new TopicPartition(TOPIC, -1), new OffsetAndMetadata(5));
+        assertRefused(() -> producer.sendOffsetsToTransaction(nowhere, GROUP), "numbered from 0");
+        producer.commitTransaction();
+
+        assertThat(broker.committedValues(TOPIC)).containsExactly("kept");
     }
 
     @Test
@@ -182,6 +226,14 @@ class TransactionsTest extends TransactionStories {
         loading.clear();
         repeatUntilAnswered(producer::initTransactions);
         producer.beginTransaction();
+    }
+
+    @Test
+    void aTimeoutNamesTheConnectionThatFailed() {
+        var producer = producer("max.block.ms", 20);
+        broker.onEvery(API_VERSIONS).disconnect();
+
+        await(() -> catchThrowable(producer::initTransactions).getMessage().matches(".*last error: .*:\\d+.*"));
     }
 
     @Test
@@ -305,6 +357,77 @@ class TransactionsTest extends TransactionStories {
     }
 
     @Test
+    void theNextBlockRunsOnceAnAbortThatWasInterruptedHasFinished() {
+        var producer = initialized();
+        Fault held = broker.onNext(END_TXN).hold();
+        assertThatThrownBy(() -> producer.inTransaction(() -> {
+                    producer.send(record(0, "lost")).join();
+                    Thread.currentThread().interrupt();
+                    throw new ArithmeticException();
+                }))
+                .isInstanceOf(ArithmeticException.class);
+        assertThat(Thread.interrupted()).isTrue();
+        assertWrongState(producer::beginTransaction, "Legal now: abortTransaction, close");
+
+        held.clear();
+        await(() -> catchThrowable(() -> producer.inTransaction(() -> producer.send(record(0, "kept")))) == null);
+
+        assertThat(broker.committedValues(TOPIC)).containsExactly("kept");
+    }
+
+    @Test
+    void aCallbackCannotWaitForATransaction() {
+        var producer = initialized();
+        producer.beginTransaction();
+        var thrown = new ConcurrentLinkedQueue<Throwable>();
+        producer.send(record(0, "kept"), (metadata, failure) -> {
+                    thrown.add(catchThrowable(producer::commitTransaction));
+                    thrown.add(catchThrowable(producer::abortTransaction));
+                    thrown.add(catchThrowable(() -> producer.sendOffsetsToTransaction(OFFSET_5, GROUP)));
+                })
+                .join();
+        producer.commitTransaction();
+
+        assertThat(thrown).hasSize(3).allSatisfy(each -> assertThat(each).hasMessageContaining("inside a callback"));
+        assertThat(broker.committedValues(TOPIC)).containsExactly("kept");
+    }
+
+    @Test
+    void closingAtOnceReleasesAThreadThatIsCommitting() {
+        var producer = initialized();
+        begin(producer, "a").join();
+        Fault held = broker.onNext(END_TXN).hold();
+        var committing = CompletableFuture.runAsync(producer::commitTransaction, task -> new Thread(task).start());
+        held.awaitHit();
+
+        producer.close(Duration.ZERO);
+
+        assertThatThrownBy(committing::join)
+                .cause()
+                .isInstanceOf(FatalTransactionException.class)
+                .hasMessageContaining("may or may not have been committed");
+    }
+
+    @Test
+    void closingAbortsIfTheCommitThatItWaitsForFails() {
+        var producer = initialized("max.block.ms", 50);
+        begin(producer, "lost").join();
+        Fault loading = broker.onEvery(TXN_OFFSET_COMMIT).failWith(KafkaError.COORDINATOR_LOAD_IN_PROGRESS);
+        assertThatThrownBy(() -> producer.sendOffsetsToTransaction(OFFSET_5, GROUP))
+                .isInstanceOf(TransactionTimeoutException.class);
+        assertThatThrownBy(producer::commitTransaction).isInstanceOf(TransactionTimeoutException.class);
+
+        var closing = CompletableFuture.runAsync(producer::close, task -> new Thread(task).start());
+        loading.awaitHits((int) loading.hits() + 3);
+        broker.onEvery(TXN_OFFSET_COMMIT).failWith(KafkaError.ILLEGAL_GENERATION);
+        loading.clear();
+        closing.join();
+
+        assertThat(broker.requestCount(END_TXN)).isOne();
+        assertThat(broker.committedValues(TOPIC)).isEmpty();
+    }
+
+    @Test
     void closingAbortsAnOpenTransaction() {
         var producer = initialized();
         begin(producer, "lost").join();
@@ -366,6 +489,12 @@ class TransactionsTest extends TransactionStories {
                 producer::abortTransaction, producer::beginTransaction, () -> producer.send(record(0, "late")))) {
             assertWrongState(call, "outcome of commitTransaction is unknown", "Legal now: commitTransaction, close");
         }
+    }
+
+    private static void assertRefused(Runnable call, String words) {
+        assertThatThrownBy(call::run)
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining(words);
     }
 
     private static void assertWrongState(Runnable call, String... words) {

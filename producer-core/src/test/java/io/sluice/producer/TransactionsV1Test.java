@@ -35,6 +35,16 @@ class TransactionsV1Test extends TransactionStories {
         assertThat(broker.committedValues(TOPIC)).containsExactly("a", "b", "c");
     }
 
+    @Test
+    void aRecordThatWaitsForItsPartitionToBeAddedSaysWhy() {
+        var producer = initialized();
+        broker.onEvery(ADD_PARTITIONS_TO_TXN).failWith(KafkaError.COORDINATOR_LOAD_IN_PROGRESS);
+        begin(producer, "stuck");
+
+        await(() -> producer.partitionStatus().stream()
+                .anyMatch(status -> status.lastError().orElse("").contains("COORDINATOR_LOAD_IN_PROGRESS")));
+    }
+
     /** KAFKA-17754. */
     @Test
     void anUnansweredEndTxnThatArrivesDuringTheNextTransactionEndsNothing() {

@@ -6,9 +6,11 @@ import static io.sluice.broker.Api.END_TXN;
 import static io.sluice.broker.Api.INIT_PRODUCER_ID;
 import static io.sluice.broker.Api.PRODUCE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.broker.Fault;
 import io.sluice.broker.KafkaError;
+import io.sluice.broker.MiniBroker;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -71,6 +73,22 @@ class TransactionsV2Test extends TransactionStories {
         initialized();
 
         assertThrows(ProducerFencedException.class, "PRODUCER_FENCED", first::abortTransaction);
+    }
+
+    @Test
+    void aRefusedLoginIsFatalRatherThanWorthRepeating() {
+        try (var guarded = MiniBroker.builder().user("app", "right").start();
+                var producer = KafkaProducer.builder(guarded.bootstrapServers())
+                        .set("transactional.id", ID)
+                        .set("security.protocol", "SASL_PLAINTEXT")
+                        .set("sasl.mechanism", "PLAIN")
+                        .set("sasl.username", "app")
+                        .set("sasl.password", "wrong")
+                        .build(new StringSerializer(), new StringSerializer())) {
+            assertThatThrownBy(producer::initTransactions)
+                    .isInstanceOf(FatalTransactionException.class)
+                    .hasMessageContaining(guarded.bootstrapServers());
+        }
     }
 
     @Test

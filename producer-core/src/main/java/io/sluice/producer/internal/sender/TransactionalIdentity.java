@@ -7,6 +7,7 @@ import io.sluice.producer.RecordMetadata;
 import io.sluice.producer.internal.completion.Failure;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.connection.BrokerConnection;
+import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.metadata.Brokers;
@@ -71,6 +72,11 @@ final class TransactionalIdentity implements Identity, Transactions.Host {
     }
 
     @Override
+    public @Nullable Throwable lastError() {
+        return transactions.lastError();
+    }
+
+    @Override
     public void advance(long nowNanos) {
         transactions.advance(nowNanos);
     }
@@ -96,6 +102,11 @@ final class TransactionalIdentity implements Identity, Transactions.Host {
         BrokerConnection connection = brokers.at(nodeId, host, port).connection();
         connection.connect(nowNanos);
         return connection.canSend(nowNanos) ? connection : null;
+    }
+
+    @Override
+    public @Nullable ConnectionFailure lastConnectionFailure() {
+        return brokers.lastFailure();
     }
 
     @Override

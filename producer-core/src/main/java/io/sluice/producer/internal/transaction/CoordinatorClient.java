@@ -63,6 +63,11 @@ final class CoordinatorClient {
         return coordinator == null ? null : coordinator + (problem == null ? "" : " (last error: " + problem + ")");
     }
 
+    @Nullable
+    String lastProblem() {
+        return lastProblem;
+    }
+
     void advance(long nowNanos) {
         deadlineNanos = NEVER;
         if (awaitsAnswer) {
@@ -72,6 +77,7 @@ final class CoordinatorClient {
         awaited = step == null ? null : step.coordinator();
         if (step == null) {
             lookAgainNanos = NEVER;
+            lastProblem = null;
         } else if (nowNanos < pause.endNanos()) {
             deadlineNanos = pause.endNanos();
         } else {
@@ -88,16 +94,28 @@ final class CoordinatorClient {
                 takeStep(coordinator, connection, nowNanos);
                 return;
             }
+            noteConnectionFailure();
             lookAgainNanos = Math.min(lookAgainNanos, pause.longestFrom(nowNanos));
             if (nowNanos < lookAgainNanos) {
                 deadlineNanos = lookAgainNanos;
                 return;
             }
-            lastProblem = "no connection to " + at.host() + ":" + at.port();
+            if (host.lastConnectionFailure() == null) {
+                lastProblem = "no connection to " + at.host() + ":" + at.port();
+            }
         }
         BrokerConnection any = host.anyReadyConnection(nowNanos);
         if (any != null) {
             lookUp(coordinator, any, nowNanos);
+        } else {
+            noteConnectionFailure();
+        }
+    }
+
+    private void noteConnectionFailure() {
+        ConnectionFailure failure = host.lastConnectionFailure();
+        if (failure != null) {
+            lastProblem = failure.getMessage();
         }
     }
 

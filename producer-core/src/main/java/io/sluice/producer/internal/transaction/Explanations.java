@@ -21,7 +21,8 @@ final class Explanations {
         return switch (failure.severity()) {
             case ABORTABLE ->
                 new AbortableTransactionException(
-                        failure.what() + ". The transaction cannot commit; call abortTransaction",
+                        failure.what()
+                                + ". The transaction cannot commit; call abortTransaction (inTransaction does so itself)",
                         error,
                         failure.cause());
             case FENCED ->

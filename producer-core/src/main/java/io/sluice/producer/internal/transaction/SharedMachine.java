@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Lets callers and the Sender share one {@link TransactionMachine}, and completes callers' futures as its state moves.
- * The monitor guards every field. Nothing blocks, and nothing outside this package is called, while it is held.
+ * The monitor guards every field. Nothing blocks, and no application code runs, while it is held.
  */
 final class SharedMachine {
     /** The outcome of one call, which a repeat of that call shares. Applications never see it. */
@@ -66,6 +66,11 @@ final class SharedMachine {
     }
 
     synchronized void begin() {
+        // A finished abort has nothing to report, and inTransaction's caller may not know that one timed out.
+        if (unreported != null && unreported.call == Call.ABORT && unreported.isDone()) {
+            unreported = null;
+            publish();
+        }
         checkLegal(Call.BEGIN, view);
         update(TransactionMachine::begin);
     }

@@ -3,7 +3,6 @@ package io.sluice.producer.internal.transaction;
 import io.sluice.idempotence.internal.sequence.ProducerId;
 import io.sluice.idempotence.internal.transaction.Call;
 import io.sluice.idempotence.internal.transaction.Failure;
-import io.sluice.idempotence.internal.transaction.GroupOffsets;
 import io.sluice.idempotence.internal.transaction.TransactionMachine;
 import io.sluice.idempotence.internal.transaction.TransactionState;
 import io.sluice.producer.ConsumerGroupMetadata;
@@ -14,17 +13,13 @@ import io.sluice.producer.TransactionTimeoutException;
 import io.sluice.producer.internal.config.DeliverySettings;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.connection.BrokerConnection;
+import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.transaction.SharedMachine.Outcome;
 import io.sluice.producer.internal.transaction.SharedMachine.View;
-import io.sluice.protocol.internal.message.TopicData;
-import io.sluice.protocol.internal.message.transaction.TxnOffsetCommitRequest.Partition;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -48,6 +43,10 @@ public final class Transactions {
         /** The same, to one broker. */
         @Nullable
         BrokerConnection readyConnectionTo(int nodeId, String host, int port, long nowNanos);
+
+        /** The latest failure of any connection, or null if one has become ready since. */
+        @Nullable
+        ConnectionFailure lastConnectionFailure();
 
         /** Ends linger, and completes once every record accepted so far has had its callback. Any thread. */
         CompletableFuture<Void> drain();
@@ -101,8 +100,8 @@ public final class Transactions {
     }
 
     /**
-     * Throws unless a transaction is open. To be sure that a record belongs to that transaction, call this under the
-     * lock that its append holds and that {@link Host#drain} takes: a commit then either sees the record or stops it.
+     * Throws unless a transaction is open. To be sure that a record belongs to that transaction, call this once it counts
+     * for {@link Host#drain}: a commit then either waits for the record or stops it.
      */
     public void checkMaySend() {
         View view = shared.view();
@@ -120,7 +119,7 @@ public final class Transactions {
     public CompletableFuture<Void> sendOffsets(
             Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
         Objects.requireNonNull(group, "group");
-        Outcome outcome = shared.sendOffsets(offsets.isEmpty() ? null : copyOf(offsets, group));
+        Outcome outcome = shared.sendOffsets(offsets.isEmpty() ? null : ConsumerOffsets.copyOf(offsets, group));
         wakeSender();
         return outcome;
     }
@@ -135,13 +134,13 @@ public final class Transactions {
 
     /**
      * For an orderly close: aborts an open transaction, which would hold up readers until it timed out, or lets a
-     * commit under way finish. The future never fails.
+     * commit under way finish, and aborts if that fails. The future never fails.
      */
     public CompletableFuture<Void> abortIfOpen() {
         Outcome outcome = shared.abortIfOpen();
         return outcome == null
                 ? CompletableFuture.completedFuture(null)
-                : drainFor(outcome).exceptionally(failure -> null);
+                : drainFor(outcome).exceptionallyComposeAsync(failure -> abortIfOpen(), host::post);
     }
 
     /** Waits for a future that this object returned, and throws what the application should see. */
@@ -188,6 +187,12 @@ public final class Transactions {
             sweptViewSerial = NOT_SWEPT;
         }
         return may;
+    }
+
+    /** Why {@link #mayProduce} still says no, if a coordinator is the reason. */
+    public @Nullable Throwable lastError() {
+        String problem = coordinators.lastProblem();
+        return problem == null ? null : new SluiceException(problem);
     }
 
     public void onBatchFailed(@Nullable ErrorCode error, Throwable cause, boolean leftSequenceGap) {
@@ -247,20 +252,5 @@ public final class Transactions {
 
     private void wakeSender() {
         host.post(() -> hasNews = true);
-    }
-
-    private static GroupOffsets copyOf(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
-        Map<String, List<Partition>> byTopic = new TreeMap<>();
-        offsets.forEach((where, offset) -> byTopic.computeIfAbsent(where.topic(), topic -> new ArrayList<>())
-                .add(new Partition(
-                        where.partition(), offset.offset(), offset.leaderEpoch().orElse(-1), offset.metadata())));
-        return new GroupOffsets(
-                group.groupId(),
-                group.generationId(),
-                group.memberId(),
-                group.groupInstanceId().orElse(null),
-                byTopic.entrySet().stream()
-                        .map(topic -> new TopicData<>(topic.getKey(), topic.getValue()))
-                        .toList());
     }
 }

@@ -2,13 +2,13 @@ package io.sluice.idempotence.internal.transaction;
 
 import io.sluice.protocol.internal.message.transaction.EndTxnRequest;
 import java.util.ArrayDeque;
-import java.util.Queue;
+import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of one transaction, from its beginning to its end. */
 final class Transaction {
     final Enrolment enrolment = new Enrolment();
-    final Queue<GroupOffsets> unsentOffsets = new ArrayDeque<>();
+    final Deque<GroupOffsets> unsentOffsets = new ArrayDeque<>();
 
     /** Something was sent that may have opened the transaction on the coordinator, which must then hear of its end. */
     boolean mayHaveStarted;

@@ -41,7 +41,10 @@ public final class TransactionMachine {
 
     public void sendOffsets(GroupOffsets offsets) {
         enter(Call.SEND_OFFSETS, TransactionState.OPEN);
-        transaction.unsentOffsets.add(offsets);
+        // A call that is repeated after a timeout must wait for the first one's request, or it might never catch up.
+        if (!offsets.equals(transaction.unsentOffsets.peekLast())) {
+            transaction.unsentOffsets.add(offsets);
+        }
     }
 
     public void commit() {
