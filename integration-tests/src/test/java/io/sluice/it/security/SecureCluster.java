@@ -14,6 +14,7 @@ import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kerby.kerberos.kerb.KrbException;
+import org.apache.kerby.kerberos.kerb.client.KrbClient;
 import org.apache.kerby.kerberos.kerb.server.SimpleKdcServer;
 
 /** One real broker with a listener for each kind of security, and the KDC and token endpoint that go with it. */
@@ -112,6 +113,10 @@ final class SecureCluster implements AutoCloseable {
         kdc.createAndExportPrincipals(folder.resolve("kafka.keytab").toFile(), "kafka/localhost");
         kdc.createPrincipal("app");
         kdc.exportPrincipal("app@SLUICE.TEST", folder.resolve("app.keytab").toFile());
+        KrbClient kinit = kdc.getKrbClient();
+        kinit.storeTicket(
+                kinit.requestTgt("app@SLUICE.TEST", folder.resolve("app.keytab").toFile()),
+                folder.resolve("app.cache").toFile());
     }
 
     private void addLoginModules(ClusterPlan plan, String listener) {

@@ -39,6 +39,12 @@ final class Setups {
     }
 
     List<Setup> working() throws IOException, GeneralSecurityException {
+        List<Setup> all = workingTls();
+        all.addAll(workingLogins());
+        return all;
+    }
+
+    private List<Setup> workingTls() throws IOException, GeneralSecurityException {
         List<Setup> all = new ArrayList<>();
         for (String type : List.of("JKS", "PKCS12")) {
             all.add(works(
@@ -83,6 +89,11 @@ final class Setups {
                         "ssl.ca.location=" + ca,
                         "ssl.certificate.location=" + Files.writeString(file("app.pem"), client.certificatePem()),
                         "ssl.key.location=" + Files.writeString(file("app.key"), client.keyPem()))));
+        return all;
+    }
+
+    private List<Setup> workingLogins() {
+        List<Setup> all = new ArrayList<>();
         for (String mechanism : List.of("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "GSSAPI")) {
             all.add(works(mechanism, at("LOGIN", "SASL_PLAINTEXT", login(mechanism))));
             all.add(works(mechanism + " over TLS", trusting("BOTH", "SASL_SSL", login(mechanism))));
@@ -95,6 +106,14 @@ final class Setups {
                         "sasl.mechanisms=SCRAM-SHA-512",
                         "sasl.username=app",
                         "sasl.password=" + SCRAM_PASSWORD)));
+        all.add(works(
+                "GSSAPI from a ticket cache",
+                at(
+                        "LOGIN",
+                        "SASL_PLAINTEXT",
+                        "sasl.kerberos.service.name=kafka",
+                        "sasl.jaas.config=com.sun.security.auth.module.Krb5LoginModule required useTicketCache=true ticketCache=\""
+                                + file("app.cache") + "\";")));
         all.add(works(
                 "GSSAPI in librdkafka's words",
                 at(

@@ -5,33 +5,40 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.StringTokenizer;
 
-/** The type of {@code bootstrap.servers}. Nothing is looked up here. */
+/** The type of {@code bootstrap.servers}. Nothing is looked up here, and no pattern is compiled: a new JVM pays milliseconds for its first. */
 final class Addresses extends Type<List<InetSocketAddress>> {
-    private static final Pattern SEPARATOR = Pattern.compile("[,\\s]+");
-    private static final Pattern ADDRESS =
-            Pattern.compile("(?:[\\w.-]++://)?(?:\\[([\\w:.%-]++)]|([\\w.-]++)):(\\d{1,5})/?");
-
     @Override
     List<InetSocketAddress> parse(Object given) {
         Set<InetSocketAddress> addresses = new LinkedHashSet<>();
         for (String item : Objects.requireNonNull(LIST.parse(given))) {
-            for (String address : SEPARATOR.split(item, -1)) {
-                if (!address.isEmpty()) addresses.add(parseOne(address));
-            }
+            StringTokenizer words = new StringTokenizer(item, ", \t\n\r\f");
+            while (words.hasMoreTokens()) addresses.add(parseOne(words.nextToken()));
         }
         require(!addresses.isEmpty());
         return List.copyOf(addresses);
     }
 
     private static InetSocketAddress parseOne(String address) {
-        Matcher parts = ADDRESS.matcher(address);
-        require(parts.matches());
-        int port = Integer.parseInt(parts.group(3));
-        require(port > 0);
-        return InetSocketAddress.createUnresolved(parts.group(1) != null ? parts.group(1) : parts.group(2), port);
+        int scheme = address.indexOf("://");
+        int start = scheme < 0 ? 0 : scheme + "://".length();
+        int colon = address.lastIndexOf(':');
+        require(colon > start && (scheme < 0 || isName(address.substring(0, scheme), "")));
+        boolean bracketed = address.charAt(start) == '[' && address.charAt(colon - 1) == ']';
+        String host = bracketed ? address.substring(start + 1, colon - 1) : address.substring(start, colon);
+        int port = Integer.parseInt(address.substring(colon + 1, address.length() - (address.endsWith("/") ? 1 : 0)));
+        require(port > 0 && isName(host, bracketed ? ":%" : ""));
+        return InetSocketAddress.createUnresolved(host, port);
+    }
+
+    private static boolean isName(String text, String alsoAllowed) {
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            boolean usual = (c < 0x80 && Character.isLetterOrDigit(c)) || "_.-".indexOf(c) >= 0;
+            if (!usual && alsoAllowed.indexOf(c) < 0) return false;
+        }
+        return !text.isEmpty();
     }
 
     @Override

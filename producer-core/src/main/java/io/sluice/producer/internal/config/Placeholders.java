@@ -31,8 +31,9 @@ final class Placeholders {
             ValueProvider provider = providers.get(match.group(1));
             if (provider == null) return Matcher.quoteReplacement(match.group());
             try {
-                if (match.group(2) == null)
+                if (match.group(2) == null) {
                     throw new ConfigException("its } is missing, or it holds another placeholder");
+                }
                 return Matcher.quoteReplacement(provider.lookUp(match.group(2)));
             } catch (ConfigException e) {
                 throw new ConfigException(

@@ -133,8 +133,9 @@ final class OAuthMechanism implements SaslMechanism {
             if (scheme.equals("file")) return inFile(Path.of(url));
             if (scheme.matches("https?")) {
                 URL web = url.toURL(); // which, unlike URI, knows a host name with an underscore
-                if (!web.getHost().isEmpty() && web.getPort() <= MAX_PORT)
+                if (!web.getHost().isEmpty() && web.getPort() <= MAX_PORT) {
                     return new TokenEndpoint(web, settings, options);
+                }
             }
             throw new ConfigException(expected);
         } catch (URISyntaxException | MalformedURLException | IllegalArgumentException e) {

@@ -1,9 +1,5 @@
 package io.sluice.producer.internal.security;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.grack.nanojson.JsonParser;
-import com.grack.nanojson.JsonParserException;
 import java.io.IOException;
 import java.util.Base64;
 
@@ -28,9 +24,9 @@ record Token(String value, long expiryMillis) {
         String[] parts = value.split("\\.", 4);
         if (parts.length != 3) return new Token(value, 0);
         try {
-            String claims = new String(Base64.getUrlDecoder().decode(parts[1]), UTF_8);
-            return new Token(value, (long) (JsonParser.object().from(claims).getDouble("exp") * 1000));
-        } catch (IllegalArgumentException | JsonParserException opaque) {
+            byte[] claims = Base64.getUrlDecoder().decode(parts[1]);
+            return new Token(value, (long) (TokenJson.objectIn(claims).getDouble("exp") * 1000));
+        } catch (IllegalArgumentException opaque) {
             return new Token(value, 0);
         }
     }

@@ -9,8 +9,6 @@ import static io.sluice.producer.internal.config.SecuritySettings.SASL_OAUTHBEAR
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.grack.nanojson.JsonObject;
-import com.grack.nanojson.JsonParser;
-import com.grack.nanojson.JsonParserException;
 import io.sluice.producer.ConfigException;
 import io.sluice.producer.internal.config.ConnectionSettings;
 import io.sluice.producer.internal.config.Printable;
@@ -118,7 +116,8 @@ final class TokenEndpoint implements Token.Source {
             }
             int status = http.getResponseCode();
             try (InputStream in = status < 400 ? http.getInputStream() : http.getErrorStream()) {
-                return new Reply(status, parse(in == null ? new byte[0] : in.readNBytes(4 * Token.MAX_CHARACTERS)));
+                return new Reply(
+                        status, TokenJson.objectIn(in == null ? new byte[0] : in.readNBytes(4 * Token.MAX_CHARACTERS)));
             }
         } finally {
             http.disconnect();
@@ -127,14 +126,6 @@ final class TokenEndpoint implements Token.Source {
 
     private int timeoutMillis(Setting<Integer> setting) {
         return settings.isSet(setting) ? settings.get(setting) : DEFAULT_TIMEOUT_MILLIS;
-    }
-
-    private static JsonObject parse(byte[] body) {
-        try {
-            return JsonParser.object().from(new String(body, UTF_8));
-        } catch (JsonParserException | IllegalArgumentException notJson) {
-            return new JsonObject();
-        }
     }
 
     private IOException refusal(Reply reply) {

@@ -53,7 +53,14 @@ class SettingsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"a:1,[::1]:2", "SASL_SSL://a:1 , SASL_SSL://[::1]:2,", " a:1 [::1]:2", "a:1,,[::1]:2,a:1"})
+    @ValueSource(
+            strings = {
+                "a:1,[::1]:2",
+                "SASL_SSL://a:1 , SASL_SSL://[::1]:2,",
+                " a:1 [::1]:2",
+                "SSL://a:1/\n\t[::1]:2",
+                "a:1,,[::1]:2,a:1"
+            })
     void addressesAreReadAsPeopleWriteThem(String written) {
         assertThat(settings("bootstrap.servers=" + written).bootstrapAddresses())
                 .containsExactly(
@@ -65,6 +72,14 @@ class SettingsTest {
             bootstrap.servers      | localhost       | host:port
             bootstrap.servers      | localhost:70000 | host:port
             bootstrap.servers      | ::1:9092        | [::1]:9092
+            bootstrap.servers      | SSL://localhost | host:port
+            bootstrap.servers      | SSL://:9092     | host:port
+            bootstrap.servers      | []:9092         | host:port
+            bootstrap.servers      | [::1]           | host:port
+            bootstrap.servers      | a:/             | host:port
+            bootstrap.servers      | a:0             | host:port
+            bootstrap.servers      | a:1;b:2         | host:port
+            bootstrap.servers      | a:1/b           | host:port
             bootstrap.servers      | ,               | host:port
             acks                   | 2               | all, -1, 1 or 0
             linger.ms              | -1              | from 0 up

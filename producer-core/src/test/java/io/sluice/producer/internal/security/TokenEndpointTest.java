@@ -84,6 +84,15 @@ class TokenEndpointTest {
     }
 
     @Test
+    void endlessNestingIsNotFollowed() throws IOException {
+        body = "{\"a\":" + "[".repeat(150_000);
+
+        assertThatThrownBy(() -> endpoint.fetch(0)).hasMessageContaining("without an access_token");
+        assertThat(Token.of("e30." + encode(body.getBytes(UTF_8)) + ".").expiryMillis())
+                .isZero();
+    }
+
+    @Test
     void itsNameHasTheHostAndNoKey() throws IOException {
         assertThat(at("https://me:hunter2@key_cloak.test:8443/token?key=hunter2"))
                 .hasToString("the token endpoint https://key_cloak.test:8443/token");
