@@ -8,6 +8,7 @@ import io.sluice.it.internal.load.ClientKind;
 import io.sluice.it.internal.load.ColdBroker;
 import io.sluice.it.internal.load.ColdProducer;
 import io.sluice.it.internal.load.Payloads;
+import io.sluice.it.internal.load.TimedCommand;
 import io.sluice.it.internal.load.Worker;
 import io.sluice.it.internal.load.Workload;
 import java.io.IOException;
@@ -21,6 +22,8 @@ final class Commands {
     /** For every client alike. The heap is small enough for each run to pay for some collections. */
     static final List<String> WORKER_OPTIONS = List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch");
 
+    private static final List<String> SAME_TEMPORARY_FOLDER =
+            List.of("-Djava.io.tmpdir=" + System.getProperty("java.io.tmpdir"));
     private static final Path TARGET = ClassPaths.moduleFolder().resolve("target");
     private static final String LIBRDKAFKA_WORKER =
             TARGET.resolve("librdkafka_worker").toString();
@@ -41,10 +44,8 @@ final class Commands {
                     workload.topicNames().get(0),
                     payloads.toString());
         }
-        List<String> arguments = new ArrayList<>(List.of(client.name()));
-        arguments.addAll(workload.toArguments());
         Path home = workload.usesVirtualThreads() ? options.java25Home().orElseThrow() : Jvm.currentHome();
-        return java(home, WORKER_OPTIONS, Worker.class, arguments);
+        return java(home, WORKER_OPTIONS, Worker.class, arguments(client, workload));
     }
 
     List<String> coldProducer(ClientKind client, Workload workload) {
@@ -58,11 +59,21 @@ final class Commands {
     List<String> coldBroker(Entrant entrant) {
         String broker =
                 entrant.destination() == Entrant.Destination.KAFKA ? ColdBroker.REAL_KAFKA : "" + entrant.nodes();
-        return java(
-                Jvm.currentHome(),
-                List.of("-Djava.io.tmpdir=" + System.getProperty("java.io.tmpdir")),
-                ColdBroker.class,
-                List.of(broker));
+        return java(Jvm.currentHome(), SAME_TEMPORARY_FOLDER, ColdBroker.class, List.of(broker));
+    }
+
+    List<String> timedCommand(ClientKind client, Workload workload) {
+        return java(Jvm.currentHome(), SAME_TEMPORARY_FOLDER, TimedCommand.class, arguments(client, workload));
+    }
+
+    static boolean hasKcat() {
+        try {
+            outputOf(List.of("kcat", "-V"));
+            return true;
+        } catch (IOException e) {
+            System.out.println("Leaving out kcat: " + e.getMessage());
+            return false;
+        }
     }
 
     /** Builds the C worker. Returns librdkafka's version, or nothing where it or gcc is not installed. */
@@ -87,6 +98,12 @@ final class Commands {
             throw new IOException(command.get(0) + " failed: " + output);
         }
         return output;
+    }
+
+    private static List<String> arguments(ClientKind client, Workload workload) {
+        List<String> arguments = new ArrayList<>(List.of(client.name()));
+        arguments.addAll(workload.toArguments());
+        return arguments;
     }
 
     private List<String> java(Path home, List<String> ownOptions, Class<?> main, List<String> arguments) {

@@ -106,7 +106,7 @@ public final class Compare implements Callable<Integer> {
             System.out.println("Skipped: name a JDK 25 with --java25-home or JAVA25_HOME.");
             return Optional.empty();
         }
-        if (!brokerIsWarm && row.method() == Row.Method.WARMED_UP && options.mostWarmUps > 1) {
+        if (!brokerIsWarm && row.method().needsWarmBroker() && options.mostWarmUps > 1) {
             warmUpBroker(brokers);
         }
         try (Race race = new Race(row, options)) {
@@ -136,7 +136,8 @@ public final class Compare implements Callable<Integer> {
 
     private boolean takesPart(Entrant entrant) {
         return (options.clients.isEmpty() || options.clients.contains(entrant.client()))
-                && (entrant.client() != ClientKind.LIBRDKAFKA || librdkafkaVersion.isPresent());
+                && (entrant.client() != ClientKind.LIBRDKAFKA || librdkafkaVersion.isPresent())
+                && (entrant.client() != ClientKind.KCAT || Commands.hasKcat());
     }
 
     private String conditions() throws IOException {

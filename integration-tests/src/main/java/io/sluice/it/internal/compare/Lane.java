@@ -43,6 +43,7 @@ final class Lane implements AutoCloseable {
             case WARMED_UP, NOT_WARMED_UP -> commands.worker(entrant.client(), workload);
             case NEW_PRODUCER_EACH_RUN -> commands.coldProducer(entrant.client(), workload);
             case NEW_BROKER_EACH_RUN -> commands.coldBroker(entrant);
+            case NEW_COMMAND_EACH_RUN -> commands.timedCommand(entrant.client(), workload);
         };
         worker = method == Method.WARMED_UP || method == Method.NOT_WARMED_UP ? new WorkerProcess(command) : null;
     }

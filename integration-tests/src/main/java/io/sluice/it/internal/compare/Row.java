@@ -10,6 +10,11 @@ record Row(String name, String title, Method method, List<Entrant> entrants, Lis
         /** Each entrant keeps its JVM; speed is not what is measured. */
         NOT_WARMED_UP,
         NEW_PRODUCER_EACH_RUN,
-        NEW_BROKER_EACH_RUN
+        NEW_BROKER_EACH_RUN,
+        NEW_COMMAND_EACH_RUN;
+
+        boolean needsWarmBroker() {
+            return this == WARMED_UP || this == NEW_PRODUCER_EACH_RUN || this == NEW_COMMAND_EACH_RUN;
+        }
     }
 }

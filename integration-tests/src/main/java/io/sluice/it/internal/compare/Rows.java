@@ -26,7 +26,7 @@ final class Rows {
 
     private static final int SMALL_BUFFER_MIB = 8;
 
-    static final List<Row> ALL = Stream.of(throughput(), latency(), scaling(), outages(), miniBroker())
+    static final List<Row> ALL = Stream.of(throughput(), latency(), scaling(), outages(), miniBroker(), commands())
             .flatMap(List::stream)
             .toList();
 
@@ -71,7 +71,12 @@ final class Rows {
         return row(
                 BASE_NAME,
                 "base",
-                Stream.of(ClientKind.values())
+                Stream.of(
+                                ClientKind.SLUICE,
+                                ClientKind.APACHE,
+                                ClientKind.ADAPTER,
+                                ClientKind.LIBRDKAFKA,
+                                ClientKind.BARE_LOOP)
                         .map(client -> Entrant.of(client, BASE))
                         .toList(),
                 cpuShare(4),
@@ -148,6 +153,36 @@ final class Rows {
                         "base, from Sluice into either broker",
                         List.of(mini, real),
                         ratio(Metric.THROUGHPUT, AT_LEAST, 1).between(mini.label(), real.label())));
+    }
+
+    private static List<Row> commands() {
+        Workload gigabyte = BASE.lines(10_000_000);
+        Workload oneLine = BASE.lines(1);
+        Entrant tenth = Entrant.sluice("100 MB", BASE.lines(1_000_000));
+        String sluice = ClientKind.SLUICE.title();
+        Target third = ratio(Metric.DURATION, AT_MOST, 1.0 / 3).between(sluice, ClientKind.CONSOLE_PRODUCER.title());
+        return List.of(
+                new Row(
+                        "file",
+                        "`sluice produce`, 1 GB of lines",
+                        Method.NEW_COMMAND_EACH_RUN,
+                        List.of(
+                                Entrant.of(ClientKind.SLUICE, gigabyte),
+                                Entrant.of(ClientKind.CONSOLE_PRODUCER, gigabyte),
+                                Entrant.of(ClientKind.KCAT, gigabyte),
+                                tenth),
+                        List.of(
+                                third,
+                                ratio(Metric.DURATION, AT_MOST, 1).between(sluice, ClientKind.KCAT.title()),
+                                ratio(Metric.DURATION, AT_MOST, 10 * FLAT).between(sluice, tenth.label()))),
+                new Row(
+                        "one-line",
+                        "`sluice produce`, one line",
+                        Method.NEW_COMMAND_EACH_RUN,
+                        List.of(
+                                Entrant.of(ClientKind.SLUICE, oneLine),
+                                Entrant.of(ClientKind.CONSOLE_PRODUCER, oneLine)),
+                        List.of(third)));
     }
 
     private static Row flat(String what, Entrant small, Entrant large) {

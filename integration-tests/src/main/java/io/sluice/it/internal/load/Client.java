@@ -11,7 +11,8 @@ interface Client extends AutoCloseable {
             case SLUICE -> new SluiceClient(settings);
             case APACHE -> ApacheApiClient.apache(settings);
             case ADAPTER -> ApacheApiClient.adapter(settings);
-            case BARE_LOOP, LIBRDKAFKA -> throw new IllegalArgumentException(kind + " runs the base workload only");
+            case BARE_LOOP, LIBRDKAFKA, CONSOLE_PRODUCER, KCAT ->
+                throw new IllegalArgumentException(kind + " cannot run this load");
         };
     }
 

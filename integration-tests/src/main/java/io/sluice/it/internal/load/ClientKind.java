@@ -6,7 +6,9 @@ public enum ClientKind {
     APACHE("kafka-clients"),
     ADAPTER("Sluice through the adapter"),
     LIBRDKAFKA("librdkafka"),
-    BARE_LOOP("bare encode-and-write loop");
+    BARE_LOOP("bare encode-and-write loop"),
+    CONSOLE_PRODUCER("kafka-console-producer"),
+    KCAT("kcat");
 
     private final String title;
 

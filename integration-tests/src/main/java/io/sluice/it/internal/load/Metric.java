@@ -9,6 +9,7 @@ public enum Metric {
     P50("p50 latency", "ms"),
     P99("p99 latency", "ms"),
     START_UP("time to first acknowledgement", "ms"),
+    DURATION("time from start to exit", "s"),
     IDLE_CPU("CPU of the producer's threads", "µs/s"),
     RATE_KEPT("share of the paced rate kept", "%"),
     RETAINED("retained heap and direct memory", "MiB"),

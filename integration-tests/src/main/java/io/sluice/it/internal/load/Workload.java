@@ -99,6 +99,15 @@ public final class Workload {
         return Integer.parseInt(text("valueBytes"));
     }
 
+    /** The length of a command's input. */
+    public Workload lines(int count) {
+        return with("lines", count);
+    }
+
+    int lines() {
+        return Integer.parseInt(text("lines"));
+    }
+
     public Workload withoutKeys() {
         return with("keyless", true);
     }
