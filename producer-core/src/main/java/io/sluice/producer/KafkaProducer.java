@@ -199,6 +199,12 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
     }
 
     @Override
+    public void inTransaction(Runnable work) {
+        callbacks.forbidInsideCallback("inTransaction()"); // it could begin there, but neither commit nor abort
+        Producer.super.inTransaction(work);
+    }
+
+    @Override
     public void close() {
         close(FOREVER);
     }

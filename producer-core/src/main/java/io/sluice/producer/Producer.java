@@ -106,7 +106,14 @@ public interface Producer<K, V> extends Closeable {
     /** Fails the transaction's unsent records and aborts it. */
     void abortTransaction();
 
-    /** Runs {@code work} in a transaction and commits it. If the work throws or the commit is refused, aborts. */
+    /**
+     * Runs {@code work} in a transaction and commits it. If the work throws or the commit is refused, it aborts and
+     * throws that again, with any failure of the abort suppressed.
+     *
+     * @throws AbortableTransactionException if the transaction could not commit; it has been aborted already
+     * @throws TransactionTimeoutException if the commit has no answer yet; repeat {@link #commitTransaction}, not the work
+     * @throws FatalTransactionException if the producer can do no more, even if only the abort found that out
+     */
     default void inTransaction(Runnable work) {
         beginTransaction();
         try {
@@ -127,6 +134,11 @@ public interface Producer<K, V> extends Closeable {
         try {
             abortTransaction();
         } catch (RuntimeException abortFailure) {
+            // "Abortable" tells the caller to go on, which a producer that is finished cannot.
+            if (failure instanceof AbortableTransactionException && abortFailure instanceof FatalTransactionException) {
+                abortFailure.addSuppressed(failure);
+                throw abortFailure;
+            }
             failure.addSuppressed(abortFailure);
         }
     }

@@ -357,6 +357,33 @@ class TransactionsTest extends TransactionStories {
     }
 
     @Test
+    void aBlockWhoseAbortIsFencedSaysToCloseRatherThanToGoOn() {
+        var producer = initialized("max.request.size", 1_000);
+        broker.onNext(END_TXN).failWith(KafkaError.PRODUCER_FENCED);
+
+        assertThatThrownBy(() -> producer.inTransaction(() -> {
+                    producer.send(record(0, "lost")).join();
+                    producer.send(record(0, "x".repeat(2_000)));
+                }))
+                .isInstanceOf(ProducerFencedException.class)
+                .satisfies(fenced -> assertThat(fenced.getSuppressed())
+                        .hasOnlyElementsOfType(AbortableTransactionException.class)
+                        .hasSize(1));
+    }
+
+    @Test
+    void aBlockInACallbackIsRefusedBeforeItBegins() {
+        var producer = initialized();
+        var thrown = new CompletableFuture<Throwable>();
+        producer.inTransaction(() -> producer.send(
+                record(0, "kept"),
+                (metadata, failure) -> thrown.complete(catchThrowable(() -> producer.inTransaction(() -> {})))));
+
+        assertThat(thrown.join()).hasMessageContaining("inTransaction() cannot be used inside a callback");
+        assertThat(broker.committedValues(TOPIC)).containsExactly("kept");
+    }
+
+    @Test
     void theNextBlockRunsOnceAnAbortThatWasInterruptedHasFinished() {
         var producer = initialized();
         Fault held = broker.onNext(END_TXN).hold();

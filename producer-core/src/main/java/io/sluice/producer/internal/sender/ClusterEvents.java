@@ -69,7 +69,7 @@ final class ClusterEvents implements Metadata.Listener, Brokers.Listener {
         Failure failure = Sender.failureFor(cause);
         sender.dispatcher.failLine(broker, failure, nowNanos);
         if (!sender.brokers.anyIsConnected()) {
-            // Later records dial again, so mending the cause needs no restart unless a transaction was under way.
+            // Later records dial again, so mending the cause needs no restart unless the producer is transactional.
             sender.metadata.failQuestions(cause);
             sender.failUnlessInFlight(failure);
             sender.identity.onStopped(cause);
