@@ -1,5 +1,7 @@
 package io.sluice.broker;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.broker.internal.cluster.Node;
 import io.sluice.broker.internal.net.NetworkLoop;
 
@@ -13,10 +15,12 @@ public final class BrokerNode {
         this.id = id;
     }
 
+    /** The node's id in metadata, counted from 0. */
     public int id() {
         return id;
     }
 
+    /** The port on which the node listens, or will again once it is started. */
     public int port() {
         return loop.call(core -> core.node(id).node().port());
     }
@@ -57,6 +61,7 @@ public final class BrokerNode {
         loop.run(core -> core.node(id).holdReplication(true));
     }
 
+    /** Undoes {@link #holdReplication}. The node catches up, and rejoins the in-sync sets. */
     public void resumeReplication() {
         loop.run(core -> core.node(id).holdReplication(false));
     }
@@ -66,6 +71,7 @@ public final class BrokerNode {
         loop.run(core -> core.node(id).freezeMetadata(true));
     }
 
+    /** Undoes {@link #freezeMetadata}. */
     public void thawMetadata() {
         loop.run(core -> core.node(id).freezeMetadata(false));
     }
@@ -75,17 +81,21 @@ public final class BrokerNode {
         loop.moveNode(id);
     }
 
+    /** Closes the node's connections. It goes on accepting new ones. */
     public void dropConnections() {
         loop.run(core -> core.node(id).dropConnections());
     }
 
     /** Offers no version of the API above this one, as an older broker would; -1 takes the API away. */
     public void capVersion(Api api, int maxVersion) {
+        requireNonNull(api, "api");
+        Checks.within("The version", maxVersion, -1, Integer.MAX_VALUE);
         loop.run(core -> core.node(id).versions().cap(api.key(), maxVersion));
     }
 
     /** How many requests of this API the node has read. */
     public long requestCount(Api api) {
+        requireNonNull(api, "api");
         return loop.call(core -> core.node(id).requestCount(api.key()));
     }
 

@@ -1,10 +1,11 @@
 package io.sluice.broker;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.broker.internal.fault.Effect;
 import io.sluice.broker.internal.fault.Target;
 import io.sluice.broker.internal.net.NetworkLoop;
 import io.sluice.protocol.internal.wire.ApiKey;
-import io.sluice.protocol.internal.wire.ErrorCode;
 import java.time.Duration;
 import java.util.Set;
 
@@ -49,24 +50,41 @@ public final class FutureRequests {
         return new FutureRequests(loop, target.onNode(id), count);
     }
 
-    /** Only the requests that name a topic. {@link #failWith} then spares their other topics. */
+    /**
+     * Only the requests that name a topic. {@link #failWith} then spares their other topics.
+     *
+     * @throws IllegalArgumentException unless the API is Produce, Fetch, ListOffsets, Metadata, AddPartitionsToTxn,
+     *     TxnOffsetCommit, OffsetCommit or OffsetFetch
+     */
     public FutureRequests forTopic(String topic) {
+        requireNonNull(topic, "topic");
         return new FutureRequests(loop, target.forTopic(topic), count);
     }
 
-    /** Only the requests that name a partition. {@link #failWith} then spares their other partitions. */
+    /**
+     * Only the requests that name a partition. {@link #failWith} then spares their other partitions.
+     *
+     * @throws IllegalArgumentException for Metadata, and for the APIs that {@link #forTopic} refuses
+     */
     public FutureRequests forPartition(String topic, int partition) {
+        requireNonNull(topic, "topic");
+        Checks.within("The partition", partition, 0, Integer.MAX_VALUE);
+        if (target.api() == ApiKey.METADATA) {
+            throw new IllegalArgumentException("A METADATA request names no partitions; use forTopic");
+        }
         return new FutureRequests(loop, target.forPartition(topic, partition), count);
     }
 
     /** Answers with an error, and appends nothing. */
     public Fault failWith(KafkaError error) {
-        return arm(new Effect.Fail(ErrorCode.valueOf(error.name()), false));
+        requireNonNull(error, "error");
+        return arm(new Effect.Fail(error.code(), false));
     }
 
     /** Appends, and answers with an error all the same. */
     public Fault appendThenFailWith(KafkaError error) {
-        return arm(new Effect.Fail(ErrorCode.valueOf(error.name()), true));
+        requireNonNull(error, "error");
+        return arm(new Effect.Fail(error.code(), true));
     }
 
     /** Closes the connection, and appends nothing. */

@@ -1,5 +1,7 @@
 package io.sluice.broker;
 
+import io.sluice.protocol.internal.wire.ErrorCode;
+
 /** The errors with which a fault can answer, under the names that Kafka's protocol gives them. */
 public enum KafkaError {
     UNKNOWN_SERVER_ERROR,
@@ -89,5 +91,9 @@ public enum KafkaError {
     UNSUPPORTED_ASSIGNOR,
     STALE_MEMBER_EPOCH,
     TRANSACTION_ABORTABLE,
-    REBOOTSTRAP_REQUIRED
+    REBOOTSTRAP_REQUIRED;
+
+    ErrorCode code() {
+        return ErrorCode.valueOf(name());
+    }
 }

@@ -1,5 +1,7 @@
 package io.sluice.broker;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.broker.internal.base.Refusal;
 import io.sluice.broker.internal.cluster.ClusterView;
 import io.sluice.broker.internal.cluster.Partition;
@@ -10,6 +12,7 @@ import io.sluice.broker.internal.fault.Target;
 import io.sluice.broker.internal.group.Group;
 import io.sluice.broker.internal.group.Offsets;
 import io.sluice.broker.internal.net.NetworkLoop;
+import io.sluice.broker.internal.security.Access;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -39,6 +43,7 @@ import org.slf4j.LoggerFactory;
  * }</pre>
  *
  * <p>Any thread may call it. A topic, partition or node that does not exist gives an {@link IllegalArgumentException}.
+ * Once it is closed, a call that reads or changes the cluster gives an {@link IllegalStateException}.
  * Nodes are numbered from 0, and partition {@code p} is first led by node {@code p % nodes}.
  */
 public final class MiniBroker implements AutoCloseable {
@@ -57,6 +62,7 @@ public final class MiniBroker implements AutoCloseable {
         return builder().start();
     }
 
+    /** Sets up a cluster with several nodes, TLS, logins or other defaults. */
     public static MiniBrokerBuilder builder() {
         return new MiniBrokerBuilder();
     }
@@ -75,15 +81,21 @@ public final class MiniBroker implements AutoCloseable {
 
     /** Creates a topic with settings under Kafka's names, such as {@code min.insync.replicas}. */
     public void createTopic(String name, int partitions, Map<String, String> settings) {
-        createTopic(name, partitions, Topics.DEFAULT, settings);
+        create(name, partitions, Topics.DEFAULT, settings);
     }
 
+    /** Creates a topic with this many replicas of each partition, at most one per node. */
     public void createTopic(String name, int partitions, int replicationFactor, Map<String, String> settings) {
-        loop.call(core -> core.cluster().topics().create(name, partitions, replicationFactor, settings));
+        if (replicationFactor < 1) {
+            throw new IllegalArgumentException(
+                    "The replication factor is " + replicationFactor + ", but must be positive");
+        }
+        create(name, partitions, replicationFactor, settings);
     }
 
     /** Changes one of a topic's settings. */
     public void configureTopic(String name, String key, String value) {
+        Checks.setting(key, value);
         loop.run(core -> {
             Topic topic = core.cluster().topics().get(name);
             Map<String, String> settings = new HashMap<>(topic.config().own());
@@ -120,10 +132,12 @@ public final class MiniBroker implements AutoCloseable {
                 core -> core.cluster().topics().all().stream().map(Topic::name).toList());
     }
 
+    /** How many partitions the topic has now. */
     public int partitionCount(String topic) {
         return loop.call(core -> core.cluster().topics().get(topic).partitions().size());
     }
 
+    /** A partition's leader, replicas and offsets now. */
     public PartitionState partition(String topic, int partition) {
         return loop.call(core -> {
             Partition found = core.cluster().partition(topic, partition);
@@ -186,6 +200,9 @@ public final class MiniBroker implements AutoCloseable {
      * @throws AssertionError if the time runs out
      */
     public List<StoredRecord> awaitRecords(String topic, int count, Duration limit) {
+        requireNonNull(topic, "topic");
+        Checks.within("The count", count, 0, Integer.MAX_VALUE);
+        Checks.notNegative("The time limit", limit);
         Patience.await(
                 limit,
                 () -> topics().contains(topic)
@@ -195,7 +212,7 @@ public final class MiniBroker implements AutoCloseable {
                         : 0,
                 count,
                 "records in " + topic);
-        return committedRecords(topic);
+        return topics().contains(topic) ? committedRecords(topic) : List.of();
     }
 
     /**
@@ -203,6 +220,7 @@ public final class MiniBroker implements AutoCloseable {
      * the broker's only thread: it should be quick, and cannot call the broker. What it throws is logged.
      */
     public void onRecord(Consumer<StoredRecord> listener) {
+        requireNonNull(listener, "listener");
         loop.run(core -> core.cluster().addAppendListener((partition, batch) -> {
             for (StoredRecord record : StoredRecord.allOf(partition.topic().name(), partition.index(), batch)) {
                 try {
@@ -216,6 +234,7 @@ public final class MiniBroker implements AutoCloseable {
 
     /** The offset that a group has committed for a partition, if any. */
     public OptionalLong committedOffset(String group, String topic, int partition) {
+        requireNonNull(group, "group");
         return loop.call(core -> {
             Partition found = core.cluster().partition(topic, partition);
             Group known = core.groups().find(group);
@@ -226,6 +245,7 @@ public final class MiniBroker implements AutoCloseable {
 
     /** How many requests of this API all nodes have read. */
     public long requestCount(Api api) {
+        requireNonNull(api, "api");
         return loop.call(core -> core.nodes().stream()
                 .mapToLong(node -> node.requestCount(api.key()))
                 .sum());
@@ -233,10 +253,12 @@ public final class MiniBroker implements AutoCloseable {
 
     // Nodes
 
+    /** Every node, stopped or not, in the order of their ids. */
     public List<BrokerNode> nodes() {
         return nodes;
     }
 
+    /** One node, to stop, freeze or ask. */
     public BrokerNode node(int id) {
         return nodes.get(Checks.within("The node's id", id, 0, nodes.size() - 1));
     }
@@ -257,6 +279,7 @@ public final class MiniBroker implements AutoCloseable {
 
     /** The node that coordinates a consumer group or a transactional id now. */
     public BrokerNode coordinator(String groupOrTransactionalId) {
+        requireNonNull(groupOrTransactionalId, "groupOrTransactionalId");
         return node(
                 loop.call(core -> core.coordinators().of(groupOrTransactionalId).id()));
     }
@@ -276,11 +299,13 @@ public final class MiniBroker implements AutoCloseable {
 
     /** The next few requests of an API, to be given a fault. */
     public FutureRequests onNext(int count, Api api) {
+        requireNonNull(api, "api");
         return new FutureRequests(loop, Target.of(api.key()), Checks.within("The count", count, 1, Integer.MAX_VALUE));
     }
 
     /** Every request of an API, to be given a fault until it is cleared. */
     public FutureRequests onEvery(Api api) {
+        requireNonNull(api, "api");
         return new FutureRequests(loop, Target.of(api.key()), Rule.UNTIL_CLEARED);
     }
 
@@ -311,15 +336,29 @@ public final class MiniBroker implements AutoCloseable {
 
     // Users
 
-    /** Adds a user for PLAIN and SCRAM, or changes a password. Sessions that have begun go on. */
+    /**
+     * Adds a user for PLAIN and SCRAM, or changes a password. Sessions that have begun go on.
+     *
+     * @throws IllegalStateException if the cluster was started without SASL
+     */
     public void setPassword(String user, String password) {
-        loop.run(core -> core.access().setPassword(user, password));
+        requireNonNull(user, "user");
+        requireNonNull(password, "password");
+        changeLogins(access -> access.setPassword(user, password));
     }
 
-    /** Accepts an OAUTHBEARER token as standing for a user. Sessions that begin with it end when it expires. */
+    /**
+     * Accepts an OAUTHBEARER token as standing for a user. Sessions that begin with it end when it expires.
+     *
+     * @throws IllegalStateException if the cluster was started without SASL
+     */
     public void acceptToken(String token, String user, Instant expiry) {
-        long expiryMillis = expiry.getEpochSecond() >= Long.MAX_VALUE / 1000 ? Long.MAX_VALUE : expiry.toEpochMilli();
-        loop.run(core -> core.access().acceptToken(token, user, expiryMillis));
+        requireNonNull(token, "token");
+        requireNonNull(user, "user");
+        requireNonNull(expiry, "expiry");
+        long expiryMillis =
+                TimeUnit.MILLISECONDS.convert(Duration.ofSeconds(expiry.getEpochSecond(), expiry.getNano()));
+        changeLogins(access -> access.acceptToken(token, user, expiryMillis));
     }
 
     /**
@@ -327,11 +366,15 @@ public final class MiniBroker implements AutoCloseable {
      * {@code CN=app}, else {@code ANONYMOUS}.
      */
     public void denyTopic(String user, String topic) {
+        requireNonNull(user, "user");
+        requireNonNull(topic, "topic");
         loop.run(core -> core.access().deny(user, topic));
     }
 
     /** Undoes {@link #denyTopic}. */
     public void allowTopic(String user, String topic) {
+        requireNonNull(user, "user");
+        requireNonNull(topic, "topic");
         loop.run(core -> core.access().allow(user, topic));
     }
 
@@ -339,6 +382,21 @@ public final class MiniBroker implements AutoCloseable {
     @Override
     public void close() {
         loop.close();
+    }
+
+    private void create(String name, int partitions, int replicationFactor, Map<String, String> settings) {
+        requireNonNull(name, "name");
+        Checks.within("The number of partitions", partitions, 1, Topics.MAX_PARTITIONS);
+        requireNonNull(settings, "settings").forEach(Checks::setting);
+        loop.call(core -> core.cluster().topics().create(name, partitions, replicationFactor, settings));
+    }
+
+    private void changeLogins(Consumer<Access> change) {
+        if (loop.call(core -> core.access().mechanisms().isEmpty())) {
+            throw new IllegalStateException(
+                    "This mini-broker asks for no login; start it with the builder's sasl or user");
+        }
+        loop.run(core -> change.accept(core.access()));
     }
 
     private Stream<Excerpt> read(String topic, Function<Partition, Excerpt> pick) {

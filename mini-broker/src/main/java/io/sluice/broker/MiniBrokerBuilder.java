@@ -1,5 +1,7 @@
 package io.sluice.broker;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.broker.internal.base.Refusal;
 import io.sluice.broker.internal.cluster.ClusterOptions;
 import io.sluice.broker.internal.cluster.Topics;
@@ -63,13 +65,13 @@ public final class MiniBrokerBuilder {
 
     /** The address to listen on, 127.0.0.1 unless set. Whoever can reach it can read and write every topic. */
     public MiniBrokerBuilder host(String host) {
-        bindHost = host;
+        bindHost = Checks.host("The host", host);
         return this;
     }
 
     /** The host that clients are told to connect to, where that is not the {@linkplain #host one listened on}. */
     public MiniBrokerBuilder advertisedHost(String host) {
-        advertisedHost = host;
+        advertisedHost = Checks.host("The advertised host", host);
         return this;
     }
 
@@ -93,6 +95,7 @@ public final class MiniBrokerBuilder {
 
     /** The value of a topic setting, such as {@code min.insync.replicas}, for every topic that does not set it. */
     public MiniBrokerBuilder topicDefault(String key, String value) {
+        Checks.setting(key, value);
         try {
             cluster.topicDefaults = cluster.topicDefaults.overriddenBy(Map.of(key, value));
         } catch (Refusal refusal) {
@@ -144,6 +147,7 @@ public final class MiniBrokerBuilder {
 
     /** Serves TLS with the context's key and certificate, which has to name the advertised host. */
     public MiniBrokerBuilder tls(SSLContext context) {
+        requireNonNull(context, "context");
         tls = context;
         needsClientCertificate = false;
         return this;
@@ -151,6 +155,7 @@ public final class MiniBrokerBuilder {
 
     /** Serves TLS, and demands of each client a certificate that the context trusts. */
     public MiniBrokerBuilder mutualTls(SSLContext context) {
+        requireNonNull(context, "context");
         tls = context;
         needsClientCertificate = true;
         return this;
@@ -170,19 +175,27 @@ public final class MiniBrokerBuilder {
 
     /** Adds a user for PLAIN and SCRAM. Unless {@link #sasl} says otherwise, every mechanism is then offered. */
     public MiniBrokerBuilder user(String name, String password) {
+        requireNonNull(name, "name");
+        requireNonNull(password, "password");
         passwords.put(name, password);
         return this;
     }
 
     /** How long a SASL login lasts, after which the client must have repeated it (KIP-368). For ever unless set. */
     public MiniBrokerBuilder sessionLifetime(Duration lifetime) {
-        sessionLifetime = Checks.notNegative("The session lifetime", lifetime);
+        if (!Checks.notNegative("The session lifetime", lifetime).isZero()
+                && lifetime.compareTo(Duration.ofMillis(1)) < 0) {
+            throw new IllegalArgumentException(
+                    "The session lifetime is " + lifetime + ", but must be 0 or at least 1 ms");
+        }
+        sessionLifetime = lifetime;
         return this;
     }
 
     /**
      * Starts the cluster. It accepts connections when this returns.
      *
+     * @throws IllegalArgumentException if settings conflict, or the host cannot be resolved
      * @throws UncheckedIOException if it cannot listen, as when a chosen port is taken
      */
     public MiniBroker start() {
@@ -217,7 +230,11 @@ public final class MiniBrokerBuilder {
                     + " racks; give one rack per node");
         }
         InetAddress address = new InetSocketAddress(bindHost, 0).getAddress();
-        if (address != null && address.isAnyLocalAddress() && advertisedHost == null) {
+        if (address == null) {
+            throw new IllegalArgumentException(
+                    "The host " + bindHost + " cannot be resolved; give a name or address of this machine");
+        }
+        if (address.isAnyLocalAddress() && advertisedHost == null) {
             throw new IllegalArgumentException(
                     "Clients cannot be told to connect to " + bindHost + "; set advertisedHost as well");
         }

@@ -28,14 +28,17 @@ public final class StoredRecord {
                 .toList();
     }
 
+    /** The topic's name. */
     public String topic() {
         return topic;
     }
 
+    /** The partition's number. */
     public int partition() {
         return partition;
     }
 
+    /** The record's place in its partition. */
     public long offset() {
         return record.offset();
     }
@@ -45,18 +48,22 @@ public final class StoredRecord {
         return record.timestamp();
     }
 
+    /** The key; null if the record has none. */
     public byte @Nullable [] key() {
         return record.key();
     }
 
+    /** The value; null for a tombstone. */
     public byte @Nullable [] value() {
         return record.value();
     }
 
+    /** The key as UTF-8 text; null if the record has none. */
     public @Nullable String keyText() {
         return textOf(key());
     }
 
+    /** The value as UTF-8 text; null for a tombstone. */
     public @Nullable String valueText() {
         return textOf(value());
     }
@@ -97,14 +104,17 @@ public final class StoredRecord {
             this.header = header;
         }
 
+        /** The header's name. */
         public String key() {
             return header.name();
         }
 
+        /** The value; null if the header has none. */
         public byte @Nullable [] value() {
             return header.value();
         }
 
+        /** The value as UTF-8 text; null if the header has none. */
         public @Nullable String valueText() {
             return textOf(value());
         }

@@ -2,6 +2,8 @@ package io.sluice.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.broker.junit.MiniBrokerExtension;
@@ -9,6 +11,7 @@ import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -124,6 +127,57 @@ class MiniBrokerTest {
         assertRefused(() -> MiniBroker.builder().nodes(2).racks("a").start(), "one rack per node");
         assertRefused(() -> MiniBroker.builder().sasl("GSSAPI"), "SCRAM-SHA-256");
         assertRefused(() -> MiniBroker.builder().host("0.0.0.0").start(), "advertisedHost");
+        assertRefused(() -> MiniBroker.builder().host("localhost:9092"), "with no port");
+        assertRefused(() -> MiniBroker.builder().advertisedHost("[::1]:9092"), "with no port");
+        assertRefused(() -> MiniBroker.builder().advertisedHost(" "), "a name or an address");
+        assertRefused(() -> MiniBroker.builder().host("::1::1").start(), "cannot be resolved");
+        assertRefused(() -> MiniBroker.builder().sessionLifetime(Duration.ofNanos(1)), "at least 1 ms");
+        assertRefused(() -> broker.createTopic("other", -1), "number of partitions is -1");
+        assertRefused(() -> broker.createTopic("other", 1, -1, Map.of()), "replication factor is -1");
+        assertRefused(() -> broker.onNext(Api.PRODUCE).forPartition("orders", -1), "partition is -1");
+        assertRefused(() -> broker.onNext(Api.METADATA).forPartition("orders", 0), "use forTopic");
+        assertRefused(() -> broker.capVersion(Api.PRODUCE, -2), "version is -2");
+        assertRefused(() -> broker.awaitRecords("orders", -1), "count is -1");
+    }
+
+    @Test
+    void nullIsRefusedByNameInsteadOfMeaningAnythingOrNothing(MiniBroker broker) {
+        assertThatNullPointerException()
+                .isThrownBy(() -> broker.onNext(Api.PRODUCE).forTopic(null))
+                .withMessage("topic");
+        assertThatNullPointerException().isThrownBy(() -> broker.onRecord(null)).withMessage("listener");
+        assertThatNullPointerException()
+                .isThrownBy(() -> broker.denyTopic(null, "orders"))
+                .withMessage("user");
+        assertThatNullPointerException()
+                .isThrownBy(() -> MiniBroker.builder().tls(null))
+                .withMessage("context");
+        assertThatNullPointerException()
+                .isThrownBy(() -> broker.configureTopic("orders", "retention.ms", null))
+                .withMessage("The value of retention.ms");
+    }
+
+    @Test
+    void credentialsAreRefusedWhereNobodyLogsIn(MiniBroker broker) {
+        assertThatIllegalStateException()
+                .isThrownBy(() -> broker.setPassword("app", "secret"))
+                .withMessageContaining("asks for no login");
+        assertThatIllegalStateException()
+                .isThrownBy(() -> broker.acceptToken("token", "app", Instant.MIN))
+                .withMessageContaining("asks for no login");
+    }
+
+    @Test
+    void bracketsOfAnIpv6HostAreNotDoubled() {
+        try (MiniBroker broker = MiniBroker.builder().advertisedHost("[::1]").start()) {
+            assertThat(broker.bootstrapServers())
+                    .isEqualTo("[::1]:" + broker.node(0).port());
+        }
+    }
+
+    @Test
+    void awaitingNothingNeedsNoTopic(MiniBroker broker) {
+        assertThat(broker.awaitRecords("orders", 0)).isEmpty();
     }
 
     @Test
@@ -141,8 +195,7 @@ class MiniBrokerTest {
     @Test
     void everyApiAndErrorHasAPublicName() {
         assertThat(Arrays.stream(Api.values()).map(Api::key)).containsExactlyInAnyOrder(ApiKey.values());
-        assertThat(Arrays.stream(KafkaError.values()).map(error -> ErrorCode.valueOf(error.name())))
-                .hasSize(ErrorCode.values().length - 1);
+        assertThat(Arrays.stream(KafkaError.values()).map(KafkaError::code)).hasSize(ErrorCode.values().length - 1);
     }
 
     private static void assertRefused(Runnable mistake, String cause) {

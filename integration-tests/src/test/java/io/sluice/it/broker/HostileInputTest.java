@@ -3,20 +3,24 @@ package io.sluice.it.broker;
 import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_PARTITIONS;
 import static io.sluice.protocol.internal.wire.ErrorCode.MESSAGE_TOO_LARGE;
 import static io.sluice.protocol.internal.wire.ErrorCode.NONE;
+import static io.sluice.protocol.internal.wire.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.MiniBroker;
 import io.sluice.compression.internal.Codec;
 import io.sluice.protocol.internal.message.ProduceRequest;
 import io.sluice.protocol.internal.message.ProduceResponse;
+import io.sluice.protocol.internal.message.TopicData;
 import io.sluice.protocol.internal.message.admin.CreateTopicsRequest;
 import io.sluice.protocol.internal.message.admin.CreateTopicsResponse;
+import io.sluice.protocol.internal.message.fetch.FetchRequest;
 import io.sluice.protocol.internal.wire.ApiKey;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -132,17 +136,59 @@ class HostileInputTest {
     }
 
     @Test
+    void hugeTopicNameForManyPartitions() {
+        var parts = Collections.nCopies(200_000, new ProduceRequest.Partition(0, List.of()));
+        var request = new ProduceRequest(null, (short) 1, 1000, List.of(new TopicData<>("x".repeat(32_000), parts)));
+
+        assertThat(bystander.produce(request, 12).errorCode()).isEqualTo(UNKNOWN_TOPIC_OR_PARTITION);
+    }
+
+    @Test
+    void manyConnectionsWhoseBuffersHaveGrown() throws IOException {
+        var large = RawClient.request(null, 1, "absent", 0, ByteBuffer.allocate(64 << 10));
+        List<RawClient> clients = new ArrayList<>();
+        for (int i = 0; i < 2200; i++) {
+            clients.add(new RawClient(address));
+            assertThat(clients.get(i).produce(large, 12).errorCode()).isEqualTo(UNKNOWN_TOPIC_OR_PARTITION);
+        }
+
+        assertThat(clients.get(0).isCutOff()).isTrue();
+        for (RawClient client : clients) client.close();
+    }
+
+    /** Each answer holds on to records that the log has dropped since. */
+    @Test
+    void answersThatAreNeverRead() throws IOException {
+        ProduceRequest megabyte = megabyte();
+        List<RawClient> clients = new ArrayList<>();
+        for (int round = 0; round < 18; round++) {
+            long first = bystander.produce(megabyte, 12).baseOffset();
+            for (int i = 0; i < 16; i++) bystander.produce(megabyte, 12);
+            RawClient client = new RawClient(address);
+            clients.add(client);
+            client.send(RawClient.fetchRequest(TOPIC, first, FetchRequest.READ_COMMITTED, 50 << 20), 11);
+        }
+
+        assertThat(bystander.produce(megabyte, 12).errorCode()).isEqualTo(NONE);
+        for (RawClient client : clients) client.close();
+    }
+
+    @Test
     void moreRecordsThanTheHeapHolds() {
-        ProduceRequest megabyte = RawClient.request(
-                null,
-                -1,
-                TOPIC,
-                0,
-                new Batch().add("key", new byte[1_000_000], 0).bytes());
+        ProduceRequest megabyte = megabyte();
         for (int i = 0; i < 300; i++) {
             assertThat(bystander.produce(megabyte, 12).errorCode()).isEqualTo(NONE);
         }
 
         assertThat(bystander.produce(megabyte, 12).logStartOffset()).isGreaterThan(200);
+    }
+
+    private static ProduceRequest megabyte() {
+        return RawClient.request(
+                null,
+                -1,
+                TOPIC,
+                0,
+                new Batch().add("key", new byte[1_000_000], 0).bytes());
     }
 }

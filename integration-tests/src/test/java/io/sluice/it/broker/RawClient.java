@@ -86,9 +86,16 @@ final class RawClient implements AutoCloseable {
 
     /** Reads partition 0. */
     FetchResponse.Partition fetch(String topic, long offset, byte isolation, int maxBytes) {
+        return call(fetchRequest(topic, offset, isolation, maxBytes), 11)
+                .topics()
+                .get(0)
+                .partitions()
+                .get(0);
+    }
+
+    static FetchRequest fetchRequest(String topic, long offset, byte isolation, int maxBytes) {
         var wanted = new TopicData<>(topic, List.of(new FetchRequest.Partition(0, -1, offset, -1, maxBytes)));
-        FetchRequest request = new FetchRequest(-1, 0, 0, maxBytes, isolation, 0, -1, List.of(wanted), List.of(), "");
-        return call(request, 11).topics().get(0).partitions().get(0);
+        return new FetchRequest(-1, 0, 0, maxBytes, isolation, 0, -1, List.of(wanted), List.of(), "");
     }
 
     static ProduceRequest request(

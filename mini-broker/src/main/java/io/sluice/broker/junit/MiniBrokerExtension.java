@@ -1,5 +1,7 @@
 package io.sluice.broker.junit;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.broker.MiniBroker;
 import io.sluice.broker.MiniBrokerBuilder;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -33,7 +35,7 @@ public final class MiniBrokerExtension implements ParameterResolver {
 
     /** Starts clusters as the builder says. Use it in a {@code @RegisterExtension} field. */
     public MiniBrokerExtension(MiniBrokerBuilder builder) {
-        this.builder = builder;
+        this.builder = requireNonNull(builder, "builder");
     }
 
     @Override

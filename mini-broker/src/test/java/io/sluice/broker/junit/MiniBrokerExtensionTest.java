@@ -54,4 +54,18 @@ class MiniBrokerExtensionTest {
             assertThat(broker.topics()).isEmpty();
         }
     }
+
+    @Nested
+    class ClusterFromTheConstructor {
+        private static final Set<MiniBroker> SEEN = new HashSet<>();
+
+        ClusterFromTheConstructor(MiniBroker broker) {
+            SEEN.add(broker);
+        }
+
+        @RepeatedTest(2)
+        void servesTheWholeClass(MiniBroker broker) {
+            assertThat(SEEN).containsExactly(broker);
+        }
+    }
 }

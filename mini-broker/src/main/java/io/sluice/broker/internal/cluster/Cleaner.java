@@ -22,15 +22,17 @@ import java.time.Duration;
 final class Cleaner {
     private final Partition partition;
     private final Scheduler scheduler;
+    private final long maxKeyBytes;
     private final Alarm expiry;
     private final Alarm compactionDue;
     private final Alarm youngRecordsAged;
     private long compactedUpTo;
     private long bytesAfterCompaction;
 
-    Cleaner(Partition partition, Scheduler scheduler) {
+    Cleaner(Partition partition, Scheduler scheduler, long maxKeyBytes) {
         this.partition = partition;
         this.scheduler = scheduler;
+        this.maxKeyBytes = maxKeyBytes;
         this.expiry = new Alarm(scheduler, this::refresh);
         this.compactionDue = new Alarm(scheduler, this::compact);
         this.youngRecordsAged = new Alarm(scheduler, this::compact);
@@ -44,10 +46,9 @@ final class Cleaner {
 
     void compact() {
         compactionDue.cancel();
-        Compaction compaction = new Compaction(
-                partition.log(), partition.lastStableOffset(), partition.topic().config(), scheduler.wallClockMillis());
-        partition.replicas.forEach(replica -> replica.log.rewrite(compaction::replacementOf));
-        compactedUpTo = compaction.endOffset();
+        Compaction compaction = pass(0);
+        while (compaction.isCutShort()) compaction = pass(compaction.reachedOffset());
+        compactedUpTo = compaction.reachedOffset();
         bytesAfterCompaction = partition.log().sizeBytes();
         if (compaction.moreToDoInMillis() != Long.MAX_VALUE) {
             youngRecordsAged.restart(Duration.ofMillis(compaction.moreToDoInMillis()));
@@ -60,6 +61,18 @@ final class Cleaner {
         expiry.cancel();
         youngRecordsAged.cancel();
         compactionDue.cancel();
+    }
+
+    private Compaction pass(long keysFromOffset) {
+        Compaction pass = new Compaction(
+                partition.log(),
+                keysFromOffset,
+                partition.lastStableOffset(),
+                partition.topic().config(),
+                maxKeyBytes,
+                scheduler.wallClockMillis());
+        partition.replicas.forEach(replica -> replica.log.rewrite(pass::replacementOf));
+        return pass;
     }
 
     private void applyRetention(long retentionMillis, long retentionBytes) {

@@ -25,6 +25,7 @@ public final class Cluster {
     private final Topics topics = new Topics(this);
     private final Memory memory = new Memory();
     private final MemoryCap memoryCap;
+    private final CoordinatorMemory coordinatorMemory = new CoordinatorMemory();
     private final List<BiConsumer<Partition, StoredBatch>> appendListeners = new ArrayList<>();
 
     public Cluster(ClusterOptions options) {
@@ -51,6 +52,10 @@ public final class Cluster {
 
     public Memory memory() {
         return memory;
+    }
+
+    public CoordinatorMemory coordinatorMemory() {
+        return coordinatorMemory;
     }
 
     public Partition partition(String topic, int index) {

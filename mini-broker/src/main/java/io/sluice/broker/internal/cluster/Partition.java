@@ -38,7 +38,7 @@ public final class Partition {
         led = first != null;
         leader = first != null ? first : replicas.get(0);
         leader.inSync = true;
-        cleaner = new Cleaner(this, cluster.scheduler());
+        cleaner = new Cleaner(this, cluster.scheduler(), cluster.options().maxStoredBytes / 2);
     }
 
     public Topic topic() {

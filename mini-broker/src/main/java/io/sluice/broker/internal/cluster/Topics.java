@@ -3,7 +3,7 @@ package io.sluice.broker.internal.cluster;
 import io.sluice.broker.internal.base.Refusal;
 import io.sluice.broker.internal.log.TopicConfig;
 import io.sluice.protocol.internal.wire.ErrorCode;
-import java.util.ArrayList;
+import java.util.AbstractList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster's topics: finding, creating, growing and deleting them. */
@@ -23,7 +24,8 @@ public final class Topics {
     /** Stands for the cluster's default number of partitions or replicas. */
     public static final int DEFAULT = -1;
 
-    private static final Pattern LEGAL_NAME = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1,249}");
+    private static final int MAX_NAME_CHARS = 249;
+    private static final Pattern LEGAL_NAME = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1," + MAX_NAME_CHARS + "}");
 
     private final Cluster cluster;
     private final Map<String, Topic> byName = new LinkedHashMap<>();
@@ -44,7 +46,11 @@ public final class Topics {
 
     public Topic get(String name) {
         Topic topic = byName.get(name);
-        if (topic == null) throw new Refusal(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, "There is no topic " + name);
+        if (topic == null) {
+            // A request can name one topic for each of its many partitions, so a huge name is not quoted.
+            String quoted = name.length() <= MAX_NAME_CHARS ? name : "with so long a name";
+            throw new Refusal(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, "There is no topic " + quoted);
+        }
         return topic;
     }
 
@@ -62,22 +68,24 @@ public final class Topics {
         return create(name, place(0, partitions, replicationFactor), settings);
     }
 
-    /** Creates a topic whose partitions lie on the given nodes, the preferred leader first. */
+    /**
+     * Creates a topic whose partitions lie on the given nodes, the preferred leader first. The placement comes from
+     * {@link #place}, or has passed {@link #checkPlacement}.
+     */
     public Topic create(String name, List<List<Integer>> placement, Map<String, String> settings) {
-        Topic topic = new Topic(name, cluster.newId(), checkNew(name, placement, settings));
+        Topic topic = new Topic(name, cluster.newId(), checkNew(name, settings));
         byName.put(name, topic);
         byId.put(topic.id(), topic);
         grow(topic, placement);
         return topic;
     }
 
-    /** Refuses what {@link #create} would refuse, and returns the configuration that the topic would have. */
-    public TopicConfig checkNew(String name, List<List<Integer>> placement, Map<String, String> settings) {
+    /** Refuses a name or setting as {@link #create} would, and returns the configuration that the topic would have. */
+    public TopicConfig checkNew(String name, Map<String, String> settings) {
         checkName(name);
         if (byName.containsKey(name)) {
             throw new Refusal(ErrorCode.TOPIC_ALREADY_EXISTS, "Topic '" + name + "' already exists.");
         }
-        checkPlacement(placement, placement.get(0).size());
         return cluster.options().topicDefaults.overriddenBy(settings);
     }
 
@@ -134,13 +142,20 @@ public final class Topics {
                     "The replication factor is %d, but must be from 1 to the number of nodes, %d"
                             .formatted(copies, options.nodes));
         }
-        List<List<Integer>> placement = new ArrayList<>(count);
-        for (int index = firstIndex; index < firstIndex + count; index++) {
-            List<Integer> ids = new ArrayList<>(copies);
-            for (int copy = 0; copy < copies; copy++) ids.add((index + copy) % options.nodes);
-            placement.add(ids);
-        }
-        return placement;
+        // Worked out on demand, so that a request which is only validated, or is refused, costs nothing per partition.
+        return new AbstractList<>() {
+            @Override
+            public List<Integer> get(int index) {
+                return IntStream.range(0, copies)
+                        .mapToObj(copy -> (firstIndex + index + copy) % options.nodes)
+                        .toList();
+            }
+
+            @Override
+            public int size() {
+                return count;
+            }
+        };
     }
 
     public void checkPlacement(List<List<Integer>> placement, int replicationFactor) {

@@ -1,7 +1,9 @@
 package io.sluice.broker.internal.group;
 
+import io.sluice.broker.internal.cluster.CoordinatorMemory;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,4 +22,15 @@ public record Application(
         Duration rebalanceTimeout,
         String protocolType,
         Map<String, byte[]> protocols,
-        boolean confirmsId) {}
+        boolean confirmsId) {
+    /** The heap that a member with this application takes, before it has an assignment. */
+    long sizeBytes() {
+        long bytes = CoordinatorMemory.sizeOfOwner(clientId)
+                + CoordinatorMemory.sizeOfEntry(protocolType)
+                + CoordinatorMemory.sizeOfEntry(Objects.requireNonNullElse(instanceId, ""));
+        for (Map.Entry<String, byte[]> protocol : protocols.entrySet()) {
+            bytes += CoordinatorMemory.sizeOfEntry(protocol.getKey()) + protocol.getValue().length;
+        }
+        return bytes;
+    }
+}

@@ -12,6 +12,7 @@ import static io.sluice.protocol.internal.wire.ErrorCode.UNKNOWN_MEMBER_ID;
 import io.sluice.broker.internal.base.Alarm;
 import io.sluice.broker.internal.base.Refusal;
 import io.sluice.broker.internal.cluster.Cluster;
+import io.sluice.broker.internal.cluster.CoordinatorMemory;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.time.Duration;
 import java.util.Collections;
@@ -49,6 +50,7 @@ public final class Group {
     }
 
     private static final int MAX_MEMBERS = 1000;
+    private static final int MAX_PROTOCOLS = 100;
     private static final int MAX_NAME_CHARS = 250;
 
     private final Cluster cluster;
@@ -90,6 +92,7 @@ public final class Group {
 
     public void join(Application application, Consumer<Admission> reply) {
         checkProtocols(application);
+        cluster.coordinatorMemory().reserve(application.sizeBytes());
         String id = application.memberId();
         if (id.isEmpty()) {
             joinWithoutId(application, reply);
@@ -103,6 +106,10 @@ public final class Group {
     public void sync(MemberName name, Map<String, byte[]> assignments, BiConsumer<ErrorCode, byte[]> reply) {
         Member member = currentMember(name);
         if (state == State.JOINING) throw new Refusal(REBALANCE_IN_PROGRESS);
+        cluster.coordinatorMemory()
+                .reserve(assignments.values().stream()
+                        .mapToLong(share -> share.length)
+                        .sum());
         member.awaitSync(reply);
         if (state == State.STABLE) {
             member.answerSync(NONE);
@@ -137,6 +144,17 @@ public final class Group {
     /** Old producers name no member in a transaction's commit, and are let through. */
     public void checkTransactionalCommit(MemberName name) {
         if (!name.isOutsider()) currentMember(name);
+    }
+
+    long sizeBytes() {
+        return offsets.sizeBytes()
+                + CoordinatorMemory.sizeOfEntry(protocolType)
+                + unconfirmedIds.stream()
+                        .mapToLong(CoordinatorMemory::sizeOfEntry)
+                        .sum()
+                + members.stream()
+                        .mapToLong(member -> member.application.sizeBytes() + member.assignment.length)
+                        .sum();
     }
 
     private void joinWithoutId(Application application, Consumer<Admission> reply) {
@@ -262,6 +280,7 @@ public final class Group {
     private void checkProtocols(Application application) {
         boolean typeFits = members.isEmpty() || protocolType.equals(application.protocolType());
         if (!typeFits
+                || application.protocols().size() > MAX_PROTOCOLS
                 || application.protocolType().isEmpty()
                 || knownToAll(application).isEmpty()) {
             throw new Refusal(INCONSISTENT_GROUP_PROTOCOL);

@@ -2,6 +2,7 @@ package io.sluice.broker.internal.group;
 
 import io.sluice.broker.internal.base.Refusal;
 import io.sluice.broker.internal.cluster.Cluster;
+import io.sluice.broker.internal.cluster.CoordinatorMemory;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.Collections;
 import java.util.Map;
@@ -10,13 +11,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The cluster's consumer groups, by id. */
 public final class Groups {
-    private static final int MAX_GROUPS = 100_000;
-
     private final Cluster cluster;
     private final Map<String, Group> groups = new TreeMap<>();
 
     public Groups(Cluster cluster) {
         this.cluster = cluster;
+        cluster.coordinatorMemory().addHolder(this::sizeBytes);
     }
 
     public Map<String, Group> all() {
@@ -28,7 +28,7 @@ public final class Groups {
     }
 
     public Group findOrCreate(String id) {
-        if (groups.size() >= MAX_GROUPS && !groups.containsKey(id)) throw new Refusal(ErrorCode.POLICY_VIOLATION);
+        if (!groups.containsKey(id)) cluster.coordinatorMemory().reserve(CoordinatorMemory.sizeOfOwner(id));
         return groups.computeIfAbsent(id, absent -> new Group(cluster));
     }
 
@@ -56,5 +56,12 @@ public final class Groups {
     public void settle(String id, long producerId, boolean committed) {
         Group group = groups.get(id);
         if (group != null) group.offsets().settle(producerId, committed);
+    }
+
+    private long sizeBytes() {
+        return groups.entrySet().stream()
+                .mapToLong(group -> CoordinatorMemory.sizeOfOwner(group.getKey())
+                        + group.getValue().sizeBytes())
+                .sum();
     }
 }

@@ -1,12 +1,15 @@
 package io.sluice.broker.internal.group;
 
 import io.sluice.broker.internal.base.Refusal;
+import io.sluice.broker.internal.cluster.CoordinatorMemory;
 import io.sluice.broker.internal.cluster.Partition;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A group's committed offsets, and those that wait for a transaction's outcome. They last as long as their topic. */
@@ -14,6 +17,11 @@ public final class Offsets {
     private final Map<Partition, Entry> committed = new LinkedHashMap<>();
     private final Map<Long, Map<Partition, Entry>> pendingByProducer = new HashMap<>();
     private long commitsSeen;
+
+    /** The heap that one offset takes. */
+    public static long sizeOf(@Nullable String metadata) {
+        return CoordinatorMemory.sizeOfEntry(Objects.requireNonNullElse(metadata, ""));
+    }
 
     public void commit(Partition partition, Position position) {
         committed.put(partition, new Entry(position, commitsSeen++));
@@ -38,6 +46,14 @@ public final class Offsets {
     public List<Partition> partitions() {
         committed.keySet().removeIf(Partition::isDeleted);
         return List.copyOf(committed.keySet());
+    }
+
+    long sizeBytes() {
+        committed.keySet().removeIf(Partition::isDeleted);
+        return Stream.concat(Stream.of(committed), pendingByProducer.values().stream())
+                .flatMap(entries -> entries.values().stream())
+                .mapToLong(entry -> sizeOf(entry.position.metadata))
+                .sum();
     }
 
     /** A transaction's offset does not replace one that was sent after it. */

@@ -19,6 +19,7 @@ import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 record AlterConfigsHandler(IncrementalAlterConfigsRequest request, Call call) implements ImmediateHandler {
     @Override
     public Response answer() {
+        Parts.checkEntries(request.resources(), resource -> List.of(resource.resourceType(), resource.resourceName()));
         return new IncrementalAlterConfigsResponse(
                 call.throttleMillis(),
                 Parts.answerEach(

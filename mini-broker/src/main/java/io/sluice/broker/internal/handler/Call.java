@@ -16,11 +16,17 @@ import io.sluice.broker.internal.cluster.Partition;
 import io.sluice.broker.internal.cluster.Topic;
 import io.sluice.broker.internal.fault.Target;
 import io.sluice.broker.internal.group.Groups;
+import io.sluice.broker.internal.group.Offsets;
 import io.sluice.broker.internal.security.Login;
 import io.sluice.broker.internal.transaction.TransactionCoordinator;
 import io.sluice.protocol.internal.message.RequestHeader;
+import io.sluice.protocol.internal.message.TopicData;
 import io.sluice.protocol.internal.wire.ErrorCode;
+import io.sluice.protocol.internal.wire.Struct;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The circumstances of a request: who sent it, to which node, and what a fault has in store for it. */
@@ -54,7 +60,7 @@ public final class Call {
 
     /** Has the response name a throttle time. */
     public void throttle(Duration time) {
-        throttleMillis = (int) Math.min(Integer.MAX_VALUE, time.toMillis());
+        throttleMillis = (int) Math.min(Integer.MAX_VALUE, TimeUnit.MILLISECONDS.convert(time));
     }
 
     /** Has the parts of the request that a fault is aimed at fail. */
@@ -123,6 +129,16 @@ public final class Call {
     Groups groupCoordinator(String groupId) {
         services.coordinators().check(node, groupId);
         return services.groups();
+    }
+
+    /** Refuses a commit for whose offsets there is no room. */
+    <P extends Struct> void reserveOffsets(List<TopicData<P>> topics, Function<P, @Nullable String> metadata) {
+        cluster()
+                .coordinatorMemory()
+                .reserve(topics.stream()
+                        .flatMap(topic -> topic.partitions().stream())
+                        .mapToLong(part -> Offsets.sizeOf(metadata.apply(part)))
+                        .sum());
     }
 
     /** The transaction coordinator, if this node is the one for the id. */

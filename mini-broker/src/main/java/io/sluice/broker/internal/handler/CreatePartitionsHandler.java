@@ -17,6 +17,7 @@ import java.util.List;
 record CreatePartitionsHandler(CreatePartitionsRequest request, Call call) implements ImmediateHandler {
     @Override
     public Response answer() {
+        Parts.checkEntries(request.topics(), CreatePartitionsRequest.Topic::name);
         return new CreatePartitionsResponse(
                 call.throttleMillis(),
                 Parts.answerEach(

@@ -25,6 +25,7 @@ import java.util.UUID;
 record CreateTopicsHandler(CreateTopicsRequest request, Call call) implements ImmediateHandler {
     @Override
     public Response answer() {
+        Parts.checkEntries(request.topics(), CreateTopicsRequest.Topic::name);
         return new CreateTopicsResponse(
                 call.throttleMillis(), Parts.answerEach(request.topics(), this::create, CreateTopicsHandler::failure));
     }
@@ -47,7 +48,7 @@ record CreateTopicsHandler(CreateTopicsRequest request, Call call) implements Im
         }
         Topics topics = call.cluster().topics();
         List<List<Integer>> placement = placementOf(wanted);
-        TopicConfig config = topics.checkNew(name, placement, settings);
+        TopicConfig config = topics.checkNew(name, settings);
         UUID id = request.validateOnly()
                 ? NO_TOPIC_ID
                 : topics.create(name, placement, settings).id();
@@ -71,7 +72,9 @@ record CreateTopicsHandler(CreateTopicsRequest request, Call call) implements Im
         if (byIndex.firstKey() != 0 || byIndex.lastKey() != byIndex.size() - 1) {
             throw new Refusal(INVALID_REPLICA_ASSIGNMENT, "Partitions must be numbered from 0, without gaps");
         }
-        return List.copyOf(byIndex.values());
+        List<List<Integer>> placement = List.copyOf(byIndex.values());
+        call.cluster().topics().checkPlacement(placement, placement.get(0).size());
+        return placement;
     }
 
     private static CreateTopicsResponse.Topic failure(CreateTopicsRequest.Topic wanted, Refusal refusal) {

@@ -16,15 +16,13 @@ import io.sluice.protocol.internal.message.admin.DescribeConfigsResponse.Result;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** Not modelled: synonyms, documentation, and all but a few read-only settings of brokers. */
 record DescribeConfigsHandler(DescribeConfigsRequest request, Call call) implements ImmediateHandler {
-    /** Each resource is answered with some thirty entries, so the count that a request may hold is too generous. */
-    private static final int MAX_RESOURCES = 10_000;
-
     @Override
     public Response answer() {
-        if (request.resources().size() > MAX_RESOURCES) throw new Refusal(INVALID_REQUEST);
+        Parts.checkEntries(request.resources(), resource -> resource);
         return new DescribeConfigsResponse(
                 call.throttleMillis(),
                 Parts.answerEach(request.resources(), this::describe, DescribeConfigsHandler::failure));
@@ -81,7 +79,10 @@ record DescribeConfigsHandler(DescribeConfigsRequest request, Call call) impleme
                         options.topicDefaults.text(TopicSetting.MIN_INSYNC_REPLICAS),
                         TopicSetting.Type.INT),
                 fixed("num.partitions", options.defaultPartitions, TopicSetting.Type.INT),
-                fixed("replica.lag.time.max.ms", options.maxReplicaLag.toMillis(), TopicSetting.Type.LONG));
+                fixed(
+                        "replica.lag.time.max.ms",
+                        TimeUnit.MILLISECONDS.convert(options.maxReplicaLag),
+                        TopicSetting.Type.LONG));
     }
 
     private static Config fixed(String key, Object value, TopicSetting.Type type) {

@@ -27,7 +27,9 @@ import java.util.function.Consumer;
 
 /** Not modelled: fetch sessions, which are declined, and fetches by replicas, which copy in memory. */
 final class FetchHandler implements Handler {
-    private static final int MAX_RESPONSE_BYTES = 55 << 20;
+    /** Below Kafka's 55 MiB, so that several consumers' answers fit in what the connections may hold. */
+    private static final int MAX_RESPONSE_BYTES = 16 << 20;
+
     private static final int NO_REPLICA = -1;
 
     private final FetchRequest request;
@@ -50,8 +52,9 @@ final class FetchHandler implements Handler {
             reply.accept(new FetchResponse(0, FETCH_SESSION_ID_NOT_FOUND, 0, List.of()));
             return;
         }
+        Parts.checkDistinct(request.topics(), FetchRequest.Partition::partition);
         Runnable answer = () -> reply.accept(new FetchResponse(call.throttleMillis(), NONE, 0, found));
-        if (readAll()) {
+        if (readAll() || isPadded()) {
             answer.run();
         } else {
             Wait.until(call.cluster().scheduler(), List.copyOf(partitions), request.maxWaitMs(), this::readAll, answer);
@@ -66,6 +69,13 @@ final class FetchHandler implements Handler {
     @Override
     public boolean mentions(Target target) {
         return Parts.mention(request.topics(), FetchRequest.Partition::partition, target);
+    }
+
+    /** A request stays in memory while it waits, so it may hold no more than the partitions that it waits for. */
+    private boolean isPadded() {
+        return !request.forgottenTopics().isEmpty()
+                || request.topics().stream()
+                        .anyMatch(topic -> topic.partitions().isEmpty());
     }
 
     /** Reads every partition afresh, and says whether the result is worth sending. */
@@ -132,7 +142,11 @@ final class FetchHandler implements Handler {
         long limit = Math.min(foundBytes + partitionMaxBytes, Math.min(request.maxBytes(), MAX_RESPONSE_BYTES));
         int count = 0;
         for (StoredBatch batch : available) {
-            if (foundBytes > 0 && foundBytes + batch.sizeBytes() > limit) break;
+            if (foundBytes > 0 && foundBytes + batch.sizeBytes() > limit) {
+                // Waiting cannot bring a full response up to the client's minimum.
+                urgent |= foundBytes + batch.sizeBytes() > MAX_RESPONSE_BYTES;
+                break;
+            }
             foundBytes += batch.sizeBytes();
             count++;
         }

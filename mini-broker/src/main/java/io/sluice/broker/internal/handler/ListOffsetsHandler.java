@@ -19,6 +19,7 @@ import java.util.List;
 record ListOffsetsHandler(ListOffsetsRequest request, Call call) implements ImmediateHandler {
     @Override
     public Response answer() {
+        Parts.checkDistinct(request.topics(), ListOffsetsRequest.Partition::partitionIndex);
         return new ListOffsetsResponse(
                 call.throttleMillis(), Parts.answer(request.topics(), this::find, ListOffsetsHandler::nothing));
     }

@@ -20,6 +20,7 @@ record OffsetCommitHandler(OffsetCommitRequest request, Call call) implements Im
         MemberName member = new MemberName(request.memberId(), request.groupInstanceId(), request.generationId());
         Group group = call.groupCoordinator(request.groupId()).toCommitTo(request.groupId(), member);
         group.checkCommit(member);
+        call.reserveOffsets(request.topics(), OffsetCommitRequest.Partition::committedMetadata);
         return outcomes((topic, part) -> Refusal.errorOf(() -> group.offsets()
                 .commit(
                         call.partition(topic, part.partitionIndex()),

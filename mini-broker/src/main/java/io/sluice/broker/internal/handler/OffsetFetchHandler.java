@@ -16,9 +16,13 @@ import io.sluice.protocol.internal.message.group.OffsetFetchRequest;
 import io.sluice.protocol.internal.message.group.OffsetFetchResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** Not modelled: asking about several groups at once. */
@@ -27,7 +31,7 @@ record OffsetFetchHandler(OffsetFetchRequest request, Call call) implements Imme
     public Response answer() {
         Group group = call.groupCoordinator(request.groupId()).find(request.groupId());
         Offsets offsets = group == null ? new Offsets() : group.offsets();
-        List<TopicPartitions> wanted = Objects.requireNonNullElseGet(request.topics(), () -> allOf(offsets));
+        List<TopicPartitions> wanted = request.topics() == null ? allOf(offsets) : withoutRepeats(named());
         return new OffsetFetchResponse(
                 call.throttleMillis(),
                 Parts.answerNumbered(wanted, (topic, index) -> find(offsets, topic, index)),
@@ -51,6 +55,20 @@ record OffsetFetchHandler(OffsetFetchRequest request, Call call) implements Imme
         return Objects.requireNonNullElse(request.topics(), List.of());
     }
 
+    /** Four bytes of request would otherwise buy another copy of an offset's metadata. */
+    private static List<TopicPartitions> withoutRepeats(List<TopicPartitions> topics) {
+        Map<String, Set<Integer>> byTopic = new LinkedHashMap<>();
+        topics.forEach(topic -> byTopic.computeIfAbsent(topic.name(), absent -> new LinkedHashSet<>())
+                .addAll(topic.partitions()));
+        return listOf(byTopic);
+    }
+
+    private static List<TopicPartitions> listOf(Map<String, ? extends Collection<Integer>> byTopic) {
+        return byTopic.entrySet().stream()
+                .map(topic -> new TopicPartitions(topic.getKey(), List.copyOf(topic.getValue())))
+                .toList();
+    }
+
     private List<TopicPartitions> allOf(Offsets offsets) {
         Map<String, List<Integer>> byTopic = new TreeMap<>();
         for (Partition partition : offsets.partitions()) {
@@ -59,9 +77,7 @@ record OffsetFetchHandler(OffsetFetchRequest request, Call call) implements Imme
                 byTopic.computeIfAbsent(topic, absent -> new ArrayList<>()).add(partition.index());
             }
         }
-        return byTopic.entrySet().stream()
-                .map(topic -> new TopicPartitions(topic.getKey(), topic.getValue()))
-                .toList();
+        return listOf(byTopic);
     }
 
     private OffsetFetchResponse.Partition find(Offsets offsets, String topic, int index) {

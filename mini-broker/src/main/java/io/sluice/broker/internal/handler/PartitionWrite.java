@@ -11,13 +11,13 @@ import static io.sluice.protocol.internal.wire.ErrorCode.UNKNOWN_TOPIC_OR_PARTIT
 import static io.sluice.protocol.internal.wire.ErrorCode.UNSUPPORTED_COMPRESSION_TYPE;
 
 import io.sluice.broker.internal.base.Refusal;
-import io.sluice.broker.internal.cluster.Cluster;
 import io.sluice.broker.internal.cluster.Node;
 import io.sluice.broker.internal.cluster.Partition;
 import io.sluice.broker.internal.log.BatchValidator;
 import io.sluice.broker.internal.log.IncomingBatch;
 import io.sluice.broker.internal.log.IncomingBatch.Kind;
 import io.sluice.broker.internal.log.Log;
+import io.sluice.broker.internal.log.ProduceAllowance;
 import io.sluice.compression.internal.Codec;
 import io.sluice.protocol.internal.message.ProduceRequest;
 import io.sluice.protocol.internal.message.ProduceResponse;
@@ -37,6 +37,7 @@ final class PartitionWrite {
 
     private final ProduceRequest request;
     private final Call call;
+    private final ProduceAllowance allowance;
     private final int index;
     private @Nullable Partition partition;
     private @Nullable RecordBatch batch;
@@ -45,9 +46,15 @@ final class PartitionWrite {
     private @Nullable Refusal refusal;
     private boolean settled;
 
-    PartitionWrite(ProduceRequest request, Call call, String topic, ProduceRequest.Partition part) {
+    PartitionWrite(
+            ProduceRequest request,
+            Call call,
+            ProduceAllowance allowance,
+            String topic,
+            ProduceRequest.Partition part) {
         this.request = request;
         this.call = call;
+        this.allowance = allowance;
         this.index = part.index();
         attempt(() -> {
             partition = call.partition(topic, index);
@@ -63,7 +70,7 @@ final class PartitionWrite {
         try {
             step.run();
         } catch (Refusal refused) {
-            refusal = refused;
+            refusal = allowance.abridge(refused);
             settled = true;
         }
     }
@@ -84,11 +91,10 @@ final class PartitionWrite {
             if (request.acks() == ALL_REPLICAS && !target.hasEnoughInSync()) {
                 throw new Refusal(NOT_ENOUGH_REPLICAS, "Fewer replicas are in sync than min.insync.replicas demands");
             }
-            Cluster cluster = call.cluster();
             RecordBatch accepted = new BatchValidator(
                             target.topic().config(),
-                            cluster.options().maxDecompressedBytes,
-                            cluster.scheduler().wallClockMillis())
+                            allowance,
+                            call.cluster().scheduler().wallClockMillis())
                     .accept(batch());
             boolean transactional = accepted.isTransactional();
             leaderEpoch = target.leaderEpoch();

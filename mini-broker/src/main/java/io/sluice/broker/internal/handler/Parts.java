@@ -7,14 +7,40 @@ import io.sluice.protocol.internal.message.TopicPartitions;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import io.sluice.protocol.internal.wire.Struct;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 
 /** Helps with the many requests whose parts succeed or fail separately. */
 final class Parts {
+    /** An entry's answer can be some thirty settings, so the count that any request may hold is too generous. */
+    private static final int MAX_ENTRIES = 10_000;
+
     private Parts() {}
+
+    /** Refuses an administrative request whose entries are too many, or would have the same work done again. */
+    static <P> void checkEntries(List<P> entries, Function<P, Object> identity) {
+        if (entries.size() > MAX_ENTRIES
+                || entries.stream().map(identity).distinct().count() < entries.size()) {
+            throw new Refusal(ErrorCode.INVALID_REQUEST);
+        }
+    }
+
+    /** Refuses a request that would have a partition read again and again. */
+    static <P extends Struct> void checkDistinct(List<TopicData<P>> topics, ToIntFunction<P> index) {
+        Map<String, Set<Integer>> seen = new HashMap<>();
+        for (TopicData<P> topic : topics) {
+            Set<Integer> indexes = seen.computeIfAbsent(topic.name(), absent -> new HashSet<>());
+            for (P part : topic.partitions()) {
+                if (!indexes.add(index.applyAsInt(part))) throw new Refusal(ErrorCode.INVALID_REQUEST);
+            }
+        }
+    }
 
     /** Answers each partition; one that is refused gets the answer for its refusal. */
     static <P extends Struct, A extends Struct> List<TopicData<A>> answer(

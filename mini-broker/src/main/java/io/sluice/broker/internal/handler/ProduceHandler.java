@@ -6,6 +6,7 @@ import io.sluice.broker.internal.cluster.Node;
 import io.sluice.broker.internal.cluster.Partition;
 import io.sluice.broker.internal.cluster.Wait;
 import io.sluice.broker.internal.fault.Target;
+import io.sluice.broker.internal.log.ProduceAllowance;
 import io.sluice.protocol.internal.message.BrokerEndpoint;
 import io.sluice.protocol.internal.message.ProduceRequest;
 import io.sluice.protocol.internal.message.ProduceResponse;
@@ -35,9 +36,10 @@ final class ProduceHandler implements Handler {
 
     @Override
     public void handle(Consumer<Response> reply) {
+        ProduceAllowance allowance = new ProduceAllowance(call.cluster().options().maxDecompressedBytes);
         for (TopicData<ProduceRequest.Partition> topic : request.topics()) {
             for (ProduceRequest.Partition part : topic.partitions()) {
-                writes.add(new PartitionWrite(request, call, topic.name(), part));
+                writes.add(new PartitionWrite(request, call, allowance, topic.name(), part));
             }
         }
         Enrolment.enrol(request, call, writes, () -> appendAll(reply));

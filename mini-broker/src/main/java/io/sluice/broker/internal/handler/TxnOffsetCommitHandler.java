@@ -31,6 +31,7 @@ record TxnOffsetCommitHandler(TxnOffsetCommitRequest request, Call call) impleme
         MemberName member = new MemberName(request.memberId(), request.groupInstanceId(), request.generationId());
         Group group = groups.toCommitTo(request.groupId(), member);
         group.checkTransactionalCommit(member);
+        call.reserveOffsets(request.topics(), TxnOffsetCommitRequest.Partition::committedMetadata);
         return new TxnOffsetCommitResponse(
                 call.throttleMillis(),
                 TopicData.mapAll(

@@ -16,7 +16,6 @@ import io.sluice.broker.internal.base.Refusal.BadRecord;
 import io.sluice.compression.internal.Codec;
 import io.sluice.compression.internal.CodecUnavailableException;
 import io.sluice.compression.internal.DecompressionException;
-import io.sluice.protocol.internal.record.BatchHeader;
 import io.sluice.protocol.internal.record.RecordBatch;
 import io.sluice.protocol.internal.record.RecordCursor;
 import io.sluice.protocol.internal.wire.MalformedMessageException;
@@ -26,7 +25,7 @@ import java.util.List;
 import java.util.Objects;
 
 /** Kafka's checks on a batch from a client, in Kafka's order. Checking a record allocates nothing. */
-public record BatchValidator(TopicConfig config, int maxDecompressedBytes, long nowMillis) {
+public record BatchValidator(TopicConfig config, ProduceAllowance allowance, long nowMillis) {
     private static final int MAX_RECORDS_BLAMED = 10_000;
     private static final long NO_TIMESTAMP = -1;
 
@@ -48,8 +47,7 @@ public record BatchValidator(TopicConfig config, int maxDecompressedBytes, long 
     }
 
     private RecordBatch checkAndCopy(RecordBatch batch) {
-        ByteBuffer body = batch.buffer().position(BatchHeader.BYTES);
-        ByteBuffer records = batch.codec().decompress(body, Math.max(maxDecompressedBytes, body.remaining()));
+        ByteBuffer records = allowance.recordsOf(batch);
         long maxTimestamp = checkRecords(batch, new RecordCursor(records));
 
         Codec codec = Objects.requireNonNullElse(config.codec(), batch.codec());

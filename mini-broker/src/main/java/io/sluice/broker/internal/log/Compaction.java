@@ -16,17 +16,23 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One pass of compaction, worked out on the leader's log for every replica to apply. Each key keeps its last committed
- * record, at its old offset. Aborted records go, and markers stay.
+ * record, at its old offset. Aborted records go, and markers stay. A pass remembers only so many keys, and
+ * may leave the rest of the log to the next.
  */
 public final class Compaction {
+    private static final int BYTES_PER_KEY = 128;
+
     private final TopicConfig config;
     private final long nowMillis;
     private final Map<ByteBuffer, Long> lastOffsetByKey = new HashMap<>();
     private final IdentityHashMap<StoredBatch, @Nullable StoredBatch> replacements = new IdentityHashMap<>();
+    private final long keysEndOffset;
     private long endOffset;
     private long moreToDoInMillis = Long.MAX_VALUE;
 
-    public Compaction(Log log, long stableOffset, TopicConfig config, long nowMillis) {
+    /** The keys from {@code keysFromOffset} on are remembered, until they take {@code maxKeyBytes}. */
+    public Compaction(
+            Log log, long keysFromOffset, long stableOffset, TopicConfig config, long maxKeyBytes, long nowMillis) {
         this.config = config;
         this.nowMillis = nowMillis;
         endOffset = stableOffset;
@@ -38,8 +44,10 @@ public final class Compaction {
             if (!batch.kind().isMarker()) replacements.put(batch, null);
         }
         List<StoredBatch> committed = log.committedBatches(endOffset);
-        committed.forEach(this::noteKeys);
-        for (StoredBatch batch : committed) replacements.put(batch, survivorsOf(batch));
+        keysEndOffset = noteKeys(committed, keysFromOffset, maxKeyBytes);
+        for (StoredBatch batch : committed) {
+            replacements.put(batch, batch.baseOffset() < keysEndOffset ? survivorsOf(batch) : batch);
+        }
     }
 
     /** What takes a batch's place: itself, a smaller one, or nothing. */
@@ -48,8 +56,13 @@ public final class Compaction {
     }
 
     /** How far the pass went. */
-    public long endOffset() {
-        return endOffset;
+    public long reachedOffset() {
+        return keysEndOffset;
+    }
+
+    /** Whether it ran out of room for keys, so that another pass should go on from where it stopped. */
+    public boolean isCutShort() {
+        return keysEndOffset < endOffset;
     }
 
     /** When a record that was too young for this pass comes of age, or {@code Long.MAX_VALUE}. */
@@ -57,11 +70,20 @@ public final class Compaction {
         return moreToDoInMillis;
     }
 
-    private void noteKeys(StoredBatch batch) {
-        for (RecordCursor cursor = batch.cursor(); cursor.next(); ) {
-            byte[] key = cursor.key();
-            if (key != null) lastOffsetByKey.put(ByteBuffer.wrap(key), batch.offsetAt(cursor));
+    /** Returns the first offset whose key is not noted. */
+    private long noteKeys(List<StoredBatch> batches, long fromOffset, long maxKeyBytes) {
+        long keyBytes = 0;
+        for (StoredBatch batch : batches) {
+            if (batch.nextOffset() <= fromOffset) continue;
+            for (RecordCursor cursor = batch.cursor(); cursor.next(); ) {
+                long offset = batch.offsetAt(cursor);
+                byte[] key = cursor.key();
+                if (key == null || offset < fromOffset) continue;
+                if (keyBytes > maxKeyBytes) return offset;
+                if (lastOffsetByKey.put(ByteBuffer.wrap(key), offset) == null) keyBytes += BYTES_PER_KEY + key.length;
+            }
         }
+        return endOffset;
     }
 
     private @Nullable StoredBatch survivorsOf(StoredBatch batch) {
@@ -83,9 +105,9 @@ public final class Compaction {
 
     private boolean survives(StoredBatch batch, RecordCursor cursor) {
         byte[] key = cursor.key();
-        if (key == null || lastOffsetByKey.getOrDefault(ByteBuffer.wrap(key), -1L) != batch.offsetAt(cursor)) {
-            return false;
-        }
+        long offset = batch.offsetAt(cursor);
+        if (offset >= keysEndOffset) return true;
+        if (key == null || lastOffsetByKey.getOrDefault(ByteBuffer.wrap(key), offset) > offset) return false;
         return cursor.valueLength() >= 0 || !hasAged(batch, config.get(DELETE_RETENTION_MS));
     }
 

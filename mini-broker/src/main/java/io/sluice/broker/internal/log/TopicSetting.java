@@ -40,6 +40,7 @@ public enum TopicSetting {
 
     static final int DELETE = 1;
     static final int COMPACT = 2;
+    private static final int MAX_VALUE_CHARS = 64;
 
     private final String key = name().toLowerCase(Locale.ROOT).replace('_', '.');
     private final String defaultValue;
@@ -72,6 +73,12 @@ public enum TopicSetting {
     }
 
     long parse(String value) {
+        if (value.length() > MAX_VALUE_CHARS) {
+            throw new Refusal(
+                    ErrorCode.INVALID_CONFIG,
+                    "The value of %s is longer than %d characters: it must be %s"
+                            .formatted(key, MAX_VALUE_CHARS, syntax.allowed));
+        }
         try {
             return syntax.parser.applyAsLong(value.strip());
         } catch (IllegalArgumentException e) {
@@ -111,7 +118,9 @@ public enum TopicSetting {
     }
 
     private static long percent(String text) {
-        return within(Math.round(Double.parseDouble(text) * 100), 0, 100);
+        double ratio = Double.parseDouble(text);
+        if (!(ratio >= 0 && ratio <= 1)) throw new IllegalArgumentException();
+        return Math.round(ratio * 100);
     }
 
     private static long placeOf(String text, String... choices) {

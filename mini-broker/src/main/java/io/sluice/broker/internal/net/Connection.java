@@ -103,9 +103,9 @@ final class Connection implements Peer {
         }
     }
 
-    /** The heap taken by a request of which only a part has come. */
-    int unfinishedBytes() {
-        return framed.unfinishedFrame().capacity();
+    /** The memory taken by buffers, an unfinished request, and answers that the client has not read. */
+    long heldBytes() {
+        return framed.heldBytes();
     }
 
     void drop() {
@@ -123,7 +123,10 @@ final class Connection implements Peer {
                 return;
             }
             framed.resumeReading();
-            framed.setMaxFrameBytes(session.isLoggedIn() ? options.maxRequestBytes() : MAX_BYTES_BEFORE_LOGIN);
+            framed.setMaxFrameBytes(
+                    session.isLoggedIn()
+                            ? options.maxRequestBytes()
+                            : Math.min(options.maxRequestBytes(), MAX_BYTES_BEFORE_LOGIN));
             ByteBuffer frame = framed.read();
             if (frame == null) {
                 reportHalfRequest();

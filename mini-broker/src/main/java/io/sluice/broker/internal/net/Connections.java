@@ -7,7 +7,6 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -18,16 +17,20 @@ import org.slf4j.LoggerFactory;
 /** The open connections of all nodes, those with work to do, and the limits on all of them together. */
 final class Connections {
     private static final int MAX_CONNECTIONS = 10_000;
+    private static final int BYTES_WORTH_CLOSING = 64 * 1024;
 
     private final Selector selector;
     private final NetworkOptions options;
-    private final Map<Connection, Integer> unfinishedBytes = new LinkedHashMap<>();
+    private final long maxHeldBytes;
+    private final Map<Connection, Long> heldBytes = new LinkedHashMap<>(); // the longest idle first
     private final Set<Connection> awake = new LinkedHashSet<>();
-    private long allUnfinishedBytes;
+    private long allHeldBytes;
 
     Connections(Selector selector, NetworkOptions options) {
         this.selector = selector;
         this.options = options;
+        this.maxHeldBytes =
+                Math.max(Math.max(64L << 20, Runtime.getRuntime().maxMemory() / 4), 2L * options.maxRequestBytes());
     }
 
     void accept(ServerSocketChannel listener, NodeServer server) {
@@ -59,39 +62,47 @@ final class Connections {
     }
 
     void forget(Connection connection) {
-        Integer bytes = unfinishedBytes.remove(connection);
-        if (bytes != null) allUnfinishedBytes -= bytes;
+        Long bytes = heldBytes.remove(connection);
+        if (bytes != null) allHeldBytes -= bytes;
     }
 
     void dropAll() {
-        List.copyOf(unfinishedBytes.keySet()).forEach(Connection::drop);
+        List.copyOf(heldBytes.keySet()).forEach(Connection::drop);
     }
 
     private void adopt(SocketChannel channel, NodeServer server) throws IOException {
         try {
-            if (unfinishedBytes.size() >= MAX_CONNECTIONS) throw new IOException(MAX_CONNECTIONS + " are open already");
+            if (heldBytes.size() >= MAX_CONNECTIONS) throw new IOException(MAX_CONNECTIONS + " are open already");
             channel.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
             SelectionKey key = channel.register(selector, 0);
             Connection connection = new Connection(this, server, key, options);
             key.attach(connection);
-            unfinishedBytes.put(connection, 0);
+            heldBytes.put(connection, 0L);
         } catch (IOException e) {
             channel.close();
             throw e;
         }
     }
 
-    /** Requests that are still arriving may take twice the size of the largest. Beyond that the biggest is cut off. */
+    /** While the connections hold too much memory, idle ones make way for those that are at work. */
     private void account(Connection connection) {
-        int bytes = connection.unfinishedBytes();
-        Integer before = unfinishedBytes.replace(connection, bytes);
-        if (before != null) allUnfinishedBytes += bytes - before;
-        while (allUnfinishedBytes > Math.max(64L << 20, 2L * options.maxRequestBytes())) {
+        if (!heldBytes.containsKey(connection)) return;
+        forget(connection);
+        heldBytes.put(connection, connection.heldBytes());
+        allHeldBytes += connection.heldBytes();
+        while (allHeldBytes > maxHeldBytes) {
             LoggerFactory.getLogger(Connections.class)
-                    .warn("Closing a connection: unfinished requests take {} bytes", allUnfinishedBytes);
-            Collections.max(unfinishedBytes.entrySet(), Map.Entry.comparingByValue())
-                    .getKey()
-                    .drop();
+                    .warn(
+                            "Closing a connection: buffers, unfinished requests and unread answers take {} bytes",
+                            allHeldBytes);
+            idlestWorthClosing().drop();
         }
+    }
+
+    private Connection idlestWorthClosing() {
+        for (Map.Entry<Connection, Long> held : heldBytes.entrySet()) {
+            if (held.getValue() >= BYTES_WORTH_CLOSING) return held.getKey();
+        }
+        return heldBytes.keySet().iterator().next();
     }
 }

@@ -97,7 +97,7 @@ public final class Login {
         user = completed.principal();
         exchange = null;
         state = State.ADMITTED;
-        lifetimeMillis = access.sessionLifetime().toMillis();
+        lifetimeMillis = TimeUnit.MILLISECONDS.convert(access.sessionLifetime());
         if (completed.credentialExpiryMillis() != Long.MAX_VALUE) {
             long leftMillis = Math.max(1, completed.credentialExpiryMillis() - scheduler.wallClockMillis());
             lifetimeMillis = lifetimeMillis == 0 ? leftMillis : Math.min(lifetimeMillis, leftMillis);

@@ -2,6 +2,7 @@ package io.sluice.broker.internal.transaction;
 
 import io.sluice.broker.internal.base.Alarm;
 import io.sluice.broker.internal.base.Scheduler;
+import io.sluice.broker.internal.cluster.CoordinatorMemory;
 import io.sluice.broker.internal.cluster.Partition;
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -42,5 +43,11 @@ final class Transaction {
 
     boolean isIdle() {
         return state == State.EMPTY || state == State.ENDED;
+    }
+
+    /** The heap that its partitions and groups take. */
+    long sizeBytes() {
+        return (long) CoordinatorMemory.BYTES_PER_ENTRY * partitions.size()
+                + groups.stream().mapToLong(CoordinatorMemory::sizeOfEntry).sum();
     }
 }

@@ -4,7 +4,6 @@ import static io.sluice.protocol.internal.wire.ErrorCode.CONCURRENT_TRANSACTIONS
 import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_PRODUCER_ID_MAPPING;
 import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_TRANSACTION_TIMEOUT;
 import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_TXN_STATE;
-import static io.sluice.protocol.internal.wire.ErrorCode.POLICY_VIOLATION;
 import static io.sluice.protocol.internal.wire.ErrorCode.PRODUCER_FENCED;
 import static io.sluice.protocol.internal.wire.ErrorCode.TRANSACTIONAL_ID_NOT_FOUND;
 import static io.sluice.protocol.internal.wire.ErrorCode.TRANSACTION_ABORTABLE;
@@ -12,6 +11,7 @@ import static io.sluice.protocol.internal.wire.ErrorCode.TRANSACTION_ABORTABLE;
 import io.sluice.broker.internal.base.Refusal;
 import io.sluice.broker.internal.base.Scheduler;
 import io.sluice.broker.internal.cluster.Cluster;
+import io.sluice.broker.internal.cluster.CoordinatorMemory;
 import io.sluice.broker.internal.cluster.Partition;
 import io.sluice.broker.internal.cluster.Wait;
 import io.sluice.broker.internal.transaction.Transaction.State;
@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands out producer ids, and runs transactions under both protocols: version 1, and version 2 of KIP-890. */
 public final class TransactionCoordinator {
-    private static final int MAX_IDS = 100_000;
     private static final Duration MAX_TIME_LIMIT = Duration.ofMinutes(15);
     private static final long ID_EXPIRY_NANOS = Duration.ofDays(7).toNanos();
 
@@ -37,6 +36,7 @@ public final class TransactionCoordinator {
         this.cluster = cluster;
         this.scheduler = cluster.scheduler();
         this.groupOffsets = groupOffsets;
+        cluster.coordinatorMemory().addHolder(this::sizeBytes);
     }
 
     public ProducerIdentity newProducer() {
@@ -50,7 +50,7 @@ public final class TransactionCoordinator {
         }
         Transaction transaction = find(id);
         if (transaction == null) {
-            if (transactions.size() >= MAX_IDS) throw new Refusal(POLICY_VIOLATION);
+            cluster.coordinatorMemory().reserve(CoordinatorMemory.sizeOfOwner(id));
             transaction = new Transaction(newProducer(), scheduler, this::fence);
             transactions.put(id, transaction);
         } else {
@@ -62,10 +62,12 @@ public final class TransactionCoordinator {
     }
 
     public void addPartitions(String id, ProducerIdentity producer, List<Partition> partitions) {
+        cluster.coordinatorMemory().reserve((long) CoordinatorMemory.BYTES_PER_ENTRY * partitions.size());
         open(id, producer).partitions.addAll(partitions);
     }
 
     public void addGroup(String id, ProducerIdentity producer, String group) {
+        cluster.coordinatorMemory().reserve(CoordinatorMemory.sizeOfEntry(group));
         open(id, producer).groups.add(group);
     }
 
@@ -203,6 +205,13 @@ public final class TransactionCoordinator {
         }
         if (transaction.producer.epoch() != producer.epoch()) throw new Refusal(PRODUCER_FENCED);
         return transaction;
+    }
+
+    private long sizeBytes() {
+        return transactions.entrySet().stream()
+                .mapToLong(known -> CoordinatorMemory.sizeOfOwner(known.getKey())
+                        + known.getValue().sizeBytes())
+                .sum();
     }
 
     private Transaction require(String id) {

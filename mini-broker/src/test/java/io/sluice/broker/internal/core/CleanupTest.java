@@ -9,6 +9,7 @@ import io.sluice.protocol.internal.record.RecordBatch;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class CleanupTest {
@@ -68,6 +69,24 @@ class CleanupTest {
         stage.pass(Duration.ofSeconds(5));
         stage.core.node(0).stop();
         assertThat(stage.stored()).containsExactly("1:1", "5:3");
+    }
+
+    @Test
+    void compactionWithMoreKeysThanItCanRememberGivesTheSameLog() {
+        Map<String, String> settings = Map.of("cleanup.policy", "compact", "delete.retention.ms", "0");
+        Stage roomy = new Stage(2, settings);
+        Stage tight = new Stage(options -> options.maxStoredBytes = 20_000, settings); // about 75 keys a pass
+        Random random = new Random(1);
+        for (int batch = 0; batch < 5; batch++) {
+            String[] records = random.ints(150, 0, 300)
+                    .mapToObj(key -> key + (random.nextInt(4) == 0 ? "=" : "=v"))
+                    .toArray(String[]::new);
+            List.of(roomy, tight).forEach(stage -> stage.produce(1, records));
+        }
+
+        List.of(roomy, tight).forEach(stage -> stage.partition.compact());
+
+        assertThat(tight.stored()).hasSizeBetween(150, 300).isEqualTo(roomy.stored());
     }
 
     @Test

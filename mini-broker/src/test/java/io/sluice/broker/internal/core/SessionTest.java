@@ -44,6 +44,7 @@ import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.Struct;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -123,6 +124,18 @@ class SessionTest {
 
         assertThat(client.ask(METADATA, 12).hasCome()).isFalse();
         assertThat(client.closed).isTrue();
+    }
+
+    @Test
+    void timesBeyondALongOfMillisecondsMeanForEver() {
+        Duration forEver = ChronoUnit.FOREVER.getDuration();
+        stage.core.access().requireLogin(List.of("PLAIN"), forEver);
+        stage.core.access().setPassword("app", "secret");
+        stage.core.faults().arm(Target.of(ApiKey.METADATA), new Effect.Throttle(forEver), 1);
+        Stage.Client client = stage.connect(0);
+
+        assertThat(logIn(client, "app").errorCode()).isEqualTo(NONE);
+        assertThat(client.ask(METADATA, 12).get().throttleTimeMs()).isEqualTo(Integer.MAX_VALUE);
     }
 
     @Test

@@ -52,12 +52,12 @@ final class FrameReader {
         return ByteBuffer.wrap(frame, 0, arrivedBytes);
     }
 
-    int announcedFrameBytes() {
-        return frameBytes;
+    int bufferBytes() {
+        return input.capacity() + frame.length;
     }
 
-    boolean hasBufferedInput() {
-        return input.remaining() >= Integer.BYTES || transport.hasBufferedInput();
+    int announcedFrameBytes() {
+        return frameBytes;
     }
 
     /** Moves input into the frame, and returns whether that is complete. */

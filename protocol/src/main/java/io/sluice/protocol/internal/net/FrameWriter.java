@@ -50,6 +50,10 @@ final class FrameWriter {
         return queuedBytes - takenBytes();
     }
 
+    int bufferBytes() {
+        return staging.capacity();
+    }
+
     /** Writes until nothing is left or the socket is full. */
     void flush() throws IOException {
         boolean socketFull = false;

@@ -74,18 +74,13 @@ public final class FramedConnection implements AutoCloseable {
         updateInterest();
     }
 
-    /** Undoes a pause. The selector knows nothing of input that is already here: see {@link #hasBufferedInput}. */
+    /** Undoes a pause. The selector knows nothing of input that is already here, so {@link #read} next. */
     public void resumeReading() {
         paused = false;
         updateInterest();
     }
 
-    /** Whether {@link #read} should be called without waiting for the selector. */
-    public boolean hasBufferedInput() {
-        return established && !closed && !paused && reader.hasBufferedInput();
-    }
-
-    /** What has arrived of the next incoming frame; empty between frames. The capacity is the memory that it holds. */
+    /** What has arrived of the next incoming frame; empty between frames. */
     public ByteBuffer unfinishedFrame() {
         return reader.unfinishedFrame();
     }
@@ -103,6 +98,11 @@ public final class FramedConnection implements AutoCloseable {
     /** Bytes queued here that the transport has yet to take. */
     public long backlogBytes() {
         return writer.backlogBytes();
+    }
+
+    /** The memory behind this connection: its buffers, the unfinished frame and the backlog. */
+    public long heldBytes() {
+        return reader.bufferBytes() + writer.bufferBytes() + writer.backlogBytes();
     }
 
     /** Changes the limit for later frames, as a broker does once a client has logged in. */

@@ -172,9 +172,8 @@ class FramedConnectionTest {
         assertThat(key.interestOps()).isZero();
 
         connection.resumeReading();
-        assertThat(connection.hasBufferedInput()).isTrue();
+
         assertThat(readAll(connection)).hasSize(2);
-        assertThat(connection.hasBufferedInput()).isFalse();
     }
 
     @Test
