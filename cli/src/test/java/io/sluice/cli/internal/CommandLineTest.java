@@ -124,4 +124,11 @@ class CommandLineTest extends WithBroker {
                 .extracting(StoredRecord::compression)
                 .containsExactly("gzip", "lz4", "zstd", "gzip");
     }
+
+    @Test
+    void completionOffersValuesAsTheHelpSpellsThem() {
+        assertThat(Run.of("completion").expect(0).out())
+                .contains("\"envelope\"", "\"ms\"", "\"range\"")
+                .doesNotContainPattern("_option_args=\\(\"[A-Z]");
+    }
 }

@@ -113,4 +113,12 @@ class EnvelopeTest extends WithBroker {
         assertThat(produce("", file, "--failed", file).expect(2).err()).contains("never overwrites");
         assertThat(Path.of(file)).hasContent("precious");
     }
+
+    @Test
+    void aStrayByteIsNamedAsItIsInTheFile() {
+        assertThat(produce("{“payload”:\"a\"}", "--format", "envelope")
+                        .expect(1)
+                        .err())
+                .contains("column 2: Unexpected character (byte 0xe2)");
+    }
 }

@@ -8,6 +8,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class JsonInputTest extends WithBroker {
     @Test
@@ -91,5 +92,29 @@ class JsonInputTest extends WithBroker {
                         .expect(1)
                         .err())
                 .contains("save the file as UTF-8");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"json", "envelope"})
+    void noPieceOfAnIndentedDocumentIsSent(String format) {
+        String item = "{\"payload\":\"a\"}";
+        for (String opening : List.of("[\n", "\uFEFF\r\n [ \r\n", "{\n\"items\": [\n", "[{\n\"items\": [\n")) {
+            Run run = produce(opening + item + ",\n" + item + "\n]\n", "--format", format)
+                    .expect(1);
+            assertThat(run.err()).contains("JSON spread over lines", "jq -c").hasLineCount(1);
+        }
+        assertThat(stored()).isEmpty();
+
+        produce(item + "\n{\n" + item, "--format", format).expect(1);
+        assertThat(stored()).as("the records around one that was cut short").hasSize(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"json", "envelope"})
+    void theMarkOfAJoinedFileIsNamed(String format) {
+        assertThat(produce("\uFEFF{\"payload\":\"a\"}\n".repeat(2), "--format", format)
+                        .expect(1)
+                        .err())
+                .contains("<stdin>:2: the line starts with a byte-order mark");
     }
 }

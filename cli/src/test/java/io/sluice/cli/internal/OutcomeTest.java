@@ -158,5 +158,6 @@ class OutcomeTest extends WithBroker {
         held.clear();
 
         assertThat(run.expect(0).err()).endsWith("\r\033[K").doesNotContain("\n");
+        assertThat(run.err()).as("drawn with wrapping off").contains("\033[?7l[#", "waiting \033[?7h");
     }
 }

@@ -112,4 +112,13 @@ class TextInputTest extends WithBroker {
 
         assertThat(broker.values("t")).containsExactly("a\r\nb\n", "a");
     }
+
+    @Test
+    void aMarkAloneIsAnEmptyFile() {
+        produce("\uFEFF").expect(0);
+        assertThat(stored()).isEmpty();
+
+        produce("\uFEFF\n").expect(0);
+        assertThat(stored()).containsExactly("null|");
+    }
 }

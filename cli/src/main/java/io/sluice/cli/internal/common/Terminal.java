@@ -12,6 +12,8 @@ import java.nio.channels.ReadableByteChannel;
 /** A command's surroundings. Results go to {@link #out}; all else goes to standard error, around one status line. */
 public final class Terminal {
     private static final String ERASE_LINE = "\r\033[K";
+    private static final String WRAP_OFF = "\033[?7l";
+    private static final String WRAP_ON = "\033[?7h";
 
     private final ReadableByteChannel in;
     private final PrintStream out;
@@ -81,7 +83,10 @@ public final class Terminal {
 
     /** Replaces the status line. The cursor is left at its start, so that a log message overwrites it. */
     public synchronized void showStatus(String status) {
-        err.print(ERASE_LINE + status.substring(0, Math.min(status.length(), columns - 1)) + "\r");
+        String shown = status.substring(0, Math.min(status.length(), columns - 1));
+        // The window may be narrower than we were told, and a line that wrapped could not be erased.
+        // What overflows lands in the last column, so the line ends in a space.
+        err.print(ERASE_LINE + WRAP_OFF + shown + " " + WRAP_ON + "\r");
         err.flush();
         statusShown = true;
     }

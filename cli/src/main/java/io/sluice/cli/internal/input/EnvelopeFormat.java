@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,7 @@ public final class EnvelopeFormat implements Format {
     public static final int VERSION = 1;
 
     private static final int SMUGGLED = 0xDC00;
+    private static final Pattern SMUGGLED_IN_MESSAGE = Pattern.compile("'.' \\(code \\d+ / 0xdc(..)\\)");
 
     private final Template template;
 
@@ -33,8 +35,14 @@ public final class EnvelopeFormat implements Format {
     }
 
     @Override
+    public void inspectOpening(byte[] bytes, int from, int to) throws IOException {
+        Json.refuseDocument(bytes, from, to);
+    }
+
+    @Override
     public @Nullable ProducerRecord<byte[], byte[]> parse(byte[] bytes, int from, int to) throws BadLineException {
         if (Bytes.isBlank(bytes, from, to)) return null;
+        Json.refuseMark(bytes, from, to);
         char[] line = new char[to - from];
         for (int i = 0; i < line.length; i++) {
             line[i] = (char) (bytes[from + i] >= 0 ? bytes[from + i] : SMUGGLED | (bytes[from + i] & 0xFF));
@@ -52,7 +60,8 @@ public final class EnvelopeFormat implements Format {
             Json.expectEnd(parser);
             return envelope.toRecord(template);
         } catch (IOException e) {
-            throw Json.explain(e);
+            String cause = String.valueOf(Json.explain(e).getMessage());
+            throw new BadLineException(SMUGGLED_IN_MESSAGE.matcher(cause).replaceAll("byte 0x$1"));
         }
     }
 

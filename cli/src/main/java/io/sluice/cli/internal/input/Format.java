@@ -1,6 +1,7 @@
 package io.sluice.cli.internal.input;
 
 import io.sluice.producer.ProducerRecord;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a line into a record. */
@@ -8,6 +9,13 @@ public interface Format {
     /** Returns null for an empty line that stands for no record. The record shares nothing with {@code bytes}. */
     @Nullable
     ProducerRecord<byte[], byte[]> parse(byte[] bytes, int from, int to) throws BadLineException;
+
+    /**
+     * Sees each line of an input up to the first that is not skipped as empty.
+     *
+     * @throws IOException if the line shows that the input as a whole is not in this format
+     */
+    default void inspectOpening(byte[] bytes, int from, int to) throws IOException {}
 
     /** The record that any line gives, less its value; null unless the value is just the line and nothing else varies. */
     default @Nullable ProducerRecord<byte[], byte[]> withoutValue() {

@@ -10,6 +10,7 @@ import io.sluice.producer.RecordHeader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -21,7 +22,13 @@ public final class InputOptions {
         TEXT,
         JSON,
         ENVELOPE,
-        WHOLE
+        WHOLE;
+
+        /** As it is typed, which is what completion offers. */
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
     }
 
     @Option(

@@ -1,5 +1,7 @@
 package io.sluice.cli.internal.input;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -7,10 +9,12 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import java.io.IOException;
+import java.util.regex.Pattern;
 
 /** What the two JSON formats share. */
 final class Json {
     private static final int MAX_DEPTH = 1000;
+    private static final Pattern DOCUMENT_OPENING = Pattern.compile("\\s*+(\\[\\s*+\\{?|\\{)\\s*+");
 
     /** Lengths need no limits of their own: the line has one, and long numbers are never converted. */
     static final JsonFactory FACTORY = JsonFactory.builder()
@@ -24,6 +28,23 @@ final class Json {
             .build();
 
     private Json() {}
+
+    /** Some lines of an indented document, such as the last item of an array, are JSON and would pass for records. */
+    static void refuseDocument(byte[] bytes, int from, int to) throws IOException {
+        if (DOCUMENT_OPENING
+                .matcher(new String(bytes, from, to - from, ISO_8859_1))
+                .matches()) {
+            throw new IOException("it is JSON spread over lines; put each record on one line, with jq -c '.[]' for"
+                    + " the items of an array or jq -c . for objects, or send it all as one with --format whole");
+        }
+    }
+
+    static void refuseMark(byte[] bytes, int from, int to) throws BadLineException {
+        if (LineReader.startsWithMark(bytes, from, to)) {
+            throw new BadLineException(
+                    "the line starts with a byte-order mark; if files were joined, name each of them instead");
+        }
+    }
 
     static void expectEnd(JsonParser parser) throws IOException, BadLineException {
         if (parser.nextToken() != null) {

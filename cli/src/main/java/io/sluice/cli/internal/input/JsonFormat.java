@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.sluice.producer.Header;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.RecordHeader;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -46,8 +47,14 @@ final class JsonFormat implements Format {
     }
 
     @Override
+    public void inspectOpening(byte[] bytes, int from, int to) throws IOException {
+        Json.refuseDocument(bytes, from, to);
+    }
+
+    @Override
     public @Nullable ProducerRecord<byte[], byte[]> parse(byte[] bytes, int from, int to) throws BadLineException {
         if (Bytes.isBlank(bytes, from, to)) return null;
+        Json.refuseMark(bytes, from, to);
         byte[] line = Arrays.copyOfRange(bytes, from, to);
         List<byte @Nullable []> values = fields.read(line);
         List<Header> headers = new ArrayList<>();

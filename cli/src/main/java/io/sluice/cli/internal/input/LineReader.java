@@ -55,8 +55,10 @@ public final class LineReader {
     public boolean next() throws IOException {
         while (continues) advance();
         if (!advance()) return false;
-        if (++number == 1 && text) inspectFirstLine();
-        return true;
+        if (++number > 1 || !text) return true;
+        inspectFirstLine();
+        // A mark with nothing after it, not even a line end, is how some editors save an empty file.
+        return start < unread;
     }
 
     public byte[] bytes() {
@@ -166,8 +168,12 @@ public final class LineReader {
         }
     }
 
+    static boolean startsWithMark(byte[] bytes, int from, int to) {
+        return Bytes.startsWith(bytes, from, to, UTF_8_MARK);
+    }
+
     private void inspectFirstLine() throws IOException {
-        if (Bytes.startsWith(bytes, start, end, UTF_8_MARK)) start += UTF_8_MARK.length;
+        if (startsWithMark(bytes, start, end)) start += UTF_8_MARK.length;
         if (Bytes.startsWith(bytes, start, end, UTF_16LE_MARK) || Bytes.startsWith(bytes, start, end, UTF_16BE_MARK)) {
             throw new IOException(
                     "it starts like UTF-16 text; save it as UTF-8, or give -D '\\n' to send its bytes as they are");

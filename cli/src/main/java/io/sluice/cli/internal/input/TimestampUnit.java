@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.OffsetDateTime;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -58,5 +59,11 @@ enum TimestampUnit {
                     + " does not look like milliseconds; give --timestamp-unit s, ms, us or ns");
         }
         return millis;
+    }
+
+    /** As it is typed, which is what completion offers. */
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
     }
 }

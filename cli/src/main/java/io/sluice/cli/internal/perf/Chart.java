@@ -1,6 +1,8 @@
 package io.sluice.cli.internal.perf;
 
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -18,6 +20,9 @@ final class Chart {
     private static final int KEY_ROWS = 27;
     private static final int KEY_ROW_HEIGHT = 18;
     private static final int KEY_COLUMN_WIDTH = 210;
+
+    /** Between the centres of two dots that just touch, rings included. */
+    private static final int DOT_SPACING = 18;
 
     /** Told apart with any kind of colour vision. */
     private static final Map<String, String> COLOURS =
@@ -44,13 +49,13 @@ final class Chart {
         add("<rect width='%d' height='%d' fill='white'/>", width, height);
         add("<text x='%d' y='28' font-size='17' font-weight='bold'>Throughput against p99 latency</text>", LEFT);
         add(
-                "<text x='%d' y='48'>Lower and further right is better. Ringed runs are beaten by no other on both.</text>",
+                "<text x='%d' y='48'>Lower and further right is better. Ringed runs are beaten by no other on both. Pins point to true places.</text>",
                 LEFT);
         drawAxes();
         drawFrontier();
+        drawRuns();
         add("<text x='%d' y='48' font-weight='bold'>codec, batch.size, linger.ms</text>", KEY_LEFT - 8);
         for (Point point : points) {
-            drawDot(point, x(point.recordsPerSecond()), y(point.p99Millis()));
             int place = point.number() - 1;
             int x = KEY_LEFT + place / KEY_ROWS * KEY_COLUMN_WIDTH;
             int y = TOP + place % KEY_ROWS * KEY_ROW_HEIGHT;
@@ -86,6 +91,52 @@ final class Chart {
                 .map(point -> x(point.recordsPerSecond()) + "," + y(point.p99Millis()))
                 .collect(Collectors.joining(" "));
         add("<polyline points='%s' fill='none' stroke='#222' stroke-dasharray='4 3'/>", corners);
+    }
+
+    /** A dot that would cover another steps aside, on a line from its true place. The unbeaten choose first. */
+    private void drawRuns() {
+        Map<Point, Spot> dots = new LinkedHashMap<>();
+        List<Point> unbeatenFirst = points.stream()
+                .sorted(Comparator.comparing(point -> !point.isUnbeatenAmong(points)))
+                .toList();
+        for (Point point : unbeatenFirst) {
+            Spot exact = new Spot(x(point.recordsPerSecond()), y(point.p99Millis()));
+            Spot free = freeSpotNear(exact, dots.values());
+            dots.put(point, free);
+            if (!free.equals(exact)) {
+                add(
+                        "<path d='M%d %dL%d %d' stroke='%s' stroke-width='2' stroke-linecap='round'/>",
+                        exact.x(), exact.y(), free.x(), free.y(), COLOURS.get(point.codec()));
+            }
+        }
+        dots.forEach((point, spot) -> drawDot(point, spot.x(), spot.y()));
+    }
+
+    /** Far enough off for the line to show. The plot has room for several times the runs that a sweep may have. */
+    private static Spot freeSpotNear(Spot exact, Collection<Spot> taken) {
+        if (exact.isClearOf(taken)) return exact;
+        for (int distance = DOT_SPACING * 3 / 2; distance < PLOT_WIDTH; distance += DOT_SPACING / 3) {
+            for (int degrees = 0; degrees < 360; degrees += 15) {
+                Spot spot = exact.moved(distance, Math.toRadians(degrees));
+                if (spot.isInPlot() && spot.isClearOf(taken)) return spot;
+            }
+        }
+        return exact;
+    }
+
+    private record Spot(long x, long y) {
+        Spot moved(int distance, double radians) {
+            return new Spot(x - Math.round(distance * Math.sin(radians)), y - Math.round(distance * Math.cos(radians)));
+        }
+
+        boolean isInPlot() {
+            return x >= LEFT && x <= LEFT + PLOT_WIDTH && y >= TOP && y <= BOTTOM;
+        }
+
+        boolean isClearOf(Collection<Spot> others) {
+            return others.stream()
+                    .allMatch(other -> Math.hypot((double) x - other.x, (double) y - other.y) >= DOT_SPACING);
+        }
     }
 
     private void drawDot(Point point, long x, long y) {

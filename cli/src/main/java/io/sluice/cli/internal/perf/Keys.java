@@ -2,6 +2,7 @@ package io.sluice.cli.internal.perf;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import java.util.Locale;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -17,5 +18,11 @@ enum Keys {
             case RANGE -> Long.toString(index % bound).getBytes(US_ASCII);
             case RANDOM -> Integer.toString(random.nextInt(bound)).getBytes(US_ASCII);
         };
+    }
+
+    /** As it is typed, which is what completion offers. */
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
     }
 }

@@ -59,11 +59,14 @@ final class Feed {
         String name = source.name();
         boolean mayBeQuiet = source.size() < 0;
         long linesDone = 0;
+        long skippedBefore = emptySkipped;
         try (ReadableByteChannel channel = source.open(terminal)) {
             LineReader lines = new LineReader(channel, plan.framing(), plan.maxLineBytes(), bytesRead);
             while (true) {
                 if (records == plan.maxRecords() || !lines.next()) return;
                 if (mustStop()) break;
+                boolean opening = linesDone == emptySkipped - skippedBefore;
+                if (opening) plan.format().inspectOpening(lines.bytes(), lines.start(), lines.end());
                 handle(lines, name);
                 linesDone++;
                 // Asked again so as not to wait on a quiet pipe for a line that would not be sent.
