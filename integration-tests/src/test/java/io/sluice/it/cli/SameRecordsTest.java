@@ -61,8 +61,9 @@ class SameRecordsTest {
     /** As {@code key|value|header=value|...}. */
     private static String describe(ConsumerRecord<byte[], byte[]> record) {
         StringBuilder text = new StringBuilder(text(record.key()) + "|" + text(record.value()));
-        for (Header header : record.headers())
+        for (Header header : record.headers()) {
             text.append('|').append(header.key()).append('=').append(text(header.value()));
+        }
         return text.toString();
     }
 

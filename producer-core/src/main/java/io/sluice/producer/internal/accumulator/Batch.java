@@ -24,7 +24,7 @@ public final class Batch extends BatchDescriptor implements Holder {
     /** This object and those that it is made of. */
     static final int OVERHEAD_BYTES = 384;
 
-    /** Bookkeeping is paid for ahead, for as many records as the batch has already, within these bounds. */
+    /** Bookkeeping is paid for ahead, for as many records as the batch has or is likely to get, within these bounds. */
     private static final int MIN_RECORDS_PAID_AHEAD = 1;
 
     private static final int MAX_RECORDS_PAID_AHEAD = 256;
@@ -189,13 +189,14 @@ public final class Batch extends BatchDescriptor implements Holder {
         return true;
     }
 
-    /** What to pay for bookkeeping before this record can join. */
-    int bookkeepingCost(RecordFuture future) {
+    /** What to pay for bookkeeping before this record can join, if the batch may end with {@code likelyRecords}. */
+    int bookkeepingCost(RecordFuture future, int likelyRecords) {
         if (isPaidFor(future)) {
             return 0;
         }
         long affordable = queue.topic().context().budget().capacityBytes() / (64 * RecordFuture.BOOKKEEPING_BYTES);
-        int ahead = (int) Math.min(affordable, Math.min(MAX_RECORDS_PAID_AHEAD, records.count()));
+        int wished = Math.max(records.count(), likelyRecords);
+        int ahead = (int) Math.min(affordable, Math.min(MAX_RECORDS_PAID_AHEAD, wished));
         return future.bookkeepingBytes() + Math.max(MIN_RECORDS_PAID_AHEAD, ahead) * RecordFuture.BOOKKEEPING_BYTES;
     }
 

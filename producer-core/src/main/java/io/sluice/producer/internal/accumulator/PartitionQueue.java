@@ -26,6 +26,7 @@ public final class PartitionQueue {
     private @Nullable Batch open;
     private boolean halted;
     private int lastBatchBytes;
+    private int lastBatchRecords;
     private volatile int queuedBatches;
 
     PartitionQueue(TopicQueues topic, int partition, Budget.Group group, boolean halted) {
@@ -195,9 +196,13 @@ public final class PartitionQueue {
         }
         int chunkBytes =
                 batch.body.tailHasRoom(recordBytes) ? 0 : batch.body.nextChunkBytes(recordBytes, batch.roomBytes());
-        int bookkeepingBytes = batch.bookkeepingCost(record.future);
+        // A busy partition pays for the rest of the batch in one go, if it can without waiting.
+        int bookkeepingBytes = batch.bookkeepingCost(record.future, lastBatchRecords);
         if (!purse.tryPay(account, costOfChunk(chunkBytes) + bookkeepingBytes)) {
-            return false;
+            bookkeepingBytes = batch.bookkeepingCost(record.future, 0);
+            if (!purse.tryPay(account, costOfChunk(chunkBytes) + bookkeepingBytes)) {
+                return false;
+            }
         }
         batch.append(record, chunkBytes, bookkeepingBytes);
         sealIfFull(batch, toCompress);
@@ -250,6 +255,7 @@ public final class PartitionQueue {
     private void seal(Batch batch, List<Batch> toCompress) {
         boolean hasCodec = topic.settings().codec() != Codec.NONE;
         lastBatchBytes = batch.body.rawBytes();
+        lastBatchRecords = batch.recordCount();
         batch.seal(hasCodec);
         open = null;
         if (hasCodec) {

@@ -7,6 +7,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Shares out {@code buffer.memory}. Each partition draws through an {@link Account}, and the accounts of one leader
@@ -16,6 +17,10 @@ import java.util.concurrent.locks.LockSupport;
  * than it leaves free, and never to partitions known to be stalled. So a broker that stops answering cannot take
  * everything, even before anyone has noticed that it stopped. Partitions that turn out to be stalled one after another
  * could still nibble the reserve away, so its second half takes proof: an acknowledgement since the trouble began.
+ *
+ * <p>A group wakes its waiters one at a time, and meanwhile running threads may take what the next in line does not need.
+ * Otherwise, among thousands of virtual threads, the whole buffer would be promised to threads that wait for a CPU, and
+ * those that have one would have to join the line.
  *
  * <p>The monitor guards all state, that of accounts and groups too. Threads park outside it, so a virtual thread that
  * waits here does not pin its carrier.
@@ -38,13 +43,16 @@ public final class Budget {
     public static final class Group {
         private final ArrayDeque<Waiter> waiters = new ArrayDeque<>(0);
         private long heldBytes;
+
+        /** Whether a waiter has been served and has yet to run. */
+        private boolean isWaking;
     }
 
     private static final class Waiter {
         final Thread thread = Thread.currentThread();
         final Account account;
         final long bytes;
-        volatile boolean granted;
+        volatile @Nullable Group servedBy;
 
         Waiter(Account account, long bytes) {
             this.account = account;
@@ -124,7 +132,7 @@ public final class Budget {
 
     /**
      * Turns {@code paidBytes}, which the caller has reserved already, into exactly {@code neededBytes}. A caller that
-     * has paid nothing does not overtake its group's waiters; one that has paid was at the head of them.
+     * has paid nothing must leave room for its group's next waiter; one that has paid was at the head of the line.
      *
      * @return false if there is no room; {@code paidBytes} then stay reserved
      */
@@ -134,8 +142,8 @@ public final class Budget {
             release(account, -bytes);
             return true;
         }
-        boolean overtakes = paidBytes == 0 && !account.group.waiters.isEmpty() && !isMostlyStalled();
-        if (overtakes || !hasRoom(account.group, bytes) || needsProof(account, bytes)) {
+        Waiter next = paidBytes == 0 && !isMostlyStalled() ? account.group.waiters.peek() : null;
+        if (!hasRoom(account.group, next == null ? bytes : bytes + next.bytes) || needsProof(account, bytes)) {
             return false;
         }
         charge(account, bytes);
@@ -150,11 +158,11 @@ public final class Budget {
         }
         long startNanos = System.nanoTime();
         long leftNanos = timeoutNanos;
-        while (!waiter.granted && leftNanos > 0 && !closed && !waiter.thread.isInterrupted()) {
+        while (waiter.servedBy == null && leftNanos > 0 && !closed && !waiter.thread.isInterrupted()) {
             LockSupport.parkNanos(this, leftNanos);
             leftNanos = timeoutNanos - (System.nanoTime() - startNanos);
         }
-        if (waiter.granted || !withdraw(waiter)) {
+        if (leave(waiter)) {
             return true;
         }
         if (Thread.interrupted()) {
@@ -192,18 +200,23 @@ public final class Budget {
         waitingThreads++;
         enqueue(waiter);
         serveWaiters();
-        return !waiter.granted && waitingThreads == 1;
+        return waiter.servedBy == null && waitingThreads == 1;
     }
 
-    /** Returns false if it is too late, because the bytes have been granted. */
-    private synchronized boolean withdraw(Waiter waiter) {
-        if (waiter.granted) {
-            return false;
+    /** Ends a wait, and returns whether the bytes are reserved. */
+    private synchronized boolean leave(Waiter waiter) {
+        Group servedBy = waiter.servedBy;
+        boolean reserved = servedBy != null;
+        if (servedBy != null) {
+            servedBy.isWaking = false;
+        } else {
+            waiter.account.group.waiters.remove(waiter);
+            waitingThreads--;
+            // Its time may have run out only because those before it were slow to wake.
+            reserved = !closed && !waiter.thread.isInterrupted() && tryReserve(waiter.account, waiter.bytes, 0);
         }
-        waiter.account.group.waiters.remove(waiter);
-        waitingThreads--;
-        serveWaiters(); // the next in line may need less
-        return true;
+        serveWaiters();
+        return reserved;
     }
 
     private void enqueue(Waiter waiter) {
@@ -217,7 +230,7 @@ public final class Budget {
     private synchronized void serveWaiters() {
         for (int i = groupsWithWaiters.size() - 1; i >= 0; i--) {
             Group group = groupsWithWaiters.get(i);
-            for (Iterator<Waiter> line = group.waiters.iterator(); line.hasNext(); ) {
+            for (Iterator<Waiter> line = group.waiters.iterator(); !group.isWaking && line.hasNext(); ) {
                 Waiter waiter = line.next();
                 if (needsProof(waiter.account, waiter.bytes)) {
                     continue;
@@ -228,7 +241,8 @@ public final class Budget {
                 line.remove();
                 charge(waiter.account, waiter.bytes);
                 waitingThreads--;
-                waiter.granted = true;
+                group.isWaking = true;
+                waiter.servedBy = group;
                 LockSupport.unpark(waiter.thread);
             }
             if (group.waiters.isEmpty()) {
