@@ -11,11 +11,8 @@ import io.sluice.cli.internal.input.Source;
 import io.sluice.producer.ByteArraySerializer;
 import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.ProducerConfig;
-import io.sluice.producer.internal.config.BatchSettings;
-import io.sluice.producer.internal.config.Settings;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -49,13 +46,6 @@ import picocli.CommandLine.Parameters;
             "  sluice produce -b localhost:9092 --format envelope failed.jsonl"
         })
 public final class ProduceCommand implements Subcommand {
-    /** An envelope may spend six characters on a byte. */
-    private static final int LINE_BYTES_PER_RECORD_BYTE = 8;
-
-    /** Parsing a line makes several copies of it. */
-    private static final int HEAP_BYTES_PER_LINE_BYTE = 16;
-
-    private static final int MAX_LINE_BYTES = 1 << 30;
     private static final int MAX_EMBEDDED_PARTITIONS = 1000;
     private static final int TRANSACTION_TIMEOUT_MILLIS = 600_000;
 
@@ -115,7 +105,7 @@ public final class ProduceCommand implements Subcommand {
                 sources,
                 input.framing(!files.isEmpty()),
                 input.format(!files.isEmpty(), !ClientOptions.hasAddress(settings), terminal),
-                maxLineBytes(settings),
+                Sizes.maxLineBytes(settings),
                 maxRecords,
                 settings.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG));
         boolean typed = sources.contains(Source.STANDARD_INPUT) && Terminal.isInteractive();
@@ -138,6 +128,7 @@ public final class ProduceCommand implements Subcommand {
     private Map<String, Object> settings() {
         Map<String, Object> settings = client.settings();
         tuning.applyTo(settings);
+        Sizes.addDefaults(settings);
         if (transactional) settings.putIfAbsent(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "sluice-" + UUID.randomUUID());
         if (settings.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG)) {
             settings.putIfAbsent(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, TRANSACTION_TIMEOUT_MILLIS);
@@ -148,21 +139,5 @@ public final class ProduceCommand implements Subcommand {
     private int embeddedPartitions() {
         int named = Math.min(Objects.requireNonNullElse(input.partition(), 0), MAX_EMBEDDED_PARTITIONS - 1);
         return Math.max(Destination.DEFAULT_PARTITIONS, named + 1);
-    }
-
-    private static int maxLineBytes(Map<String, Object> settings) {
-        // Only these are parsed here, or every warning about the settings would be logged twice.
-        Map<String, Object> sizing = new HashMap<>();
-        settings.forEach((name, value) -> {
-            if (name.equalsIgnoreCase("max.request.size")
-                    || name.equalsIgnoreCase("message.max.bytes")
-                    || name.startsWith("config.providers")) {
-                sizing.put(name, value);
-            }
-        });
-        sizing.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, "localhost:9092");
-        long recordBytes = Settings.parse(sizing).get(BatchSettings.MAX_REQUEST_SIZE);
-        long affordable = Math.min(Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_LINE_BYTE, MAX_LINE_BYTES);
-        return (int) Math.min(recordBytes * LINE_BYTES_PER_RECORD_BYTE, affordable);
     }
 }

@@ -60,8 +60,8 @@ final class ParkingAttendant {
         if (!homeless.isEmpty()) {
             int count = routes.partitionCount();
             int pinned = queues.settings().keyPartitions();
-            String explanation = "the topic has only " + count + " partitions, numbered from 0"
-                    + (pinned > count ? ", and key.partitions is " + pinned : "");
+            String explanation = "the topic has only " + count + (count == 1 ? " partition" : " partitions")
+                    + ", numbered from 0" + (pinned > count ? ", and key.partitions is " + pinned : "");
             outcomes.failParked(queues, homeless, new Failure(Reason.UNKNOWN_PARTITION, explanation), nowNanos);
         }
         if (topics.remove(topic) && queues.parking().size() > 0) {

@@ -110,7 +110,7 @@ final class Scheduler {
             lane.sequencer.onLogReplaced();
         }
         if (lane.partition() >= lane.topic.partitionCount()) {
-            String explanation = "the topic was made again, with only " + lane.topic.partitionCount() + " partitions";
+            String explanation = "the topic was made again, with a partition count of " + lane.topic.partitionCount();
             outcomes.failUnlessInFlight(lane, new Failure(Reason.UNKNOWN_PARTITION, explanation), nowNanos);
         }
         if (lane.expiryNanos() <= nowNanos) {
