@@ -16,7 +16,7 @@ import picocli.CommandLine.Parameters;
 final class Options {
     private static final int FULL_RUNS = 5;
     private static final int FULL_RUN_MILLIS = 1_000;
-    private static final int FULL_WARM_UPS = 18;
+    private static final int FULL_WARM_UPS = 30;
 
     @Parameters(paramLabel = "ROW", description = "The rows to run; all by default.")
     List<String> rowNames = new ArrayList<>();

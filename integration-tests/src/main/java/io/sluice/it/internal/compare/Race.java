@@ -9,7 +9,9 @@ import java.util.List;
 
 /** Measures one row. Its entrants take turns, so that a change in the machine's mood falls on all of them. */
 final class Race implements AutoCloseable {
-    private static final int FEWEST_WARM_UPS = 4;
+    /** Code that runs once per batch gets hot late, and bit by bit, so one quiet run proves little. */
+    private static final int QUIET_RUNS = 3;
+
     private static final double QUIET_JIT_PERCENT = 2;
 
     private final Row row;
@@ -53,11 +55,10 @@ final class Race implements AutoCloseable {
     }
 
     private void warmUp(Lane lane) throws IOException {
-        for (int run = 1; run <= options.mostWarmUps; run++) {
+        int quietRuns = 0;
+        for (int run = 0; run < options.mostWarmUps && quietRuns < QUIET_RUNS; run++) {
             double compilingPercent = lane.run(runLength).orZero(Metric.COMPILING);
-            if (run >= FEWEST_WARM_UPS && compilingPercent < QUIET_JIT_PERCENT) {
-                return;
-            }
+            quietRuns = compilingPercent < QUIET_JIT_PERCENT ? quietRuns + 1 : 0;
         }
     }
 }
