@@ -20,6 +20,8 @@ final class BatchBody {
     static final int CHUNK_OVERHEAD_BYTES = 32;
 
     private static final byte[] NO_CHUNK = {};
+    private static final int CACHE_LINE_BYTES = 64;
+    private static final int FETCH_AHEAD_BYTES = 1024;
 
     private final QueueContext context;
     private final Account account;
@@ -28,6 +30,7 @@ final class BatchBody {
     private int[] chunkLengths = new int[2];
     private byte[] tail = NO_CHUNK;
     private int tailLength;
+    private int tailFetched;
 
     private int recordCount;
     private int rawBytes;
@@ -91,6 +94,7 @@ final class BatchBody {
         chunks.add(chunk);
         tail = chunk;
         tailLength = 0;
+        tailFetched = 0;
     }
 
     /** Encodes a record that the last chunk has room for. */
@@ -100,6 +104,9 @@ final class BatchBody {
             byte @Nullable [] key,
             byte @Nullable [] value,
             byte @Nullable [] headers) {
+        if (tailLength + payloadBytes > tailFetched) {
+            fetchForWriting();
+        }
         long delta = deltaOf(timestampMillis);
         advanceTo(RecordWriter.write(tail, tailLength, recordCount, delta, payloadBytes, key, value, headers));
     }
@@ -155,6 +162,17 @@ final class BatchBody {
         if (pins.decrementAndGet() == 0) {
             tail = NO_CHUNK;
             free(chunks);
+        }
+    }
+
+    /**
+     * Asks the CPU for the tail's next free bytes, which the Sender's core read last. Unlocking a queue is a fence, so
+     * otherwise each record would wait out its own cache misses.
+     */
+    private void fetchForWriting() {
+        tailFetched = Math.min(tail.length, tailLength + FETCH_AHEAD_BYTES);
+        for (int i = tailLength; i < tailFetched; i += CACHE_LINE_BYTES) {
+            tail[i] = 0;
         }
     }
 

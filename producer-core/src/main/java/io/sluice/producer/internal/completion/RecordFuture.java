@@ -67,11 +67,11 @@ public final class RecordFuture extends WatchedFuture<RecordMetadata> {
     }
 
     /**
-     * Asks the CPU for this object, which another core wrote last. Completing a future is a fence, so a loop that only
-     * completed them would wait out each cache miss in turn. Stores with no fence between them miss side by side.
+     * Asks the CPU for this object and its callback, which another core wrote last. Completing a future is a fence, so a
+     * loop that only completed them would wait out each cache miss in turn. Without fences they miss side by side.
      */
     void fetchForWriting() {
-        fetched = 1;
+        fetched = bookkeepingBytes(); // which reads the callback's class
     }
 
     void succeed(TopicPartition partition, long offset, long logAppendTimeMillis) {
