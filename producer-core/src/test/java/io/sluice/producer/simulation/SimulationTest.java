@@ -13,6 +13,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** To see what happened in a seed that fails, run {@code producer-core/simulate KIND SEED 1}. */
 class SimulationTest {
@@ -57,6 +58,16 @@ class SimulationTest {
                 "fault: struck END_TXN",
                 "fault: coordinator moved",
                 "caught: ProducerFencedException");
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {85_605, 92_949, 112_868})
+    void copiesThatAForgetfulBrokerWritesDoNotCountAgainstTheWindow(long seed) {
+        Report report = Simulation.runRange(Kind.PLAIN, seed, 1);
+
+        assertThat(report.failures()).isEmpty();
+        assertThat(report.coverage().seedsWith("fault: producer state forgotten"))
+                .isEqualTo(1);
     }
 
     @ParameterizedTest

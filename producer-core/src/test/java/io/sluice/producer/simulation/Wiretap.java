@@ -78,7 +78,9 @@ record Wiretap(World world) {
                 .filter(batch -> !batch.isControl()
                         && batch.producerId() == refused.producerId()
                         && batch.producerEpoch() == refused.producerEpoch())
-                .dropWhile(batch -> batch.baseSequence() != refused.baseSequence())
+                .map(RecordBatch::baseSequence)
+                .dropWhile(sequence -> sequence != refused.baseSequence())
+                .distinct() // a broker that lost its state writes retries again; a copy is no later batch
                 .count();
         Promises.require(
                 itAndLater <= 5, "A batch was resent after five later ones were written", Sent.numbersIn(refused));
