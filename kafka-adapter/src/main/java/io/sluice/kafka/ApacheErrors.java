@@ -138,8 +138,9 @@ final class ApacheErrors {
         if (!(state instanceof io.sluice.producer.ProducerFencedException)) return Optional.empty();
         boolean expired = state.brokerError().orElse("").equals(Errors.INVALID_PRODUCER_ID_MAPPING.name());
         String message = failure.getMessage();
-        return Optional.of(caused(
-                expired ? new InvalidPidMappingException(message) : new ProducerFencedException(message), failure));
+        // Not a ?: expression, for which newer compilers name the two classes' parent, and kafka-clients 3.9 lacks it.
+        if (expired) return Optional.of(caused(new InvalidPidMappingException(message), failure));
+        return Optional.of(caused(new ProducerFencedException(message), failure));
     }
 
     /** Apache's class for a broker's error, unless this kafka-clients is too old to know it. */
