@@ -49,7 +49,7 @@ class ApiListingTest {
                 .filter(ApiListingTest::isVisible)
                 .sorted(Comparator.comparing(Class::getName))
                 .forEach(type -> {
-                    lines.add(type.toGenericString() + supertypesOf(type));
+                    lines.add(declarationOf(type) + supertypesOf(type));
                     membersOf(type)
                             .map(member -> "    " + member.replace(type.getName() + ".", ""))
                             .sorted()
@@ -58,6 +58,11 @@ class ApiListingTest {
         return lines.stream()
                 .map(line -> line.replaceAll("\\bjava\\.lang\\.(?=[A-Z])|synchronized ", ""))
                 .toList();
+    }
+
+    /** Only newer JDKs print whether a class is sealed, and the listing must be the same on all. */
+    private static String declarationOf(Class<?> type) {
+        return type.toGenericString().replaceFirst("(non-)?sealed ", "") + (type.isSealed() ? " (sealed)" : "");
     }
 
     private static String supertypesOf(Class<?> type) {

@@ -2,6 +2,7 @@ package io.sluice.compression.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.sun.management.ThreadMXBean;
 import java.io.IOException;
@@ -82,6 +83,9 @@ class CodecTest {
     @ParameterizedTest
     @EnumSource
     void compressingLeavesNoGarbage(Codec codec) {
+        assumeFalse(
+                codec == Codec.ZSTD && Runtime.version().feature() >= 22,
+                "From JDK 22, zstd-jni itself allocates memory segments for each call");
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         byte[] input = events(new Random(1), 2000);
         int calls = 1000;
