@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -36,6 +37,9 @@ class StreamsTest {
             streams.start();
             input.send(new ProducerRecord<>(lines, "to be or not to be"));
             Await.until("the first line is counted", () -> total() >= 6);
+            // A commit that races the fence can get INVALID_TXN_STATE, which ends Streams on any producer
+            // (KAFKA-20785).
+            Await.until("Streams has nothing left to commit", this::hasCommittedAllInput);
 
             // Streams must recognise the exception, take a new producer, and count again from its last commit.
             List<String> ids = kafka.admin().listTransactions().all().get().stream()
@@ -75,6 +79,22 @@ class StreamsTest {
         settings.put("consumer.fetch.max.wait.ms", 50);
         settings.put("consumer.group.instance.id", "only"); // or rejoining waits out the old member's session
         return settings;
+    }
+
+    private boolean hasCommittedAllInput() {
+        var committed = kafka.admin()
+                .listConsumerGroupOffsets(counts)
+                .partitionsToOffsetAndMetadata()
+                .toCompletionStage()
+                .toCompletableFuture()
+                .join();
+        return committed.keySet().stream().anyMatch(input -> input.topic().endsWith("-repartition"))
+                && committed.entrySet().stream()
+                        .allMatch(input -> input.getValue().offset() == endOf(input.getKey()));
+    }
+
+    private long endOf(TopicPartition partition) {
+        return kafka.topics().endOffsets(partition.topic()).get(partition);
     }
 
     private long total() {
