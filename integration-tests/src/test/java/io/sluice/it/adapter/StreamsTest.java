@@ -37,8 +37,7 @@ class StreamsTest {
             streams.start();
             input.send(new ProducerRecord<>(lines, "to be or not to be"));
             Await.until("the first line is counted", () -> total() >= 6);
-            // A commit that races the fence can get INVALID_TXN_STATE, which ends Streams on any producer
-            // (KAFKA-20785).
+            // A commit that races the fence can get INVALID_TXN_STATE, which ends Streams (KAFKA-20785).
             Await.until("Streams has nothing left to commit", this::hasCommittedAllInput);
 
             // Streams must recognise the exception, take a new producer, and count again from its last commit.
@@ -81,13 +80,11 @@ class StreamsTest {
         return settings;
     }
 
-    private boolean hasCommittedAllInput() {
+    private boolean hasCommittedAllInput() throws Exception {
         var committed = kafka.admin()
                 .listConsumerGroupOffsets(counts)
                 .partitionsToOffsetAndMetadata()
-                .toCompletionStage()
-                .toCompletableFuture()
-                .join();
+                .get();
         return committed.keySet().stream().anyMatch(input -> input.topic().endsWith("-repartition"))
                 && committed.entrySet().stream()
                         .allMatch(input -> input.getValue().offset() == endOf(input.getKey()));
