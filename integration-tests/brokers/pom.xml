@@ -6,7 +6,7 @@
   <!-- No parent: a broker runs with the libraries it was released with, not with the versions Sluice manages. -->
   <groupId>io.sluice</groupId>
   <artifactId>brokers</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>Each child writes the class path of one Apache Kafka release to target/classpath.txt</description>
 

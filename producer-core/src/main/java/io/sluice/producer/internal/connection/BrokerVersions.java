@@ -13,7 +13,7 @@ import java.util.function.ObjLongConsumer;
 final class BrokerVersions {
     static final short NONE = -1;
 
-    private static final ApiVersionsRequest QUESTION = new ApiVersionsRequest("sluice", "0.1.0");
+    private static final ApiVersionsRequest QUESTION = new ApiVersionsRequest("sluice", "0.2.0");
 
     private final ApiVersionsResponse answer;
 
