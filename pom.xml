@@ -25,13 +25,18 @@
     <module>mini-broker</module>
     <module>producer-core</module>
     <module>kafka-adapter</module>
+    <module>agent</module>
+    <module>sluice-spring-boot-starter</module>
     <module>cli</module>
     <module>examples</module>
     <module>examples-spring-boot</module>
     <module>jmh</module>
-    <module>integration-tests/brokers</module>
-    <module>integration-tests/brokers/kafka-4.4.0</module>
-    <module>integration-tests/brokers/kafka-tools</module>
+    <module>real-kafka/brokers</module>
+    <module>real-kafka/brokers/kafka-4.4.0</module>
+    <module>real-kafka/brokers/kafka-tools</module>
+    <module>real-kafka</module>
+    <module>benchmarks</module>
+    <module>differential-tests</module>
     <module>integration-tests</module>
   </modules>
 
@@ -84,6 +89,21 @@
       <dependency>
         <groupId>io.sluice</groupId>
         <artifactId>examples</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>real-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>agent</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>sluice-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -388,9 +408,25 @@
       <!-- Also tests against older releases of Apache Kafka. -->
       <id>old-brokers</id>
       <modules>
-        <module>integration-tests/brokers/kafka-2.1.1</module>
-        <module>integration-tests/brokers/kafka-2.8.2</module>
-        <module>integration-tests/brokers/kafka-3.9.1</module>
+        <module>real-kafka/brokers/kafka-2.1.1</module>
+        <module>real-kafka/brokers/kafka-2.8.2</module>
+        <module>real-kafka/brokers/kafka-3.9.1</module>
+      </modules>
+    </profile>
+
+    <profile>
+      <!-- Runs Apache Kafka's own producer tests with Sluice standing in. -->
+      <id>apache-tests</id>
+      <modules>
+        <module>apache-tests</module>
+      </modules>
+    </profile>
+
+    <profile>
+      <!-- Runs real frameworks and tools on the agent and the starter. -->
+      <id>frameworks</id>
+      <modules>
+        <module>framework-tests</module>
       </modules>
     </profile>
   </profiles>

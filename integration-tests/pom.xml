@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>integration-tests</artifactId>
-  <description>Tests and comparisons against real Apache Kafka and stock clients</description>
+  <description>Tests against real Apache Kafka and stock clients</description>
 
   <dependencies>
     <dependency>
@@ -26,17 +26,12 @@
       <artifactId>kafka-adapter</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.sluice</groupId>
+      <artifactId>real-kafka</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
-    </dependency>
-    <dependency>
-      <groupId>org.hdrhistogram</groupId>
-      <artifactId>HdrHistogram</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -103,60 +98,7 @@
       <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
-    <!-- These only order the build: brokers and tools run in JVMs of their own. -->
-    <dependency>
-      <groupId>io.sluice</groupId>
-      <artifactId>kafka-4.4.0</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>io.sluice</groupId>
-      <artifactId>kafka-tools</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
   </dependencies>
-
-  <properties>
-    <maven.javadoc.skip>true</maven.javadoc.skip>
-    <maven.source.skip>true</maven.source.skip>
-  </properties>
-
-  <build>
-    <plugins>
-      <plugin>
-        <!-- The class path that the compare and soak scripts run with. -->
-        <artifactId>maven-dependency-plugin</artifactId>
-        <executions>
-          <execution>
-            <phase>prepare-package</phase>
-            <goals>
-              <goal>build-classpath</goal>
-            </goals>
-            <configuration>
-              <includeScope>runtime</includeScope>
-              <outputFile>${project.build.directory}/classpath.txt</outputFile>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 
   <profiles>
     <profile>

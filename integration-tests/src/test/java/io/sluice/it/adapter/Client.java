@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.sluice.it.internal.kafka.RealKafka;
+import io.sluice.realkafka.internal.RealKafka;
 import io.sluice.kafka.SluiceProducer;
 import java.util.HashMap;
 import java.util.List;

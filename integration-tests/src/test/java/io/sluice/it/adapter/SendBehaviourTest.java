@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.sluice.it.internal.kafka.RealKafka;
-import io.sluice.it.internal.kafka.Topics;
+import io.sluice.realkafka.internal.RealKafka;
+import io.sluice.realkafka.internal.Topics;
 import io.sluice.kafka.SluiceProducer;
 import io.sluice.producer.Delivery;
 import java.time.Duration;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import io.sluice.it.internal.kafka.RealKafka;
+import io.sluice.realkafka.internal.RealKafka;
 import io.sluice.kafka.SluiceProducer;
 import io.sluice.kafka.SluiceProducerFactory;
 import io.sluice.producer.Delivery;

@@ -5,8 +5,8 @@ import static io.sluice.it.adapter.Client.failureOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.it.internal.kafka.Await;
-import io.sluice.it.internal.kafka.RealKafka;
+import io.sluice.realkafka.internal.Await;
+import io.sluice.realkafka.internal.RealKafka;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

@@ -9,9 +9,9 @@ import static io.sluice.protocol.internal.wire.ErrorCode.PRODUCER_FENCED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.MiniBroker;
-import io.sluice.it.internal.kafka.Await;
-import io.sluice.it.internal.kafka.RealKafka;
-import io.sluice.it.internal.kafka.Topics;
+import io.sluice.realkafka.internal.Await;
+import io.sluice.realkafka.internal.RealKafka;
+import io.sluice.realkafka.internal.Topics;
 import io.sluice.protocol.internal.message.BrokerEndpoint;
 import io.sluice.protocol.internal.message.MetadataRequest;
 import io.sluice.protocol.internal.message.ProduceResponse;

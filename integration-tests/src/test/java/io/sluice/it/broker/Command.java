@@ -3,8 +3,8 @@ package io.sluice.it.broker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.it.internal.kafka.Await;
-import io.sluice.it.internal.kafka.Jvm;
+import io.sluice.realkafka.internal.Await;
+import io.sluice.realkafka.internal.Jvm;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

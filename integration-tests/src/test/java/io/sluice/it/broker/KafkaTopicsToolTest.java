@@ -3,7 +3,7 @@ package io.sluice.it.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.MiniBroker;
-import io.sluice.it.internal.kafka.KafkaTools;
+import io.sluice.realkafka.internal.KafkaTools;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 

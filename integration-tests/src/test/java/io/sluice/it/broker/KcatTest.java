@@ -3,7 +3,7 @@ package io.sluice.it.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.compression.internal.Codec;
-import io.sluice.it.internal.kafka.Await;
+import io.sluice.realkafka.internal.Await;
 import io.sluice.protocol.internal.message.fetch.FetchRequest;
 import io.sluice.protocol.internal.record.RecordBatch;
 import java.io.IOException;

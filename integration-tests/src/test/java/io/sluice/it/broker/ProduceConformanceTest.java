@@ -19,7 +19,7 @@ import static io.sluice.protocol.internal.wire.ErrorCode.UNSUPPORTED_VERSION;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.compression.internal.Codec;
-import io.sluice.it.internal.kafka.Await;
+import io.sluice.realkafka.internal.Await;
 import io.sluice.protocol.internal.message.ApiVersionsRequest;
 import io.sluice.protocol.internal.message.ApiVersionsResponse;
 import io.sluice.protocol.internal.message.Frames;

@@ -5,7 +5,7 @@ import static io.sluice.protocol.internal.wire.ErrorCode.COORDINATOR_LOAD_IN_PRO
 import static io.sluice.protocol.internal.wire.ErrorCode.COORDINATOR_NOT_AVAILABLE;
 import static io.sluice.protocol.internal.wire.ErrorCode.NOT_COORDINATOR;
 
-import io.sluice.it.internal.kafka.Await;
+import io.sluice.realkafka.internal.Await;
 import io.sluice.protocol.internal.message.Frames;
 import io.sluice.protocol.internal.message.InitProducerIdRequest;
 import io.sluice.protocol.internal.message.InitProducerIdResponse;

@@ -2,7 +2,7 @@ package io.sluice.it.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sluice.it.internal.kafka.Await;
+import io.sluice.realkafka.internal.Await;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

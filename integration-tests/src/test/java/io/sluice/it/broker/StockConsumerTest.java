@@ -3,7 +3,7 @@ package io.sluice.it.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.it.internal.kafka.Await;
+import io.sluice.realkafka.internal.Await;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

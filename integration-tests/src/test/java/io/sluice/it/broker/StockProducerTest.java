@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.it.internal.kafka.Await;
-import io.sluice.it.internal.kafka.Topics;
+import io.sluice.realkafka.internal.Await;
+import io.sluice.realkafka.internal.Topics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package io.sluice.it.broker;
 
 import io.sluice.broker.MiniBroker;
-import io.sluice.it.internal.kafka.RealKafka;
-import io.sluice.it.internal.kafka.Topics;
+import io.sluice.realkafka.internal.RealKafka;
+import io.sluice.realkafka.internal.Topics;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.kafka.clients.admin.Admin;

@@ -13,7 +13,7 @@ import static io.sluice.protocol.internal.wire.ErrorCode.TRANSACTION_ABORTABLE;
 import static io.sluice.protocol.internal.wire.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.it.internal.kafka.Await;
+import io.sluice.realkafka.internal.Await;
 import io.sluice.protocol.internal.message.fetch.FetchResponse;
 import io.sluice.protocol.internal.record.ControlMarker;
 import io.sluice.protocol.internal.record.RecordBatch;

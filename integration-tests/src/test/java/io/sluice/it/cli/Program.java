@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.sluice.it.internal.kafka.Await;
-import io.sluice.it.internal.kafka.ClassPaths;
-import io.sluice.it.internal.kafka.Jvm;
+import io.sluice.realkafka.internal.Await;
+import io.sluice.realkafka.internal.ClassPaths;
+import io.sluice.realkafka.internal.Jvm;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,7 +18,7 @@ import java.util.concurrent.TimeUnit;
 
 /** A program that has run to its end. Input and output hold one byte in each character. */
 record Program(int exitCode, String out, String err) {
-    static final Path JAR = ClassPaths.moduleFolder().resolveSibling("cli/target/sluice.jar");
+    static final Path JAR = ClassPaths.projectRoot().resolve("cli/target/sluice.jar");
 
     static ProcessBuilder sluice(String... arguments) {
         return jar(JAR, arguments);

@@ -3,9 +3,9 @@ package io.sluice.it.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.MiniBroker;
-import io.sluice.it.internal.kafka.Await;
-import io.sluice.it.internal.kafka.RealKafka;
-import io.sluice.it.internal.kafka.Release;
+import io.sluice.realkafka.internal.Await;
+import io.sluice.realkafka.internal.RealKafka;
+import io.sluice.realkafka.internal.Release;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.it.internal.kafka.KafkaTools;
-import io.sluice.it.internal.kafka.RealKafka;
+import io.sluice.realkafka.internal.KafkaTools;
+import io.sluice.realkafka.internal.RealKafka;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

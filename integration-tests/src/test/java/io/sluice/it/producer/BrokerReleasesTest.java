@@ -3,11 +3,11 @@ package io.sluice.it.producer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.it.internal.kafka.Await;
-import io.sluice.it.internal.kafka.FaultyProxy;
-import io.sluice.it.internal.kafka.FaultyProxy.Fault;
-import io.sluice.it.internal.kafka.RealKafka;
-import io.sluice.it.internal.kafka.Release;
+import io.sluice.realkafka.internal.Await;
+import io.sluice.realkafka.internal.FaultyProxy;
+import io.sluice.realkafka.internal.FaultyProxy.Fault;
+import io.sluice.realkafka.internal.RealKafka;
+import io.sluice.realkafka.internal.Release;
 import io.sluice.producer.ConsumerGroupMetadata;
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.OffsetAndMetadata;

@@ -2,7 +2,7 @@ package io.sluice.it.producer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sluice.it.internal.kafka.Topics;
+import io.sluice.realkafka.internal.Topics;
 import io.sluice.producer.Callback;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;

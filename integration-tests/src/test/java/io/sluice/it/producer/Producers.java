@@ -3,7 +3,7 @@ package io.sluice.it.producer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.it.internal.kafka.Await;
+import io.sluice.realkafka.internal.Await;
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.Producer;

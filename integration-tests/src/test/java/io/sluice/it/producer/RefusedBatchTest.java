@@ -2,8 +2,8 @@ package io.sluice.it.producer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.it.internal.kafka.RealKafka;
-import io.sluice.it.internal.kafka.Topics;
+import io.sluice.realkafka.internal.RealKafka;
+import io.sluice.realkafka.internal.Topics;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.ProducerRecord;

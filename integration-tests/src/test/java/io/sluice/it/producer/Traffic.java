@@ -1,7 +1,7 @@
 package io.sluice.it.producer;
 
-import io.sluice.it.internal.kafka.Await;
-import io.sluice.it.internal.load.Pace;
+import io.sluice.realkafka.internal.Await;
+import io.sluice.realkafka.internal.Pace;
 import io.sluice.producer.Producer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

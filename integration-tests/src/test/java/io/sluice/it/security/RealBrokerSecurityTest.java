@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import io.sluice.it.internal.kafka.Await;
+import io.sluice.realkafka.internal.Await;
 import io.sluice.it.security.Setups.Setup;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;

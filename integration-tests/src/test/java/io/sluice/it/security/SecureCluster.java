@@ -1,9 +1,9 @@
 package io.sluice.it.security;
 
-import io.sluice.it.internal.kafka.Await;
-import io.sluice.it.internal.kafka.ClusterPlan;
-import io.sluice.it.internal.kafka.Ports;
-import io.sluice.it.internal.kafka.RealKafka;
+import io.sluice.realkafka.internal.Await;
+import io.sluice.realkafka.internal.ClusterPlan;
+import io.sluice.realkafka.internal.Ports;
+import io.sluice.realkafka.internal.RealKafka;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.kafka.common.acl.AccessControlEntry;

@@ -1,7 +1,7 @@
 package io.sluice.it.security;
 
-import io.sluice.it.internal.kafka.Await;
-import io.sluice.it.internal.kafka.Jvm;
+import io.sluice.realkafka.internal.Await;
+import io.sluice.realkafka.internal.Jvm;
 import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.ProducerConfig;
 import io.sluice.producer.ProducerRecord;

@@ -3,8 +3,8 @@ package io.sluice.it.transactions;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.it.internal.kafka.Await;
-import io.sluice.it.internal.kafka.RealKafka;
+import io.sluice.realkafka.internal.Await;
+import io.sluice.realkafka.internal.RealKafka;
 import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.Producer;
 import io.sluice.producer.ProducerRecord;

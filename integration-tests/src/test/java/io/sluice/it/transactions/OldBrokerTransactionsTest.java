@@ -2,8 +2,8 @@ package io.sluice.it.transactions;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.it.internal.kafka.RealKafka;
-import io.sluice.it.internal.kafka.Release;
+import io.sluice.realkafka.internal.RealKafka;
+import io.sluice.realkafka.internal.Release;
 import io.sluice.producer.ConsumerGroupMetadata;
 import io.sluice.producer.OffsetAndMetadata;
 import io.sluice.producer.ProducerFencedException;

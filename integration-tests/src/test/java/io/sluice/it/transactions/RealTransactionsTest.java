@@ -3,8 +3,8 @@ package io.sluice.it.transactions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.it.internal.kafka.Await;
-import io.sluice.it.internal.kafka.RealKafka;
+import io.sluice.realkafka.internal.Await;
+import io.sluice.realkafka.internal.RealKafka;
 import io.sluice.producer.AbortableTransactionException;
 import io.sluice.producer.ConsumerGroupMetadata;
 import io.sluice.producer.OffsetAndMetadata;

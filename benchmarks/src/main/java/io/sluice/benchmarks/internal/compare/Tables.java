@@ -1,0 +1,113 @@
+package io.sluice.benchmarks.internal.compare;
+
+import io.sluice.benchmarks.internal.load.ClientKind;
+import io.sluice.benchmarks.internal.load.Metric;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Results as Markdown. */
+final class Tables {
+    private static final String ABSENT = "–";
+
+    private Tables() {}
+
+    /** The summary, and then every figure of every row. */
+    static String report(List<Result> results) {
+        StringBuilder page = new StringBuilder("# Comparison\n\n" + summary(results) + "\n## All figures\n");
+        results.forEach(result -> page.append("\n### " + result.row().title() + "\n\n" + details(result)));
+        return page.toString();
+    }
+
+    /** The conditions, the targets, and the entrants that no target is about. */
+    static String summary(List<Result> results) {
+        StringBuilder text =
+                new StringBuilder("Each figure is a median, with the lowest and highest run in brackets.\n");
+        Map<String, List<String>> rowsByConditions = results.stream()
+                .collect(Collectors.groupingBy(
+                        Result::conditions,
+                        LinkedHashMap::new,
+                        Collectors.mapping(result -> result.row().name(), Collectors.toList())));
+        rowsByConditions.forEach((conditions, rows) ->
+                text.append(conditions + (rowsByConditions.size() > 1 ? " " + rows : "") + ".\n"));
+        text.append("\n").append(targets(results));
+        for (Result result : results) {
+            List<String> peers = new ArrayList<>(result.labels());
+            result.row().targets().forEach(target -> peers.removeAll(List.of(target.subject(), target.baseline())));
+            if (!peers.isEmpty()) {
+                text.append("\nIn the same runs of the " + result.row().title() + " workload:\n\n");
+                text.append(details(result, peers, List.of(Metric.CPU, Metric.THROUGHPUT)));
+            }
+        }
+        return text.toString();
+    }
+
+    static String targets(List<Result> results) {
+        StringBuilder table = new StringBuilder(
+                header(List.of("Workload", "Measure", "Sluice", "kafka-clients", "Ratio", "Target", "Result")));
+        for (Result result : results) {
+            result.row().targets().forEach(target -> table.append(line(targetCells(result, target))));
+        }
+        return table.toString();
+    }
+
+    static String details(Result result) {
+        return details(result, result.labels(), result.metrics());
+    }
+
+    private static String details(Result result, List<String> labels, List<Metric> metrics) {
+        List<String> titles = new ArrayList<>(List.of("Measure"));
+        titles.addAll(labels);
+        StringBuilder table = new StringBuilder(header(titles));
+        for (Metric metric : metrics) {
+            List<String> cells = new ArrayList<>(List.of(title(metric)));
+            labels.forEach(label -> cells.add(
+                    result.figures(label, metric).map(Figures::withSpread).orElse(ABSENT)));
+            table.append(line(cells));
+        }
+        return table.toString();
+    }
+
+    private static List<String> targetCells(Result result, Target target) {
+        Optional<Figures> subject = result.figures(target.subject(), target.metric());
+        Optional<Figures> baseline = result.figures(target.baseline(), target.metric());
+        String ratio = ABSENT;
+        String verdict = "not measured";
+        if (subject.isPresent() && baseline.isPresent()) {
+            double ours = subject.get().median();
+            double theirs = baseline.get().median();
+            ratio = target.isRatio() && theirs > 0 ? Figures.format(ours / theirs) + "×" : ABSENT;
+            verdict = target.isMet(ours, theirs) ? "met" : "**missed**";
+        }
+        return List.of(
+                result.row().title(),
+                title(target.metric()),
+                cell(subject, target.subject(), ClientKind.SLUICE),
+                cell(baseline, target.baseline(), ClientKind.APACHE),
+                ratio,
+                target.describe(),
+                verdict);
+    }
+
+    /** Names the entrant where it is not the client that heads the column. */
+    private static String cell(Optional<Figures> figures, String label, ClientKind column) {
+        return (label.equals(column.title()) ? "" : label + ": ")
+                + figures.map(Figures::withSpread).orElse(ABSENT);
+    }
+
+    private static String title(Metric metric) {
+        return metric.title() + ", " + metric.unit();
+    }
+
+    private static String header(List<String> titles) {
+        return line(titles) + line(Collections.nCopies(titles.size(), "---"));
+    }
+
+    private static String line(List<String> cells) {
+        return "| " + String.join(" | ", cells) + " |\n";
+    }
+}

@@ -1,0 +1,35 @@
+package io.sluice.benchmarks.internal.load;
+
+import java.util.Map;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** What the loads need of a producer. A JVM loads one implementation, so the JIT compiles this layer away. */
+interface Client extends AutoCloseable {
+    static Client open(ClientKind kind, Map<String, Object> settings) {
+        return switch (kind) {
+            case SLUICE -> new SluiceClient(settings);
+            case APACHE -> ApacheApiClient.apache(settings);
+            case ADAPTER -> ApacheApiClient.adapter(settings);
+            case BARE_LOOP, LIBRDKAFKA, CONSOLE_PRODUCER, KCAT ->
+                throw new IllegalArgumentException(kind + " cannot run this load");
+        };
+    }
+
+    /** A way to send records that all share one callback, which tells the listener. */
+    Outlet outlet(OutcomeListener listener);
+
+    void flush();
+
+    /** Drops what has not been sent. */
+    @Override
+    void close();
+
+    interface Outlet {
+        Future<?> send(String topic, @Nullable Integer partition, byte @Nullable [] key, byte[] value);
+    }
+
+    interface OutcomeListener {
+        void onOutcome(@Nullable Exception failure);
+    }
+}

@@ -1,0 +1,153 @@
+package io.sluice.benchmarks.internal.load;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/** What a worker shall send, in a form that survives a command line. Immutable. */
+public final class Workload {
+    /** 100-byte values under 8,192 keys to 12 partitions, from one thread, as fast as they are taken. */
+    public static final Workload BASE = new Workload(Map.of())
+            .pattern(Pattern.FLOOD)
+            .threads(1)
+            .topics(1)
+            .partitions(12)
+            .valueBytes(100);
+
+    private static final String SETTING = "setting:";
+
+    /** How records are sent. Each has a {@link Load}. */
+    public enum Pattern {
+        FLOOD,
+        SYNCHRONOUS,
+        PACED,
+        IDLE,
+        FROZEN_BROKER,
+        CLUSTER_DOWN
+    }
+
+    private final Map<String, String> values;
+
+    private Workload(Map<String, String> values) {
+        this.values = values;
+    }
+
+    static Workload parse(List<String> arguments) {
+        Map<String, String> values = new TreeMap<>();
+        arguments.stream().map(argument -> argument.split("=", 2)).forEach(pair -> values.put(pair[0], pair[1]));
+        return new Workload(values);
+    }
+
+    public List<String> toArguments() {
+        return values.entrySet().stream().map(Object::toString).toList();
+    }
+
+    public Workload pattern(Pattern pattern) {
+        return with("pattern", pattern);
+    }
+
+    public Pattern pattern() {
+        return Pattern.valueOf(text("pattern"));
+    }
+
+    public Workload threads(int count) {
+        return with("threads", count);
+    }
+
+    int threads() {
+        return Integer.parseInt(text("threads"));
+    }
+
+    public Workload onVirtualThreads() {
+        return with("virtual", true);
+    }
+
+    public boolean usesVirtualThreads() {
+        return values.containsKey("virtual");
+    }
+
+    public Workload topics(int count) {
+        return with("topics", count);
+    }
+
+    public Workload topicPrefix(String prefix) {
+        return with("topicPrefix", prefix);
+    }
+
+    public List<String> topicNames() {
+        return IntStream.range(0, Integer.parseInt(text("topics")))
+                .mapToObj(index -> text("topicPrefix") + "-" + index)
+                .toList();
+    }
+
+    public Workload partitions(int count) {
+        return with("partitions", count);
+    }
+
+    public int partitions() {
+        return Integer.parseInt(text("partitions"));
+    }
+
+    public Workload valueBytes(int count) {
+        return with("valueBytes", count);
+    }
+
+    int valueBytes() {
+        return Integer.parseInt(text("valueBytes"));
+    }
+
+    /** The length of a command's input. */
+    public Workload lines(int count) {
+        return with("lines", count);
+    }
+
+    int lines() {
+        return Integer.parseInt(text("lines"));
+    }
+
+    public Workload withoutKeys() {
+        return with("keyless", true);
+    }
+
+    boolean hasKeys() {
+        return !values.containsKey("keyless");
+    }
+
+    /** A producer setting. */
+    public Workload setting(String name, Object value) {
+        return with(SETTING + name, value);
+    }
+
+    public Workload settings(Map<String, String> settings) {
+        Map<String, String> changed = new TreeMap<>(values);
+        settings.forEach((name, value) -> changed.put(SETTING + name, value));
+        return new Workload(changed);
+    }
+
+    public Map<String, Object> settings() {
+        Map<String, Object> settings = new HashMap<>();
+        values.forEach((name, value) -> {
+            if (name.startsWith(SETTING)) {
+                settings.put(name.substring(SETTING.length()), value);
+            }
+        });
+        return settings;
+    }
+
+    public String bootstrapServers() {
+        return text(SETTING + "bootstrap.servers");
+    }
+
+    private Workload with(String name, Object value) {
+        Map<String, String> changed = new TreeMap<>(values);
+        changed.put(name, value.toString());
+        return new Workload(changed);
+    }
+
+    private String text(String name) {
+        return Objects.requireNonNull(values.get(name), name);
+    }
+}
