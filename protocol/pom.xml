@@ -22,10 +22,5 @@
       <artifactId>kafka-clients</artifactId>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>com.code-intelligence</groupId>
-      <artifactId>jazzer</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 </project>

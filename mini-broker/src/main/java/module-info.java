@@ -10,4 +10,6 @@ module io.sluice.broker {
 
     exports io.sluice.broker;
     exports io.sluice.broker.junit;
+    exports io.sluice.broker.internal.message.admin to
+            io.sluice.cli;
 }

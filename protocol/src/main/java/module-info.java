@@ -13,30 +13,6 @@ module io.sluice.protocol {
             io.sluice.broker,
             io.sluice.cli,
             io.sluice.kafka;
-    exports io.sluice.protocol.internal.message.admin to
-            io.sluice.idempotence,
-            io.sluice.producer,
-            io.sluice.broker,
-            io.sluice.cli,
-            io.sluice.kafka;
-    exports io.sluice.protocol.internal.message.dispatch to
-            io.sluice.idempotence,
-            io.sluice.producer,
-            io.sluice.broker,
-            io.sluice.cli,
-            io.sluice.kafka;
-    exports io.sluice.protocol.internal.message.fetch to
-            io.sluice.idempotence,
-            io.sluice.producer,
-            io.sluice.broker,
-            io.sluice.cli,
-            io.sluice.kafka;
-    exports io.sluice.protocol.internal.message.group to
-            io.sluice.idempotence,
-            io.sluice.producer,
-            io.sluice.broker,
-            io.sluice.cli,
-            io.sluice.kafka;
     exports io.sluice.protocol.internal.message.transaction to
             io.sluice.idempotence,
             io.sluice.producer,

@@ -1,6 +1,6 @@
 package io.sluice.it.broker;
 
-import static io.sluice.protocol.internal.message.fetch.FetchRequest.READ_UNCOMMITTED;
+import static io.sluice.broker.internal.message.fetch.FetchRequest.READ_UNCOMMITTED;
 import static io.sluice.protocol.internal.wire.ErrorCode.NONE;
 import static io.sluice.protocol.internal.wire.ErrorCode.NOT_COORDINATOR;
 import static io.sluice.protocol.internal.wire.ErrorCode.NOT_ENOUGH_REPLICAS;
@@ -9,14 +9,14 @@ import static io.sluice.protocol.internal.wire.ErrorCode.PRODUCER_FENCED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.MiniBroker;
-import io.sluice.realkafka.internal.Await;
-import io.sluice.realkafka.internal.RealKafka;
-import io.sluice.realkafka.internal.Topics;
 import io.sluice.protocol.internal.message.BrokerEndpoint;
 import io.sluice.protocol.internal.message.MetadataRequest;
 import io.sluice.protocol.internal.message.ProduceResponse;
 import io.sluice.protocol.internal.message.transaction.EndTxnRequest;
 import io.sluice.protocol.internal.message.transaction.FindCoordinatorRequest;
+import io.sluice.realkafka.internal.Await;
+import io.sluice.realkafka.internal.RealKafka;
+import io.sluice.realkafka.internal.Topics;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

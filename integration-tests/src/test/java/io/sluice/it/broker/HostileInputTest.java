@@ -7,13 +7,13 @@ import static io.sluice.protocol.internal.wire.ErrorCode.UNKNOWN_TOPIC_OR_PARTIT
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.MiniBroker;
+import io.sluice.broker.internal.message.admin.CreateTopicsRequest;
+import io.sluice.broker.internal.message.admin.CreateTopicsResponse;
+import io.sluice.broker.internal.message.fetch.FetchRequest;
 import io.sluice.compression.internal.Codec;
 import io.sluice.protocol.internal.message.ProduceRequest;
 import io.sluice.protocol.internal.message.ProduceResponse;
 import io.sluice.protocol.internal.message.TopicData;
-import io.sluice.protocol.internal.message.admin.CreateTopicsRequest;
-import io.sluice.protocol.internal.message.admin.CreateTopicsResponse;
-import io.sluice.protocol.internal.message.fetch.FetchRequest;
 import io.sluice.protocol.internal.wire.ApiKey;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -2,10 +2,10 @@ package io.sluice.it.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.broker.internal.message.fetch.FetchRequest;
 import io.sluice.compression.internal.Codec;
-import io.sluice.realkafka.internal.Await;
-import io.sluice.protocol.internal.message.fetch.FetchRequest;
 import io.sluice.protocol.internal.record.RecordBatch;
+import io.sluice.realkafka.internal.Await;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,6 +1,6 @@
 package io.sluice.it.broker;
 
-import static io.sluice.protocol.internal.message.fetch.FetchRequest.READ_UNCOMMITTED;
+import static io.sluice.broker.internal.message.fetch.FetchRequest.READ_UNCOMMITTED;
 import static io.sluice.protocol.internal.wire.ErrorCode.CORRUPT_MESSAGE;
 import static io.sluice.protocol.internal.wire.ErrorCode.ILLEGAL_SASL_STATE;
 import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_PRODUCER_EPOCH;
@@ -18,8 +18,8 @@ import static io.sluice.protocol.internal.wire.ErrorCode.UNSUPPORTED_COMPRESSION
 import static io.sluice.protocol.internal.wire.ErrorCode.UNSUPPORTED_VERSION;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.broker.internal.message.fetch.FetchResponse;
 import io.sluice.compression.internal.Codec;
-import io.sluice.realkafka.internal.Await;
 import io.sluice.protocol.internal.message.ApiVersionsRequest;
 import io.sluice.protocol.internal.message.ApiVersionsResponse;
 import io.sluice.protocol.internal.message.Frames;
@@ -28,11 +28,11 @@ import io.sluice.protocol.internal.message.MetadataResponse;
 import io.sluice.protocol.internal.message.ProduceResponse;
 import io.sluice.protocol.internal.message.SaslAuthenticateRequest;
 import io.sluice.protocol.internal.message.SaslHandshakeRequest;
-import io.sluice.protocol.internal.message.fetch.FetchResponse;
 import io.sluice.protocol.internal.record.BatchHeader;
 import io.sluice.protocol.internal.record.RecordBatch;
 import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.ErrorCode;
+import io.sluice.realkafka.internal.Await;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;

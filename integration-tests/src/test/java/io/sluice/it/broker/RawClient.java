@@ -5,7 +5,8 @@ import static io.sluice.protocol.internal.wire.ErrorCode.COORDINATOR_LOAD_IN_PRO
 import static io.sluice.protocol.internal.wire.ErrorCode.COORDINATOR_NOT_AVAILABLE;
 import static io.sluice.protocol.internal.wire.ErrorCode.NOT_COORDINATOR;
 
-import io.sluice.realkafka.internal.Await;
+import io.sluice.broker.internal.message.fetch.FetchRequest;
+import io.sluice.broker.internal.message.fetch.FetchResponse;
 import io.sluice.protocol.internal.message.Frames;
 import io.sluice.protocol.internal.message.InitProducerIdRequest;
 import io.sluice.protocol.internal.message.InitProducerIdResponse;
@@ -14,11 +15,10 @@ import io.sluice.protocol.internal.message.ProduceResponse;
 import io.sluice.protocol.internal.message.Request;
 import io.sluice.protocol.internal.message.Response;
 import io.sluice.protocol.internal.message.TopicData;
-import io.sluice.protocol.internal.message.fetch.FetchRequest;
-import io.sluice.protocol.internal.message.fetch.FetchResponse;
 import io.sluice.protocol.internal.message.transaction.FindCoordinatorRequest;
 import io.sluice.protocol.internal.message.transaction.FindCoordinatorResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
+import io.sluice.realkafka.internal.Await;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -2,13 +2,13 @@ package io.sluice.producer.simulation;
 
 import io.sluice.broker.internal.cluster.Topic;
 import io.sluice.broker.internal.log.StoredBatch;
+import io.sluice.broker.internal.message.dispatch.Requests;
 import io.sluice.protocol.internal.message.Frames;
 import io.sluice.protocol.internal.message.ProduceRequest;
 import io.sluice.protocol.internal.message.ProduceResponse;
 import io.sluice.protocol.internal.message.Request;
 import io.sluice.protocol.internal.message.RequestHeader;
 import io.sluice.protocol.internal.message.Response;
-import io.sluice.protocol.internal.message.dispatch.Requests;
 import io.sluice.protocol.internal.record.RecordBatch;
 import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.ErrorCode;

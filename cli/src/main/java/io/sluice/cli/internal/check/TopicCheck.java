@@ -1,5 +1,7 @@
 package io.sluice.cli.internal.check;
 
+import io.sluice.broker.internal.message.admin.DescribeConfigsRequest;
+import io.sluice.broker.internal.message.admin.DescribeConfigsResponse;
 import io.sluice.cli.internal.common.Units;
 import io.sluice.producer.internal.config.Printable;
 import io.sluice.producer.internal.config.Settings;
@@ -7,8 +9,6 @@ import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.connection.UnsupportedVersionFailure;
 import io.sluice.protocol.internal.message.MetadataRequest;
 import io.sluice.protocol.internal.message.MetadataResponse;
-import io.sluice.protocol.internal.message.admin.DescribeConfigsRequest;
-import io.sluice.protocol.internal.message.admin.DescribeConfigsResponse;
 import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.HashMap;

@@ -6,10 +6,10 @@ import static io.sluice.protocol.internal.wire.ErrorCode.NONE;
 import io.sluice.broker.internal.base.Refusal;
 import io.sluice.broker.internal.cluster.Topic;
 import io.sluice.broker.internal.cluster.Topics;
+import io.sluice.broker.internal.message.admin.CreatePartitionsRequest;
+import io.sluice.broker.internal.message.admin.CreatePartitionsResponse;
+import io.sluice.broker.internal.message.admin.CreatePartitionsResponse.Result;
 import io.sluice.protocol.internal.message.Response;
-import io.sluice.protocol.internal.message.admin.CreatePartitionsRequest;
-import io.sluice.protocol.internal.message.admin.CreatePartitionsResponse;
-import io.sluice.protocol.internal.message.admin.CreatePartitionsResponse.Result;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.List;
 

@@ -1,9 +1,9 @@
 package io.sluice.broker.internal.handler;
 
 import io.sluice.broker.internal.base.Refusal;
+import io.sluice.broker.internal.message.group.DeleteGroupsRequest;
+import io.sluice.broker.internal.message.group.DeleteGroupsResponse;
 import io.sluice.protocol.internal.message.Response;
-import io.sluice.protocol.internal.message.group.DeleteGroupsRequest;
-import io.sluice.protocol.internal.message.group.DeleteGroupsResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.function.Function;
 

@@ -6,10 +6,10 @@ import static io.sluice.protocol.internal.wire.ErrorCode.POLICY_VIOLATION;
 
 import io.sluice.broker.internal.base.Refusal;
 import io.sluice.broker.internal.cluster.Partition;
+import io.sluice.broker.internal.message.admin.DeleteRecordsRequest;
+import io.sluice.broker.internal.message.admin.DeleteRecordsResponse;
 import io.sluice.protocol.internal.message.Response;
 import io.sluice.protocol.internal.message.TopicData;
-import io.sluice.protocol.internal.message.admin.DeleteRecordsRequest;
-import io.sluice.protocol.internal.message.admin.DeleteRecordsResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
 
 /** Not modelled: the wait for followers, which all delete at once. */

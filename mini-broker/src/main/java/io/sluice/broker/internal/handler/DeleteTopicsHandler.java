@@ -1,9 +1,9 @@
 package io.sluice.broker.internal.handler;
 
 import io.sluice.broker.internal.base.Refusal;
+import io.sluice.broker.internal.message.admin.DeleteTopicsRequest;
+import io.sluice.broker.internal.message.admin.DeleteTopicsResponse;
 import io.sluice.protocol.internal.message.Response;
-import io.sluice.protocol.internal.message.admin.DeleteTopicsRequest;
-import io.sluice.protocol.internal.message.admin.DeleteTopicsResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.function.Function;
 

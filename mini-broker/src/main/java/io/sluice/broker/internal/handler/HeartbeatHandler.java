@@ -3,9 +3,9 @@ package io.sluice.broker.internal.handler;
 import static io.sluice.protocol.internal.wire.ErrorCode.NONE;
 
 import io.sluice.broker.internal.group.MemberName;
+import io.sluice.broker.internal.message.group.HeartbeatRequest;
+import io.sluice.broker.internal.message.group.HeartbeatResponse;
 import io.sluice.protocol.internal.message.Response;
-import io.sluice.protocol.internal.message.group.HeartbeatRequest;
-import io.sluice.protocol.internal.message.group.HeartbeatResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
 
 /** Not modelled: Kafka's habit of accepting every heartbeat while the coordinator loads. */

@@ -4,9 +4,9 @@ import static io.sluice.protocol.internal.wire.ErrorCode.NONE;
 
 import io.sluice.broker.internal.base.Refusal;
 import io.sluice.broker.internal.group.Group;
+import io.sluice.broker.internal.message.group.LeaveGroupRequest;
+import io.sluice.broker.internal.message.group.LeaveGroupResponse;
 import io.sluice.protocol.internal.message.Response;
-import io.sluice.protocol.internal.message.group.LeaveGroupRequest;
-import io.sluice.protocol.internal.message.group.LeaveGroupResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;

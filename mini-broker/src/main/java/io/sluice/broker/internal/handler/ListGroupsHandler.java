@@ -2,9 +2,9 @@ package io.sluice.broker.internal.handler;
 
 import static io.sluice.protocol.internal.wire.ErrorCode.NONE;
 
+import io.sluice.broker.internal.message.group.ListGroupsRequest;
+import io.sluice.broker.internal.message.group.ListGroupsResponse;
 import io.sluice.protocol.internal.message.Response;
-import io.sluice.protocol.internal.message.group.ListGroupsRequest;
-import io.sluice.protocol.internal.message.group.ListGroupsResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,11 +5,11 @@ import io.sluice.broker.internal.fault.Target;
 import io.sluice.broker.internal.group.Group;
 import io.sluice.broker.internal.group.MemberName;
 import io.sluice.broker.internal.group.Offsets.Position;
+import io.sluice.broker.internal.message.group.OffsetCommitRequest;
+import io.sluice.broker.internal.message.group.OffsetCommitResponse;
 import io.sluice.protocol.internal.message.PartitionError;
 import io.sluice.protocol.internal.message.Response;
 import io.sluice.protocol.internal.message.TopicData;
-import io.sluice.protocol.internal.message.group.OffsetCommitRequest;
-import io.sluice.protocol.internal.message.group.OffsetCommitResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.function.BiFunction;
 

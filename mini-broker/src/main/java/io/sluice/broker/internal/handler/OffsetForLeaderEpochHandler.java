@@ -4,10 +4,10 @@ import static io.sluice.protocol.internal.wire.ErrorCode.NONE;
 
 import io.sluice.broker.internal.cluster.Partition;
 import io.sluice.broker.internal.log.Log;
+import io.sluice.broker.internal.message.fetch.OffsetForLeaderEpochRequest;
+import io.sluice.broker.internal.message.fetch.OffsetForLeaderEpochResponse;
 import io.sluice.protocol.internal.message.Response;
 import io.sluice.protocol.internal.message.TopicData;
-import io.sluice.protocol.internal.message.fetch.OffsetForLeaderEpochRequest;
-import io.sluice.protocol.internal.message.fetch.OffsetForLeaderEpochResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
 
 /** Not modelled: past epochs in which nothing was written, which count as the epoch before them. */

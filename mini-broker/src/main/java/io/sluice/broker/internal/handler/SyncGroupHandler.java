@@ -1,9 +1,9 @@
 package io.sluice.broker.internal.handler;
 
 import io.sluice.broker.internal.group.MemberName;
+import io.sluice.broker.internal.message.group.SyncGroupRequest;
+import io.sluice.broker.internal.message.group.SyncGroupResponse;
 import io.sluice.protocol.internal.message.Response;
-import io.sluice.protocol.internal.message.group.SyncGroupRequest;
-import io.sluice.protocol.internal.message.group.SyncGroupResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.HashMap;
 import java.util.Map;

@@ -7,11 +7,11 @@ import static io.sluice.protocol.internal.wire.ErrorCode.REBALANCE_IN_PROGRESS;
 import static io.sluice.protocol.internal.wire.ErrorCode.UNKNOWN_MEMBER_ID;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.protocol.internal.message.group.HeartbeatRequest;
-import io.sluice.protocol.internal.message.group.JoinGroupRequest;
-import io.sluice.protocol.internal.message.group.JoinGroupResponse;
-import io.sluice.protocol.internal.message.group.SyncGroupRequest;
-import io.sluice.protocol.internal.message.group.SyncGroupResponse;
+import io.sluice.broker.internal.message.group.HeartbeatRequest;
+import io.sluice.broker.internal.message.group.JoinGroupRequest;
+import io.sluice.broker.internal.message.group.JoinGroupResponse;
+import io.sluice.broker.internal.message.group.SyncGroupRequest;
+import io.sluice.broker.internal.message.group.SyncGroupResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.time.Duration;
 import java.util.Arrays;
