@@ -11,11 +11,11 @@ import io.sluice.producer.internal.accumulator.Refusal;
 import io.sluice.producer.internal.accumulator.SenderSignals;
 import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.completion.Callbacks;
-import io.sluice.producer.internal.completion.Outstanding;
+import io.sluice.producer.internal.completion.IncompleteBatches;
 import io.sluice.producer.internal.completion.RecordFuture;
 import io.sluice.producer.internal.config.Settings;
-import io.sluice.producer.internal.memory.Budget;
 import io.sluice.producer.internal.memory.ChunkPool;
+import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.routing.Routes;
 import io.sluice.producer.internal.routing.RoutingRules;
 import java.util.ArrayList;
@@ -29,8 +29,8 @@ final class Bench implements SenderSignals {
     private static final Node[] LEADER = {new Node(0, "localhost", 9092)};
     private static final RoutingRules RULES = new RoutingRules(false, false, null, false);
 
-    final Budget budget = new Budget(1 << 20, () -> {});
-    final Outstanding outstanding = new Outstanding();
+    final MemoryBudget budget = new MemoryBudget(1 << 20, () -> {});
+    final IncompleteBatches outstanding = new IncompleteBatches();
     final TopicQueues topic;
     private final RecordAccumulator accumulator;
     private long nextOffset;
@@ -77,7 +77,7 @@ final class Bench implements SenderSignals {
     void learn(int partitionCount) {
         List<PartitionInfo> partitions = new ArrayList<>();
         for (int i = 0; i < partitionCount; i++) partitions.add(new PartitionInfo(TOPIC, i, LEADER[0], LEADER, LEADER));
-        topic.parking()
+        topic.unrouted()
                 .drain(
                         new Routes(partitions, partitionCount, 0, RULES, topic, new SplittableRandom(0)),
                         new ArrayList<>());

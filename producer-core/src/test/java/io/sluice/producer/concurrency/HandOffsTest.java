@@ -2,7 +2,7 @@ package io.sluice.producer.concurrency;
 
 import io.sluice.producer.internal.completion.RecordFuture;
 import io.sluice.producer.internal.config.Settings;
-import io.sluice.producer.internal.memory.Budget;
+import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.sender.Mailbox;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,8 +71,8 @@ class HandOffsTest {
     @Test
     void aWaitForMemoryAgainstReleaseAndInterrupt() {
         Race.explore(MANY, () -> {
-            Budget budget = new Budget(100, () -> {});
-            Budget.Account account = new Budget.Account(budget.ledBy(0));
+            MemoryBudget budget = new MemoryBudget(100, () -> {});
+            MemoryBudget.Account account = new MemoryBudget.Account(budget.ledBy(0));
             budget.overdraw(account, 100);
             Runnable patient = () -> Race.check(borrow(budget, account), "the next waiter was refused");
 
@@ -92,8 +92,8 @@ class HandOffsTest {
     @Test
     void aWaitForMemoryAgainstClose() {
         Race.explore(MANY, () -> {
-            Budget budget = new Budget(100, () -> {});
-            Budget.Account account = new Budget.Account(budget.ledBy(0));
+            MemoryBudget budget = new MemoryBudget(100, () -> {});
+            MemoryBudget.Account account = new MemoryBudget.Account(budget.ledBy(0));
             budget.overdraw(account, 100);
 
             Race.together(() -> Race.check(!borrow(budget, account), "memory came from nowhere"), budget::close);
@@ -116,7 +116,7 @@ class HandOffsTest {
     }
 
     /** Waits for most of the budget, and gives it back. */
-    private static boolean borrow(Budget budget, Budget.Account account) {
+    private static boolean borrow(MemoryBudget budget, MemoryBudget.Account account) {
         try {
             boolean granted = budget.reserve(account, 70, Long.MAX_VALUE);
             if (granted) budget.release(account, 70);

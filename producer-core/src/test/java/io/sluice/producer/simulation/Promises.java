@@ -15,9 +15,9 @@ final class Promises {
     /** Less than a future and its callback take, so that the bound on memory is checked without the producer's sums. */
     private static final int LEAST_BOOKKEEPING_BYTES = 32;
 
-    private record Lane(int instance, String topic, int partition) {
-        static Lane of(Sent sent, int partition) {
-            return new Lane(sent.instance, sent.topic.name(), partition);
+    private record PartitionState(int instance, String topic, int partition) {
+        static PartitionState of(Sent sent, int partition) {
+            return new PartitionState(sent.instance, sent.topic.name(), partition);
         }
     }
 
@@ -102,10 +102,10 @@ final class Promises {
     }
 
     private void callbacksRanInOrder() {
-        Map<Lane, Sent> latest = new HashMap<>();
+        Map<PartitionState, Sent> latest = new HashMap<>();
         for (Sent sent : history.records) {
             if (!sent.accepted || sent.metadata.partition() < 0) continue;
-            Sent before = latest.put(Lane.of(sent, sent.metadata.partition()), sent);
+            Sent before = latest.put(PartitionState.of(sent, sent.metadata.partition()), sent);
             require(
                     before == null || before.callbackPosition < sent.callbackPosition,
                     "Promise 1: a callback overtook an earlier record's",
@@ -116,7 +116,7 @@ final class Promises {
     /** Without idempotence, only acknowledged offsets are in order, and only with one request in flight. */
     private void logsAreInOrder() {
         boolean oneAtATime = scenario.maxInFlight == 1 && scenario.acks.equals("all");
-        Map<Lane, Long> latest = new HashMap<>();
+        Map<PartitionState, Long> latest = new HashMap<>();
         for (Sent sent : history.records) {
             if (isSequenced(sent)) {
                 for (Copy copy : sent.keptCopies()) {
@@ -128,8 +128,8 @@ final class Promises {
         }
     }
 
-    private static void follows(Map<Lane, Long> latest, Sent sent, int partition, long offset) {
-        Long before = latest.put(Lane.of(sent, partition), offset);
+    private static void follows(Map<PartitionState, Long> latest, Sent sent, int partition, long offset) {
+        Long before = latest.put(PartitionState.of(sent, partition), offset);
         require(before == null || before < offset, "Promise 2: written before an earlier record", sent);
     }
 
@@ -152,10 +152,10 @@ final class Promises {
 
     /** Until the application resumes, a record after a failed one can only share its doubt, by sharing its batch. */
     private void nothingFollowedAFailure() {
-        Map<Lane, Sent> firstFailure = new HashMap<>();
+        Map<PartitionState, Sent> firstFailure = new HashMap<>();
         for (Sent sent : history.records) {
             for (int partition : new int[] {-1, sent.metadata.partition()}) {
-                Sent failed = firstFailure.get(Lane.of(sent, partition));
+                Sent failed = firstFailure.get(PartitionState.of(sent, partition));
                 if (failed == null || failed.resumesBefore != sent.resumesBefore) continue;
                 boolean leavesGap =
                         !sent.keptCopies().isEmpty() && failed.keptCopies().isEmpty();
@@ -166,7 +166,7 @@ final class Promises {
             }
             if (sent.failure != null) {
                 firstFailure.merge(
-                        Lane.of(sent, sent.metadata.partition()),
+                        PartitionState.of(sent, sent.metadata.partition()),
                         sent,
                         (first, next) -> first.resumesBefore == next.resumesBefore ? first : next);
             }

@@ -6,7 +6,7 @@ import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.connection.ConnectionListener;
 import io.sluice.producer.internal.connection.Connector;
-import io.sluice.producer.internal.connection.Exchange;
+import io.sluice.producer.internal.connection.ResponseHandler;
 import io.sluice.producer.internal.network.Clock;
 import io.sluice.producer.internal.network.Offload;
 import io.sluice.producer.internal.network.Resolver;
@@ -140,7 +140,7 @@ final class Probe implements AutoCloseable {
         connector.close();
     }
 
-    private static final class Answer<R> implements Exchange<R> {
+    private static final class Answer<R> implements ResponseHandler<R> {
         @Nullable
         R response;
 

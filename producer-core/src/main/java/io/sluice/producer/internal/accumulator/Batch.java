@@ -3,10 +3,10 @@ package io.sluice.producer.internal.accumulator;
 import io.sluice.idempotence.internal.sequence.BatchDescriptor;
 import io.sluice.producer.RecordMetadata;
 import io.sluice.producer.internal.completion.Callbacks;
-import io.sluice.producer.internal.completion.Failure;
 import io.sluice.producer.internal.completion.Holder;
-import io.sluice.producer.internal.completion.Outstanding.Cohort;
+import io.sluice.producer.internal.completion.IncompleteBatches.FlushGroup;
 import io.sluice.producer.internal.completion.RecordChain;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.completion.RecordFuture;
 import io.sluice.protocol.internal.record.BatchHeader;
 import java.nio.ByteBuffer;
@@ -40,7 +40,7 @@ public final class Batch extends BatchDescriptor implements Holder {
     final PartitionQueue queue;
     final BatchBody body;
     private final RecordChain records = new RecordChain();
-    private final Cohort cohort;
+    private final FlushGroup cohort;
     private final long createdNanos;
     private final int capacityBytes;
     private int paidBookkeepingBytes;
@@ -49,7 +49,7 @@ public final class Batch extends BatchDescriptor implements Holder {
     private @Nullable Runnable completion;
 
     /** Makes an empty batch around a body. The caller has paid {@link #OVERHEAD_BYTES} and joined the cohort. */
-    Batch(PartitionQueue queue, BatchBody body, Cohort cohort, long createdNanos, int capacityBytes) {
+    Batch(PartitionQueue queue, BatchBody body, FlushGroup cohort, long createdNanos, int capacityBytes) {
         this.queue = queue;
         this.body = body;
         this.cohort = cohort;
@@ -141,7 +141,7 @@ public final class Batch extends BatchDescriptor implements Holder {
     }
 
     /** Fails some records, by position. The batch itself must then be replaced by one without them. */
-    void refuse(Map<Integer, Failure> failures) {
+    void refuse(Map<Integer, RecordFailure> failures) {
         records.refuse(failures);
     }
 
@@ -151,7 +151,7 @@ public final class Batch extends BatchDescriptor implements Holder {
         settle(() -> records.succeed(queue.partition(), baseOffset, logAppendTimeMillis));
     }
 
-    public void fail(Failure failure) {
+    public void fail(RecordFailure failure) {
         settle(() -> records.fail(queue.partition(), failure));
     }
 

@@ -1,6 +1,6 @@
 package io.sluice.producer.internal.accumulator;
 
-import io.sluice.producer.internal.memory.Budget.Account;
+import io.sluice.producer.internal.memory.MemoryBudget.Account;
 import io.sluice.protocol.internal.record.RecordWriter;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

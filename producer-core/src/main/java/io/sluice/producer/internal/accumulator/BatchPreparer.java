@@ -1,7 +1,7 @@
 package io.sluice.producer.internal.accumulator;
 
 import io.sluice.compression.internal.Codec;
-import io.sluice.producer.internal.completion.Failure;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.protocol.internal.record.RecordCursor;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -22,7 +22,7 @@ public final class BatchPreparer implements AutoCloseable {
 
     private final Executor helperThread;
     private final SenderSignals signals;
-    private final ArrayDeque<Workbench> idle = new ArrayDeque<>(1);
+    private final ArrayDeque<CompressionScratch> idle = new ArrayDeque<>(1);
     private int busy;
     private boolean closed;
 
@@ -51,7 +51,7 @@ public final class BatchPreparer implements AutoCloseable {
     }
 
     /** Replaces a batch with one that lacks the records at these positions, and fails them when it completes. */
-    public Batch without(Batch batch, Map<Integer, Failure> refused) {
+    public Batch without(Batch batch, Map<Integer, RecordFailure> refused) {
         batch.refuse(refused);
         Batch rest = batch.splitOff(batch.recordCount());
         refillLater(batch, List.of(rest), refused.keySet());
@@ -61,13 +61,13 @@ public final class BatchPreparer implements AutoCloseable {
     @Override
     public synchronized void close() {
         closed = true;
-        idle.forEach(Workbench::close);
+        idle.forEach(CompressionScratch::close);
         idle.clear();
     }
 
     /** Compresses these batches on the calling thread, if there is a workbench for it. */
     void compressHere(List<Batch> batches) {
-        Workbench bench = batches.isEmpty() ? null : tryBorrow();
+        CompressionScratch bench = batches.isEmpty() ? null : tryBorrow();
         if (bench == null) {
             compressLater(batches);
         } else {
@@ -75,7 +75,7 @@ public final class BatchPreparer implements AutoCloseable {
         }
     }
 
-    private void compress(List<Batch> batches, Workbench bench) {
+    private void compress(List<Batch> batches, CompressionScratch bench) {
         prepare(batches, bench, () -> batches.forEach(bench::compress));
     }
 
@@ -84,7 +84,7 @@ public final class BatchPreparer implements AutoCloseable {
         int[] counts = parts.stream().mapToInt(Batch::recordCount).toArray();
         source.retire();
         helperThread.execute(() -> {
-            Workbench bench = borrow();
+            CompressionScratch bench = borrow();
             prepare(parts, bench, () -> {
                 ByteBuffer records = bench.uncompressedCopyOf(source);
                 long baseTimestampMillis = source.body.baseTimestampMillis();
@@ -118,7 +118,7 @@ public final class BatchPreparer implements AutoCloseable {
     }
 
     /** Runs the work, then tells the Sender of all the batches at once, so that they can share a request. */
-    private void prepare(List<Batch> batches, Workbench bench, Runnable work) {
+    private void prepare(List<Batch> batches, CompressionScratch bench, Runnable work) {
         try {
             work.run();
             for (Batch batch : batches) {
@@ -133,16 +133,16 @@ public final class BatchPreparer implements AutoCloseable {
         }
     }
 
-    private synchronized @Nullable Workbench tryBorrow() {
+    private synchronized @Nullable CompressionScratch tryBorrow() {
         return busy < MAX_WORKBENCHES ? borrow() : null;
     }
 
-    private synchronized Workbench borrow() {
+    private synchronized CompressionScratch borrow() {
         busy++;
-        return idle.isEmpty() ? new Workbench() : idle.pop();
+        return idle.isEmpty() ? new CompressionScratch() : idle.pop();
     }
 
-    private synchronized void giveBack(Workbench bench) {
+    private synchronized void giveBack(CompressionScratch bench) {
         busy--;
         if (closed) {
             bench.close();

@@ -2,10 +2,10 @@ package io.sluice.producer.internal.accumulator;
 
 import io.sluice.compression.internal.Codec;
 import io.sluice.producer.TopicPartition;
-import io.sluice.producer.internal.completion.Outstanding.Cohort;
+import io.sluice.producer.internal.completion.IncompleteBatches.FlushGroup;
 import io.sluice.producer.internal.completion.RecordFuture;
-import io.sluice.producer.internal.memory.Budget;
-import io.sluice.producer.internal.memory.Budget.Account;
+import io.sluice.producer.internal.memory.MemoryBudget;
+import io.sluice.producer.internal.memory.MemoryBudget.Account;
 import io.sluice.protocol.internal.record.RecordWriter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -29,7 +29,7 @@ public final class PartitionQueue {
     private int lastBatchRecords;
     private volatile int queuedBatches;
 
-    PartitionQueue(TopicQueues topic, int partition, Budget.Group group, boolean halted) {
+    PartitionQueue(TopicQueues topic, int partition, MemoryBudget.Group group, boolean halted) {
         this.topic = topic;
         this.partition = new TopicPartition(topic.name(), partition);
         this.account = new Account(group);
@@ -132,7 +132,7 @@ public final class PartitionQueue {
      * @param toCompress gets the batches that this filled, if they have a codec
      * @return false if the purse could not pay
      */
-    boolean append(SerializedRecord record, @Nullable ParkedRecord parked, Purse purse, List<Batch> toCompress)
+    boolean append(SerializedRecord record, @Nullable UnroutedRecord parked, Reservation purse, List<Batch> toCompress)
             throws Refusal {
         Batch oldestBefore;
         boolean wasOpen;
@@ -184,7 +184,7 @@ public final class PartitionQueue {
                 .wakeBy(lingers ? oldest.createdNanos() + topic.settings().lingerNanos() : 0);
     }
 
-    private boolean appendToOpenBatch(SerializedRecord record, Purse purse, List<Batch> toCompress) {
+    private boolean appendToOpenBatch(SerializedRecord record, Reservation purse, List<Batch> toCompress) {
         Batch batch = open;
         if (batch == null) {
             return false;
@@ -210,7 +210,7 @@ public final class PartitionQueue {
     }
 
     private boolean startBatch(
-            SerializedRecord record, @Nullable ParkedRecord parked, Purse purse, List<Batch> toCompress)
+            SerializedRecord record, @Nullable UnroutedRecord parked, Reservation purse, List<Batch> toCompress)
             throws Refusal {
         QueueContext context = topic.context();
         BatchBody body = newBody();
@@ -218,7 +218,7 @@ public final class PartitionQueue {
         int recordBytes = body.sizeOfNext(0, record.payloadBytes);
         int chunkBytes = context.chunks().chunkBytesFor(recordBytes, parked == null ? lastBatchBytes / 2 : 0);
         int bookkeepingBytes = record.future.bookkeepingBytes();
-        Cohort cohort =
+        FlushGroup cohort =
                 parked == null ? context.joinCohort() : context.outstanding().join(parked.cohort());
         long cost = Batch.OVERHEAD_BYTES + costOfChunk(chunkBytes) + bookkeepingBytes;
         if (!purse.tryPay(account, cost)) {

@@ -1,10 +1,10 @@
 package io.sluice.producer.internal.accumulator;
 
 import io.sluice.producer.internal.completion.Callbacks;
-import io.sluice.producer.internal.completion.Outstanding;
-import io.sluice.producer.internal.completion.Outstanding.Cohort;
-import io.sluice.producer.internal.memory.Budget;
+import io.sluice.producer.internal.completion.IncompleteBatches;
+import io.sluice.producer.internal.completion.IncompleteBatches.FlushGroup;
 import io.sluice.producer.internal.memory.ChunkPool;
+import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.network.Clock;
 
 /**
@@ -14,9 +14,9 @@ import io.sluice.producer.internal.network.Clock;
  * @param availabilityTimeoutNanos {@code partitioner.availability.timeout.ms}, or 0
  */
 public record QueueContext(
-        Budget budget,
+        MemoryBudget budget,
         ChunkPool chunks,
-        Outstanding outstanding,
+        IncompleteBatches outstanding,
         Callbacks callbacks,
         SenderSignals signals,
         Clock clock,
@@ -25,8 +25,8 @@ public record QueueContext(
         long availabilityTimeoutNanos) {
 
     /** Counts a new batch or parked record. Joining first means that a commit either waits for it or forbids it. */
-    Cohort joinCohort() throws Refusal {
-        Cohort cohort = outstanding.join();
+    FlushGroup joinCohort() throws Refusal {
+        FlushGroup cohort = outstanding.join();
         if (cohort == null) {
             throw Refusal.closed();
         }

@@ -1,23 +1,23 @@
 package io.sluice.producer.internal.accumulator;
 
 import io.sluice.producer.Reason;
-import io.sluice.producer.internal.completion.Failure;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.routing.Routes;
 
 /** Says that a record was not accepted. It never reaches the application, which gets the failure instead. */
 public final class Refusal extends Exception {
     private static final long serialVersionUID = 1L;
 
-    private final transient Failure failure;
+    private final transient RecordFailure failure;
     private int partition = Routes.ANY_PARTITION;
 
-    public Refusal(Failure failure) {
+    public Refusal(RecordFailure failure) {
         super(null, null, false, false);
         this.failure = failure;
     }
 
     public Refusal(Reason reason, String explanation) {
-        this(new Failure(reason, explanation));
+        this(new RecordFailure(reason, explanation));
     }
 
     public static Refusal closed() {
@@ -35,7 +35,7 @@ public final class Refusal extends Exception {
                 "an earlier record failed under enable.gapless.guarantee; call resume() to send here again");
     }
 
-    public Failure failure() {
+    public RecordFailure failure() {
         return failure;
     }
 

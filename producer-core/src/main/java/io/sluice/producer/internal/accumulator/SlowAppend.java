@@ -1,7 +1,7 @@
 package io.sluice.producer.internal.accumulator;
 
 import io.sluice.producer.Reason;
-import io.sluice.producer.internal.memory.Budget;
+import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.routing.Routes;
 import io.sluice.protocol.internal.record.BatchHeader;
@@ -46,7 +46,7 @@ final class SlowAppend {
     }
 
     void run(long maxWaitNanos) throws Refusal {
-        try (Purse purse = Purse.empty(context.budget())) {
+        try (Reservation purse = Reservation.empty(context.budget())) {
             checkSize();
             if (!tryPlace(purse) && !tryOtherPartitions(purse)) {
                 waitAndPlace(purse, context.callbacks().isInsideCallback() ? 0 : maxWaitNanos);
@@ -61,17 +61,17 @@ final class SlowAppend {
         if (bytes > context.maxRequestBytes()) {
             throw tooLarge(bytes, "max.request.size", context.maxRequestBytes());
         }
-        long cost = ParkedRecord.costOf(record, context);
+        long cost = UnroutedRecord.costOf(record, context);
         if (cost > context.budget().capacityBytes()) {
             throw tooLarge(cost, "buffer.memory", context.budget().capacityBytes());
         }
     }
 
-    private boolean tryPlace(Purse purse) throws Refusal {
+    private boolean tryPlace(Reservation purse) throws Refusal {
         while (routes == null || partition >= routes.partitionCount()) {
-            Parking.Result result = topic.parking().park(record, routes, purse);
-            if (result != Parking.Result.REROUTE) {
-                return result == Parking.Result.PARKED;
+            UnroutedRecords.Result result = topic.unrouted().park(record, routes, purse);
+            if (result != UnroutedRecords.Result.REROUTE) {
+                return result == UnroutedRecords.Result.PARKED;
             }
             routes = topic.routes();
             partition = routes == null
@@ -87,7 +87,7 @@ final class SlowAppend {
     }
 
     /** A record that may go anywhere should not wait behind a stalled partition. */
-    private boolean tryOtherPartitions(Purse purse) throws Refusal {
+    private boolean tryOtherPartitions(Reservation purse) throws Refusal {
         for (int tries = 1; tries < KEYLESS_TRIES; tries++) {
             if (routes == null || !isKeyless()) {
                 return false;
@@ -104,7 +104,7 @@ final class SlowAppend {
         return routes != null && routes.isKeyless(record.requestedPartition, record.key);
     }
 
-    private void waitAndPlace(Purse purse, long maxWaitNanos) throws Refusal {
+    private void waitAndPlace(Reservation purse, long maxWaitNanos) throws Refusal {
         if (maxWaitNanos == 0) {
             throw bufferFull("and this call may not wait");
         }
@@ -136,7 +136,7 @@ final class SlowAppend {
     }
 
     private Refusal bufferFull(String waited) {
-        Budget budget = context.budget();
+        MemoryBudget budget = context.budget();
         return new Refusal(
                 Reason.BUFFER_FULL,
                 "buffer.memory (" + budget.capacityBytes() + ") has no room for this partition, " + waited + "; "

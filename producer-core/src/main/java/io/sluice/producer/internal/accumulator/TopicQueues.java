@@ -2,7 +2,7 @@ package io.sluice.producer.internal.accumulator;
 
 import io.sluice.producer.Node;
 import io.sluice.producer.internal.config.TopicSettings;
-import io.sluice.producer.internal.memory.Budget;
+import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.routing.PartitionLoad;
 import io.sluice.producer.internal.routing.Routes;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ public final class TopicQueues implements PartitionLoad {
     private final TopicSettings settings;
     private final QueueContext context;
     private final BatchSizing sizing;
-    private final Parking parking;
+    private final UnroutedRecords parking;
     private volatile @Nullable Routes routes;
     private volatile AtomicReferenceArray<@Nullable PartitionQueue> queues = new AtomicReferenceArray<>(0);
     /** Whether partitions without a queue are halted, and the ones among them for which the opposite holds. */
@@ -40,7 +40,7 @@ public final class TopicQueues implements PartitionLoad {
                 settings.batchBytes(),
                 context.maxRequestBytes(),
                 context.budget().capacityBytes());
-        this.parking = new Parking(this, context);
+        this.parking = new UnroutedRecords(this, context);
     }
 
     public String name() {
@@ -55,7 +55,7 @@ public final class TopicQueues implements PartitionLoad {
         return sizing;
     }
 
-    public Parking parking() {
+    public UnroutedRecords unrouted() {
         return parking;
     }
 
@@ -199,7 +199,7 @@ public final class TopicQueues implements PartitionLoad {
         PartitionQueue queue = queues.get(partition);
         if (queue == null) {
             Node leader = known.partitions().get(partition).leader();
-            Budget budget = context.budget();
+            MemoryBudget budget = context.budget();
             queue = new PartitionQueue(
                     this,
                     partition,

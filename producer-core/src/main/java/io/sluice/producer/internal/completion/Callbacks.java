@@ -42,12 +42,12 @@ public final class Callbacks implements Holder {
     }
 
     /** Fails a record on this thread. */
-    public void fail(RecordFuture record, TopicPartition partition, Failure failure) {
+    public void fail(RecordFuture record, TopicPartition partition, RecordFailure failure) {
         runAsCallback(() -> record.fail(partition, failure));
     }
 
     /** Fails a record that was never accepted: on the caller's thread, unless that would recurse too deep. */
-    public void refuse(RecordFuture record, TopicPartition partition, Failure failure) {
+    public void refuse(RecordFuture record, TopicPartition partition, RecordFailure failure) {
         record.heldBy(this);
         if (currentDepth() < MAX_DEPTH) {
             fail(record, partition, failure);

@@ -18,7 +18,7 @@ public final class RecordChain {
     private static final int MAX_SEGMENT_RECORDS = 64;
     private static final RecordFuture[] NO_RECORDS = {};
 
-    private record Refused(Failure failure, Holder batch) implements Holder {
+    private record Refused(RecordFailure failure, Holder batch) implements Holder {
         @Override
         public void beforeWaiting() {
             batch.beforeWaiting();
@@ -82,10 +82,10 @@ public final class RecordChain {
     }
 
     /** Marks records as failed, by their positions among those that count. */
-    public void refuse(Map<Integer, Failure> failures) {
+    public void refuse(Map<Integer, RecordFailure> failures) {
         int position = 0;
         for (RecordFuture record : all()) {
-            Failure failure = record.holder instanceof Refused ? null : failures.get(position++);
+            RecordFailure failure = record.holder instanceof Refused ? null : failures.get(position++);
             if (failure != null) {
                 record.holder = new Refused(failure, Objects.requireNonNull(record.holder));
                 count--;
@@ -112,7 +112,7 @@ public final class RecordChain {
         clear();
     }
 
-    public void fail(TopicPartition partition, Failure failure) {
+    public void fail(TopicPartition partition, RecordFailure failure) {
         for (RecordFuture record : all()) {
             record.fail(partition, record.holder instanceof Refused refused ? refused.failure() : failure);
         }

@@ -82,7 +82,7 @@ public final class RecordFuture extends WatchedFuture<RecordMetadata> {
         letGo();
     }
 
-    void fail(TopicPartition partition, Failure failure) {
+    void fail(TopicPartition partition, RecordFailure failure) {
         RecordMetadata metadata = withoutOffset(partition);
         Exception exception = failure.toException(metadata);
         Callbacks.call(callback, metadata, exception);

@@ -109,7 +109,7 @@ public final class BrokerConnection {
 
     /** Writes a request. Allowed only when {@link #canSend}. */
     public <R extends Response> void send(
-            Request<R> request, short version, boolean expectsResponse, Exchange<R> exchange, long nowNanos) {
+            Request<R> request, short version, boolean expectsResponse, ResponseHandler<R> exchange, long nowNanos) {
         if (session == null || !session.canSend(nowNanos)) {
             throw new IllegalStateException("The connection to " + address() + " cannot take a request now");
         }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * The life of one link to one address: TCP, TLS, versions, SASL, then requests until it breaks or falls idle. Once it
  * is closed, late news from helper threads is ignored.
  */
-final class LinkSession implements LinkListener, Conversation.Observer, Dialogue {
+final class LinkSession implements LinkListener, InFlightRequests.Observer, Dialogue {
     /** After {@link #onBroken} or {@link #onIdle} the owner closes the session. */
     interface Owner {
         void onReady(BrokerVersions versions, long nowNanos);
@@ -71,7 +71,7 @@ final class LinkSession implements LinkListener, Conversation.Observer, Dialogue
 
     private Phase phase = Phase.DIALLING;
     private @Nullable Link link;
-    private @Nullable Conversation conversation;
+    private @Nullable InFlightRequests conversation;
     private @Nullable BrokerVersions versions;
     private @Nullable SaslLogin login;
     private @Nullable Throwable tlsHangUp;
@@ -125,7 +125,7 @@ final class LinkSession implements LinkListener, Conversation.Observer, Dialogue
     }
 
     <R extends Response> void send(
-            Request<R> request, short version, boolean expectsResponse, Exchange<R> exchange, long nowNanos) {
+            Request<R> request, short version, boolean expectsResponse, ResponseHandler<R> exchange, long nowNanos) {
         used = true;
         conversation().send(request, version, expectsResponse, exchange, nowNanos);
         postponeIdleness(nowNanos);
@@ -146,12 +146,12 @@ final class LinkSession implements LinkListener, Conversation.Observer, Dialogue
             fail(Deadlines.missed("not done", setupLimitNanos, Connector.SETUP_TIMEOUT_SETTING), nowNanos);
             return;
         }
-        Conversation calls = conversation;
+        InFlightRequests calls = conversation;
         if (calls == null) return;
         calls.announceWritten(nowNanos);
         if (nowNanos >= throttleEndNanos) throttleEndNanos = 0;
         if (phase == Phase.READY && nowNanos >= renewalNanos) phase = Phase.DRAINING;
-        Conversation.Call<?> overdue = calls.overdue(nowNanos);
+        InFlightRequests.Call<?> overdue = calls.overdue(nowNanos);
         boolean quiet = calls.inFlight() == 0;
         if (overdue != null) {
             String what = "no answer to " + overdue.request.apiKey();
@@ -183,7 +183,8 @@ final class LinkSession implements LinkListener, Conversation.Observer, Dialogue
         setupDeadlineNanos = NEVER;
         // The plaintext probe gives nothing away, not even the client id.
         String clientId = phase == Phase.PROBING_PLAINTEXT ? null : connector.clientId();
-        conversation = new Conversation(Objects.requireNonNull(link), clientId, connector.requestTimeoutNanos(), this);
+        conversation =
+                new InFlightRequests(Objects.requireNonNull(link), clientId, connector.requestTimeoutNanos(), this);
         if (phase == Phase.PROBING_PLAINTEXT) {
             Probes.confirmPlaintext(this, nowNanos);
         } else {
@@ -247,7 +248,7 @@ final class LinkSession implements LinkListener, Conversation.Observer, Dialogue
     }
 
     @Override
-    public void onCompleted(Conversation.Call<?> call, int bytesIn, int throttleMillis, long nowNanos) {
+    public void onCompleted(InFlightRequests.Call<?> call, int bytesIn, int throttleMillis, long nowNanos) {
         if (phase.step != Step.REQUESTS) return;
         answered |= bytesIn > 0;
         postponeIdleness(nowNanos);
@@ -284,7 +285,7 @@ final class LinkSession implements LinkListener, Conversation.Observer, Dialogue
 
     @Override
     public <R extends Response> void ask(Request<R> request, short version, ObjLongConsumer<R> then, long nowNanos) {
-        Exchange<R> exchange = new Exchange<>() {
+        ResponseHandler<R> exchange = new ResponseHandler<>() {
             @Override
             public void onResponse(R response, long answeredNanos) {
                 then.accept(response, answeredNanos);
@@ -320,7 +321,7 @@ final class LinkSession implements LinkListener, Conversation.Observer, Dialogue
         idleDeadlineNanos = Deadlines.after(fromNanos, connector.maxIdleNanos());
     }
 
-    private Conversation conversation() {
+    private InFlightRequests conversation() {
         return Objects.requireNonNull(conversation, "the link is not open");
     }
 }

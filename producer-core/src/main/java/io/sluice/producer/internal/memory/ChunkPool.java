@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps byte arrays for reuse, in sizes that are powers of two. It keeps no more than the {@link Budget} has free, so
+ * Keeps byte arrays for reuse, in sizes that are powers of two. It keeps no more than the {@link MemoryBudget} has free, so
  * that chunks in use and chunks in waiting together stay within {@code buffer.memory}. The monitor guards the shelves.
  */
 public final class ChunkPool {
@@ -16,12 +16,12 @@ public final class ChunkPool {
     /** A small buffer gets small chunks, or a few half-empty ones would use it up. */
     private static final int MIN_CHUNKS_PER_BUFFER = 128;
 
-    private final Budget budget;
+    private final MemoryBudget budget;
     private final int maxChunkBytes;
     private final List<ArrayDeque<byte[]>> shelves = new ArrayList<>();
     private long pooledBytes;
 
-    public ChunkPool(Budget budget) {
+    public ChunkPool(MemoryBudget budget) {
         this.budget = budget;
         long share = Long.highestOneBit(budget.capacityBytes() / MIN_CHUNKS_PER_BUFFER);
         this.maxChunkBytes = (int) Math.max(MIN_CHUNK_BYTES, Math.min(MAX_CHUNK_BYTES, share));
@@ -55,7 +55,7 @@ public final class ChunkPool {
     }
 
     /** Takes chunks back, then releases what was paid for them, so that a thread this wakes finds them here. */
-    public void recycle(List<byte[]> chunks, Budget.Account account, long paidBytes) {
+    public void recycle(List<byte[]> chunks, MemoryBudget.Account account, long paidBytes) {
         shelve(chunks, budget.freeBytes() + paidBytes);
         budget.release(account, paidBytes);
     }

@@ -15,35 +15,35 @@ import org.jspecify.annotations.Nullable;
 final class ActiveTopics {
     private final Clock clock;
     private final long maxIdleNanos;
-    private final Set<TopicView> topics = new LinkedHashSet<>();
-    private @Nullable Cache<String, TopicView> recentlyUsed;
+    private final Set<TopicMetadata> topics = new LinkedHashSet<>();
+    private @Nullable Cache<String, TopicMetadata> recentlyUsed;
 
     ActiveTopics(Clock clock, long maxIdleNanos) {
         this.clock = clock;
         this.maxIdleNanos = maxIdleNanos;
     }
 
-    Set<TopicView> all() {
+    Set<TopicMetadata> all() {
         return topics;
     }
 
     /** Returns whether the topic was not active before. */
-    boolean add(TopicView topic) {
+    boolean add(TopicMetadata topic) {
         return topics.add(topic);
     }
 
-    void touch(TopicView topic) {
-        Cache<String, TopicView> cache = recentlyUsed();
+    void touch(TopicMetadata topic) {
+        Cache<String, TopicMetadata> cache = recentlyUsed();
         if (cache.getIfPresent(topic.name()) == null) {
             cache.put(topic.name(), topic);
         }
     }
 
     /** Removes and returns the topics that have gone unused, except those that are busy all the same. */
-    List<TopicView> removeIdle(Predicate<TopicView> isBusy) {
-        List<TopicView> idle = new ArrayList<>();
+    List<TopicMetadata> removeIdle(Predicate<TopicMetadata> isBusy) {
+        List<TopicMetadata> idle = new ArrayList<>();
         recentlyUsed().cleanUp();
-        for (TopicView topic : topics) {
+        for (TopicMetadata topic : topics) {
             if (recentlyUsed().policy().getIfPresentQuietly(topic.name()) == null && !isBusy.test(topic)) {
                 idle.add(topic);
             }
@@ -53,7 +53,7 @@ final class ActiveTopics {
     }
 
     /** Built at first use, which keeps loading Caffeine out of the way of the first record. */
-    private Cache<String, TopicView> recentlyUsed() {
+    private Cache<String, TopicMetadata> recentlyUsed() {
         if (recentlyUsed == null) {
             recentlyUsed = Caffeine.newBuilder()
                     .ticker(clock::nanoTime)

@@ -2,7 +2,7 @@ package io.sluice.producer.internal.metadata;
 
 import io.sluice.producer.Reason;
 import io.sluice.producer.SluiceException;
-import io.sluice.producer.internal.completion.Failure;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +29,8 @@ public final class BrokerError extends SluiceException {
     }
 
     /** The failure of records for which this error is final. */
-    public Failure toFailure() {
-        return new Failure(reason(), String.valueOf(getMessage()), this).withBrokerError(code.name());
+    public RecordFailure toFailure() {
+        return new RecordFailure(reason(), String.valueOf(getMessage()), this).withBrokerError(code.name());
     }
 
     /** It is made on the Sender thread, whose stack tells the application nothing. */

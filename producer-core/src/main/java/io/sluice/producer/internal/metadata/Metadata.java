@@ -24,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The producer's picture of the cluster. It applies the answers that {@link Refresher} fetches, and tells the Sender
+ * The producer's picture of the cluster. It applies the answers that {@link MetadataUpdater} fetches, and tells the Sender
  * what changed. Sender thread only, but for {@link #summary}.
  */
 public final class Metadata {
@@ -33,10 +33,10 @@ public final class Metadata {
     /** What the Sender does about metadata. */
     public interface Listener {
         /** These routes should be in force. They may be the present ones, which is news for parked records too. */
-        void onRoutes(TopicView topic, Routes routes, long nowNanos);
+        void onRoutes(TopicMetadata topic, Routes routes, long nowNanos);
 
-        /** The answer for the topic was its {@link TopicView#lastError}, which waiting cannot mend if it is final. */
-        void onTopicError(TopicView topic, BrokerError error, boolean isFinal, long nowNanos);
+        /** The answer for the topic was its {@link TopicMetadata#lastError}, which waiting cannot mend if it is final. */
+        void onTopicError(TopicMetadata topic, BrokerError error, boolean isFinal, long nowNanos);
 
         void onBrokersChanged(long nowNanos);
 
@@ -44,7 +44,7 @@ public final class Metadata {
         void onClusterReplaced();
 
         /** Whether the topic has records, or other state that its routes must outlast. */
-        boolean isBusy(TopicView topic);
+        boolean isBusy(TopicMetadata topic);
 
         /** Whether any record is waiting, so that the cluster is worth dialling again and again. */
         boolean hasRecords();
@@ -58,11 +58,11 @@ public final class Metadata {
     private final ProducerMetrics metrics;
     private final boolean checksCluster;
     private final long sweepIntervalNanos;
-    private final Map<String, TopicView> topics = new HashMap<>();
+    private final Map<String, TopicMetadata> topics = new HashMap<>();
     private final ActiveTopics active;
     private final RoutePlanner planner;
-    private final Questions questions;
-    private final Refresher refresher;
+    private final MetadataWaiters questions;
+    private final MetadataUpdater refresher;
     private long nextSweepNanos = Long.MAX_VALUE;
     private volatile Summary summary = new Summary(null, List.of(), -1);
 
@@ -81,8 +81,8 @@ public final class Metadata {
         this.sweepIntervalNanos = maxIdleNanos;
         this.active = new ActiveTopics(clock, maxIdleNanos);
         this.planner = new RoutePlanner(settings, random);
-        this.questions = new Questions(settings.nanos(BatchSettings.MAX_BLOCK_MS));
-        this.refresher = new Refresher(settings, brokers, new Backoff(settings, random), this);
+        this.questions = new MetadataWaiters(settings.nanos(BatchSettings.MAX_BLOCK_MS));
+        this.refresher = new MetadataUpdater(settings, brokers, new Backoff(settings, random), this);
     }
 
     public Summary summary() {
@@ -94,22 +94,22 @@ public final class Metadata {
         return refresher.answeredNanos();
     }
 
-    public TopicView viewOf(TopicQueues queues) {
-        TopicView topic = topics.get(queues.name());
+    public TopicMetadata viewOf(TopicQueues queues) {
+        TopicMetadata topic = topics.get(queues.name());
         if (topic == null) {
-            topic = new TopicView(queues);
+            topic = new TopicMetadata(queues);
             topics.put(queues.name(), topic);
         }
         return topic;
     }
 
     /** Asks for the topic's metadata: at once if it was not in use, else as soon as backoff allows. */
-    public void refresh(TopicView topic, long nowNanos) {
+    public void refresh(TopicMetadata topic, long nowNanos) {
         refresher.want(topic, activate(topic, nowNanos));
     }
 
     /** Keeps a topic from going idle. Called per request, never per record. */
-    public void touch(TopicView topic, long nowNanos) {
+    public void touch(TopicMetadata topic, long nowNanos) {
         if (activate(topic, nowNanos)) {
             refresher.want(topic, true);
         }
@@ -122,7 +122,7 @@ public final class Metadata {
             answer.complete(brokers.nodes());
             return;
         }
-        TopicView topic = queues == null ? null : viewOf(queues);
+        TopicMetadata topic = queues == null ? null : viewOf(queues);
         questions.add(topic, refresher.requestsSent(), answer, nowNanos);
         if (topic == null) {
             refresher.wantSignOfLife();
@@ -157,7 +157,7 @@ public final class Metadata {
 
     public void advance(long nowNanos) {
         questions.expire(nowNanos, brokers.lastFailure());
-        for (TopicView topic : planner.releaseHolds(nowNanos)) {
+        for (TopicMetadata topic : planner.releaseHolds(nowNanos)) {
             refresh(topic, nowNanos);
             if (topic.queues().routes() != null) {
                 listener.onRoutes(topic, planner.routesFor(topic), nowNanos);
@@ -176,7 +176,7 @@ public final class Metadata {
                 Math.min(nextSweepNanos, refresher.nextDeadlineNanos()));
     }
 
-    Iterable<TopicView> activeTopics() {
+    Iterable<TopicMetadata> activeTopics() {
         return active.all();
     }
 
@@ -200,7 +200,7 @@ public final class Metadata {
         boolean brokersChanged = brokers.replaceNodes(nodesOf(response.brokers()));
         boolean news = brokersChanged;
         for (MetadataResponse.Topic answer : response.topics()) {
-            TopicView topic = topics.get(answer.name());
+            TopicMetadata topic = topics.get(answer.name());
             news |= topic != null && apply(topic, answer, from, nowNanos);
         }
         if (news || !Objects.equals(response.clusterId(), summary.clusterId())) {
@@ -214,9 +214,9 @@ public final class Metadata {
     }
 
     /** Asks again for whatever is still awaited after a request has ended, well or badly. */
-    void askAgainIfAwaited(List<TopicView> asked) {
-        for (TopicView topic : asked) {
-            if (topic.queues().parking().size() > 0 || questions.anyAbout(topic)) {
+    void askAgainIfAwaited(List<TopicMetadata> asked) {
+        for (TopicMetadata topic : asked) {
+            if (topic.queues().unrouted().size() > 0 || questions.anyAbout(topic)) {
                 refresher.want(topic, false);
             }
         }
@@ -225,7 +225,7 @@ public final class Metadata {
         }
     }
 
-    private boolean apply(TopicView topic, MetadataResponse.Topic answer, Broker from, long nowNanos) {
+    private boolean apply(TopicMetadata topic, MetadataResponse.Topic answer, Broker from, long nowNanos) {
         if (answer.errorCode() != ErrorCode.NONE || answer.partitions().isEmpty()) {
             ErrorCode code = answer.errorCode() == ErrorCode.NONE ? ErrorCode.LEADER_NOT_AVAILABLE : answer.errorCode();
             BrokerError error = new BrokerError(from, code, null);
@@ -277,7 +277,7 @@ public final class Metadata {
         }
     }
 
-    private boolean activate(TopicView topic, long nowNanos) {
+    private boolean activate(TopicMetadata topic, long nowNanos) {
         boolean isNew = active.add(topic);
         if (nextSweepNanos == Long.MAX_VALUE) {
             nextSweepNanos = nowNanos + sweepIntervalNanos;
@@ -287,7 +287,7 @@ public final class Metadata {
 
     /** Only routes and metrics go. Sequence numbers stay, so that a topic that comes back carries on from them. */
     private void forgetIdleTopics(long nowNanos) {
-        for (TopicView topic : active.removeIdle(topic -> listener.isBusy(topic) || questions.anyAbout(topic))) {
+        for (TopicMetadata topic : active.removeIdle(topic -> listener.isBusy(topic) || questions.anyAbout(topic))) {
             topic.queues().forgetRoutes();
             topic.queues().sizing().forgetLimit();
             refresher.forget(topic);

@@ -26,7 +26,7 @@ final class RoutePlanner {
     private final RoutingRules rules;
     private final long newPartitionDelayNanos;
     private final RandomGenerator random;
-    private final Map<TopicView, Hold> holds = new LinkedHashMap<>();
+    private final Map<TopicMetadata, Hold> holds = new LinkedHashMap<>();
 
     RoutePlanner(Settings settings, RandomGenerator random) {
         this.settings = settings;
@@ -42,7 +42,7 @@ final class RoutePlanner {
     }
 
     /** Returns the routes that should be in force: the present ones, if nothing that they depend on has changed. */
-    Routes routesFor(TopicView topic) {
+    Routes routesFor(TopicMetadata topic) {
         TopicQueues queues = topic.queues();
         Hold hold = holds.get(topic);
         int openCount = hold == null ? topic.partitionCount() : Math.min(hold.openCount(), topic.partitionCount());
@@ -61,7 +61,7 @@ final class RoutePlanner {
     }
 
     /** Adding partitions moves keys, and a consumer that starts at the latest offset misses what comes before it. */
-    void onGrown(TopicView topic, int formerCount, long nowNanos) {
+    void onGrown(TopicMetadata topic, int formerCount, long nowNanos) {
         if (newPartitionDelayNanos > 0) {
             Hold earlier = holds.remove(topic);
             holds.put(
@@ -89,10 +89,10 @@ final class RoutePlanner {
     }
 
     /** Returns the topics whose new partitions have been held back long enough. */
-    List<TopicView> releaseHolds(long nowNanos) {
-        List<TopicView> released = new ArrayList<>(0);
+    List<TopicMetadata> releaseHolds(long nowNanos) {
+        List<TopicMetadata> released = new ArrayList<>(0);
         while (nextDeadlineNanos() <= nowNanos) {
-            TopicView topic = holds.keySet().iterator().next();
+            TopicMetadata topic = holds.keySet().iterator().next();
             holds.remove(topic);
             released.add(topic);
         }

@@ -9,7 +9,7 @@ import io.sluice.producer.Reason;
 import io.sluice.producer.RecordHeaders;
 import io.sluice.producer.RecordMetadata;
 import io.sluice.producer.internal.accumulator.Refusal;
-import io.sluice.producer.internal.completion.Failure;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.completion.RetainingCallback;
 import io.sluice.producer.internal.config.HeaderUse;
 import java.util.List;
@@ -44,7 +44,7 @@ final class InterceptorChain<K, V> {
                 // Its message may quote the record, so only the cause carries it.
                 String explanation = interceptor.getClass().getName() + " threw "
                         + thrown.getClass().getName();
-                throw new Refusal(new Failure(Reason.INTERCEPTOR_FAILED, explanation, thrown));
+                throw new Refusal(new RecordFailure(Reason.INTERCEPTOR_FAILED, explanation, thrown));
             }
             if (current == null) {
                 throw new Refusal(Reason.FILTERED, interceptor.getClass().getName() + " refused it");

@@ -14,7 +14,7 @@ import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.accumulator.RecordAccumulator;
 import io.sluice.producer.internal.accumulator.Refusal;
 import io.sluice.producer.internal.accumulator.TopicQueues;
-import io.sluice.producer.internal.completion.Failure;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.completion.RecordFuture;
 import io.sluice.producer.internal.config.DeliverySettings;
 import io.sluice.producer.internal.config.HeaderUse;
@@ -120,7 +120,7 @@ final class SendPath<K, V> {
             RecordFuture future,
             long maxWaitNanos)
             throws Refusal {
-        Failure terminal = sender.terminalFailure();
+        RecordFailure terminal = sender.terminalFailure();
         if (terminal != null) {
             throw new Refusal(terminal);
         }
@@ -168,7 +168,7 @@ final class SendPath<K, V> {
         } catch (InterruptedException interrupted) {
             throw Refusal.interrupted("the topic's metadata");
         } catch (TimeoutException late) {
-            throw new Refusal(new Failure(Reason.TIMED_OUT, String.valueOf(late.getMessage()), late.getCause())
+            throw new Refusal(new RecordFailure(Reason.TIMED_OUT, String.valueOf(late.getMessage()), late.getCause())
                     .withBrokerError(BrokerError.nameIn(late.getCause())));
         } catch (BrokerError refused) {
             throw new Refusal(refused.toFailure());
@@ -180,7 +180,7 @@ final class SendPath<K, V> {
     }
 
     private void refuse(ProducerRecord<K, V> record, RecordFuture future, Refusal refusal) {
-        Failure failure = refusal.failure();
+        RecordFailure failure = refusal.failure();
         int number = refusal.partition() == Routes.ANY_PARTITION ? requestedPartition(record) : refusal.partition();
         TopicPartition partition = new TopicPartition(record.topic(), number);
         boolean leavesGap = failure.reason() != Reason.FILTERED; // a filter means to leave records out

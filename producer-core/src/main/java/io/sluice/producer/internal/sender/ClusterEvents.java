@@ -1,12 +1,12 @@
 package io.sluice.producer.internal.sender;
 
-import io.sluice.producer.internal.completion.Failure;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.metadata.Metadata;
-import io.sluice.producer.internal.metadata.TopicView;
+import io.sluice.producer.internal.metadata.TopicMetadata;
 import io.sluice.producer.internal.routing.Routes;
 
 /** What the Sender does when metadata arrives or a connection fails. */
@@ -18,13 +18,13 @@ final class ClusterEvents implements Metadata.Listener, Brokers.Listener {
     }
 
     @Override
-    public void onRoutes(TopicView topic, Routes routes, long nowNanos) {
+    public void onRoutes(TopicMetadata topic, Routes routes, long nowNanos) {
         sender.attendant.onRoutes(topic, routes, nowNanos);
         sender.scheduler.visitAll(sender.lanes.of(topic.queues()), nowNanos);
     }
 
     @Override
-    public void onTopicError(TopicView topic, BrokerError error, boolean isFinal, long nowNanos) {
+    public void onTopicError(TopicMetadata topic, BrokerError error, boolean isFinal, long nowNanos) {
         if (isFinal) {
             sender.attendant.fail(topic.queues(), error.toFailure(), nowNanos);
             sender.failUnlessInFlight(sender.lanes.of(topic.queues()), error.toFailure(), nowNanos);
@@ -47,8 +47,8 @@ final class ClusterEvents implements Metadata.Listener, Brokers.Listener {
     }
 
     @Override
-    public boolean isBusy(TopicView topic) {
-        return topic.queues().parking().size() > 0
+    public boolean isBusy(TopicMetadata topic) {
+        return topic.queues().unrouted().size() > 0
                 || topic.queues().isHalted(Routes.ANY_PARTITION)
                 || sender.lanes.of(topic.queues()).stream()
                         .anyMatch(lane -> lane.oldestBatch() != null || lane.queue.isHalted());
@@ -66,7 +66,7 @@ final class ClusterEvents implements Metadata.Listener, Brokers.Listener {
         if (cause.canHeal()) {
             return;
         }
-        Failure failure = Sender.failureFor(cause);
+        RecordFailure failure = Sender.failureFor(cause);
         sender.dispatcher.failLine(broker, failure, nowNanos);
         if (!sender.brokers.anyIsConnected()) {
             // Later records dial again, so mending the cause needs no restart unless the producer is transactional.

@@ -4,7 +4,7 @@ import io.sluice.compression.internal.Codec;
 import io.sluice.producer.Reason;
 import io.sluice.producer.internal.accumulator.Batch;
 import io.sluice.producer.internal.accumulator.BatchPreparer;
-import io.sluice.producer.internal.completion.Failure;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.config.BatchSettings;
 import io.sluice.producer.internal.config.DeliverySettings;
 import io.sluice.producer.internal.config.Settings;
@@ -26,10 +26,10 @@ import org.jspecify.annotations.Nullable;
 final class Dispatcher {
     private static final short FIRST_VERSION_WITH_ZSTD = 7;
 
-    private final WaitingRooms rooms;
+    private final PartitionIndex rooms;
     private final Scheduler scheduler;
     private final Outcomes outcomes;
-    private final Reactions reactions;
+    private final ProduceResponseHandler reactions;
     private final Identity identity;
     private final BatchPreparer preparer;
     private final ProducerMetrics metrics;
@@ -39,10 +39,10 @@ final class Dispatcher {
 
     Dispatcher(
             Settings settings,
-            WaitingRooms rooms,
+            PartitionIndex rooms,
             Scheduler scheduler,
             Outcomes outcomes,
-            Reactions reactions,
+            ProduceResponseHandler reactions,
             Identity identity,
             BatchPreparer preparer,
             ProducerMetrics metrics) {
@@ -60,7 +60,7 @@ final class Dispatcher {
 
     void dispatch(long nowNanos) {
         for (Broker leader : rooms.leadersWithLines()) {
-            Set<Lane> line = rooms.lineAt(leader);
+            Set<PartitionState> line = rooms.lineAt(leader);
             leader.connection().connect(nowNanos);
             while (!line.isEmpty() && leader.connection().canSend(nowNanos)) {
                 try {
@@ -68,7 +68,7 @@ final class Dispatcher {
                 } catch (UnsupportedVersionFailure tooOld) {
                     failLine(
                             leader,
-                            new Failure(Reason.UNSUPPORTED, String.valueOf(tooOld.getMessage()), tooOld),
+                            new RecordFailure(Reason.UNSUPPORTED, String.valueOf(tooOld.getMessage()), tooOld),
                             nowNanos);
                 }
             }
@@ -76,22 +76,22 @@ final class Dispatcher {
     }
 
     /** Fails what is waiting for a leader that cannot be used. */
-    void failLine(Broker leader, Failure failure, long nowNanos) {
-        for (Lane lane : List.copyOf(rooms.lineAt(leader))) {
+    void failLine(Broker leader, RecordFailure failure, long nowNanos) {
+        for (PartitionState lane : List.copyOf(rooms.lineAt(leader))) {
             lane.lastError = failure.cause();
             outcomes.failUnlessInFlight(lane, failure, nowNanos);
             scheduler.visit(lane, nowNanos);
         }
     }
 
-    private void sendRequest(Broker leader, Set<Lane> line, long nowNanos) {
+    private void sendRequest(Broker leader, Set<PartitionState> line, long nowNanos) {
         BrokerConnection connection = leader.connection();
         short version = connection.version(ApiKey.PRODUCE, ApiKey.PRODUCE.minVersion(), identity.maxProduceVersion());
         ProduceExchange exchange = new ProduceExchange(reactions, leader, version, acks != 0);
-        List<Lane> served = new ArrayList<>();
+        List<PartitionState> served = new ArrayList<>();
         List<Batch> toCompress = new ArrayList<>(0);
         while (!line.isEmpty()) {
-            Lane lane = line.iterator().next();
+            PartitionState lane = line.iterator().next();
             Batch batch = nextBatch(lane, leader, version, toCompress, nowNanos);
             if (batch != null && !exchange.isEmpty() && exchange.bytes() + batch.wireBytes() > maxRequestBytes) {
                 break;
@@ -113,14 +113,15 @@ final class Dispatcher {
     }
 
     /** Returns the lane's next batch if it can go in this request, and otherwise sets it on its way to being able. */
-    private @Nullable Batch nextBatch(Lane lane, Broker leader, short version, List<Batch> toCompress, long nowNanos) {
+    private @Nullable Batch nextBatch(
+            PartitionState lane, Broker leader, short version, List<Batch> toCompress, long nowNanos) {
         if (!identity.mayProduce(lane)) {
             return null; // the transaction has changed since the lane got in line
         }
         if (lane.settings().codec() == Codec.ZSTD && version < FIRST_VERSION_WITH_ZSTD) {
             String explanation = "compression.type=zstd needs Produce version " + FIRST_VERSION_WITH_ZSTD
                     + " (Kafka 2.1), but " + leader + " stops at " + version + "; choose another codec";
-            outcomes.failUnlessInFlight(lane, new Failure(Reason.UNSUPPORTED, explanation), nowNanos);
+            outcomes.failUnlessInFlight(lane, new RecordFailure(Reason.UNSUPPORTED, explanation), nowNanos);
             return null;
         }
         Batch batch = lane.sequencer.next();
@@ -139,7 +140,7 @@ final class Dispatcher {
         return batch;
     }
 
-    private void add(ProduceExchange exchange, Lane lane, Batch batch, Broker leader, long nowNanos) {
+    private void add(ProduceExchange exchange, PartitionState lane, Batch batch, Broker leader, long nowNanos) {
         lane.sequencer.onSending(batch);
         lane.lastSentTo = leader;
         exchange.add(lane, batch, batch.encodeAndPin(identity.transactionalId() != null));

@@ -3,10 +3,10 @@ package io.sluice.producer.internal.sender;
 import io.sluice.idempotence.internal.sequence.ProducerId;
 import io.sluice.idempotence.internal.sequence.SequencingRules.Mode;
 import io.sluice.producer.Reason;
-import io.sluice.producer.internal.completion.Failure;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.connection.ConnectionFailure;
-import io.sluice.producer.internal.connection.Exchange;
+import io.sluice.producer.internal.connection.ResponseHandler;
 import io.sluice.producer.internal.connection.UnsupportedVersionFailure;
 import io.sluice.producer.internal.metadata.Backoff;
 import io.sluice.producer.internal.metadata.Broker;
@@ -28,7 +28,7 @@ final class IdempotentIdentity implements Identity {
     private boolean asking;
     private int setbacks;
     private long backoffEndNanos;
-    private long wakeNanos = Lane.NEVER;
+    private long wakeNanos = PartitionState.NEVER;
 
     IdempotentIdentity(Sender sender, Brokers brokers, Backoff backoff) {
         this.sender = sender;
@@ -74,7 +74,7 @@ final class IdempotentIdentity implements Identity {
 
     @Override
     public void advance(long nowNanos) {
-        wakeNanos = Lane.NEVER;
+        wakeNanos = PartitionState.NEVER;
         if (issued != null
                 || asking
                 || !(sender.anyWaitsForPermission() || (setbacks == 0 && brokers.anyIsConnected()))) {
@@ -100,7 +100,7 @@ final class IdempotentIdentity implements Identity {
         } catch (UnsupportedVersionFailure tooOld) {
             backOff(tooOld, nowNanos);
             String explanation = "enable.idempotence needs a newer broker, so set it to false: " + tooOld.getMessage();
-            sender.failWaitingForPermission(new Failure(Reason.UNSUPPORTED, explanation, tooOld), nowNanos);
+            sender.failWaitingForPermission(new RecordFailure(Reason.UNSUPPORTED, explanation, tooOld), nowNanos);
         }
     }
 
@@ -110,7 +110,7 @@ final class IdempotentIdentity implements Identity {
         setbacks = Math.min(setbacks + 1, Integer.SIZE);
     }
 
-    private final class Answer implements Exchange<InitProducerIdResponse> {
+    private final class Answer implements ResponseHandler<InitProducerIdResponse> {
         private final Broker broker;
 
         Answer(Broker broker) {

@@ -4,7 +4,7 @@ import io.sluice.idempotence.internal.sequence.ProducerId;
 import io.sluice.idempotence.internal.sequence.ProducerIdSource;
 import io.sluice.idempotence.internal.sequence.SequencingRules.Mode;
 import io.sluice.producer.RecordMetadata;
-import io.sluice.producer.internal.completion.Failure;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.protocol.internal.wire.ApiKey;
 import org.jspecify.annotations.Nullable;
 
@@ -31,12 +31,12 @@ interface Identity extends ProducerIdSource {
     }
 
     /** Asked with a batch in hand. After a no, the lanes that wait for permission are visited when that may change. */
-    default boolean mayProduce(Lane lane) {
+    default boolean mayProduce(PartitionState lane) {
         return true;
     }
 
     /** Hears of every failure of accepted records, before their callbacks run. */
-    default void onRecordsFailed(Failure failure, RecordMetadata first, boolean leftSequenceGap) {}
+    default void onRecordsFailed(RecordFailure failure, RecordMetadata first, boolean leftSequenceGap) {}
 
     /** Hears that records cannot be sent, for good or until a credential is mended. A transaction survives neither. */
     default void onStopped(Throwable cause) {}
@@ -51,6 +51,6 @@ interface Identity extends ProducerIdSource {
     default void advance(long nowNanos) {}
 
     default long nextDeadlineNanos() {
-        return Lane.NEVER;
+        return PartitionState.NEVER;
     }
 }

@@ -2,10 +2,10 @@ package io.sluice.producer.internal.sender;
 
 import io.sluice.producer.Reason;
 import io.sluice.producer.internal.accumulator.Batch;
-import io.sluice.producer.internal.accumulator.ParkedRecord;
 import io.sluice.producer.internal.accumulator.TopicQueues;
+import io.sluice.producer.internal.accumulator.UnroutedRecord;
 import io.sluice.producer.internal.completion.Callbacks;
-import io.sluice.producer.internal.completion.Failure;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.config.TopicSettings;
 import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Outcomes {
     private static final long ALL = Long.MAX_VALUE;
 
-    private static final Failure BEHIND_A_GAP = new Failure(
+    private static final RecordFailure BEHIND_A_GAP = new RecordFailure(
             Reason.PARTITION_HALTED,
             "an earlier record failed under enable.gapless.guarantee; call resume(), then send them again in order");
 
@@ -29,7 +29,7 @@ final class Outcomes {
     private final ProducerMetrics metrics;
     private final boolean gapless;
     private List<Runnable> completions = new ArrayList<>();
-    private volatile @Nullable Failure terminalFailure;
+    private volatile @Nullable RecordFailure terminalFailure;
 
     Outcomes(Callbacks callbacks, Identity identity, ProducerMetrics metrics, boolean gapless) {
         this.callbacks = callbacks;
@@ -38,27 +38,27 @@ final class Outcomes {
         this.gapless = gapless;
     }
 
-    static Failure timedOut(TopicSettings settings, String doing, @Nullable Throwable cause) {
+    static RecordFailure timedOut(TopicSettings settings, String doing, @Nullable Throwable cause) {
         String explanation = "delivery.timeout.ms (" + TimeUnit.NANOSECONDS.toMillis(settings.deliveryTimeoutNanos())
                 + ") passed while " + doing + (cause == null ? "" : "; last error: " + cause.getMessage());
-        return new Failure(Reason.TIMED_OUT, explanation, cause).withBrokerError(BrokerError.nameIn(cause));
+        return new RecordFailure(Reason.TIMED_OUT, explanation, cause).withBrokerError(BrokerError.nameIn(cause));
     }
 
     /** What every record fails with from now on, once nothing more can be sent. Any thread may ask. */
     @Nullable
-    Failure terminalFailure() {
+    RecordFailure terminalFailure() {
         return terminalFailure;
     }
 
     /** The first cause stands. */
-    void terminate(Failure failure) {
+    void terminate(RecordFailure failure) {
         if (terminalFailure == null) {
             terminalFailure = failure;
         }
     }
 
     /** Reports a batch that the sequencer has acknowledged. */
-    void succeed(Lane lane, Batch batch, long baseOffset, long logAppendTimeMillis, long nowNanos) {
+    void succeed(PartitionState lane, Batch batch, long baseOffset, long logAppendTimeMillis, long nowNanos) {
         batch.succeed(baseOffset, logAppendTimeMillis);
         lane.onAcknowledged();
         metrics.topic(lane.topic.name())
@@ -67,38 +67,38 @@ final class Outcomes {
     }
 
     /** Fails one batch. */
-    void fail(Lane lane, Batch batch, Failure failure, long nowNanos) {
+    void fail(PartitionState lane, Batch batch, RecordFailure failure, long nowNanos) {
         settle(lane, batch, failure, nowNanos);
         afterFailures(lane, nowNanos);
     }
 
-    void expire(Lane lane, Failure failure, long nowNanos) {
+    void expire(PartitionState lane, RecordFailure failure, long nowNanos) {
         long createdByNanos = nowNanos - lane.settings().deliveryTimeoutNanos();
         failWhere(lane, batch -> batch.createdNanos() <= createdByNanos, createdByNanos, failure, nowNanos);
     }
 
-    void failAll(Lane lane, Failure failure, long nowNanos) {
+    void failAll(PartitionState lane, RecordFailure failure, long nowNanos) {
         failWhere(lane, batch -> true, ALL, failure, nowNanos);
     }
 
-    void failUnlessInFlight(Lane lane, Failure failure, long nowNanos) {
+    void failUnlessInFlight(PartitionState lane, RecordFailure failure, long nowNanos) {
         failWhere(lane, batch -> !batch.isInFlight(), ALL, failure, nowNanos);
     }
 
     /** Fails the records that no broker can have, and returns their number. */
-    long discard(Lane lane, Failure failure, long nowNanos) {
+    long discard(PartitionState lane, RecordFailure failure, long nowNanos) {
         return failWhere(lane, batch -> !batch.isInFlight() && !batch.isInDoubt(), ALL, failure, nowNanos);
     }
 
     /** Fails records that were taken from a topic's parking. They have no partition, so a gap halts the whole topic. */
-    void failParked(TopicQueues topic, List<ParkedRecord> records, Failure failure, long nowNanos) {
+    void failParked(TopicQueues topic, List<UnroutedRecord> records, RecordFailure failure, long nowNanos) {
         if (records.isEmpty()) {
             return;
         }
         settleParked(topic, records, failure, nowNanos);
         if (gapless) {
             topic.setHalted(Routes.ANY_PARTITION, true);
-            settleParked(topic, topic.parking().takeToFail(ALL), BEHIND_A_GAP, nowNanos);
+            settleParked(topic, topic.unrouted().takeToFail(ALL), BEHIND_A_GAP, nowNanos);
         }
     }
 
@@ -111,7 +111,8 @@ final class Outcomes {
         }
     }
 
-    private long failWhere(Lane lane, Predicate<Batch> held, long queuedByNanos, Failure failure, long nowNanos) {
+    private long failWhere(
+            PartitionState lane, Predicate<Batch> held, long queuedByNanos, RecordFailure failure, long nowNanos) {
         long records = 0;
         for (Batch batch : lane.sequencer.batches()) {
             if (!batch.hasOutcome() && held.test(batch)) {
@@ -125,7 +126,7 @@ final class Outcomes {
         return records;
     }
 
-    private long failQueued(Lane lane, long createdByNanos, Failure failure, long nowNanos) {
+    private long failQueued(PartitionState lane, long createdByNanos, RecordFailure failure, long nowNanos) {
         long records = 0;
         for (Batch batch : lane.queue.takeToFail(createdByNanos)) {
             lane.sequencer.admit(batch); // so that its callbacks wait for those of the batches before it
@@ -134,7 +135,7 @@ final class Outcomes {
         return records;
     }
 
-    private void afterFailures(Lane lane, long nowNanos) {
+    private void afterFailures(PartitionState lane, long nowNanos) {
         if (gapless) {
             lane.queue.setHalted(true);
             boolean behindGap = false;
@@ -149,17 +150,17 @@ final class Outcomes {
         report(lane);
     }
 
-    private int settle(Lane lane, Batch batch, Failure failure, long nowNanos) {
+    private int settle(PartitionState lane, Batch batch, RecordFailure failure, long nowNanos) {
         lane.sequencer.giveUp(batch);
-        Failure told = failure.after(batch.attempts(), batch.isInDoubt());
+        RecordFailure told = failure.after(batch.attempts(), batch.isInDoubt());
         batch.fail(told);
         identity.onRecordsFailed(told, batch.firstRecord(), batch.isNumbered());
         metrics.topic(lane.topic.name()).failed(failure.reason(), batch.recordCount(), nowNanos);
         return batch.recordCount();
     }
 
-    private void settleParked(TopicQueues topic, List<ParkedRecord> records, Failure failure, long nowNanos) {
-        for (ParkedRecord record : records) {
+    private void settleParked(TopicQueues topic, List<UnroutedRecord> records, RecordFailure failure, long nowNanos) {
+        for (UnroutedRecord record : records) {
             completions.add(record.failWith(failure));
         }
         if (!records.isEmpty()) {
@@ -168,7 +169,7 @@ final class Outcomes {
         }
     }
 
-    private void report(Lane lane) {
+    private void report(PartitionState lane) {
         for (Batch batch : lane.sequencer.takeSettled()) {
             completions.add(batch::complete);
         }

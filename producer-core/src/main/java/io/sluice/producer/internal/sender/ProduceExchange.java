@@ -2,7 +2,7 @@ package io.sluice.producer.internal.sender;
 
 import io.sluice.producer.internal.accumulator.Batch;
 import io.sluice.producer.internal.connection.ConnectionFailure;
-import io.sluice.producer.internal.connection.Exchange;
+import io.sluice.producer.internal.connection.ResponseHandler;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.protocol.internal.message.ProduceRequest;
 import io.sluice.protocol.internal.message.ProduceResponse;
@@ -15,21 +15,21 @@ import java.util.List;
 import java.util.Map;
 
 /** One Produce request, from the batches that it carries to the answer for each of them. */
-final class ProduceExchange implements Exchange<ProduceResponse> {
+final class ProduceExchange implements ResponseHandler<ProduceResponse> {
     /** What {@code acks=0} stands for once the request is written. */
     private static final ProduceResponse.Partition WRITTEN =
             new ProduceResponse.Partition(-1, ErrorCode.NONE, -1, -1, -1, List.of(), null, null);
 
-    private final Reactions reactions;
+    private final ProduceResponseHandler reactions;
     private final Broker broker;
     private final short version;
     private final boolean expectsResponse;
-    private final Map<Lane, Batch> unanswered = new LinkedHashMap<>();
+    private final Map<PartitionState, Batch> unanswered = new LinkedHashMap<>();
     private final Map<String, TopicData<ProduceRequest.Partition>> data = new LinkedHashMap<>();
     private long bytes;
     private boolean pinned = true;
 
-    ProduceExchange(Reactions reactions, Broker broker, short version, boolean expectsResponse) {
+    ProduceExchange(ProduceResponseHandler reactions, Broker broker, short version, boolean expectsResponse) {
         this.reactions = reactions;
         this.broker = broker;
         this.version = version;
@@ -45,7 +45,7 @@ final class ProduceExchange implements Exchange<ProduceResponse> {
     }
 
     /** Adds a batch that has been pinned, which this request unpins once the connection is done with its bytes. */
-    void add(Lane lane, Batch batch, List<ByteBuffer> encoded) {
+    void add(PartitionState lane, Batch batch, List<ByteBuffer> encoded) {
         unanswered.put(lane, batch);
         bytes += batch.wireBytes();
         data.computeIfAbsent(lane.topic.name(), name -> new TopicData<>(name, new ArrayList<>()))
@@ -75,7 +75,7 @@ final class ProduceExchange implements Exchange<ProduceResponse> {
         reactions.onEndpoints(response.nodeEndpoints(), nowNanos);
         for (TopicData<ProduceResponse.Partition> topic : response.topics()) {
             for (ProduceResponse.Partition answer : topic.partitions()) {
-                Lane lane = reactions.laneOf(topic.name(), answer.index());
+                PartitionState lane = reactions.laneOf(topic.name(), answer.index());
                 Batch batch = unanswered.remove(lane);
                 if (lane != null && batch != null) {
                     reactions.onAnswer(lane, batch, answer, broker, version, nowNanos);

@@ -23,9 +23,9 @@ final class RefusalLog {
     private record Spell(String topic, ErrorCode error) {}
 
     private final Map<Spell, Long> lastSeenNanos = new HashMap<>();
-    private final Set<Lane> announced = new HashSet<>();
+    private final Set<PartitionState> announced = new HashSet<>();
 
-    void onRefused(Lane lane, BrokerError error, long nowNanos) {
+    void onRefused(PartitionState lane, BrokerError error, long nowNanos) {
         Long before = lastSeenNanos.put(new Spell(lane.topic.name(), error.code()), nowNanos);
         if (before == null || nowNanos - before > QUIET_NANOS) {
             announced.add(lane);
@@ -33,7 +33,7 @@ final class RefusalLog {
         }
     }
 
-    void onAcknowledged(Lane lane) {
+    void onAcknowledged(PartitionState lane) {
         if (announced.remove(lane)) {
             LOG.info("{} takes records again", lane.queue.partition());
         }

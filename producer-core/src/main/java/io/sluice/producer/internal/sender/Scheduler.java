@@ -2,13 +2,13 @@ package io.sluice.producer.internal.sender;
 
 import io.sluice.producer.Reason;
 import io.sluice.producer.internal.accumulator.Batch;
-import io.sluice.producer.internal.completion.Failure;
-import io.sluice.producer.internal.memory.Budget;
+import io.sluice.producer.internal.completion.RecordFailure;
+import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.metadata.Metadata;
-import io.sluice.producer.internal.sender.Lane.Wait;
+import io.sluice.producer.internal.sender.PartitionState.Wait;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,19 +19,19 @@ import org.jspecify.annotations.Nullable;
 final class Scheduler {
     private static final int STALLED = -1;
 
-    private final WaitingRooms rooms;
+    private final PartitionIndex rooms;
     private final Brokers brokers;
     private final Metadata metadata;
     private final Identity identity;
-    private final Budget budget;
+    private final MemoryBudget budget;
     private final Outcomes outcomes;
 
     Scheduler(
-            WaitingRooms rooms,
+            PartitionIndex rooms,
             Brokers brokers,
             Metadata metadata,
             Identity identity,
-            Budget budget,
+            MemoryBudget budget,
             Outcomes outcomes) {
         this.rooms = rooms;
         this.brokers = brokers;
@@ -41,7 +41,7 @@ final class Scheduler {
         this.outcomes = outcomes;
     }
 
-    void visit(Lane lane, long nowNanos) {
+    void visit(PartitionState lane, long nowNanos) {
         failWhatCannotGo(lane, nowNanos);
         Broker leader = brokers.broker(lane.leaderId());
         Batch queued = lane.queue.peek();
@@ -49,7 +49,7 @@ final class Scheduler {
         long timerNanos = switch (wait) {
             case LINGER -> queued == null ? 0 : lingerEndNanos(lane, queued);
             case BACKOFF -> lane.backoffEndNanos;
-            case NOTHING, LEADER, PERMISSION, PROGRESS, CONNECTION -> Lane.NEVER;
+            case NOTHING, LEADER, PERMISSION, PROGRESS, CONNECTION -> PartitionState.NEVER;
         };
         if (wait == Wait.LEADER) {
             metadata.refresh(lane.topic, nowNanos);
@@ -61,18 +61,18 @@ final class Scheduler {
         assignBudgetGroup(lane, leader == null || lane.refused ? STALLED : lane.leaderId());
     }
 
-    void visitAll(List<Lane> lanes, long nowNanos) {
-        for (Lane lane : lanes) {
+    void visitAll(List<PartitionState> lanes, long nowNanos) {
+        for (PartitionState lane : lanes) {
             visit(lane, nowNanos);
         }
     }
 
     void fireTimers(long nowNanos) {
         while (rooms.nextTimerNanos() <= nowNanos) {
-            Lane lane = rooms.firstDue();
+            PartitionState lane = rooms.firstDue();
             if (lane.wait == Wait.LINGER) {
                 // One request for all that linger at this leader costs far less than one each, a moment apart.
-                for (Lane other : rooms.lingeringWith(lane)) {
+                for (PartitionState other : rooms.lingeringWith(lane)) {
                     if (other.leaderId() == lane.leaderId()) {
                         other.ridesAlong = true;
                         visit(other, nowNanos);
@@ -86,7 +86,7 @@ final class Scheduler {
 
     /** The last real cause of a lane's trouble, if it has had any. */
     @Nullable
-    Throwable lastErrorOf(Lane lane) {
+    Throwable lastErrorOf(PartitionState lane) {
         Broker leader = brokers.broker(lane.leaderId());
         Throwable cause =
                 leader == null ? brokers.lastFailure() : leader.connection().lastFailure();
@@ -99,8 +99,8 @@ final class Scheduler {
         return cause != null ? cause : lane.topic.lastError();
     }
 
-    private void failWhatCannotGo(Lane lane, long nowNanos) {
-        Failure terminal = outcomes.terminalFailure();
+    private void failWhatCannotGo(PartitionState lane, long nowNanos) {
+        RecordFailure terminal = outcomes.terminalFailure();
         if (terminal != null) {
             outcomes.failAll(lane, terminal, nowNanos);
             return;
@@ -111,19 +111,19 @@ final class Scheduler {
         }
         if (lane.partition() >= lane.topic.partitionCount()) {
             String explanation = "the topic was made again, with a partition count of " + lane.topic.partitionCount();
-            outcomes.failUnlessInFlight(lane, new Failure(Reason.UNKNOWN_PARTITION, explanation), nowNanos);
+            outcomes.failUnlessInFlight(lane, new RecordFailure(Reason.UNKNOWN_PARTITION, explanation), nowNanos);
         }
         if (lane.expiryNanos() <= nowNanos) {
             Broker leader = brokers.broker(lane.leaderId());
             String doing = (lane.wait == Wait.NOTHING ? Wait.PROGRESS : lane.wait).description
                     + (leader == null ? "" : " (" + leader + ")");
-            Failure timedOut = Outcomes.timedOut(lane.settings(), doing, lastErrorOf(lane));
+            RecordFailure timedOut = Outcomes.timedOut(lane.settings(), doing, lastErrorOf(lane));
             String brokerError = BrokerError.nameIn(lane.lastError);
             outcomes.expire(lane, brokerError == null ? timedOut : timedOut.withBrokerError(brokerError), nowNanos);
         }
     }
 
-    private Wait assess(Lane lane, @Nullable Broker leader, @Nullable Batch queued, long nowNanos) {
+    private Wait assess(PartitionState lane, @Nullable Broker leader, @Nullable Batch queued, long nowNanos) {
         if (queued == null && lane.sequencer.batches().isEmpty()) {
             return Wait.NOTHING;
         }
@@ -154,7 +154,7 @@ final class Scheduler {
         return batch != null && batch.isReady() ? Wait.CONNECTION : Wait.PROGRESS;
     }
 
-    private boolean isDue(Lane lane, Batch open, long nowNanos) {
+    private boolean isDue(PartitionState lane, Batch open, long nowNanos) {
         return lane.ridesAlong
                 || nowNanos >= lingerEndNanos(lane, open)
                 || open.isFlushed()
@@ -162,14 +162,14 @@ final class Scheduler {
                 || (open.isAwaited() && lane.sequencer.inFlight() == 0);
     }
 
-    private static long lingerEndNanos(Lane lane, Batch open) {
+    private static long lingerEndNanos(PartitionState lane, Batch open) {
         // With no linger a batch is due at once, even if it was made after this turn read the clock.
         return lane.settings().lingerNanos() == 0
                 ? 0
                 : open.createdNanos() + lane.settings().lingerNanos();
     }
 
-    private void assignBudgetGroup(Lane lane, int group) {
+    private void assignBudgetGroup(PartitionState lane, int group) {
         if (lane.budgetGroup != group) {
             lane.budgetGroup = group;
             budget.assign(lane.queue.account(), group == STALLED ? budget.stalled() : budget.ledBy(group));

@@ -12,16 +12,16 @@ import io.sluice.producer.internal.accumulator.RecordAccumulator;
 import io.sluice.producer.internal.accumulator.SenderSignals;
 import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.completion.Callbacks;
-import io.sluice.producer.internal.completion.Failure;
-import io.sluice.producer.internal.completion.Outstanding;
+import io.sluice.producer.internal.completion.IncompleteBatches;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.config.BatchSettings;
 import io.sluice.producer.internal.config.DeliverySettings;
 import io.sluice.producer.internal.config.RoutingSettings;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.connection.Connector;
-import io.sluice.producer.internal.memory.Budget;
 import io.sluice.producer.internal.memory.ChunkPool;
+import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metadata.Backoff;
 import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.metadata.Metadata;
@@ -45,25 +45,25 @@ import org.slf4j.LoggerFactory;
 public final class Sender {
     private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
 
-    final Outstanding outstanding = new Outstanding();
+    final IncompleteBatches outstanding = new IncompleteBatches();
     final Brokers brokers;
     final Metadata metadata;
     final Identity identity;
-    final Lanes lanes;
-    final WaitingRooms rooms = new WaitingRooms();
+    final PartitionStates lanes;
+    final PartitionIndex rooms = new PartitionIndex();
     final Scheduler scheduler;
     final Dispatcher dispatcher;
-    final ParkingAttendant attendant;
+    final UnroutedTopics attendant;
 
     private final Mailbox mailbox;
     private final Connector connector;
     private final Callbacks callbacks;
-    private final Budget budget;
+    private final MemoryBudget budget;
     private final BatchPreparer preparer;
     private final RecordAccumulator accumulator;
     private final @Nullable Transactions transactions;
     private final Outcomes outcomes;
-    private final Reactions reactions;
+    private final ProduceResponseHandler reactions;
     private final Shutdown shutdown;
     private long nowNanos;
 
@@ -84,7 +84,7 @@ public final class Sender {
         transactions = identity instanceof TransactionalIdentity transactional ? transactional.transactions() : null;
 
         callbacks = new Callbacks(world.completionThread());
-        budget = new Budget(settings.get(BatchSettings.BUFFER_MEMORY), this::endLinger);
+        budget = new MemoryBudget(settings.get(BatchSettings.BUFFER_MEMORY), this::endLinger);
         preparer = new BatchPreparer(world.helperThread(), signals);
         QueueContext context = new QueueContext(
                 budget,
@@ -100,13 +100,14 @@ public final class Sender {
 
         int maxInFlight = settings.get(DeliverySettings.MAX_IN_FLIGHT);
         int retries = settings.get(DeliverySettings.RETRIES);
-        lanes = new Lanes(
+        lanes = new PartitionStates(
                 accumulator, metadata, new SequencingRules(identity.mode(), maxInFlight, retries, gapless, identity));
         outcomes = new Outcomes(callbacks, identity, metrics, gapless);
         scheduler = new Scheduler(rooms, brokers, metadata, identity, budget, outcomes);
-        reactions = new Reactions(lanes, scheduler, outcomes, metadata, backoff, preparer, metrics, this::stopSending);
+        reactions = new ProduceResponseHandler(
+                lanes, scheduler, outcomes, metadata, backoff, preparer, metrics, this::stopSending);
         dispatcher = new Dispatcher(settings, rooms, scheduler, outcomes, reactions, identity, preparer, metrics);
-        attendant = new ParkingAttendant(metadata, brokers, outcomes, preparer, budget);
+        attendant = new UnroutedTopics(metadata, brokers, outcomes, preparer, budget);
         shutdown = new Shutdown(this, transactions, settings.nanos(DeliverySettings.REQUEST_TIMEOUT_MS));
 
         metrics.gauge(Gauge.BUFFER_TOTAL_BYTES, budget::capacityBytes);
@@ -117,9 +118,9 @@ public final class Sender {
     }
 
     /** The failure of records whose connection cannot heal. */
-    public static Failure failureFor(ConnectionFailure cause) {
+    public static RecordFailure failureFor(ConnectionFailure cause) {
         boolean security = cause.step() == ConnectionFailure.Step.TLS || cause.step() == ConnectionFailure.Step.SASL;
-        return new Failure(
+        return new RecordFailure(
                 security ? Reason.AUTHENTICATION_FAILED : Reason.UNSUPPORTED,
                 String.valueOf(cause.getMessage()),
                 cause);
@@ -178,7 +179,7 @@ public final class Sender {
 
     /** Fails every pending and later record, because the loop or a codec has met something that it cannot handle. */
     public void onBroken(Throwable cause) {
-        stopSending(new Failure(Reason.PRODUCER_FAILED, "the producer broke down, so close it: " + cause, cause));
+        stopSending(new RecordFailure(Reason.PRODUCER_FAILED, "the producer broke down, so close it: " + cause, cause));
         LOG.error("The producer has broken down; every record now fails", cause);
     }
 
@@ -190,7 +191,7 @@ public final class Sender {
         return callbacks;
     }
 
-    public Budget budget() {
+    public MemoryBudget budget() {
         return budget;
     }
 
@@ -207,7 +208,7 @@ public final class Sender {
     }
 
     /** What every record fails with, once nothing more can be sent. */
-    public @Nullable Failure terminalFailure() {
+    public @Nullable RecordFailure terminalFailure() {
         return outcomes.terminalFailure();
     }
 
@@ -232,7 +233,7 @@ public final class Sender {
     public CompletableFuture<List<Node>> awaitMetadata(@Nullable TopicQueues topic) {
         CompletableFuture<List<Node>> answer = new CompletableFuture<>();
         post(now -> {
-            Failure terminal = outcomes.terminalFailure();
+            RecordFailure terminal = outcomes.terminalFailure();
             if (terminal == null) {
                 metadata.ask(topic, answer, now);
             } else {
@@ -243,13 +244,13 @@ public final class Sender {
     }
 
     public CompletableFuture<Long> discardUnsent() {
-        Failure failure = new Failure(Reason.DISCARDED, "the application called discardUnsent()");
+        RecordFailure failure = new RecordFailure(Reason.DISCARDED, "the application called discardUnsent()");
         return ask(now -> {
             long records = 0;
             for (TopicQueues topic : accumulator.topics()) {
                 records += attendant.fail(topic, failure, now);
             }
-            for (Lane lane : lanes.all()) {
+            for (PartitionState lane : lanes.all()) {
                 records += outcomes.discard(lane, failure, now);
                 scheduler.visit(lane, now);
             }
@@ -288,27 +289,27 @@ public final class Sender {
         scheduler.visitAll(rooms.waitingForPermission(), now);
     }
 
-    void failWaitingForPermission(Failure failure, long now) {
+    void failWaitingForPermission(RecordFailure failure, long now) {
         failUnlessInFlight(rooms.waitingForPermission(), failure, now);
     }
 
-    void failUnlessInFlight(Failure failure) {
+    void failUnlessInFlight(RecordFailure failure) {
         accumulator.topics().forEach(topic -> attendant.fail(topic, failure, nowNanos));
         failUnlessInFlight(lanes.all(), failure, nowNanos);
     }
 
     /** Fails every record, now and from now on. */
-    void stopSending(Failure failure) {
+    void stopSending(RecordFailure failure) {
         outcomes.terminate(failure);
-        Failure first = Objects.requireNonNull(outcomes.terminalFailure());
+        RecordFailure first = Objects.requireNonNull(outcomes.terminalFailure());
         identity.onStopped(first.cause() != null ? first.cause() : exceptionFor(first));
         metadata.failQuestions(exceptionFor(first));
         accumulator.topics().forEach(topic -> attendant.fail(topic, first, nowNanos));
         scheduler.visitAll(lanes.all(), nowNanos);
     }
 
-    void failUnlessInFlight(List<Lane> which, Failure failure, long now) {
-        for (Lane lane : which) {
+    void failUnlessInFlight(List<PartitionState> which, RecordFailure failure, long now) {
+        for (PartitionState lane : which) {
             outcomes.failUnlessInFlight(lane, failure, now);
             scheduler.visit(lane, now);
         }
@@ -338,7 +339,7 @@ public final class Sender {
         return answer;
     }
 
-    private static SluiceException exceptionFor(Failure failure) {
+    private static SluiceException exceptionFor(RecordFailure failure) {
         return new SluiceException("Nothing can be sent: " + failure.explanation(), failure.cause());
     }
 }

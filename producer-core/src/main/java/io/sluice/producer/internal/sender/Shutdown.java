@@ -1,7 +1,7 @@
 package io.sluice.producer.internal.sender;
 
 import io.sluice.producer.Reason;
-import io.sluice.producer.internal.completion.Failure;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.transaction.Transactions;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +24,7 @@ final class Shutdown {
     private Step step = Step.RUNNING;
     private CompletableFuture<Void> drained = new CompletableFuture<>();
     private CompletableFuture<Void> transactionEnded = drained;
-    private long deadlineNanos = Lane.NEVER;
+    private long deadlineNanos = PartitionState.NEVER;
 
     Shutdown(Sender sender, @Nullable Transactions transactions, long requestTimeoutNanos) {
         this.sender = sender;
@@ -52,13 +52,13 @@ final class Shutdown {
         boolean done = step == Step.ENDING_TRANSACTION && transactionEnded.isDone();
         if (step != Step.STOPPED && (done || nowNanos >= deadlineNanos)) {
             step = Step.STOPPED;
-            sender.stopSending(new Failure(
+            sender.stopSending(new RecordFailure(
                     Reason.CLOSED, "the producer was closed first; flush before closing, or give close() more time"));
         }
     }
 
     long nextDeadlineNanos() {
-        return step == Step.STOPPED ? Lane.NEVER : deadlineNanos;
+        return step == Step.STOPPED ? PartitionState.NEVER : deadlineNanos;
     }
 
     boolean isFinished() {

@@ -3,9 +3,9 @@ package io.sluice.producer.internal.sender;
 import io.sluice.producer.PartitionStatus;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.accumulator.Batch;
-import io.sluice.producer.internal.accumulator.Parking;
 import io.sluice.producer.internal.accumulator.TopicQueues;
-import io.sluice.producer.internal.memory.Budget;
+import io.sluice.producer.internal.accumulator.UnroutedRecords;
+import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.routing.Routes;
 import java.time.Duration;
@@ -18,18 +18,18 @@ import org.jspecify.annotations.Nullable;
 /** Gathers the answer to "why is it stuck?", leaving out what is empty and well. Sender thread only. */
 final class StatusReport {
     private final Brokers brokers;
-    private final Budget budget;
+    private final MemoryBudget budget;
     private final long nowNanos;
     private final List<PartitionStatus> statuses = new ArrayList<>();
 
-    StatusReport(Brokers brokers, Budget budget, long nowNanos) {
+    StatusReport(Brokers brokers, MemoryBudget budget, long nowNanos) {
         this.brokers = brokers;
         this.budget = budget;
         this.nowNanos = nowNanos;
     }
 
     void addParked(TopicQueues topic, @Nullable Throwable lastError) {
-        Parking parking = topic.parking();
+        UnroutedRecords parking = topic.unrouted();
         if (parking.size() > 0 || topic.hasHaltedWithoutQueue()) {
             statuses.add(new PartitionStatus(
                     new TopicPartition(topic.name(), Routes.ANY_PARTITION),
@@ -43,7 +43,7 @@ final class StatusReport {
         }
     }
 
-    void add(Lane lane, @Nullable Throwable lastError) {
+    void add(PartitionState lane, @Nullable Throwable lastError) {
         Batch oldest = lane.oldestBatch();
         if (oldest == null && lane.lastError == null && !lane.queue.isHalted()) {
             return;

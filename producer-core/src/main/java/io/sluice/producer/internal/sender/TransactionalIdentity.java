@@ -4,7 +4,7 @@ import io.sluice.idempotence.internal.sequence.ProducerId;
 import io.sluice.idempotence.internal.sequence.SequencingRules.Mode;
 import io.sluice.producer.Reason;
 import io.sluice.producer.RecordMetadata;
-import io.sluice.producer.internal.completion.Failure;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.connection.ConnectionFailure;
@@ -52,12 +52,12 @@ final class TransactionalIdentity implements Identity, Transactions.Host {
     }
 
     @Override
-    public boolean mayProduce(Lane lane) {
+    public boolean mayProduce(PartitionState lane) {
         return transactions.mayProduce(lane.topic.name(), lane.partition());
     }
 
     @Override
-    public void onRecordsFailed(Failure failure, RecordMetadata first, boolean leftSequenceGap) {
+    public void onRecordsFailed(RecordFailure failure, RecordMetadata first, boolean leftSequenceGap) {
         // A batch that ran out of time or retries did not fail for the last error that it happened to get.
         boolean refused = failure.reason() != Reason.TIMED_OUT && failure.reason() != Reason.RETRIES_EXHAUSTED;
         transactions.onBatchFailed(
@@ -121,12 +121,13 @@ final class TransactionalIdentity implements Identity, Transactions.Host {
 
     @Override
     public void dropUnsent(Throwable cause) {
-        sender.failUnlessInFlight(new Failure(Reason.TRANSACTION_ABORTED, String.valueOf(cause.getMessage()), cause));
+        sender.failUnlessInFlight(
+                new RecordFailure(Reason.TRANSACTION_ABORTED, String.valueOf(cause.getMessage()), cause));
     }
 
     @Override
     public void failEverything(Throwable cause) {
-        sender.stopSending(new Failure(Reason.PRODUCER_FAILED, String.valueOf(cause.getMessage()), cause));
+        sender.stopSending(new RecordFailure(Reason.PRODUCER_FAILED, String.valueOf(cause.getMessage()), cause));
     }
 
     @Override

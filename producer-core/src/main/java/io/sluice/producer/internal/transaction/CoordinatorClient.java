@@ -9,7 +9,7 @@ import io.sluice.producer.internal.config.DeliverySettings;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.connection.ConnectionFailure;
-import io.sluice.producer.internal.connection.Exchange;
+import io.sluice.producer.internal.connection.ResponseHandler;
 import io.sluice.producer.internal.connection.UnsupportedVersionFailure;
 import io.sluice.protocol.internal.message.Request;
 import io.sluice.protocol.internal.message.Response;
@@ -170,7 +170,7 @@ final class CoordinatorClient {
     }
 
     /** One request in flight, and the pause that its answer calls for. */
-    private abstract class Attempt<R extends Response> implements Exchange<R> {
+    private abstract class Attempt<R extends Response> implements ResponseHandler<R> {
         final Coordinator coordinator;
         private final Request<R> request;
         private final short version;

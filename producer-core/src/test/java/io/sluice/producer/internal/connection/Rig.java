@@ -110,7 +110,7 @@ final class Rig implements ConnectionListener {
     }
 
     void send(String name, boolean expectsResponse) {
-        Exchange<InitProducerIdResponse> exchange = new Exchange<>() {
+        ResponseHandler<InitProducerIdResponse> exchange = new ResponseHandler<>() {
             @Override
             public void onWritten(long now) {
                 events.add(name + " written");

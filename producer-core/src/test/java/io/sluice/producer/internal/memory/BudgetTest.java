@@ -11,8 +11,8 @@ import org.junit.jupiter.api.Timeout;
 /** The line of threads that wait for memory. Holding the budget's monitor stands for woken threads that get no CPU. */
 @Timeout(60)
 class BudgetTest {
-    private final Budget budget = new Budget(1_000, () -> {});
-    private final Budget.Account account = new Budget.Account(budget.ledBy(0));
+    private final MemoryBudget budget = new MemoryBudget(1_000, () -> {});
+    private final MemoryBudget.Account account = new MemoryBudget.Account(budget.ledBy(0));
 
     @Test
     void aRunningThreadIsNotHeldUpByWaitersThatHaveYetToWake() throws Exception {

@@ -1,7 +1,7 @@
 package io.sluice.producer.internal.accumulator;
 
-import io.sluice.producer.internal.memory.Budget;
-import io.sluice.producer.internal.memory.Budget.Account;
+import io.sluice.producer.internal.memory.MemoryBudget;
+import io.sluice.producer.internal.memory.MemoryBudget.Account;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -9,25 +9,25 @@ import org.jspecify.annotations.Nullable;
  * The memory that one {@code send} has waited for and not yet spent. A cost is known only under a queue's lock, and no
  * one waits under a lock: so the caller tries to pay, lets go, waits for what it lacked, and tries again.
  */
-final class Purse implements AutoCloseable {
-    private final Budget budget;
+final class Reservation implements AutoCloseable {
+    private final MemoryBudget budget;
     private final boolean overdraws;
     private @Nullable Account account;
     private long paidBytes;
     private long lackedBytes;
 
-    private Purse(Budget budget, boolean overdraws) {
+    private Reservation(MemoryBudget budget, boolean overdraws) {
         this.budget = budget;
         this.overdraws = overdraws;
     }
 
-    static Purse empty(Budget budget) {
-        return new Purse(budget, false);
+    static Reservation empty(MemoryBudget budget) {
+        return new Reservation(budget, false);
     }
 
     /** A purse for parked records, which were charged when they were accepted and cannot be refused now. */
-    static Purse bottomless(Budget budget) {
-        return new Purse(budget, true);
+    static Reservation bottomless(MemoryBudget budget) {
+        return new Reservation(budget, true);
     }
 
     boolean tryPay(Account payee, long bytes) {

@@ -2,8 +2,8 @@ package io.sluice.producer.internal.accumulator;
 
 import io.sluice.producer.internal.completion.Callbacks;
 import io.sluice.producer.internal.completion.Holder;
-import io.sluice.producer.internal.completion.Outstanding.Cohort;
-import io.sluice.producer.internal.memory.Budget.Account;
+import io.sluice.producer.internal.completion.IncompleteBatches.FlushGroup;
+import io.sluice.producer.internal.memory.MemoryBudget.Account;
 import io.sluice.producer.internal.routing.Routes;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The monitor guards them. New routes are published under it, after the records have moved into batches, so no
  * record can overtake a parked one.
  */
-public final class Parking implements Holder {
+public final class UnroutedRecords implements Holder {
     /** What came of trying to park. */
     enum Result {
         PARKED,
@@ -28,11 +28,11 @@ public final class Parking implements Holder {
 
     private final TopicQueues topic;
     private final Account account;
-    private ArrayDeque<ParkedRecord> records = new ArrayDeque<>(0);
+    private ArrayDeque<UnroutedRecord> records = new ArrayDeque<>(0);
     private long lookupsStarted;
     private volatile boolean awaited;
 
-    Parking(TopicQueues topic, QueueContext context) {
+    UnroutedRecords(TopicQueues topic, QueueContext context) {
         this.topic = topic;
         this.account = new Account(context.budget().unrouted());
     }
@@ -55,8 +55,8 @@ public final class Parking implements Holder {
     }
 
     /** Removes the records accepted by then. */
-    public synchronized List<ParkedRecord> takeToFail(long acceptedByNanos) {
-        List<ParkedRecord> taken = new ArrayList<>();
+    public synchronized List<UnroutedRecord> takeToFail(long acceptedByNanos) {
+        List<UnroutedRecord> taken = new ArrayList<>();
         while (!records.isEmpty() && records.element().acceptedNanos() <= acceptedByNanos) {
             taken.add(records.remove());
         }
@@ -69,10 +69,10 @@ public final class Parking implements Holder {
      * @param toCompress gets the batches that this filled, if they have a codec
      * @return the records whose partition does not exist
      */
-    public synchronized List<ParkedRecord> drain(Routes routes, List<Batch> toCompress) {
-        List<ParkedRecord> homeless = new ArrayList<>();
+    public synchronized List<UnroutedRecord> drain(Routes routes, List<Batch> toCompress) {
+        List<UnroutedRecord> homeless = new ArrayList<>();
         for (int left = records.size(); left > 0; left--) {
-            ParkedRecord parked = records.element(); // it stays here until it is safe elsewhere
+            UnroutedRecord parked = records.element(); // it stays here until it is safe elsewhere
             SerializedRecord record = parked.record();
             int partition = topic.choose(routes, record.requestedPartition, record.key, record.payloadBytes);
             if (partition < routes.partitionCount()) {
@@ -104,7 +104,7 @@ public final class Parking implements Holder {
     }
 
     /** Parks a copy of a record for which the routes, as the caller saw them, had no place. */
-    Result park(SerializedRecord record, @Nullable Routes seen, Purse purse) throws Refusal {
+    Result park(SerializedRecord record, @Nullable Routes seen, Reservation purse) throws Refusal {
         QueueContext context = topic.context();
         boolean first;
         synchronized (this) {
@@ -114,15 +114,15 @@ public final class Parking implements Holder {
             if (topic.isHalted(record.requestedPartition)) {
                 throw Refusal.halted();
             }
-            Cohort cohort = context.joinCohort();
-            if (!purse.tryPay(account, ParkedRecord.costOf(record, context))) {
+            FlushGroup cohort = context.joinCohort();
+            if (!purse.tryPay(account, UnroutedRecord.costOf(record, context))) {
                 context.outstanding().leave(cohort);
                 return Result.NO_MEMORY;
             }
             context.chunks().trim();
             first = records.isEmpty();
             record.future.heldBy(this);
-            records.add(new ParkedRecord(
+            records.add(new UnroutedRecord(
                     topic, record.copy(), cohort, context.clock().nanoTime(), lookupsStarted));
         }
         if (first) {
@@ -131,10 +131,13 @@ public final class Parking implements Holder {
         return Result.PARKED;
     }
 
-    private void move(ParkedRecord parked, PartitionQueue queue, List<Batch> toCompress) {
+    private void move(UnroutedRecord parked, PartitionQueue queue, List<Batch> toCompress) {
         try {
             queue.append(
-                    parked.record(), parked, Purse.bottomless(topic.context().budget()), toCompress);
+                    parked.record(),
+                    parked,
+                    Reservation.bottomless(topic.context().budget()),
+                    toCompress);
         } catch (Refusal impossible) {
             throw new AssertionError("a parked record was accepted already", impossible);
         }

@@ -13,28 +13,28 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a partition's lane. A lane lasts as long as the producer, and its sequence numbers with it. */
-final class Lanes {
-    private static final @Nullable Lane[] NONE = {};
+final class PartitionStates {
+    private static final @Nullable PartitionState[] NONE = {};
 
     private final RecordAccumulator accumulator;
     private final Metadata metadata;
     private final SequencingRules rules;
-    private final Map<String, @Nullable Lane[]> byTopic = new HashMap<>();
+    private final Map<String, @Nullable PartitionState[]> byTopic = new HashMap<>();
     private long made;
 
-    Lanes(RecordAccumulator accumulator, Metadata metadata, SequencingRules rules) {
+    PartitionStates(RecordAccumulator accumulator, Metadata metadata, SequencingRules rules) {
         this.accumulator = accumulator;
         this.metadata = metadata;
         this.rules = rules;
     }
 
-    Lane of(PartitionQueue queue) {
+    PartitionState of(PartitionQueue queue) {
         String topic = queue.partition().topic();
         int partition = queue.partition().partition();
-        Lane lane = find(topic, partition);
+        PartitionState lane = find(topic, partition);
         if (lane == null) {
-            lane = new Lane(queue, metadata.viewOf(queue.topic()), rules, made++);
-            @Nullable Lane[] lanes = byTopic.getOrDefault(topic, NONE);
+            lane = new PartitionState(queue, metadata.viewOf(queue.topic()), rules, made++);
+            @Nullable PartitionState[] lanes = byTopic.getOrDefault(topic, NONE);
             if (partition >= lanes.length) {
                 lanes = Arrays.copyOf(lanes, Math.max(partition + 1, lane.topic.partitionCount()));
                 byTopic.put(topic, lanes);
@@ -45,13 +45,13 @@ final class Lanes {
     }
 
     @Nullable
-    Lane find(String topic, int partition) {
-        @Nullable Lane[] lanes = byTopic.getOrDefault(topic, NONE);
+    PartitionState find(String topic, int partition) {
+        @Nullable PartitionState[] lanes = byTopic.getOrDefault(topic, NONE);
         return partition >= 0 && partition < lanes.length ? lanes[partition] : null;
     }
 
-    List<Lane> of(TopicQueues topic) {
-        List<Lane> lanes = new ArrayList<>();
+    List<PartitionState> of(TopicQueues topic) {
+        List<PartitionState> lanes = new ArrayList<>();
         for (PartitionQueue queue : topic.queues()) {
             lanes.add(of(queue));
         }
@@ -59,8 +59,8 @@ final class Lanes {
     }
 
     /** For rare events only: the Sender's ordinary work never looks at every partition. */
-    List<Lane> all() {
-        List<Lane> lanes = new ArrayList<>();
+    List<PartitionState> all() {
+        List<PartitionState> lanes = new ArrayList<>();
         for (TopicQueues topic : accumulator.topics()) {
             lanes.addAll(of(topic));
         }

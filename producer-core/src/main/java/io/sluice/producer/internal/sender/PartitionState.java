@@ -6,11 +6,11 @@ import io.sluice.producer.internal.accumulator.Batch;
 import io.sluice.producer.internal.accumulator.PartitionQueue;
 import io.sluice.producer.internal.config.TopicSettings;
 import io.sluice.producer.internal.metadata.Broker;
-import io.sluice.producer.internal.metadata.TopicView;
+import io.sluice.producer.internal.metadata.TopicMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** The Sender's side of one partition: its batches on their way, and what it is waiting for. Sender thread only. */
-final class Lane {
+final class PartitionState {
     static final long NEVER = Long.MAX_VALUE;
 
     /** What a lane is waiting for. */
@@ -34,7 +34,7 @@ final class Lane {
     }
 
     final PartitionQueue queue;
-    final TopicView topic;
+    final TopicMetadata topic;
     final PartitionSequencer<Batch> sequencer;
 
     /** Breaks ties between timers, so that a run can be replayed. */
@@ -67,7 +67,7 @@ final class Lane {
     /** The leader whose group it draws memory through, or -1 for the group of stalled partitions. */
     int budgetGroup = Integer.MIN_VALUE;
 
-    Lane(PartitionQueue queue, TopicView topic, SequencingRules rules, long serial) {
+    PartitionState(PartitionQueue queue, TopicMetadata topic, SequencingRules rules, long serial) {
         this.queue = queue;
         this.topic = topic;
         this.sequencer = new PartitionSequencer<>(rules);

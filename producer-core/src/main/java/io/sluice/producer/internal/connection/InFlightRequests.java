@@ -13,14 +13,14 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** The requests on one link: it numbers them, pairs them with their responses, and knows when one is overdue. */
-final class Conversation {
+final class InFlightRequests {
     /** One request, from its sending to its outcome. */
     static final class Call<R extends Response> {
         final Request<R> request;
         final short version;
         final int correlationId;
         final boolean expectsResponse;
-        final Exchange<R> exchange;
+        final ResponseHandler<R> exchange;
         final long sentNanos;
         long deadlineNanos;
         int bytesOut;
@@ -30,7 +30,7 @@ final class Conversation {
                 short version,
                 int correlationId,
                 boolean expectsResponse,
-                Exchange<R> exchange,
+                ResponseHandler<R> exchange,
                 long sentNanos) {
             this.request = request;
             this.version = version;
@@ -61,7 +61,7 @@ final class Conversation {
     private boolean announcementIsUrgent;
     private int nextCorrelationId;
 
-    Conversation(Link link, @Nullable String clientId, long timeoutNanos, Observer observer) {
+    InFlightRequests(Link link, @Nullable String clientId, long timeoutNanos, Observer observer) {
         this.link = link;
         this.clientId = clientId;
         this.timeoutNanos = timeoutNanos;
@@ -77,7 +77,7 @@ final class Conversation {
     }
 
     <R extends Response> void send(
-            Request<R> request, short version, boolean expectsResponse, Exchange<R> exchange, long nowNanos) {
+            Request<R> request, short version, boolean expectsResponse, ResponseHandler<R> exchange, long nowNanos) {
         assert beingWritten == null : "two frames at once";
         Call<R> call = new Call<>(request, version, nextCorrelationId, expectsResponse, exchange, nowNanos);
         nextCorrelationId = (nextCorrelationId + 1) & Integer.MAX_VALUE;

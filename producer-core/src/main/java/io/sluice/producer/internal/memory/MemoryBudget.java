@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The monitor guards all state, that of accounts and groups too. Threads park outside it, so a virtual thread that
  * waits here does not pin its carrier.
  */
-public final class Budget {
+public final class MemoryBudget {
     /** What one partition, or one topic's parked records, holds. */
     public static final class Account {
         private Group group;
@@ -74,7 +74,7 @@ public final class Budget {
     private volatile boolean closed;
 
     /** Makes a budget that calls {@code onExhausted} when a thread begins to wait and no other was waiting. */
-    public Budget(long capacityBytes, Runnable onExhausted) {
+    public MemoryBudget(long capacityBytes, Runnable onExhausted) {
         this.capacityBytes = capacityBytes;
         this.freeBytes = capacityBytes;
         this.onExhausted = onExhausted;

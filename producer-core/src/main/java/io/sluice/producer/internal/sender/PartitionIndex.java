@@ -1,7 +1,7 @@
 package io.sluice.producer.internal.sender;
 
 import io.sluice.producer.internal.metadata.Broker;
-import io.sluice.producer.internal.sender.Lane.Wait;
+import io.sluice.producer.internal.sender.PartitionState.Wait;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -14,30 +14,30 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Files each lane under what it waits for, so that an event finds just the lanes that it concerns. */
-final class WaitingRooms {
-    private final TreeSet<Lane> timers = new TreeSet<>(new Comparator<Lane>() {
+final class PartitionIndex {
+    private final TreeSet<PartitionState> timers = new TreeSet<>(new Comparator<PartitionState>() {
         @Override
-        public int compare(Lane a, Lane b) {
+        public int compare(PartitionState a, PartitionState b) {
             return a.timerNanos != b.timerNanos
                     ? Long.compare(a.timerNanos, b.timerNanos)
                     : Long.compare(a.serial, b.serial);
         }
     });
-    private final Map<Long, Set<Lane>> byLingerNanos = new LinkedHashMap<>();
-    private final Map<Broker, Set<Lane>> byLeader = new LinkedHashMap<>();
-    private final Set<Lane> forPermission = new LinkedHashSet<>();
+    private final Map<Long, Set<PartitionState>> byLingerNanos = new LinkedHashMap<>();
+    private final Map<Broker, Set<PartitionState>> byLeader = new LinkedHashMap<>();
+    private final Set<PartitionState> forPermission = new LinkedHashSet<>();
 
     /** Moves a lane. One that goes on waiting for the same thing keeps its place in the line. */
-    void file(Lane lane, Wait wait, @Nullable Broker leader, long timerNanos) {
+    void file(PartitionState lane, Wait wait, @Nullable Broker leader, long timerNanos) {
         Broker queuedAt = wait == Wait.CONNECTION ? leader : null;
         if (lane.wait != wait || !Objects.equals(lane.queuedAt, queuedAt)) {
-            Set<Lane> former = roomOf(lane);
+            Set<PartitionState> former = roomOf(lane);
             if (former != null) {
                 former.remove(lane);
             }
             lane.wait = wait;
             lane.queuedAt = queuedAt;
-            Set<Lane> room = roomOf(lane);
+            Set<PartitionState> room = roomOf(lane);
             if (room != null) {
                 room.add(lane);
             }
@@ -45,47 +45,47 @@ final class WaitingRooms {
         if (lane.timerNanos != timerNanos) {
             timers.remove(lane);
             lane.timerNanos = timerNanos;
-            if (timerNanos != Lane.NEVER) {
+            if (timerNanos != PartitionState.NEVER) {
                 timers.add(lane);
             }
         }
     }
 
     /** Sends a lane to the end of whatever line it is filed in next. */
-    void leaveLine(Lane lane) {
+    void leaveLine(PartitionState lane) {
         file(lane, Wait.PROGRESS, null, lane.timerNanos);
     }
 
     long nextTimerNanos() {
-        return timers.isEmpty() ? Lane.NEVER : timers.first().timerNanos;
+        return timers.isEmpty() ? PartitionState.NEVER : timers.first().timerNanos;
     }
 
-    Lane firstDue() {
+    PartitionState firstDue() {
         return timers.first();
     }
 
-    List<Lane> lingeringWith(Lane lane) {
+    List<PartitionState> lingeringWith(PartitionState lane) {
         return List.copyOf(byLingerNanos.getOrDefault(lane.settings().lingerNanos(), Set.of()));
     }
 
-    List<Lane> lingering() {
-        List<Lane> lanes = new ArrayList<>();
+    List<PartitionState> lingering() {
+        List<PartitionState> lanes = new ArrayList<>();
         byLingerNanos.values().forEach(lanes::addAll);
         return lanes;
     }
 
-    List<Lane> waitingForPermission() {
+    List<PartitionState> waitingForPermission() {
         return List.copyOf(forPermission);
     }
 
     /** The lanes that have a batch for this leader, in the order in which they get their turns. */
-    Set<Lane> lineAt(Broker leader) {
+    Set<PartitionState> lineAt(Broker leader) {
         return byLeader.getOrDefault(leader, Set.of());
     }
 
     List<Broker> leadersWithLines() {
         List<Broker> leaders = new ArrayList<>(byLeader.size());
-        for (Map.Entry<Broker, Set<Lane>> line : byLeader.entrySet()) {
+        for (Map.Entry<Broker, Set<PartitionState>> line : byLeader.entrySet()) {
             if (!line.getValue().isEmpty()) {
                 leaders.add(line.getKey());
             }
@@ -98,7 +98,7 @@ final class WaitingRooms {
         byLeader.values().removeIf(Set::isEmpty);
     }
 
-    private @Nullable Set<Lane> roomOf(Lane lane) {
+    private @Nullable Set<PartitionState> roomOf(PartitionState lane) {
         return switch (lane.wait) {
             case LINGER ->
                 byLingerNanos.computeIfAbsent(lane.settings().lingerNanos(), linger -> new LinkedHashSet<>());

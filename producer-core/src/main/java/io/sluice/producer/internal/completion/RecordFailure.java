@@ -7,7 +7,7 @@ import io.sluice.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** What the records that fail together have in common. Each gets its own {@link DeliveryException} from it. */
-public record Failure(
+public record RecordFailure(
         Reason reason,
         String explanation,
         @Nullable Throwable cause,
@@ -16,22 +16,22 @@ public record Failure(
         int attempts) {
 
     /** The failure of records that no request has carried. */
-    public Failure(Reason reason, String explanation, @Nullable Throwable cause) {
+    public RecordFailure(Reason reason, String explanation, @Nullable Throwable cause) {
         this(reason, explanation, cause, null, Delivery.NOT_WRITTEN, 0);
     }
 
-    public Failure(Reason reason, String explanation) {
+    public RecordFailure(Reason reason, String explanation) {
         this(reason, explanation, null);
     }
 
-    public Failure withBrokerError(@Nullable String name) {
-        return new Failure(reason, explanation, cause, name, delivery, attempts);
+    public RecordFailure withBrokerError(@Nullable String name) {
+        return new RecordFailure(reason, explanation, cause, name, delivery, attempts);
     }
 
     /** The same failure, for a batch with this history. */
-    public Failure after(int attemptsMade, boolean inDoubt) {
+    public RecordFailure after(int attemptsMade, boolean inDoubt) {
         Delivery known = inDoubt ? Delivery.MAYBE_WRITTEN : Delivery.NOT_WRITTEN;
-        return new Failure(reason, explanation, cause, brokerError, known, attemptsMade);
+        return new RecordFailure(reason, explanation, cause, brokerError, known, attemptsMade);
     }
 
     public DeliveryException toException(RecordMetadata record) {

@@ -2,19 +2,20 @@ package io.sluice.producer.internal.accumulator;
 
 import io.sluice.producer.RecordMetadata;
 import io.sluice.producer.TopicPartition;
-import io.sluice.producer.internal.completion.Failure;
-import io.sluice.producer.internal.completion.Outstanding.Cohort;
+import io.sluice.producer.internal.completion.IncompleteBatches.FlushGroup;
+import io.sluice.producer.internal.completion.RecordFailure;
 
 /** An accepted record whose partition cannot be chosen, or found, until metadata arrives. */
-public final class ParkedRecord {
+public final class UnroutedRecord {
     private final TopicQueues topic;
     private final SerializedRecord record;
-    private final Cohort cohort;
+    private final FlushGroup cohort;
     private final long acceptedNanos;
     private final long lookupsBefore;
     private final long paidBytes;
 
-    ParkedRecord(TopicQueues topic, SerializedRecord record, Cohort cohort, long acceptedNanos, long lookupsBefore) {
+    UnroutedRecord(
+            TopicQueues topic, SerializedRecord record, FlushGroup cohort, long acceptedNanos, long lookupsBefore) {
         this.topic = topic;
         this.record = record;
         this.cohort = cohort;
@@ -34,7 +35,7 @@ public final class ParkedRecord {
     }
 
     /** The work for the completion thread, to fail this record. */
-    public Runnable failWith(Failure failure) {
+    public Runnable failWith(RecordFailure failure) {
         return () -> {
             try {
                 topic.context().callbacks().fail(record.future, partition(), failure);
@@ -48,7 +49,7 @@ public final class ParkedRecord {
         return record;
     }
 
-    Cohort cohort() {
+    FlushGroup cohort() {
         return cohort;
     }
 
@@ -67,7 +68,7 @@ public final class ParkedRecord {
 
     void release() {
         QueueContext context = topic.context();
-        context.budget().release(topic.parking().account(), paidBytes);
+        context.budget().release(topic.unrouted().account(), paidBytes);
         context.outstanding().leave(cohort);
     }
 }

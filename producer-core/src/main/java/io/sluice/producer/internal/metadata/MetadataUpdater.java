@@ -3,7 +3,7 @@ package io.sluice.producer.internal.metadata;
 import io.sluice.producer.internal.config.ConnectionSettings;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.connection.ConnectionFailure;
-import io.sluice.producer.internal.connection.Exchange;
+import io.sluice.producer.internal.connection.ResponseHandler;
 import io.sluice.protocol.internal.message.MetadataRequest;
 import io.sluice.protocol.internal.message.MetadataResponse;
 import io.sluice.protocol.internal.wire.ApiKey;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Decides when to send a Metadata request. It asks only about the topics that need it, and backs off while the answers
  * hold no news, so that trouble never becomes a storm of requests. Sender thread only.
  */
-final class Refresher {
+final class MetadataUpdater {
     private static final long NEVER = Long.MAX_VALUE;
 
     /** A request that has gone unanswered this long no longer keeps us from asking another broker. */
@@ -30,7 +30,7 @@ final class Refresher {
     private final Metadata metadata;
     private final long maxAgeNanos;
     private final long rebootstrapAfterNanos;
-    private final Set<TopicView> stale = new LinkedHashSet<>();
+    private final Set<TopicMetadata> stale = new LinkedHashSet<>();
 
     /** A request is wanted even with no topic in it. The first one finds the brokers ahead of the first record. */
     private boolean wantsBrokers = true;
@@ -49,7 +49,7 @@ final class Refresher {
     private long wakeNanos;
     private volatile long answeredNanos;
 
-    Refresher(Settings settings, Brokers brokers, Backoff backoff, Metadata metadata) {
+    MetadataUpdater(Settings settings, Brokers brokers, Backoff backoff, Metadata metadata) {
         this.brokers = brokers;
         this.backoff = backoff;
         this.metadata = metadata;
@@ -65,7 +65,7 @@ final class Refresher {
         return answeredNanos;
     }
 
-    void want(TopicView topic, boolean atOnce) {
+    void want(TopicMetadata topic, boolean atOnce) {
         if (stale.add(topic) || atOnce) {
             wakeNanos = 0;
         }
@@ -78,7 +78,7 @@ final class Refresher {
         wakeNanos = 0;
     }
 
-    void forget(TopicView topic) {
+    void forget(TopicMetadata topic) {
         stale.remove(topic);
     }
 
@@ -129,9 +129,9 @@ final class Refresher {
     private void send(Broker broker, long nowNanos) {
         Lookup lookup = new Lookup(broker, List.copyOf(stale), ++requestsSent, nowNanos);
         List<String> names = new ArrayList<>(stale.size());
-        for (TopicView topic : stale) {
+        for (TopicMetadata topic : stale) {
             names.add(topic.name());
-            topic.queues().parking().onLookupStarted();
+            topic.queues().unrouted().onLookupStarted();
         }
         stale.clear();
         wantsBrokers = false;
@@ -142,13 +142,13 @@ final class Refresher {
     }
 
     /** One request. Once another has taken its place, its answer is too old to use. */
-    private final class Lookup implements Exchange<MetadataResponse> {
+    private final class Lookup implements ResponseHandler<MetadataResponse> {
         private final Broker broker;
-        private final List<TopicView> topics;
+        private final List<TopicMetadata> topics;
         private final long number;
         private final long sentNanos;
 
-        Lookup(Broker broker, List<TopicView> topics, long number, long sentNanos) {
+        Lookup(Broker broker, List<TopicMetadata> topics, long number, long sentNanos) {
             this.broker = broker;
             this.topics = topics;
             this.number = number;

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  * for them. Each belongs to the cohort that was open when it was made. A flush closes that cohort, and is done when it
  * and all before it are empty, however much is sent meanwhile. The monitor guards the counts.
  */
-public final class Outstanding {
+public final class IncompleteBatches {
     /** What was accepted between two flushes. */
-    public static final class Cohort {
+    public static final class FlushGroup {
         private final CompletableFuture<Void> done = new CompletableFuture<>();
         private int members;
         private volatile boolean flushed;
@@ -24,12 +24,12 @@ public final class Outstanding {
         }
     }
 
-    private final ArrayDeque<Cohort> flushing = new ArrayDeque<>();
-    private Cohort open = new Cohort();
+    private final ArrayDeque<FlushGroup> flushing = new ArrayDeque<>();
+    private FlushGroup open = new FlushGroup();
     private volatile boolean closed;
 
     /** Counts a new member, or returns null if the producer is closed. */
-    public synchronized @Nullable Cohort join() {
+    public synchronized @Nullable FlushGroup join() {
         if (closed) {
             return null;
         }
@@ -38,14 +38,14 @@ public final class Outstanding {
     }
 
     /** Counts a new member that takes over records from a present one. */
-    public synchronized Cohort join(Cohort cohort) {
+    public synchronized FlushGroup join(FlushGroup cohort) {
         assert cohort.members > 0 : "joined a cohort that may be done";
         cohort.members++;
         return cohort;
     }
 
-    public void leave(Cohort cohort) {
-        for (Cohort emptied : countOut(cohort)) {
+    public void leave(FlushGroup cohort) {
+        for (FlushGroup emptied : countOut(cohort)) {
             emptied.done.complete(null);
         }
     }
@@ -55,7 +55,7 @@ public final class Outstanding {
         if (open.members > 0) {
             open.flushed = true;
             flushing.add(open);
-            open = new Cohort();
+            open = new FlushGroup();
         }
         return flushing.isEmpty() ? CompletableFuture.completedFuture(null) : flushing.getLast().done;
     }
@@ -74,12 +74,12 @@ public final class Outstanding {
         return open.members == 0 && flushing.isEmpty();
     }
 
-    private synchronized List<Cohort> countOut(Cohort cohort) {
+    private synchronized List<FlushGroup> countOut(FlushGroup cohort) {
         cohort.members--;
         if (!cohort.flushed) {
             return List.of();
         }
-        List<Cohort> emptied = new ArrayList<>(1);
+        List<FlushGroup> emptied = new ArrayList<>(1);
         while (!flushing.isEmpty() && flushing.element().members == 0) {
             emptied.add(flushing.remove());
         }

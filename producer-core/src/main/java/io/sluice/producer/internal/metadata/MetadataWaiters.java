@@ -12,19 +12,22 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The callers that wait for a topic's metadata, or for any sign of life from the cluster. Sender thread only. */
-final class Questions {
+final class MetadataWaiters {
     /** A question about no topic is a health check, which only a request sent after it can answer. */
     private record Question(
-            @Nullable TopicView topic, long requestsBefore, long deadlineNanos, CompletableFuture<List<Node>> answer) {}
+            @Nullable TopicMetadata topic,
+            long requestsBefore,
+            long deadlineNanos,
+            CompletableFuture<List<Node>> answer) {}
 
     private final long maxBlockNanos;
     private final List<Question> open = new ArrayList<>();
 
-    Questions(long maxBlockNanos) {
+    MetadataWaiters(long maxBlockNanos) {
         this.maxBlockNanos = maxBlockNanos;
     }
 
-    void add(@Nullable TopicView topic, long requestsSent, CompletableFuture<List<Node>> answer, long nowNanos) {
+    void add(@Nullable TopicMetadata topic, long requestsSent, CompletableFuture<List<Node>> answer, long nowNanos) {
         open.add(new Question(topic, requestsSent, nowNanos + maxBlockNanos, answer));
     }
 
@@ -32,7 +35,7 @@ final class Questions {
         return open.isEmpty();
     }
 
-    boolean anyAbout(@Nullable TopicView topic) {
+    boolean anyAbout(@Nullable TopicMetadata topic) {
         return !open.isEmpty() && open.stream().anyMatch(question -> Objects.equals(question.topic(), topic));
     }
 
@@ -53,7 +56,7 @@ final class Questions {
                 .forEach(question -> question.answer().complete(nodes));
     }
 
-    void failAbout(TopicView topic, SluiceException cause) {
+    void failAbout(TopicMetadata topic, SluiceException cause) {
         take(question -> topic.equals(question.topic()))
                 .forEach(question -> question.answer().completeExceptionally(cause));
     }
@@ -67,7 +70,7 @@ final class Questions {
             return;
         }
         for (Question question : take(question -> question.deadlineNanos() <= nowNanos)) {
-            TopicView topic = question.topic();
+            TopicMetadata topic = question.topic();
             Throwable cause = connectionFailure != null || topic == null ? connectionFailure : topic.lastError();
             String message = (topic == null ? "No broker answered" : "No metadata came for topic " + topic.name())
                     + " within " + TimeUnit.NANOSECONDS.toMillis(maxBlockNanos) + " ms (max.block.ms)"

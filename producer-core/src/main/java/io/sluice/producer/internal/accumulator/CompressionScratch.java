@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Codec state and scratch space, reused from batch to batch. One thread at a time. */
-final class Workbench implements AutoCloseable {
+final class CompressionScratch implements AutoCloseable {
     private final Map<Codec, Map<Integer, Compressor>> compressorsByLevel = new EnumMap<>(Codec.class);
     private byte[] input = {};
     private byte[] output = {};

@@ -6,13 +6,13 @@ import io.sluice.producer.Reason;
 import io.sluice.producer.internal.accumulator.Batch;
 import io.sluice.producer.internal.accumulator.BatchPreparer;
 import io.sluice.producer.internal.accumulator.BatchSizing;
-import io.sluice.producer.internal.completion.Failure;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.metadata.Backoff;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.metadata.Metadata;
-import io.sluice.producer.internal.metadata.TopicView;
+import io.sluice.producer.internal.metadata.TopicMetadata;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.protocol.internal.message.BrokerEndpoint;
 import io.sluice.protocol.internal.message.ProduceResponse;
@@ -26,29 +26,29 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the sequencer what should become of a batch after an attempt, and does it. */
-final class Reactions {
+final class ProduceResponseHandler {
 
-    private final Lanes lanes;
+    private final PartitionStates lanes;
     private final Scheduler scheduler;
     private final Outcomes outcomes;
     private final Metadata metadata;
     private final Backoff backoff;
     private final BatchPreparer preparer;
     private final ProducerMetrics metrics;
-    private final Consumer<Failure> failProducer;
-    private final Set<TopicView> answeredTopics = new LinkedHashSet<>();
+    private final Consumer<RecordFailure> failProducer;
+    private final Set<TopicMetadata> answeredTopics = new LinkedHashSet<>();
     private final RefusalLog log = new RefusalLog();
     private int requestsInFlight;
 
-    Reactions(
-            Lanes lanes,
+    ProduceResponseHandler(
+            PartitionStates lanes,
             Scheduler scheduler,
             Outcomes outcomes,
             Metadata metadata,
             Backoff backoff,
             BatchPreparer preparer,
             ProducerMetrics metrics,
-            Consumer<Failure> failProducer) {
+            Consumer<RecordFailure> failProducer) {
         this.lanes = lanes;
         this.scheduler = scheduler;
         this.outcomes = outcomes;
@@ -74,7 +74,7 @@ final class Reactions {
     /** Keeps the topics that were just answered for from going idle. No record's outcome should wait for this. */
     void noteUse(long nowNanos) {
         if (!answeredTopics.isEmpty()) {
-            for (TopicView topic : answeredTopics) {
+            for (TopicMetadata topic : answeredTopics) {
                 metadata.touch(topic, nowNanos);
             }
             answeredTopics.clear();
@@ -82,7 +82,7 @@ final class Reactions {
     }
 
     @Nullable
-    Lane laneOf(String topic, int partition) {
+    PartitionState laneOf(String topic, int partition) {
         return lanes.find(topic, partition);
     }
 
@@ -92,7 +92,7 @@ final class Reactions {
         }
     }
 
-    void onUnanswered(Lane lane, Batch batch, ConnectionFailure cause, boolean anyByteSent, long nowNanos) {
+    void onUnanswered(PartitionState lane, Batch batch, ConnectionFailure cause, boolean anyByteSent, long nowNanos) {
         Verdict verdict = lane.sequencer.onUnanswered(batch, anyByteSent);
         lane.lastError = cause;
         if (verdict == Verdict.OUT_OF_RETRIES) {
@@ -105,10 +105,15 @@ final class Reactions {
     }
 
     void onAnswer(
-            Lane lane, Batch batch, ProduceResponse.Partition answer, Broker broker, short version, long nowNanos) {
+            PartitionState lane,
+            Batch batch,
+            ProduceResponse.Partition answer,
+            Broker broker,
+            short version,
+            long nowNanos) {
         answeredTopics.add(lane.topic);
         boolean wasInDoubt = batch.isInDoubt();
-        Map<Integer, Failure> named = namedRecords(batch, answer, broker);
+        Map<Integer, RecordFailure> named = namedRecords(batch, answer, broker);
         Verdict verdict = lane.sequencer.onAnswer(
                 batch,
                 new Answer(answer.errorCode(), version, answer.baseOffset(), answer.logStartOffset(), named.size()));
@@ -126,17 +131,17 @@ final class Reactions {
     }
 
     /** Splits a batch that is over the topic's limit into parts that should be under it. */
-    void splitToFit(Lane lane, Batch batch, long nowNanos) {
+    void splitToFit(PartitionState lane, Batch batch, long nowNanos) {
         split(lane, batch, lane.queue.topic().sizing().partsFor(batch.wireBytes()), nowNanos);
     }
 
     private void onRefused(
-            Lane lane,
+            PartitionState lane,
             Batch batch,
             Verdict verdict,
             BrokerError error,
             ProduceResponse.Partition answer,
-            Map<Integer, Failure> named,
+            Map<Integer, RecordFailure> named,
             long nowNanos) {
         if (verdict != Verdict.RESEND_IN_TURN) {
             lane.lastError = error;
@@ -161,7 +166,7 @@ final class Reactions {
             case FAIL_PRODUCER -> {
                 outcomes.fail(lane, batch, error.toFailure(), nowNanos);
                 String explanation = "the producer can send nothing more, so close it: " + error.getMessage();
-                failProducer.accept(new Failure(Reason.PRODUCER_FAILED, explanation, error)
+                failProducer.accept(new RecordFailure(Reason.PRODUCER_FAILED, explanation, error)
                         .withBrokerError(error.code().name()));
             }
             case RESEND_IN_TURN -> metrics.topic(lane.topic.name()).batchRetried(batch.recordCount(), nowNanos);
@@ -169,7 +174,7 @@ final class Reactions {
         }
     }
 
-    private void splitAfter(BrokerError error, Lane lane, Batch batch, long nowNanos) {
+    private void splitAfter(BrokerError error, PartitionState lane, Batch batch, long nowNanos) {
         if (error.code() == ErrorCode.MESSAGE_TOO_LARGE) {
             BatchSizing sizing = lane.queue.topic().sizing();
             sizing.onRefused(batch.wireBytes());
@@ -179,13 +184,13 @@ final class Reactions {
         }
     }
 
-    private void split(Lane lane, Batch batch, int parts, long nowNanos) {
+    private void split(PartitionState lane, Batch batch, int parts, long nowNanos) {
         metrics.topic(lane.topic.name()).batchSplit(nowNanos);
         lane.sequencer.replace(batch, preparer.split(batch, parts));
     }
 
     /** The batches that were in flight together share one pause. */
-    private void backOff(Lane lane, Batch batch, long nowNanos) {
+    private void backOff(PartitionState lane, Batch batch, long nowNanos) {
         metrics.topic(lane.topic.name()).batchRetried(batch.recordCount(), nowNanos);
         if (nowNanos >= lane.backoffEndNanos) {
             lane.backoffEndNanos = backoff.endNanos(lane.setbacks, nowNanos);
@@ -193,12 +198,12 @@ final class Reactions {
         }
     }
 
-    private static boolean followHint(Lane lane, ProduceResponse.@Nullable CurrentLeader hint) {
+    private static boolean followHint(PartitionState lane, ProduceResponse.@Nullable CurrentLeader hint) {
         return hint != null && lane.topic.acceptHint(lane.partition(), hint.leaderId(), hint.leaderEpoch());
     }
 
-    private static Failure outOfRetries(Throwable cause) {
-        return new Failure(
+    private static RecordFailure outOfRetries(Throwable cause) {
+        return new RecordFailure(
                         Reason.RETRIES_EXHAUSTED,
                         "the retries setting allows no further attempt; last error: " + cause.getMessage(),
                         cause)
@@ -212,14 +217,15 @@ final class Reactions {
         return ofRecord != null ? ofRecord : answer.errorMessage();
     }
 
-    private static Map<Integer, Failure> namedRecords(Batch batch, ProduceResponse.Partition answer, Broker broker) {
+    private static Map<Integer, RecordFailure> namedRecords(
+            Batch batch, ProduceResponse.Partition answer, Broker broker) {
         if (answer.recordErrors().isEmpty()) {
             return Map.of();
         }
-        Map<Integer, Failure> named = new HashMap<>();
+        Map<Integer, RecordFailure> named = new HashMap<>();
         for (ProduceResponse.RecordError bad : answer.recordErrors()) {
             if (bad.batchIndex() >= 0 && bad.batchIndex() < batch.recordCount()) {
-                Failure failure = new BrokerError(broker, answer.errorCode(), bad.message()).toFailure();
+                RecordFailure failure = new BrokerError(broker, answer.errorCode(), bad.message()).toFailure();
                 named.put(bad.batchIndex(), failure.after(batch.attempts(), false));
             }
         }

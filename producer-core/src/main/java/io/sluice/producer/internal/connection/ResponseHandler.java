@@ -7,7 +7,7 @@ package io.sluice.producer.internal.connection;
  * expects none ends in exactly one of {@link #onWritten} and {@link #onFailure}. Any of the three means that the
  * connection has let go of the request's buffers.
  */
-public interface Exchange<R> {
+public interface ResponseHandler<R> {
     /** The whole frame has been written. Comes before any response. */
     default void onWritten(long nowNanos) {}
 

@@ -14,7 +14,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** What the producer believes about one topic, pieced together from answers that may be stale. Sender thread only. */
-public final class TopicView {
+public final class TopicMetadata {
     private static final int NONE = -1;
 
     /** Before Kafka 2.8 a stale broker and a topic made again with fewer partitions look alike. The stale one passes. */
@@ -29,7 +29,7 @@ public final class TopicView {
     private int[] leaderEpochs = {};
     private @Nullable BrokerError lastError;
 
-    TopicView(TopicQueues queues) {
+    TopicMetadata(TopicQueues queues) {
         this.queues = queues;
     }
 
