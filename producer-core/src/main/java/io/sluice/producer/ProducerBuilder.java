@@ -71,6 +71,11 @@ public final class ProducerBuilder {
         return set("client.id", id);
     }
 
+    /** Sets {@code allow.auto.create.topics}. */
+    public ProducerBuilder allowAutoCreateTopics(boolean allowed) {
+        return set("allow.auto.create.topics", allowed);
+    }
+
     /** Sets {@code acks}. Anything but {@code ALL} turns idempotence off. */
     public ProducerBuilder acks(Acks acks) {
         return set("acks", acks.value);

@@ -67,6 +67,7 @@ public final class ProducerConfig {
             PARTITIONER_ADAPTIVE_PARTITIONING_ENABLE_CONFIG;
 
     // Settings that only Sluice has.
+    public static final String ALLOW_AUTO_CREATE_TOPICS_CONFIG = "allow.auto.create.topics";
     public static final String ENABLE_GAPLESS_GUARANTEE_CONFIG = "enable.gapless.guarantee";
     public static final String KEY_PARTITIONS_CONFIG = "key.partitions";
     public static final String NEW_PARTITION_DELAY_MS_CONFIG = "new.partition.delay.ms";

@@ -1,5 +1,7 @@
 package io.sluice.producer.internal.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.sluice.compression.internal.Codec;
 import java.util.List;
 import java.util.Objects;
@@ -32,7 +34,7 @@ public final class BatchSettings {
             "max.request.size",
             Type.intAtLeast(0),
             1_048_576,
-            "The most bytes of records in one request. A record that is larger before compression fails.");
+            "The most bytes of records in one request. A record that is larger before compression fails. Unset, batches share a request only up to 1046528 bytes in all, the most that Azure Event Hubs takes.");
     static final Setting<Codec> COMPRESSION_TYPE = ROWS.honoured(
             "compression.type",
             Type.choice(
@@ -60,7 +62,23 @@ public final class BatchSettings {
         ROWS.alias("compression.codec", COMPRESSION_TYPE);
     }
 
+    /** Azure Event Hubs closes the connection on a larger request. */
+    private static final int PORTABLE_REQUEST_BYTES = 1_046_528;
+    /** More than the fixed fields of a Produce request and its header take in any version. */
+    private static final int FIXED_FIELD_BYTES = 64;
+
     private BatchSettings() {}
+
+    /**
+     * How far a Produce request is filled: its batches, with their topic names and partition fields, stay within this
+     * many bytes. A batch that is alone in its request may be larger, up to {@link #MAX_REQUEST_SIZE}.
+     */
+    public static int requestFillBytes(Settings settings) {
+        if (settings.isSet(MAX_REQUEST_SIZE)) return settings.get(MAX_REQUEST_SIZE);
+        String transactionalId = Objects.requireNonNullElse(settings.orNull(DeliverySettings.TRANSACTIONAL_ID), "");
+        int idBytes = settings.clientId().getBytes(UTF_8).length + transactionalId.getBytes(UTF_8).length;
+        return PORTABLE_REQUEST_BYTES - FIXED_FIELD_BYTES - idBytes;
+    }
 
     private static final class GzipLevel extends Type<Integer> {
         @Override

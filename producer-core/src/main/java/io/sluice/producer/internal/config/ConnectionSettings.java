@@ -76,6 +76,11 @@ public final class ConnectionSettings {
             Type.BOOLEAN,
             true,
             "If a known broker's address answers for another cluster, the producer goes back to `bootstrap.servers`; only those may lead to a new cluster.");
+    public static final Setting<Boolean> ALLOW_AUTO_CREATE_TOPICS = ROWS.honoured(
+            "allow.auto.create.topics",
+            Type.BOOLEAN,
+            true,
+            "Whether a broker with `auto.create.topics.enable` may create a topic because this producer asks for it. Apache's producer always lets it.");
 
     static {
         ROWS.noEffect(

@@ -12,7 +12,7 @@ import org.slf4j.Logger;
 final class UnknownKeys {
     /** Keys that share a file with a producer's, but are meant for consumers, admin tools, registries or frameworks. */
     private static final Pattern FOR_OTHERS = Pattern.compile(
-            "(allow\\.auto\\.create|auto|avro|basic\\.auth|bearer\\.auth|config\\.providers|fetch|group|internal|json|latest|max\\.poll|"
+            "(auto|avro|basic\\.auth|bearer\\.auth|config\\.providers|fetch|group|internal|json|latest|max\\.poll|"
                     + "normalize|opentelemetry|protobuf|schema|share|sluice|specific|spring|use|(key|value)\\.(subject|deserializer))\\..*"
                     + "|bootstrap\\.controllers|check\\.crcs|default\\.api\\.timeout\\.ms|enable\\.auto\\.commit|enable\\.partition\\.eof|exclude\\.internal\\.topics|"
                     + "heartbeat\\.interval\\.ms|isolation\\.level|(key|value)\\.deserializer|max\\.partition\\.fetch\\.bytes|"

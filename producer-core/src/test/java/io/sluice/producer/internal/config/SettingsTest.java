@@ -147,6 +147,7 @@ class SettingsTest {
     void keysOfConsumersAndRegistriesPassQuietly() {
         Set<String> keys = new HashSet<>(org.apache.kafka.clients.consumer.ConsumerConfig.configNames());
         keys.removeAll(org.apache.kafka.clients.producer.ProducerConfig.configNames());
+        keys.remove("allow.auto.create.topics");
         keys.addAll(List.of(
                 "schema.registry.url",
                 "basic.auth.user.info",
@@ -232,6 +233,17 @@ class SettingsTest {
                         .forTopic("t")
                         .deliveryTimeoutNanos())
                 .isEqualTo(2_147_483_647_000_000L);
+    }
+
+    @Test
+    void requestsAreFilledToWhatEventHubsTakesUnlessTheirSizeIsSet() {
+        Settings longIds = settings("transactional.id=" + "t".repeat(5_000));
+
+        assertThat(BatchSettings.requestFillBytes(settings())).isBetween(1_046_000, 1_046_528 - 40);
+        assertThat(BatchSettings.requestFillBytes(longIds)).isLessThan(1_046_528 - 10_000);
+        assertThat(longIds.get(BatchSettings.MAX_REQUEST_SIZE)).isEqualTo(1_048_576);
+        assertThat(BatchSettings.requestFillBytes(settings("max.request.size=1048576")))
+                .isEqualTo(1_048_576);
     }
 
     @Test
