@@ -104,6 +104,7 @@ class MessagesAgainstApacheTest {
 
     @Test
     void errorCodesHaveApachesNamesAndRetriability() {
+        assertThat(ErrorCode.values()).hasSameSizeAs(Errors.values());
         assertThat(ErrorCode.values()).allSatisfy(ours -> {
             Errors theirs = Errors.forCode(ours.code());
             assertThat(ours.name()).isEqualTo(theirs.name());
