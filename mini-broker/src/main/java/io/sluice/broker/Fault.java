@@ -2,6 +2,7 @@ package io.sluice.broker;
 
 import io.sluice.broker.internal.fault.Rule;
 import io.sluice.broker.internal.net.NetworkLoop;
+import java.time.Duration;
 
 /** A fault that has been armed. Closing it clears it, so one that lasts can be scoped by try-with-resources. */
 public final class Fault implements AutoCloseable {
@@ -36,6 +37,13 @@ public final class Fault implements AutoCloseable {
     /** Strikes no more requests, and lets those that it holds go on. */
     public void clear() {
         loop.run(core -> core.faults().clear(rule));
+    }
+
+    /** {@linkplain #clear Clears} the fault once this much time has passed from now, and returns it at once. */
+    public Fault clearAfter(Duration time) {
+        Checks.notNegative("The time", time);
+        loop.run(core -> core.faults().clearAfter(rule, time));
+        return this;
     }
 
     /** Clears the fault, if its broker is still there. */

@@ -21,6 +21,7 @@ import java.util.Set;
  * the oldest that is aimed at it.
  */
 public final class FutureRequests {
+    private static final int MAX_MESSAGE_CHARS = 1000;
     private static final Set<ApiKey> AIMED_BY_TOPIC = Set.of(
             ApiKey.PRODUCE,
             ApiKey.FETCH,
@@ -75,6 +76,34 @@ public final class FutureRequests {
         return new FutureRequests(loop, target.forPartition(topic, partition), count);
     }
 
+    /**
+     * Only the requests of a version above this one. With {@link #disconnect} or {@link #reset} that includes ApiVersions
+     * requests too new for the node, which are otherwise answered with {@code UNSUPPORTED_VERSION}.
+     */
+    public FutureRequests aboveVersion(int version) {
+        return new FutureRequests(
+                loop, target.aboveVersion(Checks.within("The version", version, 0, Short.MAX_VALUE)), count);
+    }
+
+    /** Only the requests of more than this many bytes, counting the header but not the length in front of it. */
+    public FutureRequests largerThan(int bytes) {
+        return new FutureRequests(
+                loop, target.largerThan(Checks.within("The size", bytes, 0, Integer.MAX_VALUE)), count);
+    }
+
+    /**
+     * Only the requests with which a connection that has logged in does so again (KIP-368).
+     *
+     * @throws IllegalArgumentException unless the API is SaslHandshake or SaslAuthenticate
+     */
+    public FutureRequests reloginsOnly() {
+        if (target.api() != ApiKey.SASL_HANDSHAKE && target.api() != ApiKey.SASL_AUTHENTICATE) {
+            throw new IllegalArgumentException(
+                    target.api() + " is no part of a login; use SASL_HANDSHAKE or SASL_AUTHENTICATE");
+        }
+        return new FutureRequests(loop, target.reloginsOnly(), count);
+    }
+
     /** Answers with an error, and appends nothing. */
     public Fault failWith(KafkaError error) {
         requireNonNull(error, "error");
@@ -85,6 +114,34 @@ public final class FutureRequests {
     public Fault appendThenFailWith(KafkaError error) {
         requireNonNull(error, "error");
         return arm(new Effect.Fail(error.code(), true));
+    }
+
+    /** Answers with an error code, which need not be one that Kafka has, and appends nothing. */
+    public Fault failWithCode(int errorCode) {
+        return arm(new Effect.Fail(checkCode(errorCode), false));
+    }
+
+    /** Appends, and answers all the same with an error code, which need not be one that Kafka has. */
+    public Fault appendThenFailWithCode(int errorCode) {
+        return arm(new Effect.Fail(checkCode(errorCode), true));
+    }
+
+    /**
+     * Answers {@code SASL_AUTHENTICATION_FAILED} with this message, whatever the credentials, and closes the connection.
+     *
+     * @throws IllegalArgumentException unless the API is SaslAuthenticate, or if the message is over 1,000 characters
+     */
+    public Fault refuseLogin(String message) {
+        Checks.within("The message's length", requireNonNull(message, "message").length(), 0, MAX_MESSAGE_CHARS);
+        if (target.api() != ApiKey.SASL_AUTHENTICATE) {
+            throw new IllegalArgumentException(target.api() + " cannot refuse a login; use SASL_AUTHENTICATE");
+        }
+        return arm(new Effect.RefuseLogin(message));
+    }
+
+    /** Resets the connection (TCP RST), and appends nothing. */
+    public Fault reset() {
+        return arm(new Effect.Reset());
     }
 
     /** Closes the connection, and appends nothing. */
@@ -137,9 +194,19 @@ public final class FutureRequests {
         return arm(new Effect.CutResponse());
     }
 
-    /** Answers with a throttle time, and does not read the connection for that long, as Kafka does over a quota. */
+    /**
+     * Answers with a throttle time, and does not read the connection for that long, as Kafka does over a quota. Below
+     * Produce 6 it waits first and then answers, as brokers of that age did.
+     */
     public Fault throttle(Duration time) {
         return arm(new Effect.Throttle(Checks.notNegative("The throttle time", time)));
+    }
+
+    private static short checkCode(int errorCode) {
+        if (errorCode == 0) {
+            throw new IllegalArgumentException("The error code is 0, which means success; choose another");
+        }
+        return (short) Checks.within("The error code", errorCode, Short.MIN_VALUE, Short.MAX_VALUE);
     }
 
     private Fault arm(Effect effect) {

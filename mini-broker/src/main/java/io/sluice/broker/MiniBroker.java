@@ -324,6 +324,23 @@ public final class MiniBroker implements AutoCloseable {
         loop.run(core -> core.cluster().topics().get(topic).partitions().forEach(Partition::forgetProducers));
     }
 
+    /**
+     * Runs the check that Kafka runs every ten minutes: the topic forgets each producer whose last batch has timestamps
+     * over a day old, however lately that batch was written.
+     */
+    public void expireProducers(String topic) {
+        loop.run(core -> core.cluster().topics().get(topic).partitions().forEach(Partition::expireProducers));
+    }
+
+    /**
+     * Sets the feature {@code transaction.version} to 1 or 2 while the cluster runs. From then on nodes report that level
+     * even where {@link #capVersion} has taken away the requests that it needs.
+     */
+    public void finalizeTransactionVersion(int version) {
+        Checks.within("The transaction version", version, 1, 2);
+        loop.run(core -> core.cluster().finalizeTransactionVersion(version));
+    }
+
     /** Aborts the id's open transaction and fences its producer, as {@code transaction.timeout.ms} would. */
     public void timeOutTransaction(String transactionalId) {
         loop.run(core -> core.transactions().timeOut(transactionalId));

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -128,6 +129,21 @@ public final class MiniBrokerBuilder {
         return this;
     }
 
+    /** Whether Produce requests with {@code acks=0} are answered, as Azure Event Hubs can do. False unless set. */
+    public MiniBrokerBuilder answerAcksZero(boolean enabled) {
+        cluster.answerAcksZero = enabled;
+        return this;
+    }
+
+    /**
+     * Drops connections that have been idle this long without telling the client, as some load balancers do: they stay
+     * open, and are never answered again. Unless set, or if zero, none are dropped.
+     */
+    public MiniBrokerBuilder silenceIdleConnections(Duration idleTime) {
+        cluster.silenceAfterIdle = Checks.notNegative("The idle time", idleTime);
+        return this;
+    }
+
     /**
      * The heap that all topics' records may take. Beyond it the oldest are dropped, with a warning. Unless set it is 256
      * MiB, or a quarter of the JVM's heap if that is less.
@@ -202,7 +218,7 @@ public final class MiniBrokerBuilder {
         List<String> offered = mechanisms.isEmpty() && !passwords.isEmpty() ? Access.MECHANISMS : mechanisms;
         checkConflicts(offered);
         ClusterOptions options = cluster.copy();
-        options.seed = System.nanoTime();
+        options.seed = ThreadLocalRandom.current().nextLong();
         ClusterCore core = new ClusterCore(options);
         core.access().requireLogin(offered, sessionLifetime);
         passwords.forEach(core.access()::setPassword);

@@ -6,7 +6,9 @@ import io.sluice.broker.internal.cluster.ClusterView.NodeView;
 import io.sluice.broker.internal.log.Memory;
 import io.sluice.broker.internal.log.StoredBatch;
 import io.sluice.protocol.internal.wire.ErrorCode;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -15,27 +17,56 @@ import java.util.function.BiConsumer;
 
 /** The nodes and the topics on them. It plays the controller, which never fails and needs no time to act. */
 public final class Cluster {
-    /** The id that metadata reports. */
-    public static final String ID = "c2x1aWNlLW1pbmktYnJrcg";
-
     private final ClusterOptions options;
     private final Scheduler scheduler;
     private final SplittableRandom random;
+    private final String id;
     private final List<Node> nodes = new ArrayList<>();
     private final Topics topics = new Topics(this);
     private final Memory memory = new Memory();
     private final MemoryCap memoryCap;
     private final CoordinatorMemory coordinatorMemory = new CoordinatorMemory();
     private final List<BiConsumer<Partition, StoredBatch>> appendListeners = new ArrayList<>();
+    private long nextProducerId;
+    private int finalizedTransactionVersion; // 0 until it is finalized by hand
+    private long featuresEpoch = 1;
 
     public Cluster(ClusterOptions options) {
         this.options = options;
         this.scheduler = new Scheduler(options.wallClock);
         this.random = new SplittableRandom(options.seed);
+        // A client that outlives a cluster must not share a producer id with a client of its replacement.
+        this.nextProducerId = random.nextLong(1L << 48);
+        this.id = textOf(newId());
         this.memoryCap = new MemoryCap(memory, options.maxStoredBytes, topics);
         for (int id = 0; id < options.nodes; id++) {
             nodes.add(new Node(id, options.racks.isEmpty() ? null : options.racks.get(id)));
         }
+    }
+
+    /** The cluster id that metadata reports. */
+    public String id() {
+        return id;
+    }
+
+    public long newProducerId() {
+        return nextProducerId++;
+    }
+
+    /** Sets the feature {@code transaction.version}, which every node then reports whatever versions it offers. */
+    public void finalizeTransactionVersion(int level) {
+        finalizedTransactionVersion = level;
+        featuresEpoch++;
+    }
+
+    /** The level of {@code transaction.version} on a node that does, or does not, offer the requests of level 2. */
+    public int transactionVersion(boolean offersLevelTwo) {
+        if (finalizedTransactionVersion > 0) return finalizedTransactionVersion;
+        return offersLevelTwo ? options.transactionVersion : 1;
+    }
+
+    public long featuresEpoch() {
+        return featuresEpoch;
     }
 
     public ClusterOptions options() {
@@ -112,6 +143,13 @@ public final class Cluster {
     void onAppend(Partition partition, StoredBatch batch) {
         appendListeners.forEach(listener -> listener.accept(partition, batch));
         memoryCap.enforce();
+    }
+
+    private static String textOf(UUID id) {
+        ByteBuffer bytes = ByteBuffer.allocate(2 * Long.BYTES)
+                .putLong(id.getMostSignificantBits())
+                .putLong(id.getLeastSignificantBits());
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes.array());
     }
 
     private void refreshPartitions() {

@@ -33,12 +33,18 @@ public final class ClusterOptions {
     /** The time between the decision to end a transaction and the writing of its markers. */
     public Duration markerDelay = Duration.ZERO;
 
+    /** Whether Produce requests with {@code acks=0} are answered. Kafka does not answer them. */
+    public boolean answerAcksZero;
+
+    /** How long a connection may be idle before it goes silent for good, or zero for no limit. */
+    public Duration silenceAfterIdle = Duration.ZERO;
+
     public long maxStoredBytes = 256L << 20;
 
     /** The most that one batch may hold once it is decompressed. */
     public int maxDecompressedBytes = 32 << 20;
 
-    /** Decides topic ids and member ids. */
+    /** Decides the ids of the cluster, its topics, producers and group members. */
     public long seed;
 
     /** Turns the core's nanoseconds into milliseconds since 1970. */
@@ -56,6 +62,8 @@ public final class ClusterOptions {
         copy.maxReplicaLag = maxReplicaLag;
         copy.transactionVersion = transactionVersion;
         copy.markerDelay = markerDelay;
+        copy.answerAcksZero = answerAcksZero;
+        copy.silenceAfterIdle = silenceAfterIdle;
         copy.maxStoredBytes = maxStoredBytes;
         copy.maxDecompressedBytes = maxDecompressedBytes;
         copy.seed = seed;

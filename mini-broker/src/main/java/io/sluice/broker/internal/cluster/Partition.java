@@ -141,6 +141,12 @@ public final class Partition {
         replicas.forEach(replica -> replica.log.forgetProducers());
     }
 
+    /** Runs Kafka's periodic check now: producers whose last batch has timestamps over a day old are forgotten. */
+    public void expireProducers() {
+        long nowMillis = cluster.scheduler().wallClockMillis();
+        replicas.forEach(replica -> replica.log.expireProducers(nowMillis));
+    }
+
     public PartitionView view() {
         return new PartitionView(
                 index,

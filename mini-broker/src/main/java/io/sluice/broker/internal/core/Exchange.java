@@ -2,6 +2,7 @@ package io.sluice.broker.internal.core;
 
 import io.sluice.broker.internal.base.Refusal;
 import io.sluice.broker.internal.base.Scheduler;
+import io.sluice.broker.internal.fault.Arrival;
 import io.sluice.broker.internal.fault.Effect;
 import io.sluice.broker.internal.fault.Rule;
 import io.sluice.broker.internal.fault.Target;
@@ -9,17 +10,24 @@ import io.sluice.broker.internal.handler.Call;
 import io.sluice.broker.internal.handler.Handler;
 import io.sluice.protocol.internal.message.Frames;
 import io.sluice.protocol.internal.message.Response;
+import io.sluice.protocol.internal.message.SaslAuthenticateResponse;
+import io.sluice.protocol.internal.wire.ApiKey;
+import io.sluice.protocol.internal.wire.ErrorCode;
 import java.time.Duration;
 import java.util.function.Consumer;
 
 /** One request on its way to its handler and back, through whatever fault strikes it. */
 final class Exchange {
+    /** From this version of Produce on, the client does the waiting for a throttle (KIP-219). */
+    private static final int FIRST_PRODUCE_THROTTLED_BY_CLIENT = 6;
+
     private final NodeServer server;
     private final Scheduler scheduler;
     private final NodeServer.Life life;
     private final Session session;
     private final Call call;
     private final Handler handler;
+    private short unknownErrorCode = ErrorCode.UNKNOWN_SERVER_ERROR.code();
 
     Exchange(NodeServer server, Session session, Call call, Handler handler) {
         this.server = server;
@@ -30,10 +38,8 @@ final class Exchange {
         this.handler = handler;
     }
 
-    void begin() {
-        Rule rule = server.services
-                .faults()
-                .strike(call.header().apiKey(), call.node().id(), handler::mentions);
+    void begin(Arrival request) {
+        Rule rule = server.services.faults().strike(request, handler::mentions);
         if (rule == null) {
             carryOut();
         } else {
@@ -47,6 +53,11 @@ final class Exchange {
             fail(fail, rule.target());
         } else if (effect instanceof Effect.Disconnect disconnect) {
             insteadOfAnswer(disconnect.applied(), session::close);
+        } else if (effect instanceof Effect.Reset) {
+            session.reset();
+        } else if (effect instanceof Effect.RefuseLogin refusal) {
+            answer(new SaslAuthenticateResponse(
+                    ErrorCode.SASL_AUTHENTICATION_FAILED, refusal.message(), new byte[0], 0));
         } else if (effect instanceof Effect.GoSilent silence) {
             insteadOfAnswer(silence.applied(), session::goSilent);
         } else if (effect instanceof Effect.Delay delay && delay.applied()) {
@@ -62,15 +73,24 @@ final class Exchange {
         } else if (effect instanceof Effect.CutResponse) {
             carryOut(this::answerHalf);
         } else if (effect instanceof Effect.Throttle throttle) {
-            call.throttle(throttle.time());
-            carryOut(response -> answer(response, () -> after(throttle.time(), session::finishRequest)));
+            throttle(throttle.time());
         } else {
             assert effect instanceof Effect.CutRequest : "no case for " + effect;
             session.close();
         }
     }
 
+    private void throttle(Duration time) {
+        call.throttle(time);
+        if (call.header().apiKey() == ApiKey.PRODUCE && call.header().version() < FIRST_PRODUCE_THROTTLED_BY_CLIENT) {
+            carryOut(response -> after(time, () -> answer(response)));
+        } else {
+            carryOut(response -> answer(response, () -> after(time, session::finishRequest)));
+        }
+    }
+
     private void fail(Effect.Fail fail, Target target) {
+        if (fail.error() == ErrorCode.UNKNOWN_SERVER_ERROR) unknownErrorCode = fail.code();
         if (fail.applied()) {
             carryOut(response -> answer(handler.spoil(response, target, fail.error())));
         } else if (target.topic() != null) {
@@ -104,7 +124,7 @@ final class Exchange {
     }
 
     private void answer(Response response, Runnable goOn) {
-        if (handler.isAnswered()) session.send(Frames.response(call.header(), response));
+        if (handler.isAnswered()) session.send(Frames.response(call.header(), response, unknownErrorCode));
         if (handler.endsConnection(response)) {
             session.close();
         } else {

@@ -14,6 +14,11 @@ public interface Peer {
     /** The node ends the connection, after what it has sent. */
     void close();
 
+    /** The node ends the connection with a TCP reset, which may discard what it has sent. */
+    default void reset() {
+        close();
+    }
+
     /** {@link Session#wantsInput} may have become true. */
     default void resume() {}
 

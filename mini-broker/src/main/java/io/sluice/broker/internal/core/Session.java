@@ -1,17 +1,20 @@
 package io.sluice.broker.internal.core;
 
 import io.sluice.broker.internal.base.Scheduler;
+import io.sluice.broker.internal.fault.Arrival;
+import io.sluice.broker.internal.fault.Effect;
+import io.sluice.broker.internal.fault.Rule;
 import io.sluice.broker.internal.handler.Call;
 import io.sluice.broker.internal.handler.Handlers;
 import io.sluice.broker.internal.message.dispatch.Requests;
 import io.sluice.broker.internal.security.Login;
-import io.sluice.protocol.internal.message.ApiVersionsResponse;
 import io.sluice.protocol.internal.message.Frames;
 import io.sluice.protocol.internal.message.RequestHeader;
 import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.MalformedMessageException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.LoggerFactory;
 
 /** One connection to one node. As in Kafka, a request is not begun until the one before it has been answered. */
@@ -32,19 +35,26 @@ public final class Session {
     private State state = State.READY;
     private boolean working;
     private boolean peerGone;
+    private long lastActiveNanos;
 
     Session(NodeServer server, Peer peer) {
         this.server = server;
         this.scheduler = server.services.scheduler();
         this.peer = peer;
         this.login = new Login(server.services.access(), scheduler, peer::certifiedUser);
+        this.lastActiveNanos = scheduler.nowNanos();
     }
 
     /** Takes a request, without its length. It may be called at any time: requests wait for their turn. */
     public void receive(ByteBuffer frame) {
         if (state == State.SILENT || state == State.CLOSED) return;
-        inbox.add(frame);
-        work();
+        if (hasBeenIdleTooLong()) {
+            goSilent();
+        } else {
+            lastActiveNanos = scheduler.nowNanos();
+            inbox.add(frame);
+            work();
+        }
         scheduler.advance(scheduler.nowNanos());
     }
 
@@ -64,9 +74,8 @@ public final class Session {
     }
 
     /** Half of a request has come: a fault may cut the connection here. */
-    public void onHalfRequest(ApiKey api) {
-        if (state != State.READY
-                || !server.services.faults().cutsUnread(api, server.node().id())) return;
+    public void onHalfRequest(ApiKey api, short version, int sizeBytes) {
+        if (state != State.READY || !server.services.faults().cutsUnread(arrival(api, version, sizeBytes))) return;
         server.count(api);
         close();
     }
@@ -88,6 +97,7 @@ public final class Session {
     void finishRequest() {
         if (state != State.BUSY) return;
         state = State.READY;
+        lastActiveNanos = scheduler.nowNanos();
         if (!working) continueSoon();
     }
 
@@ -105,6 +115,12 @@ public final class Session {
         server.sessions.remove(this);
     }
 
+    void reset() {
+        if (isConnected()) peer.reset();
+        peerGone = true;
+        close();
+    }
+
     void continueSoon() {
         scheduler.soon(() -> {
             work();
@@ -114,6 +130,18 @@ public final class Session {
 
     private boolean isConnected() {
         return !peerGone && state != State.CLOSED;
+    }
+
+    private boolean hasBeenIdleTooLong() {
+        long limitNanos = TimeUnit.NANOSECONDS.convert(server.services.cluster().options().silenceAfterIdle);
+        return limitNanos > 0
+                && state == State.READY
+                && inbox.isEmpty()
+                && scheduler.nowNanos() - lastActiveNanos >= limitNanos;
+    }
+
+    private Arrival arrival(ApiKey api, short version, int sizeBytes) {
+        return new Arrival(api, server.node().id(), version, sizeBytes, login.hasSucceeded());
     }
 
     private void work() {
@@ -130,8 +158,10 @@ public final class Session {
     }
 
     private void begin(ByteBuffer frame) {
+        int sizeBytes = frame.remaining();
         RequestHeader header = Frames.readRequestHeader(frame);
         ApiKey api = header.apiKey();
+        Arrival arrival = arrival(api, header.version(), sizeBytes);
         server.count(api);
         if (!login.permits(api)) {
             dismiss(api + " came without a current SASL login");
@@ -139,12 +169,22 @@ public final class Session {
             Call call = new Call(server.services, server.node(), server.versions(), header, login, peer.host());
             Exchange exchange = new Exchange(server, this, call, Handlers.of(Requests.read(header, frame), call));
             state = State.BUSY;
-            exchange.begin();
+            exchange.begin(arrival);
         } else if (api == ApiKey.API_VERSIONS) {
-            ApiVersionsResponse refusal = server.versions().refuseApiVersions();
-            send(Frames.response(header, refusal));
+            refuseApiVersions(header, arrival);
         } else {
             dismiss("Version " + header.version() + " of " + api + " is not offered");
+        }
+    }
+
+    private void refuseApiVersions(RequestHeader header, Arrival arrival) {
+        Rule fault = server.services.faults().strikeTooNew(arrival);
+        if (fault == null) {
+            send(Frames.response(header, server.versions().refuseApiVersions()));
+        } else if (fault.effect() instanceof Effect.Reset) {
+            reset();
+        } else {
+            close();
         }
     }
 

@@ -1,7 +1,7 @@
 package io.sluice.broker.internal.fault;
 
 import io.sluice.broker.internal.base.Scheduler;
-import io.sluice.protocol.internal.wire.ApiKey;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -30,15 +30,19 @@ public final class Faults {
         rule.held.clear();
     }
 
+    public void clearAfter(Rule rule, Duration time) {
+        scheduler.after(time, () -> clear(rule));
+    }
+
     public void clearAll() {
         List.copyOf(rules).forEach(this::clear);
     }
 
     /** The fault that strikes a request, which is counted as a hit. */
-    public @Nullable Rule strike(ApiKey api, int node, Predicate<Target> requestMentions) {
+    public @Nullable Rule strike(Arrival request, Predicate<Target> requestMentions) {
         for (Rule rule : rules) {
             Target target = rule.target();
-            if (isArmedFor(rule, api, node) && (target.topic() == null || requestMentions.test(target))) {
+            if (isArmedFor(rule, request) && (target.topic() == null || requestMentions.test(target))) {
                 return hit(rule);
             }
         }
@@ -49,9 +53,9 @@ public final class Faults {
      * Whether a request of which only the start has come is to be cut, which is counted as a hit. A fault that names a
      * topic cannot tell yet, and strikes once the request is whole.
      */
-    public boolean cutsUnread(ApiKey api, int node) {
+    public boolean cutsUnread(Arrival request) {
         for (Rule rule : rules) {
-            if (!isArmedFor(rule, api, node)) continue;
+            if (!isArmedFor(rule, request)) continue;
             if (!(rule.effect() instanceof Effect.CutRequest) || rule.target().topic() != null) return false;
             hit(rule);
             return true;
@@ -59,8 +63,20 @@ public final class Faults {
         return false;
     }
 
-    private static boolean isArmedFor(Rule rule, ApiKey api, int node) {
-        return !rule.isSpent() && rule.target().covers(api, node);
+    /**
+     * The fault that ends the connection of a request whose version is not offered, which is counted as a hit. Such a
+     * request cannot be parsed, so only a fault that was aimed by version applies.
+     */
+    public @Nullable Rule strikeTooNew(Arrival request) {
+        for (Rule rule : rules) {
+            boolean ends = rule.effect() instanceof Effect.Disconnect || rule.effect() instanceof Effect.Reset;
+            if (ends && rule.target().versionAbove() != Target.ANY && isArmedFor(rule, request)) return hit(rule);
+        }
+        return null;
+    }
+
+    private static boolean isArmedFor(Rule rule, Arrival request) {
+        return !rule.isSpent() && rule.target().covers(request);
     }
 
     private Rule hit(Rule rule) {

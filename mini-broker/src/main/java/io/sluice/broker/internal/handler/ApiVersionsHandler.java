@@ -26,10 +26,10 @@ record ApiVersionsHandler(ApiVersionsRequest request, Call call) implements Imme
             throw new Refusal(INVALID_REQUEST);
         }
         Versions versions = call.versions();
-        boolean speaksSecond = versions.serves(ApiKey.PRODUCE, 12)
+        boolean offersLevelTwo = versions.serves(ApiKey.PRODUCE, 12)
                 && versions.serves(ApiKey.END_TXN, 5)
                 && versions.serves(ApiKey.TXN_OFFSET_COMMIT, 5);
-        short level = (short) (speaksSecond ? call.cluster().options().transactionVersion : 1);
+        short level = (short) call.cluster().transactionVersion(offersLevelTwo);
         return new ApiVersionsResponse(
                 NONE,
                 versions.advertised(),
@@ -38,7 +38,7 @@ record ApiVersionsHandler(ApiVersionsRequest request, Call call) implements Imme
                 call.version() >= 4
                         ? List.of(new SupportedFeature(TRANSACTION_VERSION, (short) 0, (short) 2))
                         : List.of(),
-                1,
+                call.cluster().featuresEpoch(),
                 List.of(new FinalizedFeature(TRANSACTION_VERSION, level, level)));
     }
 

@@ -8,7 +8,6 @@ import static io.sluice.protocol.internal.wire.ErrorCode.REBOOTSTRAP_REQUIRED;
 import static io.sluice.protocol.internal.wire.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 
 import io.sluice.broker.internal.base.Refusal;
-import io.sluice.broker.internal.cluster.Cluster;
 import io.sluice.broker.internal.cluster.ClusterView;
 import io.sluice.broker.internal.cluster.ClusterView.NodeView;
 import io.sluice.broker.internal.cluster.ClusterView.PartitionView;
@@ -120,6 +119,12 @@ record MetadataHandler(MetadataRequest request, Call call) implements ImmediateH
         }
         // Any node does the controller's work, and this one is known to be answering.
         return new MetadataResponse(
-                call.throttleMillis(), brokers, Cluster.ID, call.node().id(), topics, OPERATIONS_OMITTED, error);
+                call.throttleMillis(),
+                brokers,
+                call.cluster().id(),
+                call.node().id(),
+                topics,
+                OPERATIONS_OMITTED,
+                error);
     }
 }

@@ -107,7 +107,7 @@ final class ProduceHandler implements Handler {
 
     @Override
     public boolean isAnswered() {
-        return request.acks() != 0;
+        return request.acks() != 0 || call.cluster().options().answerAcksZero;
     }
 
     /** With no response to carry an error, closing is the only way to tell the client. */

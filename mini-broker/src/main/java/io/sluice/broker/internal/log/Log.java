@@ -189,6 +189,10 @@ public final class Log {
         producers.values().removeIf(producer -> !producer.inTransaction());
     }
 
+    public void expireProducers(long nowMillis) {
+        producers.values().removeIf(producer -> producer.isDueToExpire(nowMillis));
+    }
+
     private void add(StoredBatch batch) {
         keep(batch);
         endOffset = batch.nextOffset();

@@ -14,10 +14,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param window the last five batches of this epoch, oldest first
  * @param transactionStart the first offset of the open transaction, or -1
+ * @param lastTimestamp the largest timestamp in its last batch, which is what Kafka takes for its age
+ * @param lastAppendMillis when that batch was appended
  */
-record ProducerState(short epoch, List<Written> window, long transactionStart, long expiresAtMillis) {
+record ProducerState(
+        short epoch, List<Written> window, long transactionStart, long lastTimestamp, long lastAppendMillis) {
     /** A producer that the log has never seen, or has forgotten. */
-    static final ProducerState UNKNOWN = new ProducerState((short) -1, List.of(), -1, Long.MAX_VALUE);
+    static final ProducerState UNKNOWN = new ProducerState((short) -1, List.of(), -1, Long.MAX_VALUE, Long.MAX_VALUE);
 
     private static final int WINDOW_BATCHES = 5;
     private static final long EXPIRY_MILLIS = Duration.ofDays(1).toMillis();
@@ -27,8 +30,14 @@ record ProducerState(short epoch, List<Written> window, long transactionStart, l
         return transactionStart >= 0;
     }
 
+    /** Whether Kafka's periodic check would forget the producer if it ran now. */
+    boolean isDueToExpire(long nowMillis) {
+        return lastTimestamp <= nowMillis - EXPIRY_MILLIS && !inTransaction();
+    }
+
+    /** Whether that check is sure to have forgotten it by now. */
     boolean hasExpired(long nowMillis) {
-        return nowMillis >= expiresAtMillis && !inTransaction();
+        return isDueToExpire(nowMillis) && lastAppendMillis <= nowMillis - EXPIRY_CHECK_MILLIS;
     }
 
     boolean hasNothingFrom(long offset) {
@@ -49,11 +58,14 @@ record ProducerState(short epoch, List<Written> window, long transactionStart, l
 
     /** The state once the batch is in the log at the given offset. Refuses a batch that does not follow on. */
     ProducerState after(IncomingBatch batch, long offset, long nowMillis) {
-        // Kafka goes by the records' own timestamps, but looks only now and then.
-        long expiry = Math.max(batch.maxTimestamp() + EXPIRY_MILLIS, nowMillis + EXPIRY_CHECK_MILLIS);
         if (batch.kind().isMarker()) {
             boolean raised = batch.producerEpoch() > epoch;
-            return new ProducerState(raised ? batch.producerEpoch() : epoch, raised ? List.of() : window, -1, expiry);
+            return new ProducerState(
+                    raised ? batch.producerEpoch() : epoch,
+                    raised ? List.of() : window,
+                    -1,
+                    batch.maxTimestamp(),
+                    nowMillis);
         }
         checkEpoch(batch.producerEpoch());
         checkSequence(batch);
@@ -66,7 +78,8 @@ record ProducerState(short epoch, List<Written> window, long transactionStart, l
         }
         kept.add(new Written(batch.baseSequence(), batch.lastSequence(), offset, batch.maxTimestamp()));
         boolean begins = batch.kind() == Kind.TRANSACTIONAL && !inTransaction();
-        return new ProducerState(batch.producerEpoch(), kept, begins ? offset : transactionStart, expiry);
+        return new ProducerState(
+                batch.producerEpoch(), kept, begins ? offset : transactionStart, batch.maxTimestamp(), nowMillis);
     }
 
     void checkEpoch(short offered) {

@@ -12,7 +12,9 @@ import io.sluice.protocol.internal.net.WriteListener;
 import io.sluice.protocol.internal.tls.TlsTransport;
 import io.sluice.protocol.internal.wire.ApiKey;
 import java.io.IOException;
+import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import javax.net.ssl.SSLContext;
@@ -28,6 +30,7 @@ final class Connection implements Peer {
     private static final int REQUESTS_PER_TURN = 16;
 
     private final Connections all;
+    private final SocketChannel channel;
     private final NetworkOptions options;
     private final @Nullable SSLEngine engine;
     private final FramedConnection framed;
@@ -37,7 +40,7 @@ final class Connection implements Peer {
     private boolean closed;
 
     Connection(Connections all, NodeServer server, SelectionKey key, NetworkOptions options) {
-        SocketChannel channel = (SocketChannel) key.channel();
+        this.channel = (SocketChannel) key.channel();
         this.all = all;
         this.options = options;
         this.engine = engineFor(options);
@@ -65,6 +68,17 @@ final class Connection implements Peer {
     }
 
     @Override
+    public void reset() {
+        // Closing the channel first keeps TLS from sending close_notify, which would read as an orderly end.
+        try (channel) {
+            channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+        } catch (IOException ignored) {
+            // The client has closed the connection already.
+        }
+        close();
+    }
+
+    @Override
     public void resume() {
         all.wake(this);
     }
@@ -89,6 +103,7 @@ final class Connection implements Peer {
     void serve() {
         if (closed) return;
         try {
+            if (!channel.isOpen()) throw new ClosedChannelException();
             if (framed.hasUnwrittenFrames() || session.wantsInput()) framed.flush();
             readRequests();
             if (closing) drop();
@@ -133,6 +148,7 @@ final class Connection implements Peer {
                 return;
             }
             session.receive(frame);
+            if (!channel.isOpen()) return;
             framed.flush();
         }
         all.wake(this);
@@ -140,9 +156,9 @@ final class Connection implements Peer {
 
     private void reportHalfRequest() {
         ByteBuffer part = framed.unfinishedFrame();
-        if (part.remaining() < Math.max(Short.BYTES, framed.announcedFrameBytes() / 2)) return;
+        if (part.remaining() < Math.max(2 * Short.BYTES, framed.announcedFrameBytes() / 2)) return;
         ApiKey api = ApiKey.forId(part.getShort(0));
-        if (api != null) session.onHalfRequest(api);
+        if (api != null) session.onHalfRequest(api, part.getShort(Short.BYTES), framed.announcedFrameBytes());
     }
 
     private static @Nullable SSLEngine engineFor(NetworkOptions options) {

@@ -30,6 +30,7 @@ public final class Login {
     private @Nullable ServerLogin exchange;
     private @Nullable String mechanism;
     private @Nullable String user;
+    private boolean succeeded;
     private long lifetimeMillis;
     private long expiresAtNanos = Scheduler.NEVER;
     private long renewableAtNanos;
@@ -44,6 +45,11 @@ public final class Login {
 
     public boolean isAdmitted() {
         return state == State.ADMITTED;
+    }
+
+    /** Whether a SASL login has ever been completed here, which makes the next one a re-login. */
+    public boolean hasSucceeded() {
+        return succeeded;
     }
 
     public String user() {
@@ -95,6 +101,7 @@ public final class Login {
             throw new Refusal(SASL_AUTHENTICATION_FAILED, "A connection cannot change its user when it logs in again");
         }
         user = completed.principal();
+        succeeded = true;
         exchange = null;
         state = State.ADMITTED;
         lifetimeMillis = TimeUnit.MILLISECONDS.convert(access.sessionLifetime());

@@ -30,7 +30,6 @@ public final class TransactionCoordinator {
     private final Scheduler scheduler;
     private final GroupOffsets groupOffsets;
     private final Map<String, Transaction> transactions = new HashMap<>();
-    private long nextProducerId;
 
     public TransactionCoordinator(Cluster cluster, GroupOffsets groupOffsets) {
         this.cluster = cluster;
@@ -40,7 +39,7 @@ public final class TransactionCoordinator {
     }
 
     public ProducerIdentity newProducer() {
-        return new ProducerIdentity(nextProducerId++, (short) 0);
+        return new ProducerIdentity(cluster.newProducerId(), (short) 0);
     }
 
     /** Fences the id's earlier producers. {@code caller} is NONE for a new one, or names one that wants a new epoch. */
@@ -144,7 +143,7 @@ public final class TransactionCoordinator {
     /** Aborts against the producer's will. Under version 2 that looks to the producer like an abort of its own. */
     private void fence(Transaction transaction) {
         ProducerIdentity fenced = transaction.producer;
-        raiseEpoch(transaction, cluster.options().transactionVersion >= 2 ? fenced : ProducerIdentity.NONE);
+        raiseEpoch(transaction, cluster.transactionVersion(true) >= 2 ? fenced : ProducerIdentity.NONE);
         decide(transaction, false, fenced.raised());
     }
 

@@ -27,7 +27,7 @@ public final class Frames {
     public static ByteBuffer[] request(
             Request<?> request, short version, int correlationId, @Nullable String clientId) {
         ApiKey api = request.apiKey();
-        WireWriter out = beginFrame(api, version);
+        WireWriter out = beginFrame(api, version, ErrorCode.UNKNOWN_SERVER_ERROR.code());
         out.int16(api.id())
                 .int16(version)
                 .int32(correlationId)
@@ -39,11 +39,16 @@ public final class Frames {
 
     /** Encodes the answer to the request that had this header. */
     public static ByteBuffer[] response(RequestHeader header, Response response) {
+        return response(header, response, ErrorCode.UNKNOWN_SERVER_ERROR.code());
+    }
+
+    /** The same, with a code that has no name in the place of each {@link ErrorCode#UNKNOWN_SERVER_ERROR}. */
+    public static ByteBuffer[] response(RequestHeader header, Response response, short unknownErrorCode) {
         // A client that spoke too new a version can be relied on to understand only the oldest.
         boolean fallback = response instanceof ApiVersionsResponse versions
                 && versions.errorCode() == ErrorCode.UNSUPPORTED_VERSION;
         short version = fallback ? FALLBACK_VERSION : header.version();
-        WireWriter out = beginFrame(header.apiKey(), version);
+        WireWriter out = beginFrame(header.apiKey(), version, unknownErrorCode);
         out.int32(header.correlationId());
         if (header.apiKey() != ApiKey.API_VERSIONS) out.taggedFields();
         response.writeTo(out, version);
@@ -103,9 +108,9 @@ public final class Frames {
         return new WireReader(body.duplicate(), false, 0).errorCode() == ErrorCode.UNSUPPORTED_VERSION;
     }
 
-    private static WireWriter beginFrame(ApiKey api, short version) {
+    private static WireWriter beginFrame(ApiKey api, short version, short unknownErrorCode) {
         if (!api.supports(version)) throw new IllegalArgumentException(unsupported(api, version));
-        return new WireWriter(api.isFlexible(version)).int32(0);
+        return new WireWriter(api.isFlexible(version), unknownErrorCode).int32(0);
     }
 
     private static ByteBuffer[] endFrame(WireWriter out) {

@@ -15,6 +15,7 @@ public final class WireWriter {
     private static final int NULL_LENGTH = -1;
 
     private final boolean flexible;
+    private final short unknownErrorCode;
     private final List<Splice> splices = new ArrayList<>();
     private ByteBuffer buffer = ByteBuffer.allocate(256);
     private int splicedBytes;
@@ -23,7 +24,13 @@ public final class WireWriter {
 
     /** A flexible writer uses compact lengths and tagged fields (KIP-482). */
     public WireWriter(boolean flexible) {
+        this(flexible, ErrorCode.UNKNOWN_SERVER_ERROR.code());
+    }
+
+    /** Writes the given code for {@link ErrorCode#UNKNOWN_SERVER_ERROR}, which stands for every code without a name. */
+    public WireWriter(boolean flexible, short unknownErrorCode) {
         this.flexible = flexible;
+        this.unknownErrorCode = unknownErrorCode;
     }
 
     public WireWriter bool(boolean value) {
@@ -55,7 +62,7 @@ public final class WireWriter {
     }
 
     public WireWriter errorCode(ErrorCode value) {
-        return int16(value.code());
+        return int16(value == ErrorCode.UNKNOWN_SERVER_ERROR ? unknownErrorCode : value.code());
     }
 
     public WireWriter string(String value) {
