@@ -1,5 +1,7 @@
 package io.sluice.it.broker;
 
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static io.sluice.broker.internal.message.fetch.FetchRequest.READ_UNCOMMITTED;
 import static io.sluice.protocol.internal.wire.ErrorCode.CORRUPT_MESSAGE;
 import static io.sluice.protocol.internal.wire.ErrorCode.ILLEGAL_SASL_STATE;
@@ -88,6 +90,67 @@ class ProduceConformanceTest {
         assertRefused(Batch.of(2).from(id, 0, 0), OUT_OF_ORDER_SEQUENCE_NUMBER);
         assertRefused(Batch.of(2).from(id, 0, 2), OUT_OF_ORDER_SEQUENCE_NUMBER);
         assertStored(Batch.of(1).from(id, 0, 3), 3);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 7})
+    void partsOfAWrittenBatchAreOutOfOrder(int first) {
+        long id = begin(Map.of());
+        assertStored(Batch.of(4).from(id, 0, first), 0);
+
+        assertRefused(Batch.of(2).from(id, 0, first), OUT_OF_ORDER_SEQUENCE_NUMBER);
+        assertRefused(Batch.of(2).from(id, 0, first + 2), OUT_OF_ORDER_SEQUENCE_NUMBER);
+
+        assertStored(Batch.of(4).from(id, 0, first), 0);
+        assertStored(Batch.of(1).from(id, 0, first + 4), 4);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 7})
+    void lateWholeIsOutOfOrderOnceItsFirstPartIsWritten(int first) {
+        long id = begin(Map.of());
+        Batch whole = Batch.of(4).from(id, 0, first);
+
+        assertStored(Batch.of(2).from(id, 0, first), 0);
+        assertRefused(whole, OUT_OF_ORDER_SEQUENCE_NUMBER);
+        assertStored(Batch.of(2).from(id, 0, first + 2), 2);
+        assertRefused(whole, OUT_OF_ORDER_SEQUENCE_NUMBER);
+
+        assertThat(endOffset()).isEqualTo(4);
+    }
+
+    @Test
+    void withoutStateASecondPartIsWrittenAndShutsOutTheFirst() {
+        long id = begin(Map.of());
+
+        assertStored(Batch.of(2).from(id, 0, 2), 0);
+
+        assertRefused(Batch.of(2).from(id, 0, 0), OUT_OF_ORDER_SEQUENCE_NUMBER);
+        assertRefused(Batch.of(4).from(id, 0, 0), OUT_OF_ORDER_SEQUENCE_NUMBER);
+    }
+
+    @Test
+    void partsPushEachOtherOutOfTheWindow() {
+        long id = begin(Map.of());
+        for (int part = 0; part < 6; part++) assertStored(Batch.of(2).from(id, 0, 2 * part), 2 * part);
+
+        assertRefused(Batch.of(2).from(id, 0, 0), OUT_OF_ORDER_SEQUENCE_NUMBER);
+        assertRefused(Batch.of(12).from(id, 0, 0), OUT_OF_ORDER_SEQUENCE_NUMBER);
+        assertStored(Batch.of(2).from(id, 0, 2), 2);
+    }
+
+    @Test
+    void writtenBatchIsTooLargeToRetryOnceTheLimitIsLowered() {
+        long id = begin(Map.of());
+        Batch whole = Batch.ofSize(1000).add("key", new byte[1], 0).from(id, 0, 0);
+        assertStored(whole, 0);
+
+        subject.configure(topic, "max.message.bytes", "1000");
+        Await.until("the limit applies", () -> client.produce(topic, whole).errorCode() == MESSAGE_TOO_LARGE);
+
+        assertRefused(Batch.ofSize(1000).from(id, 0, 0), OUT_OF_ORDER_SEQUENCE_NUMBER);
+        assertRefused(Batch.of(1).from(id, 0, 1), OUT_OF_ORDER_SEQUENCE_NUMBER);
+        assertStored(Batch.of(1).from(id, 0, 2), 2);
     }
 
     @Test

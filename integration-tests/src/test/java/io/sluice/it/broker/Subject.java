@@ -1,5 +1,10 @@
 package io.sluice.it.broker;
 
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import io.sluice.realkafka.internal.Await;
+import java.util.List;
 import io.sluice.broker.MiniBroker;
 import io.sluice.realkafka.internal.RealKafka;
 import io.sluice.realkafka.internal.Topics;
@@ -22,6 +27,12 @@ enum Subject {
 
     Topics topics() {
         return new Topics(admin(), bootstrapServers(), 1);
+    }
+
+    /** Real Kafka applies the change a moment after this returns. */
+    void configure(String topic, String key, String value) {
+        var change = new AlterConfigOp(new ConfigEntry(key, value), AlterConfigOp.OpType.SET);
+        Await.result(admin().incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.TOPIC, topic), List.of(change))).all());
     }
 
     static String freshName(String prefix) {
