@@ -137,10 +137,7 @@ class RealBrokerSecurityTest {
             BrokerConnection connection =
                     connector.newConnection(-1, address.getHostString(), address.getPort(), new ConnectionListener() {
                         @Override
-                        public void onReady(BrokerConnection ready, long nowNanos) {}
-
-                        @Override
-                        public void onFailed(BrokerConnection failed, ConnectionFailure failure, long nowNanos) {
+                        public void onFailed(ConnectionFailure failure, long nowNanos) {
                             throw failure;
                         }
                     });

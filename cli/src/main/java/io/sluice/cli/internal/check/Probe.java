@@ -23,14 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Drives the producer's own connections from the calling thread, one question at a time. */
 final class Probe implements AutoCloseable {
-    private static final ConnectionListener UNHEARD = new ConnectionListener() {
-        @Override
-        public void onReady(BrokerConnection connection, long nowNanos) {}
-
-        @Override
-        public void onFailed(BrokerConnection connection, ConnectionFailure failure, long nowNanos) {}
-    };
-
     private final Clock clock = Clock.system();
     private final Queue<LongConsumer> mail = new ConcurrentLinkedQueue<>();
     private final SocketNetwork network;
@@ -64,7 +56,7 @@ final class Probe implements AutoCloseable {
      * @throws ConnectionFailure naming the step that failed
      */
     BrokerConnection connect(int nodeId, String host, int port) {
-        BrokerConnection connection = connector.newConnection(nodeId, host, port, UNHEARD);
+        BrokerConnection connection = connector.newConnection(nodeId, host, port, new ConnectionListener() {});
         connection.connect(clock.nanoTime());
         try {
             awaitReady(connection);

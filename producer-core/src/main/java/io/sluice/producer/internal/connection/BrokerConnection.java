@@ -1,69 +1,72 @@
 package io.sluice.producer.internal.connection;
 
-import static io.sluice.producer.internal.connection.Deadlines.NEVER;
-
+import io.sluice.producer.internal.config.Printable;
 import io.sluice.producer.internal.connection.ConnectionFailure.Step;
-import io.sluice.producer.internal.network.Offload;
+import io.sluice.producer.internal.connection.InFlightRequests.InFlightRequest;
+import io.sluice.producer.internal.network.Backoff;
+import io.sluice.producer.internal.network.LinkListener;
 import io.sluice.protocol.internal.message.Request;
 import io.sluice.protocol.internal.message.Response;
 import io.sluice.protocol.internal.wire.ApiKey;
-import java.util.ArrayDeque;
-import java.util.List;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.util.Objects;
-import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The connection to one broker, across all its losses and returns. It finds the broker's addresses, starts a {@link
- * LinkSession} on each in turn until one is ready, and backs off when none is. It has no socket, thread or clock of its
- * own. Sender thread only.
+ * The connection to one broker, across reconnects. {@link ConnectionSetup} makes it ready; it then carries requests until
+ * it breaks or falls idle. It has no socket, thread or clock of its own. Sender thread only.
  */
-public final class BrokerConnection {
+public final class BrokerConnection implements LinkListener {
     /** Where a connection stands. */
     public enum State {
         /** No link; possibly backing off. */
         DISCONNECTED,
-        RESOLVING,
-        /** TCP, then TLS. */
+        /** DNS, TCP, TLS, ApiVersions and SASL. */
         CONNECTING,
-        /** ApiVersions. */
-        NEGOTIATING,
-        AUTHENTICATING,
         READY,
         /** Taking no requests until those in flight are answered and the SASL session is renewed. */
         REAUTHENTICATING
     }
 
+    static final long NEVER = Long.MAX_VALUE;
+
+    /** A broker hangs up on logins that come less than a second apart. */
+    private static final long MIN_LOGIN_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(1050);
+
+    /** Shorter throttles are routine under a quota, and show only in the metrics. */
+    private static final int LONG_THROTTLE_MILLIS = 100;
+
     private final Connector connector;
-    private final int nodeId;
     private final String host;
     private final int port;
     private final ConnectionListener listener;
+    private final ConnectionSetup setup;
+    private final Backoff reconnectBackoff;
     private final ConnectionLog log = new ConnectionLog();
-    private final LinkSession.Owner sessionEvents = new SessionEvents();
-    private final Queue<Endpoint> untried = new ArrayDeque<>();
 
-    private @Nullable Lookup lookup;
-    private @Nullable LinkSession session;
+    private State state = State.DISCONNECTED;
+    private @Nullable InFlightRequests requests;
     private @Nullable BrokerVersions versions;
     private @Nullable ConnectionFailure lastFailure;
-    private boolean opened;
-    private int failedRounds;
-    private long backoffEndNanos;
     private boolean wakesAfterBackoff;
-    private boolean suspectsSasl;
+    private boolean hasSent;
+    private boolean hasAnswered;
+    private long throttleEndNanos;
+    private long idleDeadlineNanos;
+    private long renewalNanos;
+    private long earliestLoginNanos;
 
-    BrokerConnection(Connector connector, int nodeId, String host, int port, ConnectionListener listener) {
+    BrokerConnection(Connector connector, boolean bootstrap, String host, int port, ConnectionListener listener) {
         this.connector = connector;
-        this.nodeId = nodeId;
         this.host = host;
         this.port = port;
         this.listener = listener;
-    }
-
-    /** Negative for an address of the bootstrap list. */
-    public int nodeId() {
-        return nodeId;
+        this.setup = new ConnectionSetup(this, connector, bootstrap);
+        this.reconnectBackoff = connector.newReconnectBackoff();
     }
 
     public String host() {
@@ -79,41 +82,54 @@ public final class BrokerConnection {
     }
 
     public State state() {
-        if (session != null) return session.state();
-        return lookup != null ? State.RESOLVING : State.DISCONNECTED;
+        return state;
+    }
+
+    public boolean isConnected() {
+        return state == State.READY || state == State.REAUTHENTICATING;
     }
 
     public boolean isBackingOff(long nowNanos) {
-        return state() == State.DISCONNECTED && nowNanos < backoffEndNanos;
+        return state == State.DISCONNECTED && reconnectBackoff.isWaiting(nowNanos);
+    }
+
+    public boolean isThrottled(long nowNanos) {
+        return nowNanos < throttleEndNanos;
     }
 
     /** Starts connecting, if disconnected. While backing off it only makes the backoff's end the next deadline. */
     public void connect(long nowNanos) {
-        if (state() != State.DISCONNECTED) return;
-        wakesAfterBackoff = nowNanos < backoffEndNanos;
+        if (state != State.DISCONNECTED) return;
+        wakesAfterBackoff = reconnectBackoff.isWaiting(nowNanos);
         if (wakesAfterBackoff) return;
-        Lookup started = new Lookup(nowNanos);
-        lookup = started;
-        connector.lookUp(host, port, nodeId < 0, started);
+        state = State.CONNECTING;
+        setup.start(nowNanos);
     }
 
     /** Ready, not throttled, below the in-flight limit, and with no earlier frame still unwritten. */
     public boolean canSend(long nowNanos) {
-        return session != null && session.canSend(nowNanos);
+        return state == State.READY
+                && !isThrottled(nowNanos)
+                && nowNanos < renewalNanos
+                && !requests().isWriting()
+                && requests().size() < connector.maxInFlight;
     }
 
-    /** Requests that are unanswered or, if they expect no answer, unwritten. */
+    /** Requests that are unanswered or, if they expect no answer, unwritten. Those of the setup do not count. */
     public int inFlight() {
-        return session == null ? 0 : session.inFlight();
+        InFlightRequests current = requests; // a metrics gauge calls this from another thread
+        return current != null && setup.isDone() ? current.size() : 0;
     }
 
     /** Writes a request. Allowed only when {@link #canSend}. */
     public <R extends Response> void send(
-            Request<R> request, short version, boolean expectsResponse, ResponseHandler<R> exchange, long nowNanos) {
-        if (session == null || !session.canSend(nowNanos)) {
+            Request<R> request, short version, boolean expectsResponse, ResponseHandler<R> handler, long nowNanos) {
+        if (!canSend(nowNanos)) {
             throw new IllegalStateException("The connection to " + address() + " cannot take a request now");
         }
-        session.send(request, version, expectsResponse, exchange, nowNanos);
+        hasSent = true;
+        requests().send(request, version, expectsResponse, handler, nowNanos);
+        postponeIdleness(nowNanos);
     }
 
     /**
@@ -127,152 +143,206 @@ public final class BrokerConnection {
 
     /** As {@link #version(ApiKey)}, within the range that the caller can use. */
     public short version(ApiKey api, int min, int max) {
-        return Objects.requireNonNull(versions, "never connected").highestShared(api, min, max, this);
+        return Objects.requireNonNull(versions, "never connected").require(api, min, max, this);
     }
 
     /** The finalized level of a cluster feature such as {@code transaction.version}; 0 if the broker named none. */
     public short featureLevel(String feature) {
-        return versions == null ? 0 : versions.featureLevel(feature);
+        return versions == null ? 0 : versions.response().finalizedLevel(feature);
     }
 
     /** The epoch of those levels; -1 if unknown. */
     public long featuresEpoch() {
-        return versions == null ? -1 : versions.featuresEpoch();
+        return versions == null ? -1 : versions.response().finalizedFeaturesEpoch();
     }
 
-    /** What went wrong last, or null if the connection has been ready since. */
+    /** What holds requests up: the last failure until it is connected again, and then a long throttle. Else null. */
     public @Nullable ConnectionFailure lastFailure() {
         return lastFailure;
     }
 
     /** When {@link #advance} next has work to do. */
     public long nextDeadlineNanos() {
-        if (session != null) return session.nextDeadlineNanos();
-        if (lookup != null) return lookup.deadlineNanos;
-        return wakesAfterBackoff ? backoffEndNanos : NEVER;
+        if (state == State.DISCONNECTED) return wakesAfterBackoff ? reconnectBackoff.endNanos() : NEVER;
+        long deadline = Math.min(setup.deadlineNanos(), requests == null ? NEVER : requests.nextDeadlineNanos());
+        if (!setup.isDone()) return deadline;
+        if (throttleEndNanos > 0) deadline = Math.min(deadline, throttleEndNanos);
+        if (state == State.READY) deadline = Math.min(deadline, renewalNanos);
+        if (inFlight() > 0) return deadline;
+        return Math.min(deadline, state == State.READY ? idleDeadlineNanos : earliestLoginNanos);
     }
 
     /** Acts on the passing of time. */
     public void advance(long nowNanos) {
-        if (session != null) {
-            session.advance(nowNanos);
-        } else if (lookup != null) {
-            lookup.advance(nowNanos);
-        } else if (nowNanos >= backoffEndNanos) {
-            wakesAfterBackoff = false;
+        if (!reconnectBackoff.isWaiting(nowNanos)) wakesAfterBackoff = false;
+        setup.advance(nowNanos);
+        if (requests != null) announceWritten(requests, nowNanos);
+        if (requests == null) return;
+        if (nowNanos >= throttleEndNanos) throttleEndNanos = 0;
+        if (state == State.READY && nowNanos >= renewalNanos) state = State.REAUTHENTICATING;
+        InFlightRequest<?> overdue = requests.overdue(nowNanos);
+        boolean quiet = setup.isDone() && inFlight() == 0;
+        if (overdue != null) {
+            String what = "no answer to " + overdue.request.apiKey();
+            onError(Diagnosis.timeout(what, connector.requestTimeoutNanos, "request.timeout.ms"), nowNanos);
+        } else if (quiet && nowNanos >= idleDeadlineNanos) {
+            close("it was idle for connections.max.idle.ms", nowNanos);
+        } else if (quiet && state == State.REAUTHENTICATING && nowNanos >= earliestLoginNanos) {
+            setup.logIn(nowNanos);
         }
     }
 
-    /** Drops the link and fails its exchanges, in order. That is no failure of the broker: no backoff follows. */
+    /** Drops the link and fails its requests, in order. That is no failure of the broker: no backoff follows. */
     public void close(String reason, long nowNanos) {
-        lookup = null;
         wakesAfterBackoff = false;
-        untried.clear();
-        endSession(
-                new ConnectionFailure(
-                        "Closed the connection to " + address() + ": " + reason, Step.REQUESTS, true, null),
-                nowNanos);
+        if (state == State.DISCONNECTED) return;
+        if (isConnected()) lastFailure = null;
+        String message = "Closed the connection to " + address() + ": " + reason;
+        disconnect(new ConnectionFailure(message, Step.REQUESTS, true, null), nowNanos);
+    }
+
+    @Override
+    public void onConnected(long nowNanos) {
+        setup.onConnected();
+    }
+
+    @Override
+    public void onOpen(long nowNanos) {
+        setup.onOpen(nowNanos);
+    }
+
+    @Override
+    public void onWritten(long nowNanos) {
+        requests().finishWriting();
+        announceWritten(requests(), nowNanos);
+    }
+
+    @Override
+    public void onFrame(ByteBuffer frame, long nowNanos) {
+        announceWritten(requests(), nowNanos);
+        if (requests == null) return; // a handler has closed the connection
+        InFlightRequest<?> answered;
+        try {
+            answered = requests.receive(frame);
+        } catch (RuntimeException e) { // whatever bad bytes provoke, they cost this connection and no more
+            onError(new IOException("its response is malformed: " + e.getMessage(), e), nowNanos);
+            return;
+        }
+        if (answered == null) return;
+        if (setup.isDone()) onAnswered(answered, nowNanos);
+        answered.deliverResponse(nowNanos);
+    }
+
+    @Override
+    public void onClosed(IOException cause, long nowNanos) {
+        if (Diagnosis.isHangUp(cause)) {
+            if (state == State.CONNECTING && setup.redialAfterHangUp(cause, nowNanos)) return;
+            if (state == State.READY && hasSent && !hasAnswered) setup.suspectSasl();
+        }
+        onError(cause, nowNanos);
     }
 
     @Override
     public String toString() {
-        return address() + " (" + state() + ")";
+        return address() + " (" + state + ")";
     }
 
-    private void tryNextAddress(long nowNanos) {
-        LinkSession started = new LinkSession(connector, untried.remove(), suspectsSasl, sessionEvents);
-        session = started;
-        started.start(connector.setupTimeoutNanos(failedRounds), nowNanos);
+    void openLink(InetSocketAddress address, @Nullable SSLEngine tls, @Nullable String clientId) {
+        requests =
+                new InFlightRequests(connector.network.open(address, tls, this), clientId, connector.requestTimeoutNanos);
     }
 
-    private void fail(ConnectionFailure failure, long nowNanos) {
-        log.failed(failure, failure.step() == Step.REQUESTS && inFlight() == 0);
-        lookup = null;
-        untried.clear();
+    /** Drops a link that never became ready, so no handler is waiting on it. */
+    void abandonLink() {
+        if (requests != null) requests.closeLink();
+        requests = null;
+    }
+
+    InFlightRequests requests() {
+        return Objects.requireNonNull(requests, "there is no link");
+    }
+
+    /** Ends the setup, or a later login. The SASL session must be renewed at {@code renewAtNanos}. */
+    void becomeReady(BrokerVersions agreed, long renewAtNanos, long nowNanos) {
+        if (state == State.CONNECTING) postponeIdleness(nowNanos);
+        state = State.READY;
+        versions = agreed;
+        renewalNanos = renewAtNanos;
+        earliestLoginNanos = nowNanos + MIN_LOGIN_INTERVAL_NANOS;
+        lastFailure = null;
+        reconnectBackoff.reset();
+        listener.onReady(nowNanos);
+    }
+
+    void fail(ConnectionFailure failure, long nowNanos) {
+        log.failed(failure, failure.step() == Step.REQUESTS && inFlight() == 0, nowNanos);
         lastFailure = failure;
-        backoffEndNanos = Deadlines.after(nowNanos, connector.reconnectBackoffNanos(failedRounds));
-        if (failedRounds < Integer.MAX_VALUE) failedRounds++;
-        endSession(failure, nowNanos);
-        listener.onFailed(this, failure, nowNanos);
+        reconnectBackoff.start(nowNanos);
+        disconnect(failure, nowNanos);
+        listener.onFailed(failure, nowNanos);
     }
 
-    /** Our own state is settled first, because the exchanges' callbacks may look at it or connect again. */
-    private void endSession(ConnectionFailure cause, long nowNanos) {
-        LinkSession ended = session;
+    private void onError(IOException cause, long nowNanos) {
+        if (setup.isDone()) {
+            fail(Diagnosis.of(address(), Step.REQUESTS, cause, true), nowNanos);
+        } else {
+            setup.fail(cause, nowNanos);
+        }
+    }
+
+    /** Our own state is settled first, because the handlers may look at it or connect again. */
+    private void disconnect(ConnectionFailure cause, long nowNanos) {
+        InFlightRequests ended = requests;
+        if (isConnected()) listener.onClosed(nowNanos);
+        state = State.DISCONNECTED;
+        requests = null;
+        hasSent = false;
+        hasAnswered = false;
+        throttleEndNanos = 0;
+        setup.cancel();
         if (ended == null) return;
-        session = null;
-        if (opened) listener.onClosed(this);
-        opened = false;
-        ended.close(cause, nowNanos);
+        ended.closeLink();
+        announceWritten(ended, nowNanos);
+        ended.failAll(cause, nowNanos);
     }
 
-    /** One DNS lookup. Its answer counts only while it is the current one. */
-    private final class Lookup implements Offload.Callback<List<Endpoint>> {
-        private final long limitNanos = connector.setupTimeoutNanos(failedRounds);
-        private final long deadlineNanos;
-
-        Lookup(long nowNanos) {
-            deadlineNanos = Deadlines.after(nowNanos, limitNanos);
-        }
-
-        void advance(long nowNanos) {
-            if (nowNanos < deadlineNanos) return;
-            onFailure(Deadlines.missed("no answer from DNS", limitNanos, Connector.SETUP_TIMEOUT_SETTING), nowNanos);
-        }
-
-        @Override
-        public void onResult(List<Endpoint> endpoints, long nowNanos) {
-            if (lookup != this) return;
-            lookup = null;
-            untried.addAll(endpoints);
-            tryNextAddress(nowNanos);
-        }
-
-        @Override
-        public void onFailure(Throwable cause, long nowNanos) {
-            if (lookup == this) fail(Diagnosis.of(address(), Step.DNS, cause), nowNanos);
-        }
-    }
-
-    private final class SessionEvents implements LinkSession.Owner {
-        @Override
-        public void onReady(BrokerVersions agreed, long nowNanos) {
-            versions = agreed;
-            untried.clear();
-            lastFailure = null;
-            failedRounds = 0;
-            suspectsSasl = false;
-            if (!opened) listener.onOpened(BrokerConnection.this);
-            opened = true;
-            listener.onReady(BrokerConnection.this, nowNanos);
-        }
-
-        @Override
-        public void onBroken(Step step, Throwable cause, boolean mayNeedSasl, long nowNanos) {
-            suspectsSasl = mayNeedSasl;
-            ConnectionFailure failure = Diagnosis.of(address(), step, cause);
-            if (failure.canHeal() && !untried.isEmpty()) {
-                endSession(failure, nowNanos);
-                tryNextAddress(nowNanos);
-            } else {
-                fail(failure, nowNanos);
+    private void announceWritten(InFlightRequests from, long nowNanos) {
+        for (InFlightRequest<?> request = from.pollWritten(); request != null; request = from.pollWritten()) {
+            if (!request.expectsResponse) {
+                postponeIdleness(nowNanos);
+                listener.onCompleted(request.bytesOut, 0, nowNanos - request.sentNanos, 0, nowNanos);
             }
+            request.handler.onWritten(nowNanos);
         }
+    }
 
-        @Override
-        public void onIdle(long nowNanos) {
-            close("it was idle for connections.max.idle.ms", nowNanos);
-        }
+    private void onAnswered(InFlightRequest<?> request, long nowNanos) {
+        hasAnswered = true;
+        connector.hasWorked = true;
+        lastFailure = null;
+        log.answered(this);
+        int throttleMillis = request.throttleMillis();
+        if (throttleMillis > 0) throttle(throttleMillis, request.leavesThrottlingToClient(), nowNanos);
+        postponeIdleness(Math.max(nowNanos, throttleEndNanos));
+        listener.onCompleted(request.bytesOut, request.bytesIn, nowNanos - request.sentNanos, throttleMillis, nowNanos);
+    }
 
-        @Override
-        public void onExchange(ApiKey api, int bytesOut, int bytesIn, long latencyNanos) {
-            if (bytesIn > 0) log.answered(BrokerConnection.this);
-            listener.onExchange(BrokerConnection.this, api, bytesOut, bytesIn, latencyNanos);
+    private void throttle(int millis, boolean pause, long nowNanos) {
+        long throttleNanos = TimeUnit.MILLISECONDS.toNanos(millis);
+        requests().extendDeadlines(throttleNanos);
+        if (pause) {
+            throttleEndNanos = Math.max(throttleEndNanos, nowNanos + throttleNanos);
+            earliestLoginNanos = Math.max(earliestLoginNanos, throttleEndNanos);
         }
+        if (millis >= LONG_THROTTLE_MILLIS) {
+            String message = "The broker at " + Printable.of(address()) + " throttled this producer for " + millis
+                    + " ms. Send less, or raise the quota of this user or client.id";
+            lastFailure = new ConnectionFailure(message, Step.REQUESTS, true, null);
+            log.throttled(message, nowNanos);
+        }
+    }
 
-        @Override
-        public void onThrottled(int throttleMillis) {
-            listener.onThrottled(BrokerConnection.this, throttleMillis);
-        }
+    private void postponeIdleness(long fromNanos) {
+        idleDeadlineNanos = fromNanos + connector.maxIdleNanos;
     }
 }

@@ -1,23 +1,16 @@
 package io.sluice.producer.internal.connection;
 
-import io.sluice.protocol.internal.wire.ApiKey;
-
-/** News of a {@link BrokerConnection}, told on the Sender thread. */
+/** Hears what happens to one {@link BrokerConnection}, on the Sender thread. */
 public interface ConnectionListener {
     /** It takes requests: newly connected, or authenticated again. */
-    void onReady(BrokerConnection connection, long nowNanos);
+    default void onReady(long nowNanos) {}
 
-    /** It broke, or no address would serve. Its exchanges have been failed already, and it is backing off. */
-    void onFailed(BrokerConnection connection, ConnectionFailure failure, long nowNanos);
+    /** A connection that had been ready is gone, for whatever reason. */
+    default void onClosed(long nowNanos) {}
 
-    /** A new link became ready. Paired with one {@link #onClosed}. */
-    default void onOpened(BrokerConnection connection) {}
+    /** It broke, or could not be made. Its requests have been failed already, and it is backing off. */
+    default void onFailed(ConnectionFailure failure, long nowNanos) {}
 
-    /** That link is gone, for whatever reason. */
-    default void onClosed(BrokerConnection connection) {}
-
-    /** A request was answered, or, with no bytes in, written if it expects no answer. */
-    default void onExchange(BrokerConnection connection, ApiKey api, int bytesOut, int bytesIn, long latencyNanos) {}
-
-    default void onThrottled(BrokerConnection connection, int throttleMillis) {}
+    /** A request was answered. One that expects no answer completes when it is written, with no bytes in. */
+    default void onCompleted(int bytesOut, int bytesIn, long latencyNanos, int throttleMillis, long nowNanos) {}
 }

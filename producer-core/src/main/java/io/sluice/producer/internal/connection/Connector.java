@@ -1,5 +1,6 @@
 package io.sluice.producer.internal.connection;
 
+import io.sluice.producer.internal.network.Backoff;
 import io.sluice.producer.SaslMechanism;
 import io.sluice.producer.internal.config.ConnectionSettings;
 import io.sluice.producer.internal.config.DeliverySettings;
@@ -24,22 +25,27 @@ import org.slf4j.LoggerFactory;
 
 /** Makes a producer's {@link BrokerConnection}s, and holds what they share. */
 public final class Connector implements AutoCloseable {
-    static final String SETUP_TIMEOUT_SETTING = ConnectionSettings.SOCKET_CONNECTION_SETUP_TIMEOUT_MS.name();
+    /** An address to dial, and the name by which TLS and Kerberos know the broker there. */
+    record Endpoint(String host, InetSocketAddress address) {}
 
-    private final Network network;
+    final Network network;
+    final Offload offload;
+    final String clientId;
+    final int maxInFlight;
+    final long requestTimeoutNanos;
+    final long maxIdleNanos;
+    final boolean allowsAutoCreation;
+    final @Nullable Tls tls;
+    final @Nullable SaslMechanism sasl;
+    final String mechanismName;
+
+    /** Whether some broker has accepted these settings and credentials. From then on a refusal is expected to pass. */
+    boolean hasWorked;
+
+    private final Settings settings;
     private final Resolver resolver;
-    private final Offload offload;
     private final RandomGenerator random;
-    private final String clientId;
-    private final int maxInFlight;
-    private final long requestTimeoutNanos;
-    private final long maxIdleNanos;
-    private final GrowingDelay setupTimeout;
-    private final GrowingDelay reconnectBackoff;
     private final boolean canonicalBootstrap;
-    private final @Nullable Tls tls;
-    private final @Nullable SaslMechanism sasl;
-    private final String mechanismName;
 
     /**
      * Reads stores and login settings, so it belongs on the thread that constructs the producer.
@@ -48,6 +54,7 @@ public final class Connector implements AutoCloseable {
      * @throws io.sluice.producer.ConfigException if a security setting is wrong
      */
     public Connector(Settings settings, Network network, Resolver resolver, Offload offload, RandomGenerator random) {
+        this.settings = settings;
         this.network = network;
         this.resolver = resolver;
         this.offload = offload;
@@ -56,12 +63,7 @@ public final class Connector implements AutoCloseable {
         maxInFlight = settings.get(DeliverySettings.MAX_IN_FLIGHT);
         requestTimeoutNanos = settings.nanos(DeliverySettings.REQUEST_TIMEOUT_MS);
         maxIdleNanos = settings.nanos(ConnectionSettings.CONNECTIONS_MAX_IDLE_MS);
-        setupTimeout = new GrowingDelay(
-                settings.nanos(ConnectionSettings.SOCKET_CONNECTION_SETUP_TIMEOUT_MS),
-                settings.nanos(ConnectionSettings.SOCKET_CONNECTION_SETUP_TIMEOUT_MAX_MS));
-        reconnectBackoff = new GrowingDelay(
-                settings.nanos(ConnectionSettings.RECONNECT_BACKOFF_MS),
-                settings.nanos(ConnectionSettings.RECONNECT_BACKOFF_MAX_MS));
+        allowsAutoCreation = settings.get(ConnectionSettings.ALLOW_AUTO_CREATE_TOPICS);
         canonicalBootstrap = !settings.get(ConnectionSettings.CLIENT_DNS_LOOKUP).equals("use_all_dns_ips");
         String protocol = settings.get(SecuritySettings.SECURITY_PROTOCOL);
         tls = protocol.endsWith("SSL") ? new Tls(settings) : null;
@@ -81,7 +83,7 @@ public final class Connector implements AutoCloseable {
 
     /** A connection that has yet to connect. An address from the bootstrap list has a negative node id. */
     public BrokerConnection newConnection(int nodeId, String host, int port, ConnectionListener listener) {
-        return new BrokerConnection(this, nodeId, host, port, listener);
+        return new BrokerConnection(this, nodeId < 0, host, port, listener);
     }
 
     /** Closes the SASL mechanism, which may be a user's. The connections are closed by whoever holds them. */
@@ -90,11 +92,9 @@ public final class Connector implements AutoCloseable {
         if (sasl != null) sasl.close();
     }
 
-    void lookUp(String host, int port, boolean bootstrap, Offload.Callback<List<Endpoint>> callback) {
-        offload.run(() -> endpointsOf(host, port, bootstrap && canonicalBootstrap), callback);
-    }
-
-    private List<Endpoint> endpointsOf(String host, int port, boolean canonical) throws UnknownHostException {
+    /** Blocks, so it runs on a helper thread. */
+    List<Endpoint> resolve(String host, int port, boolean bootstrap) throws UnknownHostException {
+        boolean canonical = bootstrap && canonicalBootstrap;
         List<Endpoint> endpoints = new ArrayList<>();
         for (InetAddress address : resolver.resolve(host)) {
             endpoints.add(new Endpoint(
@@ -104,57 +104,23 @@ public final class Connector implements AutoCloseable {
         return endpoints;
     }
 
-    boolean usesTls() {
-        return tls != null;
-    }
-
-    SSLEngine newTlsEngine(Endpoint endpoint) {
-        return Objects.requireNonNull(tls)
-                .newEngine(endpoint.host(), endpoint.address().getPort());
-    }
-
-    boolean usesSasl() {
-        return sasl != null;
-    }
-
-    SaslLogin newLogin(Dialogue dialogue, Endpoint endpoint, BrokerVersions versions, SaslLogin.Outcome outcome) {
-        return new SaslLogin(dialogue, Objects.requireNonNull(sasl), mechanismName, endpoint.host(), versions, outcome);
-    }
-
     /** 85 to 95 percent of a SASL session's life; the rest is the margin for requests still on their way. */
     long usablePartNanos(long lifetimeMillis) {
-        return (long) (TimeUnit.MILLISECONDS.toNanos(lifetimeMillis) * (0.85 + 0.1 * random.nextDouble()));
+        long lifetimeNanos = Math.min(TimeUnit.MILLISECONDS.toNanos(lifetimeMillis), Long.MAX_VALUE / 2);
+        return (long) (lifetimeNanos * (0.85 + 0.1 * random.nextDouble()));
     }
 
-    long setupTimeoutNanos(int earlierFailures) {
-        return setupTimeout.nanosAfter(earlierFailures, random);
+    Backoff newSetupTimeLimit() {
+        return new Backoff(
+                settings.nanos(ConnectionSettings.SOCKET_CONNECTION_SETUP_TIMEOUT_MS),
+                settings.nanos(ConnectionSettings.SOCKET_CONNECTION_SETUP_TIMEOUT_MAX_MS),
+                random);
     }
 
-    long reconnectBackoffNanos(int earlierFailures) {
-        return reconnectBackoff.nanosAfter(earlierFailures, random);
-    }
-
-    Network network() {
-        return network;
-    }
-
-    Offload offload() {
-        return offload;
-    }
-
-    String clientId() {
-        return clientId;
-    }
-
-    int maxInFlight() {
-        return maxInFlight;
-    }
-
-    long requestTimeoutNanos() {
-        return requestTimeoutNanos;
-    }
-
-    long maxIdleNanos() {
-        return maxIdleNanos;
+    Backoff newReconnectBackoff() {
+        return new Backoff(
+                settings.nanos(ConnectionSettings.RECONNECT_BACKOFF_MS),
+                settings.nanos(ConnectionSettings.RECONNECT_BACKOFF_MAX_MS),
+                random);
     }
 }

@@ -1,5 +1,7 @@
 package io.sluice.producer.internal.connection;
 
+import java.util.concurrent.TimeUnit;
+import java.net.SocketTimeoutException;
 import io.sluice.producer.internal.config.Printable;
 import io.sluice.producer.internal.connection.ConnectionFailure.Step;
 import io.sluice.protocol.internal.net.FrameSizeException;
@@ -19,16 +21,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns whatever broke a connection into what its user should hear: the cause, the cure, and whether waiting helps. */
 final class Diagnosis {
-    static final String PLAINTEXT_PORT =
-            "this port speaks plaintext, not TLS. Use a TLS listener's port, or set security.protocol to PLAINTEXT or SASL_PLAINTEXT";
-
     private static final int MAX_CAUSES = 16;
 
     private record Verdict(Step step, boolean canHeal, String why) {}
 
     private Diagnosis() {}
 
-    static ConnectionFailure of(String address, Step step, Throwable cause) {
+    /**
+     * @param hasWorked whether these settings have been accepted before. A refusal is then most likely a broker's restart,
+     *     a rotation of secrets or a limit on logins, and records should wait for it to pass
+     */
+    static ConnectionFailure of(String address, Step step, Throwable cause, boolean hasWorked) {
         Verdict verdict = judge(step, cause);
         String opening = switch (verdict.step()) {
             case DNS -> "Cannot look up ";
@@ -41,8 +44,13 @@ final class Diagnosis {
         return new ConnectionFailure(
                 opening + Printable.of(address) + ": " + verdict.why(),
                 verdict.step(),
-                verdict.canHeal(),
+                verdict.canHeal() || hasWorked,
                 cause instanceof FinalRefusal ? null : cause);
+    }
+
+    static SocketTimeoutException timeout(String what, long limitNanos, String setting) {
+        return new SocketTimeoutException(
+                what + " within " + TimeUnit.NANOSECONDS.toMillis(limitNanos) + " ms (" + setting + ")");
     }
 
     /** Whether the peer closed or reset the connection without a word. A failed write is a bare IOException. */

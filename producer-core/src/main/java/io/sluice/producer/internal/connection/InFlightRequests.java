@@ -1,7 +1,5 @@
 package io.sluice.producer.internal.connection;
 
-import static io.sluice.producer.internal.connection.Deadlines.NEVER;
-
 import io.sluice.producer.internal.network.Link;
 import io.sluice.protocol.internal.message.Frames;
 import io.sluice.protocol.internal.message.Request;
@@ -9,67 +7,82 @@ import io.sluice.protocol.internal.message.Response;
 import io.sluice.protocol.internal.wire.MalformedMessageException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.Objects;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** The requests on one link: it numbers them, pairs them with their responses, and knows when one is overdue. */
 final class InFlightRequests {
     /** One request, from its sending to its outcome. */
-    static final class Call<R extends Response> {
+    static final class InFlightRequest<R extends Response> {
         final Request<R> request;
         final short version;
-        final int correlationId;
         final boolean expectsResponse;
-        final ResponseHandler<R> exchange;
-        final long sentNanos;
+        final ResponseHandler<R> handler;
+        int correlationId;
+        long sentNanos;
         long deadlineNanos;
         int bytesOut;
+        int bytesIn;
+        private @Nullable R response;
 
-        Call(
-                Request<R> request,
-                short version,
-                int correlationId,
-                boolean expectsResponse,
-                ResponseHandler<R> exchange,
-                long sentNanos) {
+        InFlightRequest(Request<R> request, short version, boolean expectsResponse, ResponseHandler<R> handler) {
             this.request = request;
             this.version = version;
-            this.correlationId = correlationId;
             this.expectsResponse = expectsResponse;
-            this.exchange = exchange;
-            this.sentNanos = sentNanos;
+            this.handler = handler;
         }
-    }
 
-    /** Hears of each call that ends well, before its exchange does. */
-    interface Observer {
-        void onCompleted(Call<?> call, int bytesIn, int throttleMillis, long nowNanos);
+        int throttleMillis() {
+            return Objects.requireNonNull(response).throttleTimeMs();
+        }
+
+        /** Since KIP-219 a broker answers first and the client waits. In older versions the broker has waited already. */
+        boolean leavesThrottlingToClient() {
+            int firstVersion = switch (request.apiKey()) {
+                case PRODUCE, METADATA -> 6;
+                case FIND_COORDINATOR -> 2;
+                default -> 1;
+            };
+            return version >= firstVersion;
+        }
+
+        void deliverResponse(long nowNanos) {
+            handler.onResponse(Objects.requireNonNull(response), nowNanos);
+        }
+
+        private void decode(ByteBuffer frame) {
+            bytesIn = Integer.BYTES + frame.remaining();
+            response = Frames.readResponse(request, version, correlationId, frame);
+        }
     }
 
     private final Link link;
     private final @Nullable String clientId;
     private final long timeoutNanos;
-    private final Observer observer;
 
     /** Unanswered or unwritten, oldest first. */
-    private final Queue<Call<?>> open = new ArrayDeque<>();
+    private final Queue<InFlightRequest<?>> pending = new ArrayDeque<>();
 
-    /** Written, with the exchange yet to be told: {@link #send} must not call back. */
-    private final Queue<Call<?>> unannounced = new ArrayDeque<>();
+    /** Written, with the handler yet to be told, because {@link #send} must not call back. */
+    private final Queue<InFlightRequest<?>> written = new ArrayDeque<>();
 
-    private @Nullable Call<?> beingWritten;
-    private boolean announcementIsUrgent;
+    private @Nullable InFlightRequest<?> beingWritten;
+
+    /** A request without a response has ended. For any other the news can wait, which saves a turn of the loop. */
+    private boolean writtenIsUrgent;
+
     private int nextCorrelationId;
+    private int lastAnsweredId = Integer.MAX_VALUE; // the one before 0
 
-    InFlightRequests(Link link, @Nullable String clientId, long timeoutNanos, Observer observer) {
+    InFlightRequests(Link link, @Nullable String clientId, long timeoutNanos) {
         this.link = link;
         this.clientId = clientId;
         this.timeoutNanos = timeoutNanos;
-        this.observer = observer;
     }
 
-    int inFlight() {
-        return open.size();
+    int size() {
+        return pending.size();
     }
 
     boolean isWriting() {
@@ -77,87 +90,90 @@ final class InFlightRequests {
     }
 
     <R extends Response> void send(
-            Request<R> request, short version, boolean expectsResponse, ResponseHandler<R> exchange, long nowNanos) {
+            Request<R> request, short version, boolean expectsResponse, ResponseHandler<R> handler, long nowNanos) {
         assert beingWritten == null : "two frames at once";
-        Call<R> call = new Call<>(request, version, nextCorrelationId, expectsResponse, exchange, nowNanos);
+        InFlightRequest<R> sent = new InFlightRequest<>(request, version, expectsResponse, handler);
+        sent.correlationId = nextCorrelationId;
+        sent.sentNanos = nowNanos;
+        sent.deadlineNanos = nowNanos + timeoutNanos;
         nextCorrelationId = (nextCorrelationId + 1) & Integer.MAX_VALUE;
-        call.deadlineNanos = Deadlines.after(nowNanos, timeoutNanos);
-        ByteBuffer[] frame = Frames.request(request, version, call.correlationId, clientId);
+        ByteBuffer[] frame = Frames.request(request, version, sent.correlationId, clientId);
         for (ByteBuffer part : frame) {
-            call.bytesOut += part.remaining();
+            sent.bytesOut += part.remaining();
         }
-        open.add(call);
-        beingWritten = call;
+        pending.add(sent);
+        beingWritten = sent;
         if (link.send(frame)) finishWriting();
     }
 
     void finishWriting() {
-        Call<?> call = beingWritten;
-        if (call == null) return;
+        InFlightRequest<?> request = beingWritten;
+        if (request == null) return;
         beingWritten = null;
-        unannounced.add(call);
-        if (!call.expectsResponse) {
-            open.remove(call);
-            // For a call that expects a response the news can wait for the next event, which saves a turn of the loop.
-            announcementIsUrgent = true;
+        written.add(request);
+        if (!request.expectsResponse) {
+            pending.remove(request);
+            writtenIsUrgent = true;
         }
     }
 
-    void announceWritten(long nowNanos) {
-        for (Call<?> call = unannounced.poll(); call != null; call = unannounced.poll()) {
-            if (!call.expectsResponse) observer.onCompleted(call, 0, 0, nowNanos);
-            call.exchange.onWritten(nowNanos);
-        }
-        announcementIsUrgent = false;
+    /** The next request whose handler has yet to hear that it is written. */
+    @Nullable
+    InFlightRequest<?> pollWritten() {
+        if (written.isEmpty()) writtenIsUrgent = false;
+        return written.poll();
     }
 
-    /**
-     * Decodes the response to the oldest call, and returns the action that hands it over. The two are apart so that
-     * only a fault in the bytes is blamed on the broker.
-     */
-    Runnable receive(ByteBuffer frame, long nowNanos) throws MalformedMessageException {
-        Call<?> call = open.peek();
-        if (call == null || call == beingWritten) {
+    /** Decodes a response, and returns its request. Returns null for an answer to {@code acks=0}, as Event Hubs sends. */
+    @Nullable
+    InFlightRequest<?> receive(ByteBuffer frame) throws MalformedMessageException {
+        InFlightRequest<?> oldest = pending.peek();
+        int id = Frames.correlationIdOf(frame);
+        // Every request between the last one answered and the oldest one pending was sent expecting no response.
+        int expectedId = oldest == null ? nextCorrelationId : oldest.correlationId;
+        if (id >= 0 && sinceLastAnswered(id) < sinceLastAnswered(expectedId)) {
+            lastAnsweredId = id;
+            return null;
+        }
+        if (oldest == null || oldest == beingWritten) {
             throw new MalformedMessageException("a response came that nothing asked for");
         }
-        return decode(call, frame, nowNanos);
+        oldest.decode(frame);
+        lastAnsweredId = id;
+        return pending.remove();
     }
 
-    private <R extends Response> Runnable decode(Call<R> call, ByteBuffer frame, long nowNanos) {
-        int bytesIn = Integer.BYTES + frame.remaining();
-        R response = Frames.readResponse(call.request, call.version, call.correlationId, frame);
-        open.remove();
-        return () -> {
-            observer.onCompleted(call, bytesIn, response.throttleTimeMs(), nowNanos);
-            call.exchange.onResponse(response, nowNanos);
-        };
+    private int sinceLastAnswered(int correlationId) {
+        return (correlationId - lastAnsweredId - 1) & Integer.MAX_VALUE;
     }
 
-    /** A throttling broker reads nothing for a while, which must not count against the calls that wait. */
+    /** A throttling broker reads nothing for a while, which must not count against the requests that wait. */
     void extendDeadlines(long delayNanos) {
-        for (Call<?> call : open) {
-            call.deadlineNanos = Deadlines.after(call.deadlineNanos, delayNanos);
+        for (InFlightRequest<?> request : pending) {
+            request.deadlineNanos += delayNanos;
         }
     }
 
-    /** The oldest call, if it has run out of time. */
+    /** The oldest request, if it has run out of time. */
     @Nullable
-    Call<?> overdue(long nowNanos) {
-        Call<?> oldest = open.peek();
+    InFlightRequest<?> overdue(long nowNanos) {
+        InFlightRequest<?> oldest = pending.peek();
         return oldest != null && nowNanos >= oldest.deadlineNanos ? oldest : null;
     }
 
     long nextDeadlineNanos() {
-        if (announcementIsUrgent) return 0;
-        Call<?> oldest = open.peek();
-        return oldest == null ? NEVER : oldest.deadlineNanos;
+        if (writtenIsUrgent) return 0;
+        InFlightRequest<?> oldest = pending.peek();
+        return oldest == null ? BrokerConnection.NEVER : oldest.deadlineNanos;
     }
 
-    void close(ConnectionFailure cause, long nowNanos) {
+    void closeLink() {
         link.close();
-        announceWritten(nowNanos);
-        for (Call<?> call = open.poll(); call != null; call = open.poll()) {
-            call.exchange.onFailure(cause, call != beingWritten || link.hasStartedFrame(), nowNanos);
+    }
+
+    void failAll(ConnectionFailure cause, long nowNanos) {
+        for (InFlightRequest<?> request = pending.poll(); request != null; request = pending.poll()) {
+            request.handler.onFailure(cause, request != beingWritten || link.hasStartedFrame(), nowNanos);
         }
     }
 }

@@ -15,19 +15,14 @@ import javax.security.sasl.SaslClient;
 import javax.security.sasl.SaslException;
 import org.jspecify.annotations.Nullable;
 
-/** One login: the handshake that picks the mechanism, then tokens to and fro. The mechanism runs on helper threads. */
+/** One login: a SaslHandshake that picks the mechanism, then SaslAuthenticate rounds. The mechanism runs on helper threads. */
 final class SaslLogin {
-    interface Outcome {
-        /** The session lasts {@code lifetimeMillis} from no earlier than {@code startNanos}; for ever if that is 0. */
-        void onLoggedIn(long startNanos, long lifetimeMillis, long nowNanos);
-    }
-
-    /** What the mechanism made of a challenge. */
-    private static final class Move {
+    /** The mechanism's reply to a challenge. */
+    private static final class Reply {
         final byte @Nullable [] token;
         final boolean complete;
 
-        Move(byte @Nullable [] token, boolean complete) {
+        Reply(byte @Nullable [] token, boolean complete) {
             this.token = token;
             this.complete = complete;
         }
@@ -37,12 +32,11 @@ final class SaslLogin {
     private static final short HANDSHAKE_VERSION = 1;
     private static final byte[] EMPTY = {};
 
-    private final Dialogue dialogue;
+    private final ConnectionSetup setup;
     private final SaslMechanism mechanism;
     private final String name;
     private final String host;
     private final BrokerVersions versions;
-    private final Outcome outcome;
 
     private int rounds;
     private long lastSentNanos;
@@ -51,19 +45,12 @@ final class SaslLogin {
     /** Helper threads only, and guarded by this. */
     private @Nullable SaslClient client;
 
-    SaslLogin(
-            Dialogue dialogue,
-            SaslMechanism mechanism,
-            String name,
-            String host,
-            BrokerVersions versions,
-            Outcome outcome) {
-        this.dialogue = dialogue;
+    SaslLogin(ConnectionSetup setup, SaslMechanism mechanism, String name, String host, BrokerVersions versions) {
+        this.setup = setup;
         this.mechanism = mechanism;
         this.name = name;
         this.host = host;
         this.versions = versions;
-        this.outcome = outcome;
     }
 
     void start(long nowNanos) {
@@ -71,19 +58,14 @@ final class SaslLogin {
                 || authenticateVersion() == BrokerVersions.NONE) {
             refuse("the broker does not offer SaslHandshake 1 and SaslAuthenticate, which a login needs", nowNanos);
         } else {
-            dialogue.ask(new SaslHandshakeRequest(name), HANDSHAKE_VERSION, this::onHandshake, nowNanos);
+            setup.ask(new SaslHandshakeRequest(name), HANDSHAKE_VERSION, this::onHandshake, nowNanos);
         }
-    }
-
-    /** Frees the mechanism's client after a login that did not finish. */
-    void abandon(Offload offload) {
-        offload.runAndForget(this::dispose);
     }
 
     private void onHandshake(SaslHandshakeResponse answer, long nowNanos) {
         ErrorCode error = answer.errorCode();
         if (error == ErrorCode.NONE) {
-            dialogue.offload(this::begin, this::onMove, nowNanos);
+            setup.offload(this::begin, this::onReply, nowNanos);
         } else if (error == ErrorCode.UNSUPPORTED_SASL_MECHANISM) {
             refuse(
                     "this port does not offer the SASL mechanism " + name + ". Set sasl.mechanism to one of "
@@ -94,22 +76,22 @@ final class SaslLogin {
                     "this port expects no SASL login. Use a SASL listener's port, or take SASL out of security.protocol",
                     nowNanos);
         } else {
-            dialogue.fail(new IOException("it answered the SASL handshake with " + error), nowNanos);
+            setup.fail(new IOException("it answered the SASL handshake with " + error), nowNanos);
         }
     }
 
-    private void onMove(Move move, long nowNanos) {
-        if (move.complete && move.token == null) {
-            outcome.onLoggedIn(lastSentNanos, lifetimeMillis, nowNanos);
+    private void onReply(Reply reply, long nowNanos) {
+        if (reply.complete && reply.token == null) {
+            setup.onLoggedIn(lastSentNanos, lifetimeMillis, nowNanos);
         } else if (++rounds > MAX_ROUNDS) {
             refuse("the " + name + " login has not ended after " + MAX_ROUNDS + " rounds", nowNanos);
         } else {
             lastSentNanos = nowNanos;
-            SaslAuthenticateRequest request = new SaslAuthenticateRequest(move.token == null ? EMPTY : move.token);
-            dialogue.ask(
+            SaslAuthenticateRequest request = new SaslAuthenticateRequest(reply.token == null ? EMPTY : reply.token);
+            setup.ask(
                     request,
                     authenticateVersion(),
-                    (answer, answeredNanos) -> onAnswer(answer, move.complete, answeredNanos),
+                    (answer, answeredNanos) -> onAnswer(answer, reply.complete, answeredNanos),
                     nowNanos);
         }
     }
@@ -118,18 +100,19 @@ final class SaslLogin {
         ErrorCode error = answer.errorCode();
         if (error != ErrorCode.NONE) {
             String said = Printable.of(answer.errorMessage() == null ? error : answer.errorMessage());
-            if (error == ErrorCode.SASL_AUTHENTICATION_FAILED) {
+            // Amazon MSK reports its limit on new connections as a failed login.
+            if (error == ErrorCode.SASL_AUTHENTICATION_FAILED && !said.contains("Too many connects")) {
                 refuse("the broker refused the " + credentials() + " (" + name + "). It said: " + said, nowNanos);
             } else {
-                dialogue.fail(new IOException("it broke off the " + name + " login: " + said), nowNanos);
+                setup.fail(new IOException("it broke off the " + name + " login: " + said), nowNanos);
             }
             return;
         }
         lifetimeMillis = answer.sessionLifetimeMs();
         if (complete) {
-            outcome.onLoggedIn(lastSentNanos, lifetimeMillis, nowNanos);
+            setup.onLoggedIn(lastSentNanos, lifetimeMillis, nowNanos);
         } else {
-            dialogue.offload(() -> evaluate(answer.authBytes()), this::onMove, nowNanos);
+            setup.offload(() -> evaluate(answer.authBytes()), this::onReply, nowNanos);
         }
     }
 
@@ -143,22 +126,23 @@ final class SaslLogin {
     }
 
     private void refuse(String why, long nowNanos) {
-        dialogue.fail(new FinalRefusal(Step.SASL, why), nowNanos);
+        setup.fail(new FinalRefusal(Step.SASL, why), nowNanos);
     }
 
-    private synchronized Move begin() throws IOException {
+    private synchronized Reply begin() throws IOException {
         client = mechanism.newClient(host);
-        return client.hasInitialResponse() ? evaluate(EMPTY) : new Move(EMPTY, false);
+        return client.hasInitialResponse() ? evaluate(EMPTY) : new Reply(EMPTY, false);
     }
 
-    private synchronized Move evaluate(byte[] challenge) throws SaslException {
+    private synchronized Reply evaluate(byte[] challenge) throws SaslException {
         if (client == null) throw new SaslException("the login was abandoned");
-        Move move = new Move(client.evaluateChallenge(challenge), client.isComplete());
-        if (move.complete) dispose();
-        return move;
+        Reply reply = new Reply(client.evaluateChallenge(challenge), client.isComplete());
+        if (reply.complete) dispose();
+        return reply;
     }
 
-    private synchronized void dispose() {
+    /** Frees the mechanism's client. Like the two above, it runs on a helper thread. */
+    synchronized void dispose() {
         try {
             if (client != null) client.dispose();
         } catch (SaslException ignored) {

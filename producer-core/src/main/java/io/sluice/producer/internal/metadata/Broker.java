@@ -31,13 +31,26 @@ public final class Broker implements ConnectionListener {
     }
 
     @Override
-    public void onReady(BrokerConnection ready, long nowNanos) {
+    public void onReady(long nowNanos) {
         lastHeardNanos = nowNanos;
         owner.onReady();
+        if (!open) {
+            open = true;
+            metrics().connectionOpened(nowNanos);
+            if (owner.authenticates()) {
+                metrics().authenticated(true, nowNanos);
+            }
+        }
     }
 
     @Override
-    public void onFailed(BrokerConnection failed, ConnectionFailure failure, long nowNanos) {
+    public void onClosed(long nowNanos) {
+        open = false;
+        metrics().connectionClosed(nowNanos);
+    }
+
+    @Override
+    public void onFailed(ConnectionFailure failure, long nowNanos) {
         if (failure.step() == ConnectionFailure.Step.TLS || failure.step() == ConnectionFailure.Step.SASL) {
             metrics().authenticated(false, nowNanos);
         }
@@ -45,32 +58,15 @@ public final class Broker implements ConnectionListener {
     }
 
     @Override
-    public void onOpened(BrokerConnection opened) {
-        open = true;
-        metrics().connectionOpened(owner.nowNanos());
-        if (owner.authenticates()) {
-            metrics().authenticated(true, owner.nowNanos());
-        }
-    }
-
-    @Override
-    public void onClosed(BrokerConnection closed) {
-        open = false;
-        metrics().connectionClosed(owner.nowNanos());
-    }
-
-    @Override
-    public void onExchange(BrokerConnection used, ApiKey api, int bytesOut, int bytesIn, long latencyNanos) {
-        lastHeardNanos = owner.nowNanos();
-        metrics().requestSent(bytesOut, lastHeardNanos);
+    public void onCompleted(int bytesOut, int bytesIn, long latencyNanos, int throttleMillis, long nowNanos) {
+        lastHeardNanos = nowNanos;
+        metrics().requestSent(bytesOut, nowNanos);
         if (bytesIn > 0) {
-            metrics().requestAnswered(bytesIn, latencyNanos, lastHeardNanos);
+            metrics().requestAnswered(bytesIn, latencyNanos, nowNanos);
         }
-    }
-
-    @Override
-    public void onThrottled(BrokerConnection throttled, int throttleMillis) {
-        metrics().throttled(throttleMillis, owner.nowNanos());
+        if (throttleMillis > 0) {
+            metrics().throttled(throttleMillis, nowNanos);
+        }
     }
 
     @Override

@@ -15,8 +15,18 @@ public final class BrokerError extends SluiceException {
 
     /** The detail is the broker's own message, if it sent one. */
     public BrokerError(Broker broker, ErrorCode code, @Nullable String detail) {
-        super(broker + " answered " + code + quoted(detail) + advice(code));
+        this(broker, code, detail, advice(code));
+    }
+
+    private BrokerError(Broker broker, ErrorCode code, @Nullable String detail, String advice) {
+        super(broker + " answered " + code + quoted(detail) + advice);
         this.code = code;
+    }
+
+    /** A topic is missing, and we told the broker not to create it. */
+    static BrokerError topicNotCreated(Broker broker) {
+        String advice = "; allow.auto.create.topics is false, so check the topic's name, or create it";
+        return new BrokerError(broker, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, null, advice);
     }
 
     /** The name of the error code behind a cause, if there is one. */

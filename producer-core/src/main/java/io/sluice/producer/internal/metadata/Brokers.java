@@ -27,7 +27,7 @@ public final class Brokers {
     }
 
     /** A broker that has been silent this long, connecting or with requests to answer, is not asked for more. */
-    private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long SLOW_AFTER_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     private final Connector connector;
     private final ProducerMetrics metrics;
@@ -77,9 +77,10 @@ public final class Brokers {
         return List.copyOf(nodes.values());
     }
 
-    /** The latest connection failure, or null if a connection has become ready since. */
+    /** A long throttle; else the latest connection failure, or null if a connection has become ready since. */
     public @Nullable ConnectionFailure lastFailure() {
-        return lastFailure;
+        ConnectionFailure throttle = throttle();
+        return throttle != null ? throttle : lastFailure;
     }
 
     /** Any thread may ask. */
@@ -88,7 +89,7 @@ public final class Brokers {
     }
 
     public boolean anyIsConnected() {
-        return all.stream().anyMatch(broker -> broker.connection().state() == State.READY);
+        return all.stream().anyMatch(broker -> broker.connection().isConnected());
     }
 
     /** Returns the broker at an address, known or not. */
@@ -174,13 +175,13 @@ public final class Brokers {
         return changed;
     }
 
-    /** Lets go of idle connections to addresses that are no broker's, once a broker's own can stand in for them. */
-    void dropStrangers(long nowNanos) {
-        boolean hasStandIn =
+    /** Closes idle connections to bootstrap addresses and former brokers, once a current broker is connected. */
+    void closeUnusedAddresses(long nowNanos) {
+        boolean hasCurrent =
                 byNodeId.values().stream().anyMatch(known -> known.connection().state() == State.READY);
         for (Broker broker : List.copyOf(all)) {
             BrokerConnection connection = broker.connection();
-            if (hasStandIn && !byNodeId.containsValue(broker) && connection.inFlight() == 0) {
+            if (hasCurrent && !byNodeId.containsValue(broker) && connection.inFlight() == 0) {
                 connection.close("it leads to no current broker", nowNanos);
                 broker.dropMetrics();
                 if (!bootstrap.contains(broker)) {
@@ -198,6 +199,17 @@ public final class Brokers {
             closeAll(reason, nowNanos);
         }
         return mayRebootstrap;
+    }
+
+    /** The long throttle that some broker is imposing now, if any. */
+    @Nullable
+    ConnectionFailure throttle() {
+        for (Broker broker : all) {
+            if (broker.connection().isThrottled(nowNanos()) && broker.connection().lastFailure() != null) {
+                return broker.connection().lastFailure();
+            }
+        }
+        return null;
     }
 
     boolean isBootstrap(Broker broker) {
@@ -218,7 +230,7 @@ public final class Brokers {
                 connection.connect(nowNanos); // one that is backing off wakes us when it may try again
                 if (connection.state() != State.DISCONNECTED) {
                     turn += i;
-                    nextDialNanos = nowNanos + PATIENCE_NANOS;
+                    nextDialNanos = nowNanos + SLOW_AFTER_NANOS;
                     wakesToDial = true;
                     return;
                 }
@@ -247,21 +259,25 @@ public final class Brokers {
     /** The known brokers, and the bootstrap addresses for as long as they are connected or nothing else can be. */
     private List<Broker> candidates() {
         List<Broker> candidates = new ArrayList<>(byNodeId.values());
-        boolean lost = candidates.isEmpty()
+        boolean needsBootstrap = candidates.isEmpty()
                 || (mayRebootstrap
                         && candidates.stream()
-                                .allMatch(known -> known.connection().lastFailure() != null));
+                                .allMatch(Brokers::isUnreachable));
         for (Broker address : bootstrap) {
-            if ((lost || address.connection().state() == State.READY) && !candidates.contains(address)) {
+            if ((needsBootstrap || address.connection().state() == State.READY) && !candidates.contains(address)) {
                 candidates.add(address);
             }
         }
         return candidates;
     }
 
+    private static boolean isUnreachable(Broker broker) {
+        return !broker.connection().isConnected() && broker.connection().lastFailure() != null;
+    }
+
     private static boolean isResponsive(Broker broker, long nowNanos) {
         BrokerConnection connection = broker.connection();
         return connection.canSend(nowNanos)
-                && (connection.inFlight() == 0 || nowNanos - broker.lastHeardNanos() < PATIENCE_NANOS);
+                && (connection.inFlight() == 0 || nowNanos - broker.lastHeardNanos() < SLOW_AFTER_NANOS);
     }
 }

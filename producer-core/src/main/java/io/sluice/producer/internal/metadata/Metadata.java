@@ -1,5 +1,6 @@
 package io.sluice.producer.internal.metadata;
 
+import io.sluice.producer.internal.network.Backoff;
 import io.sluice.producer.Node;
 import io.sluice.producer.SluiceException;
 import io.sluice.producer.internal.accumulator.TopicQueues;
@@ -46,6 +47,9 @@ public final class Metadata {
         /** Whether the topic has records, or other state that its routes must outlast. */
         boolean isBusy(TopicMetadata topic);
 
+        /** The topic is idle, and has lost its routes. Whoever lets go of it calls {@link Metadata#remove}. */
+        default void onIdle(TopicMetadata topic) {}
+
         /** Whether any record is waiting, so that the cluster is worth dialling again and again. */
         boolean hasRecords();
     }
@@ -57,12 +61,13 @@ public final class Metadata {
     private final Listener listener;
     private final ProducerMetrics metrics;
     private final boolean checksCluster;
+    private final boolean allowsAutoCreation;
     private final long sweepIntervalNanos;
     private final Map<String, TopicMetadata> topics = new HashMap<>();
     private final ActiveTopics active;
     private final RoutePlanner planner;
-    private final MetadataWaiters questions;
-    private final MetadataUpdater refresher;
+    private final MetadataWaiters waiters;
+    private final MetadataUpdater updater;
     private long nextSweepNanos = Long.MAX_VALUE;
     private volatile Summary summary = new Summary(null, List.of(), -1);
 
@@ -78,11 +83,12 @@ public final class Metadata {
         this.listener = listener;
         this.metrics = metrics;
         this.checksCluster = settings.get(ConnectionSettings.METADATA_CLUSTER_CHECK_ENABLE);
+        this.allowsAutoCreation = settings.get(ConnectionSettings.ALLOW_AUTO_CREATE_TOPICS);
         this.sweepIntervalNanos = maxIdleNanos;
         this.active = new ActiveTopics(clock, maxIdleNanos);
         this.planner = new RoutePlanner(settings, random);
-        this.questions = new MetadataWaiters(settings.nanos(BatchSettings.MAX_BLOCK_MS));
-        this.refresher = new MetadataUpdater(settings, brokers, new Backoff(settings, random), this);
+        this.waiters = new MetadataWaiters(settings.nanos(BatchSettings.MAX_BLOCK_MS));
+        this.updater = new MetadataUpdater(settings, brokers, Backoff.ofRetries(settings, random), this);
     }
 
     public Summary summary() {
@@ -91,7 +97,7 @@ public final class Metadata {
 
     /** When metadata last arrived. Any thread may ask. */
     public long refreshedNanos() {
-        return refresher.answeredNanos();
+        return updater.answeredNanos();
     }
 
     public TopicMetadata viewOf(TopicQueues queues) {
@@ -103,15 +109,20 @@ public final class Metadata {
         return topic;
     }
 
+    /** Forgets an idle topic altogether. Nothing may use this object afterwards; {@link #viewOf} makes a new one. */
+    public void remove(TopicMetadata topic) {
+        topics.remove(topic.name(), topic);
+    }
+
     /** Asks for the topic's metadata: at once if it was not in use, else as soon as backoff allows. */
     public void refresh(TopicMetadata topic, long nowNanos) {
-        refresher.want(topic, activate(topic, nowNanos));
+        updater.requestUpdate(topic, activate(topic, nowNanos));
     }
 
     /** Keeps a topic from going idle. Called per request, never per record. */
     public void touch(TopicMetadata topic, long nowNanos) {
         if (activate(topic, nowNanos)) {
-            refresher.want(topic, true);
+            updater.requestUpdate(topic, true);
         }
         active.touch(topic);
     }
@@ -123,9 +134,9 @@ public final class Metadata {
             return;
         }
         TopicMetadata topic = queues == null ? null : viewOf(queues);
-        questions.add(topic, refresher.requestsSent(), answer, nowNanos);
+        waiters.add(topic, updater.requestsSent(), answer, nowNanos);
         if (topic == null) {
-            refresher.wantSignOfLife();
+            updater.requestBrokers();
         } else {
             refresh(topic, nowNanos);
             active.touch(topic);
@@ -133,14 +144,14 @@ public final class Metadata {
     }
 
     public void failQuestions(SluiceException cause) {
-        questions.failAll(cause);
+        waiters.failAll(cause);
     }
 
     /** A broker that hangs up may have lost its partitions: with {@code acks=0} it has no other way to say so. */
     public void onConnectionFailed(boolean wasInUse) {
-        refresher.onConnectionFailed();
+        updater.onConnectionFailed();
         if (wasInUse) {
-            active.all().forEach(topic -> refresher.want(topic, false));
+            active.all().forEach(topic -> updater.requestUpdate(topic, false));
         }
     }
 
@@ -156,7 +167,7 @@ public final class Metadata {
     }
 
     public void advance(long nowNanos) {
-        questions.expire(nowNanos, brokers.lastFailure());
+        waiters.expire(nowNanos, brokers);
         for (TopicMetadata topic : planner.releaseHolds(nowNanos)) {
             refresh(topic, nowNanos);
             if (topic.queues().routes() != null) {
@@ -167,13 +178,13 @@ public final class Metadata {
         if (nowNanos >= nextSweepNanos) {
             forgetIdleTopics(nowNanos);
         }
-        refresher.advance(nowNanos);
+        updater.advance(nowNanos);
     }
 
     public long nextDeadlineNanos() {
         return Math.min(
-                Math.min(questions.nextDeadlineNanos(), planner.nextDeadlineNanos()),
-                Math.min(nextSweepNanos, refresher.nextDeadlineNanos()));
+                Math.min(waiters.nextDeadlineNanos(), planner.nextDeadlineNanos()),
+                Math.min(nextSweepNanos, updater.nextDeadlineNanos()));
     }
 
     Iterable<TopicMetadata> activeTopics() {
@@ -181,13 +192,13 @@ public final class Metadata {
     }
 
     boolean isAwaited() {
-        return !questions.isEmpty() || listener.hasRecords();
+        return !waiters.isEmpty() || listener.hasRecords();
     }
 
     void rebootstrap(String reason, long nowNanos) {
         if (brokers.rebootstrap(reason, nowNanos)) {
             LOG.info("Returning to the bootstrap addresses, because {}", reason);
-            active.all().forEach(topic -> refresher.want(topic, false));
+            active.all().forEach(topic -> updater.requestUpdate(topic, false));
             listener.onBrokersChanged(nowNanos);
         }
     }
@@ -201,7 +212,7 @@ public final class Metadata {
         boolean news = brokersChanged;
         for (MetadataResponse.Topic answer : response.topics()) {
             TopicMetadata topic = topics.get(answer.name());
-            news |= topic != null && apply(topic, answer, from, nowNanos);
+            news |= topic != null && active.all().contains(topic) && apply(topic, answer, from, nowNanos);
         }
         if (news || !Objects.equals(response.clusterId(), summary.clusterId())) {
             publish(response.clusterId(), response.controllerId());
@@ -209,26 +220,30 @@ public final class Metadata {
         if (brokersChanged) {
             listener.onBrokersChanged(nowNanos);
         }
-        questions.answer(requestNumber, brokers);
+        waiters.answer(requestNumber, brokers);
         return news;
     }
 
-    /** Asks again for whatever is still awaited after a request has ended, well or badly. */
-    void askAgainIfAwaited(List<TopicMetadata> asked) {
+    /** Asks again for what is still awaited, and for missing leaders, whose partitions get no keyless records. */
+    void requestAgainIfNeeded(List<TopicMetadata> asked) {
         for (TopicMetadata topic : asked) {
-            if (topic.queues().unrouted().size() > 0 || questions.anyAbout(topic)) {
-                refresher.want(topic, false);
+            if (topic.queues().unrouted().size() > 0
+ || waiters.anyFor(topic)
+ || (topic.lacksLeader() && active.all().contains(topic))) {
+                updater.requestUpdate(topic, false);
             }
         }
-        if (questions.anyAbout(null)) {
-            refresher.wantSignOfLife();
+        if (waiters.anyFor(null)) {
+            updater.requestBrokers();
         }
     }
 
     private boolean apply(TopicMetadata topic, MetadataResponse.Topic answer, Broker from, long nowNanos) {
         if (answer.errorCode() != ErrorCode.NONE || answer.partitions().isEmpty()) {
             ErrorCode code = answer.errorCode() == ErrorCode.NONE ? ErrorCode.LEADER_NOT_AVAILABLE : answer.errorCode();
-            BrokerError error = new BrokerError(from, code, null);
+            BrokerError error = code == ErrorCode.UNKNOWN_TOPIC_OR_PARTITION && !allowsAutoCreation
+                    ? BrokerError.topicNotCreated(from)
+                    : new BrokerError(from, code, null);
             boolean isFinal = code == ErrorCode.INVALID_TOPIC_EXCEPTION || code == ErrorCode.TOPIC_AUTHORIZATION_FAILED;
             BrokerError before = topic.lastError();
             if (before == null || before.code() != code) {
@@ -236,7 +251,7 @@ public final class Metadata {
             }
             topic.onError(error);
             if (isFinal) {
-                questions.failAbout(topic, error);
+                waiters.failFor(topic, error);
             }
             listener.onTopicError(topic, error, isFinal, nowNanos);
             return false;
@@ -266,7 +281,7 @@ public final class Metadata {
         }
         LOG.warn("Another cluster now answers as {}; records go there from now on", from);
         listener.onClusterReplaced();
-        active.all().forEach(topic -> refresher.want(topic, true));
+        active.all().forEach(topic -> updater.requestUpdate(topic, true));
         return true;
     }
 
@@ -285,13 +300,14 @@ public final class Metadata {
         return isNew;
     }
 
-    /** Only routes and metrics go. Sequence numbers stay, so that a topic that comes back carries on from them. */
     private void forgetIdleTopics(long nowNanos) {
-        for (TopicMetadata topic : active.removeIdle(topic -> listener.isBusy(topic) || questions.anyAbout(topic))) {
+        for (TopicMetadata topic : active.removeIdle(topic -> listener.isBusy(topic) || waiters.anyFor(topic))) {
             topic.queues().forgetRoutes();
             topic.queues().sizing().forgetLimit();
-            refresher.forget(topic);
+            updater.forget(topic);
             metrics.removeTopic(topic.name());
+            topic.forgetPartitions();
+            listener.onIdle(topic);
         }
         nextSweepNanos = active.all().isEmpty() ? Long.MAX_VALUE : nowNanos + sweepIntervalNanos;
     }

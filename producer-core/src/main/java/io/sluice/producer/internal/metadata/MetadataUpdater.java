@@ -1,5 +1,6 @@
 package io.sluice.producer.internal.metadata;
 
+import io.sluice.producer.internal.network.Backoff;
 import io.sluice.producer.internal.config.ConnectionSettings;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.connection.ConnectionFailure;
@@ -16,18 +17,19 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides when to send a Metadata request. It asks only about the topics that need it, and backs off while the answers
- * hold no news, so that trouble never becomes a storm of requests. Sender thread only.
+ * Decides when to send a Metadata request. It asks only about the topics that need it, and backs off while requests fail
+ * or their answers hold no news, so that trouble never becomes a storm of requests. Sender thread only.
  */
 final class MetadataUpdater {
     private static final long NEVER = Long.MAX_VALUE;
 
     /** A request that has gone unanswered this long no longer keeps us from asking another broker. */
-    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long FIRST_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final Brokers brokers;
     private final Backoff backoff;
     private final Metadata metadata;
+    private final boolean allowsAutoCreation;
     private final long maxAgeNanos;
     private final long rebootstrapAfterNanos;
     private final Set<TopicMetadata> stale = new LinkedHashSet<>();
@@ -35,17 +37,16 @@ final class MetadataUpdater {
     /** A request is wanted even with no topic in it. The first one finds the brokers ahead of the first record. */
     private boolean wantsBrokers = true;
 
-    /** One round of dialling is worth it although no one is waiting. */
+    /** Dial once even though nothing is waiting: at the start, and when metadata.max.age.ms has passed. */
     private boolean eager = true;
 
     private boolean skipsBackoff;
-    private @Nullable Lookup current;
+    private @Nullable Fetch current;
     private long requestsSent;
-    private int fruitlessAnswers;
-    private long backoffEndNanos;
+    private boolean lastRequestFailed;
     private long nextFullRefreshNanos = NEVER;
     private long unansweredSinceNanos = NEVER;
-    private long patienceNanos = PATIENCE_NANOS;
+    private long timeoutNanos = FIRST_TIMEOUT_NANOS;
     private long wakeNanos;
     private volatile long answeredNanos;
 
@@ -53,6 +54,7 @@ final class MetadataUpdater {
         this.brokers = brokers;
         this.backoff = backoff;
         this.metadata = metadata;
+        this.allowsAutoCreation = settings.get(ConnectionSettings.ALLOW_AUTO_CREATE_TOPICS);
         this.maxAgeNanos = settings.nanos(ConnectionSettings.METADATA_MAX_AGE_MS);
         this.rebootstrapAfterNanos = settings.nanos(ConnectionSettings.METADATA_RECOVERY_REBOOTSTRAP_TRIGGER_MS);
     }
@@ -65,14 +67,14 @@ final class MetadataUpdater {
         return answeredNanos;
     }
 
-    void want(TopicMetadata topic, boolean atOnce) {
+    void requestUpdate(TopicMetadata topic, boolean atOnce) {
         if (stale.add(topic) || atOnce) {
             wakeNanos = 0;
         }
         skipsBackoff |= atOnce;
     }
 
-    void wantSignOfLife() {
+    void requestBrokers() {
         wantsBrokers = true;
         skipsBackoff = true;
         wakeNanos = 0;
@@ -96,11 +98,11 @@ final class MetadataUpdater {
             eager = true;
             nextFullRefreshNanos = NEVER;
         }
-        if (current != null && nowNanos >= current.sentNanos + patienceNanos) {
-            patienceNanos *= 2; // or a cluster that is merely slow would never be heard out
+        if (current != null && nowNanos >= current.sentNanos + timeoutNanos) {
+            timeoutNanos *= 2; // or a slow cluster would never get to answer
             current.askAgain();
         }
-        wakeNanos = current != null ? current.sentNanos + patienceNanos : sendIfDue(nowNanos);
+        wakeNanos = current != null ? current.sentNanos + timeoutNanos : sendIfDue(nowNanos);
     }
 
     /** Returns when to look again, unless a connection's news comes first. */
@@ -109,11 +111,11 @@ final class MetadataUpdater {
             unansweredSinceNanos = NEVER;
             return NEVER;
         }
-        if (nowNanos < backoffEndNanos && !skipsBackoff) {
-            return backoffEndNanos;
+        if (backoff.isWaiting(nowNanos) && (!skipsBackoff || lastRequestFailed)) {
+            return backoff.endNanos();
         }
         if (unansweredSinceNanos != NEVER
-                && nowNanos - unansweredSinceNanos > Math.max(rebootstrapAfterNanos, PATIENCE_NANOS)) {
+                && nowNanos - unansweredSinceNanos > Math.max(rebootstrapAfterNanos, FIRST_TIMEOUT_NANOS)) {
             unansweredSinceNanos = NEVER;
             metadata.rebootstrap("no metadata came within metadata.recovery.rebootstrap.trigger.ms", nowNanos);
         }
@@ -123,11 +125,11 @@ final class MetadataUpdater {
             return NEVER;
         }
         send(broker, nowNanos);
-        return nowNanos + patienceNanos;
+        return nowNanos + timeoutNanos;
     }
 
     private void send(Broker broker, long nowNanos) {
-        Lookup lookup = new Lookup(broker, List.copyOf(stale), ++requestsSent, nowNanos);
+        Fetch fetch = new Fetch(broker, List.copyOf(stale), ++requestsSent, nowNanos);
         List<String> names = new ArrayList<>(stale.size());
         for (TopicMetadata topic : stale) {
             names.add(topic.name());
@@ -136,19 +138,19 @@ final class MetadataUpdater {
         stale.clear();
         wantsBrokers = false;
         skipsBackoff = false;
-        current = lookup;
+        current = fetch;
         short version = broker.connection().version(ApiKey.METADATA);
-        broker.connection().send(MetadataRequest.forTopics(names, true), version, true, lookup, nowNanos);
+        broker.connection().send(MetadataRequest.forTopics(names, allowsAutoCreation), version, true, fetch, nowNanos);
     }
 
     /** One request. Once another has taken its place, its answer is too old to use. */
-    private final class Lookup implements ResponseHandler<MetadataResponse> {
+    private final class Fetch implements ResponseHandler<MetadataResponse> {
         private final Broker broker;
         private final List<TopicMetadata> topics;
         private final long number;
         private final long sentNanos;
 
-        Lookup(Broker broker, List<TopicMetadata> topics, long number, long sentNanos) {
+        Fetch(Broker broker, List<TopicMetadata> topics, long number, long sentNanos) {
             this.broker = broker;
             this.topics = topics;
             this.number = number;
@@ -170,15 +172,19 @@ final class MetadataUpdater {
             } else {
                 news = accept(response, nowNanos);
             }
-            fruitlessAnswers =
-                    news || (stale.isEmpty() && !wantsBrokers) ? 0 : Math.min(fruitlessAnswers + 1, Integer.SIZE);
-            backoffEndNanos = backoff.endNanos(Math.max(0, fruitlessAnswers - 1), nowNanos);
+            lastRequestFailed = false;
+            if (news || (stale.isEmpty() && !wantsBrokers)) {
+                backoff.reset();
+            }
+            backoff.start(nowNanos);
         }
 
         @Override
         public void onFailure(ConnectionFailure cause, boolean anyByteSent, long nowNanos) {
-            if (equals(current)) {
+            if (number == requestsSent) {
                 askAgain();
+                lastRequestFailed = true;
+                backoff.start(nowNanos);
             }
         }
 
@@ -189,18 +195,18 @@ final class MetadataUpdater {
             }
             current = null;
             eager = false;
-            patienceNanos = PATIENCE_NANOS;
+            timeoutNanos = FIRST_TIMEOUT_NANOS;
             answeredNanos = nowNanos;
             unansweredSinceNanos = NEVER;
             if (nextFullRefreshNanos == NEVER && !topics.isEmpty()) {
                 nextFullRefreshNanos = nowNanos + maxAgeNanos;
             }
             boolean news = metadata.apply(response, broker, number, nowNanos);
-            metadata.askAgainIfAwaited(topics);
+            metadata.requestAgainIfNeeded(topics);
             if (!news && !topics.isEmpty() && metadata.isAwaited()) {
                 brokers.dialAnother(nowNanos); // this broker may be the one that is behind
             }
-            brokers.dropStrangers(nowNanos);
+            brokers.closeUnusedAddresses(nowNanos);
             return news;
         }
 

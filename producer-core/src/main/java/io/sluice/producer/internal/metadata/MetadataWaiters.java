@@ -13,30 +13,30 @@ import org.jspecify.annotations.Nullable;
 
 /** The callers that wait for a topic's metadata, or for any sign of life from the cluster. Sender thread only. */
 final class MetadataWaiters {
-    /** A question about no topic is a health check, which only a request sent after it can answer. */
-    private record Question(
+    /** A waiter for no topic is a health check, which only a request sent after it can answer. */
+    private record Waiter(
             @Nullable TopicMetadata topic,
             long requestsBefore,
             long deadlineNanos,
             CompletableFuture<List<Node>> answer) {}
 
     private final long maxBlockNanos;
-    private final List<Question> open = new ArrayList<>();
+    private final List<Waiter> open = new ArrayList<>();
 
     MetadataWaiters(long maxBlockNanos) {
         this.maxBlockNanos = maxBlockNanos;
     }
 
     void add(@Nullable TopicMetadata topic, long requestsSent, CompletableFuture<List<Node>> answer, long nowNanos) {
-        open.add(new Question(topic, requestsSent, nowNanos + maxBlockNanos, answer));
+        open.add(new Waiter(topic, requestsSent, nowNanos + maxBlockNanos, answer));
     }
 
     boolean isEmpty() {
         return open.isEmpty();
     }
 
-    boolean anyAbout(@Nullable TopicMetadata topic) {
-        return !open.isEmpty() && open.stream().anyMatch(question -> Objects.equals(question.topic(), topic));
+    boolean anyFor(@Nullable TopicMetadata topic) {
+        return !open.isEmpty() && open.stream().anyMatch(waiter -> Objects.equals(waiter.topic(), topic));
     }
 
     /** All wait equally long, so the oldest is due first. */
@@ -50,37 +50,42 @@ final class MetadataWaiters {
             return;
         }
         List<Node> nodes = brokers.nodes();
-        take(question -> question.topic() == null
-                        ? question.requestsBefore() < requestNumber
-                        : question.topic().queues().routes() != null)
-                .forEach(question -> question.answer().complete(nodes));
+        take(waiter -> waiter.topic() == null
+                        ? waiter.requestsBefore() < requestNumber
+                        : waiter.topic().queues().routes() != null)
+                .forEach(waiter -> waiter.answer().complete(nodes));
     }
 
-    void failAbout(TopicMetadata topic, SluiceException cause) {
-        take(question -> topic.equals(question.topic()))
-                .forEach(question -> question.answer().completeExceptionally(cause));
+    void failFor(TopicMetadata topic, SluiceException cause) {
+        take(waiter -> topic.equals(waiter.topic()))
+                .forEach(waiter -> waiter.answer().completeExceptionally(cause));
     }
 
     void failAll(SluiceException cause) {
-        take(question -> true).forEach(question -> question.answer().completeExceptionally(cause));
+        take(waiter -> true).forEach(waiter -> waiter.answer().completeExceptionally(cause));
     }
 
-    void expire(long nowNanos, @Nullable Throwable connectionFailure) {
+    void expire(long nowNanos, Brokers brokers) {
         if (nextDeadlineNanos() > nowNanos) {
             return;
         }
-        for (Question question : take(question -> question.deadlineNanos() <= nowNanos)) {
-            TopicMetadata topic = question.topic();
-            Throwable cause = connectionFailure != null || topic == null ? connectionFailure : topic.lastError();
-            String message = (topic == null ? "No broker answered" : "No metadata came for topic " + topic.name())
+        for (Waiter waiter : take(waiter -> waiter.deadlineNanos() <= nowNanos)) {
+            TopicMetadata topic = waiter.topic();
+            Throwable topicError = topic == null ? null : topic.lastError();
+            Throwable cause = brokers.lastFailure();
+            if (cause == null || (topicError != null && brokers.anyIsConnected())) {
+                cause = topicError;
+            }
+            String unanswered = brokers.throttle() == null ? "No broker answered" : "A throttle did not end";
+            String message = (topic == null ? unanswered : "No metadata came for topic " + topic.name())
                     + " within " + TimeUnit.NANOSECONDS.toMillis(maxBlockNanos) + " ms (max.block.ms)"
                     + (cause == null ? "" : "; last error: " + cause.getMessage());
-            question.answer().completeExceptionally(new TimeoutException(message, cause));
+            waiter.answer().completeExceptionally(new TimeoutException(message, cause));
         }
     }
 
-    private List<Question> take(Predicate<Question> which) {
-        List<Question> taken = open.stream().filter(which).toList();
+    private List<Waiter> take(Predicate<Waiter> which) {
+        List<Waiter> taken = open.stream().filter(which).toList();
         open.removeIf(which);
         return taken;
     }

@@ -41,6 +41,11 @@ public final class TopicMetadata {
         return queues.name();
     }
 
+    /** All zeros until a broker has given one, which those before Kafka 2.8 never do. */
+    public UUID id() {
+        return id;
+    }
+
     /** Rises each time the topic is found to have been deleted and made again. */
     public int incarnation() {
         return incarnation;
@@ -75,6 +80,16 @@ public final class TopicMetadata {
         return partitions;
     }
 
+    boolean lacksLeader() {
+        return lastError == null && partitions.stream().anyMatch(partition -> partition.leader() == null);
+    }
+
+    /** Frees most of an idle topic's memory. The leaders stay, for a record that was being appended meanwhile. */
+    void forgetPartitions() {
+        partitions = List.of();
+        lastError = null;
+    }
+
     void onError(BrokerError error) {
         lastError = error;
     }
@@ -84,7 +99,7 @@ public final class TopicMetadata {
         lastError = null;
         boolean hasId = !answer.topicId().equals(MetadataResponse.NO_TOPIC_ID);
         shrunkAnswers = !hasId && answer.partitions().size() < leaderIds.length ? shrunkAnswers + 1 : 0;
-        if (shrunkAnswers > 0 && shrunkAnswers < ANSWERS_TO_BELIEVE_SHRINKING) {
+        if (shrunkAnswers > 0 && shrunkAnswers < ANSWERS_TO_BELIEVE_SHRINKING && !partitions.isEmpty()) {
             return;
         }
         // Epochs start again when a topic is made again, so they can be compared only under one topic id.
@@ -131,7 +146,7 @@ public final class TopicMetadata {
             } else {
                 Node[] none = nodes(List.of(), shared, brokers);
                 PartitionInfo old =
-                        index < kept ? partitions.get(index) : new PartitionInfo(name(), index, null, none, none);
+                        index < Math.min(kept, partitions.size()) ? partitions.get(index) : new PartitionInfo(name(), index, null, none, none);
                 described.add(new PartitionInfo(
                         name(), index, leader, old.replicas(), old.inSyncReplicas(), old.offlineReplicas()));
             }

@@ -5,16 +5,10 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.ObjLongConsumer;
 
 /** Keeps blocking work and users' code off the Sender thread, and brings the outcome back to it. */
 public final class Offload {
-    /** Gets exactly one call, on the Sender thread. */
-    public interface Callback<T> {
-        void onResult(T result, long nowNanos);
-
-        void onFailure(Throwable cause, long nowNanos);
-    }
-
     private final Executor workers;
     private final Consumer<LongConsumer> senderThread;
 
@@ -27,12 +21,19 @@ public final class Offload {
         this.senderThread = senderThread;
     }
 
-    public <T> void run(Callable<T> blockingWork, Callback<T> callback) {
-        Job<T> job = new Job<>(blockingWork, callback);
+    /** Exactly one of the two consumers is called, on the Sender thread and with the time. */
+    public <T> void run(Callable<T> blockingWork, ObjLongConsumer<T> onResult, ObjLongConsumer<Throwable> onFailure) {
         try {
-            workers.execute(job);
+            workers.execute(() -> {
+                try {
+                    T result = blockingWork.call();
+                    senderThread.accept(nowNanos -> onResult.accept(result, nowNanos));
+                } catch (Throwable e) { // a plug-in's NoClassDefFoundError must be reported like any other failure
+                    senderThread.accept(nowNanos -> onFailure.accept(e, nowNanos));
+                }
+            });
         } catch (RejectedExecutionException e) {
-            job.report(e);
+            senderThread.accept(nowNanos -> onFailure.accept(e, nowNanos));
         }
     }
 
@@ -42,32 +43,6 @@ public final class Offload {
             workers.execute(blockingWork);
         } catch (RejectedExecutionException ignored) {
             // The producer is closing, and the garbage collector will do the rest.
-        }
-    }
-
-    private final class Job<T> implements Runnable {
-        private final Callable<T> work;
-        private final Callback<T> callback;
-
-        Job(Callable<T> work, Callback<T> callback) {
-            this.work = work;
-            this.callback = callback;
-        }
-
-        @Override
-        public void run() {
-            T result;
-            try {
-                result = work.call();
-            } catch (Throwable e) { // a plug-in's NoClassDefFoundError must be reported like any other failure
-                report(e);
-                return;
-            }
-            senderThread.accept(nowNanos -> callback.onResult(result, nowNanos));
-        }
-
-        void report(Throwable cause) {
-            senderThread.accept(nowNanos -> callback.onFailure(cause, nowNanos));
         }
     }
 }

@@ -18,7 +18,7 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Link} over one socket. */
-final class SocketLink implements Link, WriteListener {
+final class SocketLink implements Link {
     /** Above any response that a producer asks for. Memory is taken only as the bytes arrive. */
     private static final int MAX_RESPONSE_BYTES = 100 << 20;
 
@@ -36,8 +36,8 @@ final class SocketLink implements Link, WriteListener {
     /** Met outside {@link #deliver}, which alone may call the listener. */
     private @Nullable IOException failure;
 
-    private boolean owesWrittenNews;
-    private Outcome latestOutcome = Outcome.NOT_WRITTEN;
+    private boolean writing;
+    private long latestFrameBytes;
 
     SocketLink(SocketNetwork network, @Nullable SSLEngine engine, LinkListener listener) {
         this.network = network;
@@ -60,25 +60,20 @@ final class SocketLink implements Link, WriteListener {
     @Override
     public boolean send(ByteBuffer[] frame) {
         FramedConnection connection = Objects.requireNonNull(frames, "the link is not open");
-        latestOutcome = Outcome.PARTLY_WRITTEN; // until we hear better
-        connection.send(frame, this);
+        connection.send(frame, WriteListener.NONE);
+        latestFrameBytes = connection.backlogBytes();
         try {
             if (failure == null) connection.flush();
         } catch (IOException e) {
             failSoon(e);
         }
-        owesWrittenNews = latestOutcome != Outcome.WRITTEN;
-        return !owesWrittenNews;
-    }
-
-    @Override
-    public void onOutcome(Outcome outcome) {
-        latestOutcome = outcome;
+        writing = connection.hasUnwrittenFrames();
+        return !writing;
     }
 
     @Override
     public boolean hasStartedFrame() {
-        return latestOutcome != Outcome.NOT_WRITTEN;
+        return frames != null && frames.backlogBytes() < latestFrameBytes;
     }
 
     @Override
@@ -137,8 +132,8 @@ final class SocketLink implements Link, WriteListener {
         } catch (IOException e) {
             failure = e; // read on: the peer's last words may be responses, or a TLS alert that says why
         }
-        if (owesWrittenNews && latestOutcome == Outcome.WRITTEN && !closed) {
-            owesWrittenNews = false;
+        if (writing && !closed && !connection.hasUnwrittenFrames()) {
+            writing = false;
             listener.onWritten(nowNanos);
         }
         for (ByteBuffer frame = connection.read(); frame != null; frame = connection.read()) {
@@ -149,20 +144,18 @@ final class SocketLink implements Link, WriteListener {
     private void runHandshakeTasks(Runnable tasks) {
         FramedConnection connection = Objects.requireNonNull(frames);
         connection.pauseReading(); // or unread bytes would spin the selector meanwhile
-        network.offload().run(Executors.callable(tasks, true), new Offload.Callback<>() {
-            @Override
-            public void onResult(Boolean done, long nowNanos) {
-                Objects.requireNonNull(tls).tasksDone();
-                connection.resumeReading();
-                deliver(nowNanos);
-            }
-
-            @Override
-            public void onFailure(Throwable cause, long nowNanos) {
-                failure = new SSLException(cause);
-                deliver(nowNanos);
-            }
-        });
+        network.offload()
+                .run(
+                        Executors.callable(tasks, true),
+                        (done, nowNanos) -> {
+                            Objects.requireNonNull(tls).tasksDone();
+                            connection.resumeReading();
+                            deliver(nowNanos);
+                        },
+                        (cause, nowNanos) -> {
+                            failure = new SSLException(cause);
+                            deliver(nowNanos);
+                        });
     }
 
     private void failSoon(IOException cause) {

@@ -110,7 +110,7 @@ final class Rig implements ConnectionListener {
     }
 
     void send(String name, boolean expectsResponse) {
-        ResponseHandler<InitProducerIdResponse> exchange = new ResponseHandler<>() {
+        ResponseHandler<InitProducerIdResponse> handler = new ResponseHandler<>() {
             @Override
             public void onWritten(long now) {
                 events.add(name + " written");
@@ -127,16 +127,16 @@ final class Rig implements ConnectionListener {
             }
         };
         connection.send(
-                new InitProducerIdRequest(null, 0, -1, (short) -1), (short) 4, expectsResponse, exchange, nowNanos);
+                new InitProducerIdRequest(null, 0, -1, (short) -1), (short) 4, expectsResponse, handler, nowNanos);
     }
 
     @Override
-    public void onReady(BrokerConnection ready, long now) {
+    public void onReady(long now) {
         events.add("ready");
     }
 
     @Override
-    public void onFailed(BrokerConnection failed, ConnectionFailure failure, long now) {
+    public void onFailed(ConnectionFailure failure, long now) {
         events.add("failed");
     }
 
