@@ -11,7 +11,7 @@ import io.sluice.producer.internal.network.Resolver;
 import io.sluice.producer.internal.pipeline.Engine;
 import io.sluice.producer.internal.pipeline.ThreadedEngine;
 import io.sluice.producer.internal.sender.Sender;
-import io.sluice.producer.internal.transaction.Transactions;
+import io.sluice.producer.internal.transaction.TransactionManager;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -173,7 +173,7 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
 
     @Override
     public void initTransactions() {
-        await("initTransactions()", BlockingCall.TXN_INIT, Transactions::init);
+        await("initTransactions()", BlockingCall.TXN_INIT, TransactionManager::init);
     }
 
     @Override
@@ -190,12 +190,12 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
 
     @Override
     public void commitTransaction() {
-        await("commitTransaction()", BlockingCall.TXN_COMMIT, Transactions::commit);
+        await("commitTransaction()", BlockingCall.TXN_COMMIT, TransactionManager::commit);
     }
 
     @Override
     public void abortTransaction() {
-        await("abortTransaction()", BlockingCall.TXN_ABORT, Transactions::abort);
+        await("abortTransaction()", BlockingCall.TXN_ABORT, TransactionManager::abort);
     }
 
     @Override
@@ -223,8 +223,8 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
         }
     }
 
-    private void await(String name, BlockingCall call, Function<Transactions, CompletableFuture<Void>> start) {
-        Transactions transactions = transactions();
+    private void await(String name, BlockingCall call, Function<TransactionManager, CompletableFuture<Void>> start) {
+        TransactionManager transactions = transactions();
         callbacks.forbidInsideCallback(name);
         long startNanos = System.nanoTime();
         try {
@@ -234,9 +234,9 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
         }
     }
 
-    private Transactions transactions() {
+    private TransactionManager transactions() {
         checkOpen();
-        Transactions transactions = sender.transactions();
+        TransactionManager transactions = sender.transactions();
         if (transactions == null) {
             throw new IllegalStateException("This producer has no transactions; set transactional.id to use them");
         }

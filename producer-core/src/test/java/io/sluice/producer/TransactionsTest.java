@@ -316,8 +316,11 @@ class TransactionsTest extends TransactionStories {
     void aCallInTheWrongStateNamesTheStateAndTheLegalCalls() {
         var producer = producer();
         assertWrongState(
-                producer::beginTransaction, "beginTransaction", "state NEW", "Legal now: initTransactions, close");
-        assertWrongState(() -> producer.send(record(0, "a")), "send", "state NEW");
+                producer::beginTransaction,
+                "beginTransaction",
+                "state UNINITIALIZED",
+                "Legal now: initTransactions, close");
+        assertWrongState(() -> producer.send(record(0, "a")), "send", "state UNINITIALIZED");
 
         producer.initTransactions();
         assertWrongState(producer::initTransactions, "state READY", "Legal now: beginTransaction, close");
@@ -328,7 +331,7 @@ class TransactionsTest extends TransactionStories {
         producer.beginTransaction();
         assertWrongState(
                 producer::beginTransaction,
-                "state OPEN",
+                "state IN_TRANSACTION",
                 "Legal now: send, sendOffsetsToTransaction, commitTransaction, abortTransaction, close");
         producer.commitTransaction(); // none of those mistakes spoilt the transaction
     }

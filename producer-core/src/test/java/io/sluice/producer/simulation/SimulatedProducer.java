@@ -15,7 +15,7 @@ import io.sluice.producer.internal.pipeline.Engine;
 import io.sluice.producer.internal.sender.Environment;
 import io.sluice.producer.internal.sender.Mailbox;
 import io.sluice.producer.internal.sender.Sender;
-import io.sluice.producer.internal.transaction.Transactions;
+import io.sluice.producer.internal.transaction.TransactionManager;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -87,7 +87,7 @@ final class SimulatedProducer {
         engine.resume(new TopicPartition(topic, RecordMetadata.UNKNOWN_PARTITION));
     }
 
-    Transactions transactions() {
+    TransactionManager transactions() {
         return sender.transactions();
     }
 

@@ -26,7 +26,7 @@ import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.network.Clock;
 import io.sluice.producer.internal.routing.Routes;
 import io.sluice.producer.internal.sender.Sender;
-import io.sluice.producer.internal.transaction.Transactions;
+import io.sluice.producer.internal.transaction.TransactionManager;
 import io.sluice.protocol.internal.record.RecordWriter;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 final class SendPath<K, V> {
     private final Sender sender;
     private final RecordAccumulator accumulator;
-    private final @Nullable Transactions transactions;
+    private final @Nullable TransactionManager transactions;
     private final @Nullable InterceptorChain<K, V> interceptors;
     private final Serializer<K> keySerializer;
     private final Serializer<V> valueSerializer;

@@ -86,6 +86,7 @@ final class Dispatcher {
 
     private void sendRequest(Broker leader, Set<PartitionState> line, long nowNanos) {
         BrokerConnection connection = leader.connection();
+        identity.noteVersionsOf(connection);
         short version = connection.version(ApiKey.PRODUCE, ApiKey.PRODUCE.minVersion(), identity.maxProduceVersion());
         ProduceExchange exchange = new ProduceExchange(reactions, leader, version, acks != 0);
         List<PartitionState> served = new ArrayList<>();

@@ -5,6 +5,7 @@ import io.sluice.idempotence.internal.sequence.ProducerIdSource;
 import io.sluice.idempotence.internal.sequence.SequencingRules.Mode;
 import io.sluice.producer.RecordMetadata;
 import io.sluice.producer.internal.completion.RecordFailure;
+import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.protocol.internal.wire.ApiKey;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,12 @@ interface Identity extends ProducerIdSource {
         return ApiKey.PRODUCE.maxVersion();
     }
 
-    /** Asked with a batch in hand. After a no, the lanes that wait for permission are visited when that may change. */
+    default void noteVersionsOf(BrokerConnection leader) {}
+
+    /** Hears that a partition has a batch to send. */
+    default void maybeAddPartition(PartitionState lane) {}
+
+    /** After a no, the lanes that wait for permission are visited when that may change. */
     default boolean mayProduce(PartitionState lane) {
         return true;
     }

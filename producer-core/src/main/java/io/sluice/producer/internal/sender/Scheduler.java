@@ -140,6 +140,7 @@ final class Scheduler {
         if (!sameLeader && lane.sequencer.inFlight() > 0) {
             return Wait.PROGRESS; // only one connection keeps requests in order
         }
+        identity.maybeAddPartition(lane);
         if (!identity.mayProduce(lane)) {
             return Wait.PERMISSION;
         }

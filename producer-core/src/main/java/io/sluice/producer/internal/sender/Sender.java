@@ -27,7 +27,7 @@ import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.metadata.Metadata;
 import io.sluice.producer.internal.metrics.Gauge;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
-import io.sluice.producer.internal.transaction.Transactions;
+import io.sluice.producer.internal.transaction.TransactionManager;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -61,7 +61,7 @@ public final class Sender {
     private final MemoryBudget budget;
     private final BatchPreparer preparer;
     private final RecordAccumulator accumulator;
-    private final @Nullable Transactions transactions;
+    private final @Nullable TransactionManager transactions;
     private final Outcomes outcomes;
     private final ProduceResponseHandler reactions;
     private final Shutdown shutdown;
@@ -77,7 +77,7 @@ public final class Sender {
         brokers = new Brokers(settings, connector, metrics, world.clock(), world.random(), events);
         metadata = new Metadata(settings, brokers, metrics, world.clock(), world.random(), events);
         if (settings.orNull(DeliverySettings.TRANSACTIONAL_ID) != null) {
-            identity = new TransactionalIdentity(settings, this, brokers);
+            identity = new TransactionalIdentity(settings, this, brokers, world.random());
         } else {
             identity = settings.idempotent() ? new IdempotentIdentity(this, brokers, backoff) : Identity.NONE;
         }
@@ -195,7 +195,7 @@ public final class Sender {
         return budget;
     }
 
-    public @Nullable Transactions transactions() {
+    public @Nullable TransactionManager transactions() {
         return transactions;
     }
 

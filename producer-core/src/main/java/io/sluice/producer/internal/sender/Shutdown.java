@@ -2,7 +2,7 @@ package io.sluice.producer.internal.sender;
 
 import io.sluice.producer.Reason;
 import io.sluice.producer.internal.completion.RecordFailure;
-import io.sluice.producer.internal.transaction.Transactions;
+import io.sluice.producer.internal.transaction.TransactionManager;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -19,14 +19,14 @@ final class Shutdown {
     }
 
     private final Sender sender;
-    private final @Nullable Transactions transactions;
+    private final @Nullable TransactionManager transactions;
     private final long requestTimeoutNanos;
     private Step step = Step.RUNNING;
     private CompletableFuture<Void> drained = new CompletableFuture<>();
     private CompletableFuture<Void> transactionEnded = drained;
     private long deadlineNanos = PartitionState.NEVER;
 
-    Shutdown(Sender sender, @Nullable Transactions transactions, long requestTimeoutNanos) {
+    Shutdown(Sender sender, @Nullable TransactionManager transactions, long requestTimeoutNanos) {
         this.sender = sender;
         this.transactions = transactions;
         this.requestTimeoutNanos = requestTimeoutNanos;

@@ -7,27 +7,24 @@ import io.sluice.producer.RecordMetadata;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.connection.BrokerConnection;
-import io.sluice.producer.internal.connection.ConnectionFailure;
-import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.metadata.Brokers;
-import io.sluice.producer.internal.transaction.Transactions;
+import io.sluice.producer.internal.transaction.TransactionManager;
 import java.util.concurrent.CompletableFuture;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** Joins the Sender to {@link Transactions}, in both directions. */
-final class TransactionalIdentity implements Identity, Transactions.Host {
+/** Joins the Sender to {@link TransactionManager}, in both directions. */
+final class TransactionalIdentity implements Identity, TransactionManager.Host {
     private final Sender sender;
-    private final Brokers brokers;
-    private final Transactions transactions;
+    private final TransactionManager transactions;
 
-    TransactionalIdentity(Settings settings, Sender sender, Brokers brokers) {
+    TransactionalIdentity(Settings settings, Sender sender, Brokers brokers, RandomGenerator random) {
         this.sender = sender;
-        this.brokers = brokers;
-        this.transactions = new Transactions(settings, this);
+        this.transactions = new TransactionManager(settings, brokers, random, this);
     }
 
-    Transactions transactions() {
+    TransactionManager transactions() {
         return transactions;
     }
 
@@ -49,6 +46,16 @@ final class TransactionalIdentity implements Identity, Transactions.Host {
     @Override
     public short maxProduceVersion() {
         return transactions.maxProduceVersion();
+    }
+
+    @Override
+    public void noteVersionsOf(BrokerConnection leader) {
+        transactions.noteVersionsOf(leader);
+    }
+
+    @Override
+    public void maybeAddPartition(PartitionState lane) {
+        transactions.maybeAddPartition(lane.topic.name(), lane.partition());
     }
 
     @Override
@@ -89,24 +96,6 @@ final class TransactionalIdentity implements Identity, Transactions.Host {
     @Override
     public void post(Runnable task) {
         sender.post(nowNanos -> task.run());
-    }
-
-    @Override
-    public @Nullable BrokerConnection anyReadyConnection(long nowNanos) {
-        Broker broker = brokers.anyReady(nowNanos);
-        return broker == null ? null : broker.connection();
-    }
-
-    @Override
-    public @Nullable BrokerConnection readyConnectionTo(int nodeId, String host, int port, long nowNanos) {
-        BrokerConnection connection = brokers.at(nodeId, host, port).connection();
-        connection.connect(nowNanos);
-        return connection.canSend(nowNanos) ? connection : null;
-    }
-
-    @Override
-    public @Nullable ConnectionFailure lastConnectionFailure() {
-        return brokers.lastFailure();
     }
 
     @Override

@@ -1,16 +1,19 @@
 package io.sluice.producer.internal.transaction;
 
 import io.sluice.idempotence.internal.transaction.Coordinator;
-import io.sluice.idempotence.internal.transaction.Protocol;
-import io.sluice.idempotence.internal.transaction.Reaction;
-import io.sluice.idempotence.internal.transaction.Step;
-import io.sluice.idempotence.internal.transaction.TransactionMachine;
+import io.sluice.idempotence.internal.transaction.ResponseAction;
+import io.sluice.idempotence.internal.transaction.TransactionProtocol;
+import io.sluice.idempotence.internal.transaction.TransactionStateMachine;
+import io.sluice.idempotence.internal.transaction.TxnRequestHandler;
 import io.sluice.producer.internal.config.DeliverySettings;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.connection.ResponseHandler;
 import io.sluice.producer.internal.connection.UnsupportedVersionFailure;
+import io.sluice.producer.internal.metadata.Broker;
+import io.sluice.producer.internal.metadata.Brokers;
+import io.sluice.producer.internal.network.Backoff;
 import io.sluice.protocol.internal.message.Request;
 import io.sluice.protocol.internal.message.Response;
 import io.sluice.protocol.internal.message.transaction.FindCoordinatorRequest;
@@ -19,36 +22,67 @@ import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** Carries the machine's steps to their coordinators, one at a time, finding them first. Sender thread only. */
+/** Sends the state machine's requests to their coordinators, one at a time, finding them first. Sender thread only. */
 final class CoordinatorClient {
     private static final long NEVER = Long.MAX_VALUE;
+    private static final long MIN_BACKOFF_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final short FIRST_VERSION_WITH_KEY_TYPE = 1;
 
-    private final SharedMachine shared;
-    private final Transactions.Host host;
-    private final Pause pause;
+    private final Brokers brokers;
+    private final TransactionManager manager;
+    private final Runnable onSuccess;
+    private final long maxBackoffNanos;
+    private final Backoff backoff;
+
+    /** For CONCURRENT_TRANSACTIONS, which is routine: retry.backoff.ms would set the pace of transactions. */
+    private final Backoff shortBackoff;
+
     private final Map<Coordinator, FindCoordinatorResponse> locations = new HashMap<>();
 
-    private boolean awaitsAnswer;
+    private boolean isInFlight;
     private long deadlineNanos = NEVER;
 
-    /** When to ask whether a coordinator that takes no request has moved. */
-    private long lookAgainNanos = NEVER;
+    /** When to ask whether a coordinator that we cannot connect to has moved. */
+    private long findAgainNanos = NEVER;
 
-    /** Read by a caller that has run out of patience. */
+    // Read by a caller that has timed out.
     private volatile @Nullable Coordinator awaited;
-
     private volatile @Nullable String lastProblem;
 
-    CoordinatorClient(Settings settings, SharedMachine shared, Transactions.Host host) {
-        this.shared = shared;
-        this.host = host;
-        this.pause = new Pause(
-                settings.nanos(DeliverySettings.RETRY_BACKOFF_MS),
-                settings.nanos(DeliverySettings.RETRY_BACKOFF_MAX_MS));
+    CoordinatorClient(
+            Settings settings,
+            Brokers brokers,
+            RandomGenerator random,
+            TransactionManager manager,
+            Runnable onSuccess) {
+        this.brokers = brokers;
+        this.manager = manager;
+        this.onSuccess = onSuccess;
+        maxBackoffNanos = Math.max(settings.nanos(DeliverySettings.RETRY_BACKOFF_MAX_MS), MIN_BACKOFF_NANOS);
+        long firstNanos = Math.max(settings.nanos(DeliverySettings.RETRY_BACKOFF_MS), MIN_BACKOFF_NANOS);
+        firstNanos = Math.min(firstNanos, maxBackoffNanos);
+        backoff = new Backoff(firstNanos, maxBackoffNanos, random);
+        shortBackoff = new Backoff(MIN_BACKOFF_NANOS, firstNanos, random);
+    }
+
+    /** Tells the machine if a broker lacks a request version that v2 needs. */
+    static void checkSupportsV2(BrokerConnection connection, TransactionStateMachine machine) {
+        if (!TransactionProtocol.supportsV2(api -> newestVersion(connection, api))) {
+            machine.onBrokerWithoutV2();
+        }
+    }
+
+    private static int newestVersion(BrokerConnection connection, ApiKey api) {
+        try {
+            return connection.version(api);
+        } catch (UnsupportedVersionFailure none) {
+            return -1;
+        }
     }
 
     long nextDeadlineNanos() {
@@ -70,186 +104,197 @@ final class CoordinatorClient {
 
     void advance(long nowNanos) {
         deadlineNanos = NEVER;
-        if (awaitsAnswer) {
+        if (isInFlight) {
             return;
         }
-        Step<?> step = shared.ask(TransactionMachine::nextStep);
-        awaited = step == null ? null : step.coordinator();
-        if (step == null) {
-            lookAgainNanos = NEVER;
+        TxnRequestHandler<?> next = manager.updateAndGet(TransactionStateMachine::nextRequest);
+        long backoffEndNanos = Math.max(backoff.endNanos(), shortBackoff.endNanos());
+        awaited = next == null ? null : next.coordinator();
+        if (next == null) {
+            findAgainNanos = NEVER;
             lastProblem = null;
-        } else if (nowNanos < pause.endNanos()) {
-            deadlineNanos = pause.endNanos();
+        } else if (nowNanos < backoffEndNanos) {
+            deadlineNanos = backoffEndNanos;
         } else {
-            reach(step.coordinator(), nowNanos);
+            sendOrFind(next.coordinator(), nowNanos);
         }
     }
 
-    private void reach(Coordinator coordinator, long nowNanos) {
+    private void sendOrFind(Coordinator coordinator, long nowNanos) {
         FindCoordinatorResponse at = locations.get(coordinator);
         if (at != null) {
-            BrokerConnection connection = host.readyConnectionTo(at.nodeId(), at.host(), at.port(), nowNanos);
-            if (connection != null) {
-                lookAgainNanos = NEVER;
-                takeStep(coordinator, connection, nowNanos);
+            BrokerConnection connection =
+                    brokers.at(at.nodeId(), at.host(), at.port()).connection();
+            connection.connect(nowNanos);
+            if (connection.canSend(nowNanos)) {
+                sendNextRequest(coordinator, connection, nowNanos);
                 return;
             }
             noteConnectionFailure();
-            lookAgainNanos = Math.min(lookAgainNanos, pause.longestFrom(nowNanos));
-            if (nowNanos < lookAgainNanos) {
-                deadlineNanos = lookAgainNanos;
+            findAgainNanos = Math.min(findAgainNanos, nowNanos + Math.min(maxBackoffNanos, NEVER - nowNanos));
+            if (nowNanos < findAgainNanos) {
+                deadlineNanos = findAgainNanos;
                 return;
             }
-            if (host.lastConnectionFailure() == null) {
-                lastProblem = "no connection to " + at.host() + ":" + at.port();
+            if (brokers.lastFailure() == null) {
+                lastProblem = "no connection to " + connection.address();
             }
         }
-        BrokerConnection any = host.anyReadyConnection(nowNanos);
+        Broker any = brokers.anyReady(nowNanos);
         if (any != null) {
-            lookUp(coordinator, any, nowNanos);
+            findCoordinator(coordinator, any.connection(), nowNanos);
         } else {
             noteConnectionFailure();
         }
     }
 
     private void noteConnectionFailure() {
-        ConnectionFailure failure = host.lastConnectionFailure();
+        ConnectionFailure failure = brokers.lastFailure();
         if (failure != null) {
             lastProblem = failure.getMessage();
         }
     }
 
-    private void takeStep(Coordinator coordinator, BrokerConnection connection, long nowNanos) {
+    private void sendNextRequest(Coordinator coordinator, BrokerConnection connection, long nowNanos) {
+        findAgainNanos = NEVER;
         deadlineNanos = nowNanos; // in case nothing is sent after all
-        Attempt<?> attempt = shared.ask(machine -> {
-            machine.onFeatures(
-                    connection.featuresEpoch(), Protocol.ofFeatureLevel(connection.featureLevel(Protocol.FEATURE)));
-            Step<?> step = nextStepFor(coordinator, machine);
-            return step == null ? null : prepare(step, connection);
+        Exchange<?> exchange = manager.updateAndGet(machine -> {
+            int level = connection.featureLevel(TransactionProtocol.FEATURE);
+            machine.onFeatures(connection.featuresEpoch(), TransactionProtocol.ofFeatureLevel(level));
+            checkSupportsV2(connection, machine);
+            TxnRequestHandler<?> next = nextRequestFor(coordinator, machine);
+            return next == null ? null : prepare(next, connection);
         });
-        if (attempt != null) {
-            attempt.sendOn(connection, nowNanos);
+        if (exchange != null) {
+            exchange.sendOn(connection, nowNanos);
         }
     }
 
-    /** Asks afresh, because a caller may have aborted since we set out for this coordinator. */
-    private static @Nullable Step<?> nextStepFor(Coordinator coordinator, TransactionMachine machine) {
-        Step<?> step = machine.nextStep();
-        return step != null && step.coordinator().equals(coordinator) ? step : null;
+    /** Asks again, because the application may have aborted since we chose this coordinator. */
+    private static @Nullable TxnRequestHandler<?> nextRequestFor(
+            Coordinator coordinator, TransactionStateMachine machine) {
+        TxnRequestHandler<?> next = machine.nextRequest();
+        return next != null && next.coordinator().equals(coordinator) ? next : null;
     }
 
-    private <R extends Response> @Nullable Attempt<R> prepare(Step<R> step, BrokerConnection connection) {
+    private <R extends Response> @Nullable Exchange<R> prepare(
+            TxnRequestHandler<R> handler, BrokerConnection connection) {
         try {
-            short version = connection.version(step.apiKey(), step.minVersion(), step.maxVersion());
-            return new StepAttempt<>(step, version);
+            short version = connection.version(handler.apiKey(), handler.minVersion(), handler.maxVersion());
+            return new Exchange<>(handler, handler.send(), version);
         } catch (UnsupportedVersionFailure tooOld) {
-            step.onBrokerTooOld();
+            handler.onBrokerTooOld();
             return null;
         }
     }
 
-    private void lookUp(Coordinator coordinator, BrokerConnection connection, long nowNanos) {
+    private void findCoordinator(Coordinator coordinator, BrokerConnection connection, long nowNanos) {
         ApiKey api = ApiKey.FIND_COORDINATOR;
         try {
             short version = connection.version(api, FIRST_VERSION_WITH_KEY_TYPE, api.maxVersion());
-            lookAgainNanos = NEVER;
-            new Lookup(coordinator, version).sendOn(connection, nowNanos);
+            findAgainNanos = NEVER;
+            isInFlight = true;
+            var request = new FindCoordinatorRequest(coordinator.key(), coordinator.keyType());
+            connection.send(request, version, true, new FindCoordinatorHandler(coordinator), nowNanos);
         } catch (UnsupportedVersionFailure tooOld) {
-            tellNextStep(coordinator, Step::onBrokerTooOld);
+            failNextRequest(coordinator, TxnRequestHandler::onBrokerTooOld);
             deadlineNanos = nowNanos;
         }
     }
 
-    private void tellNextStep(Coordinator coordinator, Consumer<Step<?>> news) {
-        shared.update(machine -> {
-            Step<?> step = nextStepFor(coordinator, machine);
-            if (step != null) {
-                news.accept(step);
+    private void failNextRequest(Coordinator coordinator, Consumer<TxnRequestHandler<?>> failure) {
+        manager.update(machine -> {
+            TxnRequestHandler<?> next = nextRequestFor(coordinator, machine);
+            if (next != null) {
+                failure.accept(next);
             }
         });
     }
 
-    /** One request in flight, and the pause that its answer calls for. */
-    private abstract class Attempt<R extends Response> implements ResponseHandler<R> {
-        final Coordinator coordinator;
+    private void onRequestEnded(
+            Coordinator coordinator, ResponseAction action, @Nullable String problem, long nowNanos) {
+        isInFlight = false;
+        deadlineNanos = nowNanos;
+        lastProblem = problem;
+        switch (action) {
+            case DONE, GIVE_UP -> {
+                backoff.reset();
+                shortBackoff.reset();
+            }
+            case RETRY_SOON -> shortBackoff.start(nowNanos);
+            case RETRY -> backoff.start(nowNanos);
+            case FIND_COORDINATOR -> {
+                locations.remove(coordinator);
+                backoff.start(nowNanos);
+            }
+        }
+    }
+
+    /** One of the machine's requests. It is built under the manager's monitor, and sent outside it. */
+    private final class Exchange<R extends Response> implements ResponseHandler<R> {
+        private final TxnRequestHandler<R> handler;
         private final Request<R> request;
         private final short version;
 
-        Attempt(Coordinator coordinator, Request<R> request, short version) {
-            this.coordinator = coordinator;
+        Exchange(TxnRequestHandler<R> handler, Request<R> request, short version) {
+            this.handler = handler;
             this.request = request;
             this.version = version;
         }
 
-        final void sendOn(BrokerConnection connection, long nowNanos) {
-            awaitsAnswer = true;
+        void sendOn(BrokerConnection connection, long nowNanos) {
+            isInFlight = true;
             deadlineNanos = NEVER;
             connection.send(request, version, true, this, nowNanos);
         }
 
-        final void conclude(Reaction reaction, @Nullable String problem, long nowNanos) {
-            awaitsAnswer = false;
-            deadlineNanos = nowNanos;
-            lastProblem = problem;
-            if (reaction == Reaction.FIND_COORDINATOR) {
-                locations.remove(coordinator);
-            }
-            pause.after(reaction, nowNanos);
-        }
-    }
-
-    private final class StepAttempt<R extends Response> extends Attempt<R> {
-        private final Step<R> step;
-
-        StepAttempt(Step<R> step, short version) {
-            super(step.coordinator(), step.send(), version);
-            this.step = step;
-        }
-
         @Override
         public void onResponse(R response, long nowNanos) {
-            ErrorCode error = step.errorOf(response);
-            Reaction reaction = shared.ask(machine -> step.onAnswer(response));
-            conclude(reaction, error == ErrorCode.NONE ? null : error + " to " + step.apiKey(), nowNanos);
-            if (reaction == Reaction.DONE) {
-                host.retryHeldPartitions();
+            ErrorCode error = handler.errorOf(response);
+            ResponseAction action = manager.updateAndGet(machine -> handler.onResponse(response));
+            String problem = error == ErrorCode.NONE ? null : error + " to " + handler.apiKey();
+            onRequestEnded(handler.coordinator(), action, problem, nowNanos);
+            if (action == ResponseAction.DONE) {
+                onSuccess.run();
             }
         }
 
         @Override
         public void onFailure(ConnectionFailure cause, boolean anyByteSent, long nowNanos) {
             if (anyByteSent) {
-                shared.update(machine -> step.onUnanswered());
+                manager.update(machine -> handler.onUnanswered());
             }
-            conclude(Reaction.FIND_COORDINATOR, cause.getMessage(), nowNanos);
+            onRequestEnded(handler.coordinator(), ResponseAction.FIND_COORDINATOR, cause.getMessage(), nowNanos);
         }
     }
 
-    private final class Lookup extends Attempt<FindCoordinatorResponse> {
-        Lookup(Coordinator coordinator, short version) {
-            super(coordinator, new FindCoordinatorRequest(coordinator.key(), coordinator.keyType()), version);
+    private final class FindCoordinatorHandler implements ResponseHandler<FindCoordinatorResponse> {
+        private final Coordinator coordinator;
+
+        FindCoordinatorHandler(Coordinator coordinator) {
+            this.coordinator = coordinator;
         }
 
         @Override
         public void onResponse(FindCoordinatorResponse response, long nowNanos) {
             ErrorCode error = response.errorCode();
             if (error == ErrorCode.NONE) {
-                // Finding it is no success yet: the pause goes on growing, and the last problem stands.
+                // The request itself has yet to succeed, so the backoff goes on growing and the last problem stands.
                 locations.put(coordinator, response);
-                awaitsAnswer = false;
+                isInFlight = false;
                 deadlineNanos = nowNanos;
                 return;
             }
-            Reaction reaction = Reaction.to(error);
-            if (reaction == Reaction.GIVE_UP) {
-                tellNextStep(coordinator, step -> step.onRefused(error));
+            ResponseAction action = ResponseAction.of(error);
+            if (action == ResponseAction.GIVE_UP) {
+                failNextRequest(coordinator, next -> next.onRefused(error));
             }
-            conclude(reaction, error + " to " + ApiKey.FIND_COORDINATOR, nowNanos);
+            onRequestEnded(coordinator, action, error + " to " + ApiKey.FIND_COORDINATOR, nowNanos);
         }
 
         @Override
         public void onFailure(ConnectionFailure cause, boolean anyByteSent, long nowNanos) {
-            conclude(Reaction.RETRY, cause.getMessage(), nowNanos);
+            onRequestEnded(coordinator, ResponseAction.RETRY, cause.getMessage(), nowNanos);
         }
     }
 }

@@ -3,12 +3,25 @@ package io.sluice.idempotence.internal.transaction;
 import io.sluice.protocol.internal.message.transaction.EndTxnRequest;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of one transaction, from its beginning to its end. */
 final class Transaction {
-    final Enrolment enrolment = new Enrolment();
-    final Deque<GroupOffsets> unsentOffsets = new ArrayDeque<>();
+    record Partition(String topic, int index) {}
+
+    /** Under v1, partitions that have records but wait for AddPartitionsToTxn. */
+    final Set<Partition> newPartitions = new LinkedHashSet<>();
+
+    /** The partitions that may be written to. */
+    final Set<Partition> partitions = new HashSet<>();
+
+    /** Under v1, the groups that AddOffsetsToTxn has added. */
+    final Set<String> groups = new HashSet<>();
+
+    final Deque<GroupOffsets> pendingOffsets = new ArrayDeque<>();
 
     /** Something was sent that may have opened the transaction on the coordinator, which must then hear of its end. */
     boolean mayHaveStarted;
@@ -16,19 +29,19 @@ final class Transaction {
     /** The application is ending it, and every record has had its outcome. */
     boolean isDrained;
 
-    /** Once a commit has been sent there is no way back: we cannot know that it did not take effect. */
+    /** An EndTxn was sent and may have taken effect, so a commit can no longer turn into an abort. */
     boolean mayHaveEnded;
 
     /**
      * The epoch must not serve another transaction, because a partition's sequence has a gap, or because a request went
      * unanswered and could still arrive, to act on whichever transaction is open by then (KAFKA-17754).
      */
-    boolean spentItsEpoch;
+    boolean needsEpochBump;
 
-    /** Under v2, what ended the transaction before this one, while its markers may still be unwritten. */
+    /** Under v2, the EndTxn of the transaction before this one, whose markers may still be unwritten. */
     @Nullable
-    EndTxnRequest previousEnd;
+    EndTxnRequest previousEndTxn;
 
-    /** The abort was answered with PRODUCER_FENCED, which may only mean that those markers are. */
-    boolean seemsFenced;
+    /** The abort got PRODUCER_FENCED, perhaps only because of those markers: see {@link PreviousEndTxnHandler}. */
+    boolean abortWasFenced;
 }

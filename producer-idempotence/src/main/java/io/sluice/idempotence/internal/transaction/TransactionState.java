@@ -6,28 +6,33 @@ import java.util.List;
  * A transactional producer as its application sees it.
  *
  * <pre>
- * NEW -> INITIALIZING -> READY -> OPEN -> COMMITTING -> READY
- *                                 OPEN or COMMITTING -> MUST_ABORT
- *                                 OPEN or MUST_ABORT -> ABORTING -> READY
- *                                                any -> FAILED
+ * UNINITIALIZED -> INITIALIZING -> READY -> IN_TRANSACTION -> COMMITTING -> READY
+ * IN_TRANSACTION or COMMITTING -> ABORTABLE_ERROR
+ * IN_TRANSACTION or ABORTABLE_ERROR -> ABORTING -> READY
+ * any state -> FATAL_ERROR
  * </pre>
  */
 public enum TransactionState {
-    NEW("transactions are not initialised", Call.INIT),
-    INITIALIZING("transactions are being initialised", Call.INIT),
-    READY("no transaction is open", Call.BEGIN),
-    OPEN("a transaction is open", Call.SEND, Call.SEND_OFFSETS, Call.COMMIT, Call.ABORT),
-    COMMITTING("a commit is under way", Call.COMMIT),
-    MUST_ABORT("the transaction has failed", Call.ABORT),
-    ABORTING("an abort is under way", Call.ABORT),
-    FAILED("the producer is finished");
+    UNINITIALIZED("transactions are not initialised", TransactionCall.INIT),
+    INITIALIZING("transactions are being initialised", TransactionCall.INIT),
+    READY("no transaction is open", TransactionCall.BEGIN),
+    IN_TRANSACTION(
+            "a transaction is open",
+            TransactionCall.SEND,
+            TransactionCall.SEND_OFFSETS,
+            TransactionCall.COMMIT,
+            TransactionCall.ABORT),
+    COMMITTING("a commit is under way", TransactionCall.COMMIT),
+    ABORTABLE_ERROR("the transaction has failed", TransactionCall.ABORT),
+    ABORTING("an abort is under way", TransactionCall.ABORT),
+    FATAL_ERROR("the producer is finished");
 
     private final String description;
 
     @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable
-    private final List<Call> legalCalls;
+    private final List<TransactionCall> legalCalls;
 
-    TransactionState(String description, Call... legalCalls) {
+    TransactionState(String description, TransactionCall... legalCalls) {
         this.description = description;
         this.legalCalls = List.of(legalCalls);
     }
@@ -36,7 +41,7 @@ public enum TransactionState {
         return description;
     }
 
-    public List<Call> legalCalls() {
+    public List<TransactionCall> legalCalls() {
         return legalCalls;
     }
 }

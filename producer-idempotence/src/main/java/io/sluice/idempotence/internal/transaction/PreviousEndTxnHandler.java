@@ -10,19 +10,17 @@ import io.sluice.protocol.internal.wire.ErrorCode;
  * not heard of, with PRODUCER_FENCED. Repeating the earlier EndTxn changes nothing, and is answered with
  * CONCURRENT_TRANSACTIONS until those markers are written. After that, the answer to the abort can be believed.
  */
-final class AwaitMarkersStep extends Step<EndTxnResponse> {
-    private final Transaction transaction;
-    private final EndTxnRequest previousEnd;
+final class PreviousEndTxnHandler extends TxnRequestHandler<EndTxnResponse> {
+    private final EndTxnRequest previousEndTxn;
 
-    AwaitMarkersStep(TransactionMachine machine, Transaction transaction, EndTxnRequest previousEnd) {
+    PreviousEndTxnHandler(TransactionStateMachine machine, EndTxnRequest previousEndTxn) {
         super(machine, ApiKey.END_TXN, "abort");
-        this.transaction = transaction;
-        this.previousEnd = previousEnd;
+        this.previousEndTxn = previousEndTxn;
     }
 
     @Override
     public EndTxnRequest send() {
-        return previousEnd;
+        return previousEndTxn;
     }
 
     @Override
@@ -31,12 +29,12 @@ final class AwaitMarkersStep extends Step<EndTxnResponse> {
     }
 
     @Override
-    void onDone(EndTxnResponse response) {
-        transaction.previousEnd = null;
+    void onSuccess(EndTxnResponse response) {
+        transaction.previousEndTxn = null;
     }
 
     @Override
     public void onRefused(ErrorCode error) {
-        transaction.previousEnd = null;
+        transaction.previousEndTxn = null;
     }
 }

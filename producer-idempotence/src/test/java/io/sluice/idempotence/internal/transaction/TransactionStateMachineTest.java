@@ -4,7 +4,7 @@ import static io.sluice.protocol.internal.wire.ErrorCode.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.idempotence.internal.sequence.ProducerId;
-import io.sluice.idempotence.internal.transaction.Failure.Severity;
+import io.sluice.idempotence.internal.transaction.TransactionFailure.Severity;
 import io.sluice.protocol.internal.message.InitProducerIdRequest;
 import io.sluice.protocol.internal.message.InitProducerIdResponse;
 import io.sluice.protocol.internal.message.PartitionError;
@@ -17,50 +17,58 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Corners that a broker is hard to steer into. The stories that a user would see are told against the mini-broker. */
-class TransactionMachineTest {
+class TransactionStateMachineTest {
     private static final long ID = 7;
     private static final RuntimeException CAUSE = new RuntimeException("it expired");
 
-    private final TransactionMachine machine = new TransactionMachine("payments", 60_000);
+    private final TransactionStateMachine machine = new TransactionStateMachine("payments", 60_000);
 
     @Test
     void anEmptyTransactionSendsNothing() {
-        open(Protocol.V2);
+        open(TransactionProtocol.V2);
         machine.commit();
         machine.onDrained();
 
         assertThat(machine.state()).isEqualTo(TransactionState.READY);
-        assertThat(machine.nextStep()).isNull();
+        assertThat(machine.nextRequest()).isNull();
+    }
+
+    @Test
+    void askingWhetherAPartitionMayBeWrittenDoesNotAddIt() {
+        open(TransactionProtocol.V1);
+
+        assertThat(machine.mayProduce("orders", 0)).isFalse();
+        assertThat(machine.nextRequest()).isNull();
     }
 
     @Test
     void theEndWaitsForTheRecords() {
-        open(Protocol.V2);
-        machine.mayProduce("orders", 0);
+        open(TransactionProtocol.V2);
+        machine.maybeAddPartition("orders", 0);
         machine.commit();
 
-        assertThat(machine.nextStep()).isNull();
+        assertThat(machine.nextRequest()).isNull();
         machine.onDrained();
-        assertThat(machine.nextStep()).isInstanceOf(EndStep.class);
+        assertThat(machine.nextRequest()).isInstanceOf(EndTxnHandler.class);
     }
 
     @Test
-    void theGravestPartitionErrorDecides() {
-        open(Protocol.V1);
-        machine.mayProduce("orders", 0);
+    void theMostSeverePartitionErrorDecides() {
+        open(TransactionProtocol.V1);
+        machine.maybeAddPartition("orders", 0);
 
         assertThat(add(ErrorCode.OPERATION_NOT_ATTEMPTED, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION))
-                .isEqualTo(Reaction.RETRY);
+                .isEqualTo(ResponseAction.RETRY);
         assertThat(add(ErrorCode.OPERATION_NOT_ATTEMPTED, ErrorCode.TOPIC_AUTHORIZATION_FAILED))
-                .isEqualTo(Reaction.GIVE_UP);
-        assertThat(machine.state()).isEqualTo(TransactionState.MUST_ABORT);
+                .isEqualTo(ResponseAction.GIVE_UP);
+        assertThat(machine.state()).isEqualTo(TransactionState.ABORTABLE_ERROR);
     }
 
     @Test
     void anAbortNeedNotKnowWhetherItsPartitionWasAdded() {
-        open(Protocol.V1);
-        machine.mayProduce("orders", 0);
-        sent(AddPartitionsStep.class).onUnanswered();
+        open(TransactionProtocol.V1);
+        machine.maybeAddPartition("orders", 0);
+        sent(AddPartitionsToTxnHandler.class).onUnanswered();
         machine.abort();
         machine.onDrained();
 
@@ -71,32 +79,33 @@ class TransactionMachineTest {
 
     @Test
     void aGapHoldsTheNextTransactionUntilTheEpochHasRisen() {
-        open(Protocol.V1);
-        machine.mayProduce("orders", 0);
+        open(TransactionProtocol.V1);
+        machine.maybeAddPartition("orders", 0);
         add(NONE);
         machine.onRecordFailed(null, CAUSE, true);
         machine.abort();
         machine.onDrained();
         end(NONE, ProducerId.NONE);
         machine.begin();
+        machine.maybeAddPartition("orders", 0);
 
         assertThat(machine.mayProduce("orders", 0)).isFalse();
-        assertThat(((InitStep) machine.nextStep()).send())
+        assertThat(((InitProducerIdHandler) machine.nextRequest()).send())
                 .isEqualTo(new InitProducerIdRequest("payments", 60_000, ID, (short) 0));
     }
 
     @Test
     void anUpgradeTakesEffectBetweenTransactionsUnderANewEpoch() {
-        open(Protocol.V1);
-        machine.mayProduce("orders", 0);
+        open(TransactionProtocol.V1);
+        machine.maybeAddPartition("orders", 0);
         add(NONE);
-        machine.onFeatures(9, Protocol.V2);
-        machine.onFeatures(8, Protocol.V1); // a broker that has not heard yet
+        machine.onFeatures(9, TransactionProtocol.V2);
+        machine.onFeatures(8, TransactionProtocol.V1); // a broker that has not heard yet
         assertThat(machine.maxProduceVersion()).isEqualTo((short) 11);
 
         machine.commit();
         machine.onDrained();
-        assertThat(machine.nextStep().maxVersion()).isEqualTo((short) 4);
+        assertThat(machine.nextRequest().maxVersion()).isEqualTo((short) 4);
         end(NONE, ProducerId.NONE);
         grantEpoch(1);
 
@@ -109,13 +118,13 @@ class TransactionMachineTest {
 
         end(ErrorCode.TRANSACTION_ABORTABLE, ProducerId.NONE);
 
-        assertThat(machine.state()).isEqualTo(TransactionState.MUST_ABORT);
+        assertThat(machine.state()).isEqualTo(TransactionState.ABORTABLE_ERROR);
     }
 
     @Test
     void aCommitThatWasEverInDoubtIsNeverCalledAbortable() {
         commitOneRecord();
-        sent(EndStep.class).onUnanswered();
+        sent(EndTxnHandler.class).onUnanswered();
 
         machine.onRecordFailed(null, CAUSE, false);
         assertThat(machine.state()).isEqualTo(TransactionState.COMMITTING);
@@ -132,10 +141,10 @@ class TransactionMachineTest {
         end(NONE, new ProducerId(ID + 1, (short) 0));
 
         assertThat(machine.producerId()).isEqualTo(new ProducerId(ID + 1, (short) 0));
-        assertThat(machine.nextStep()).isNull();
+        assertThat(machine.nextRequest()).isNull();
     }
 
-    private void open(Protocol protocol) {
+    private void open(TransactionProtocol protocol) {
         machine.init();
         machine.onFeatures(1, protocol);
         grantEpoch(0);
@@ -143,29 +152,29 @@ class TransactionMachineTest {
     }
 
     private void commitOneRecord() {
-        open(Protocol.V2);
-        machine.mayProduce("orders", 0);
+        open(TransactionProtocol.V2);
+        machine.maybeAddPartition("orders", 0);
         machine.commit();
         machine.onDrained();
     }
 
     private void grantEpoch(int epoch) {
-        sent(InitStep.class).onAnswer(new InitProducerIdResponse(0, NONE, ID, (short) epoch));
+        sent(InitProducerIdHandler.class).onResponse(new InitProducerIdResponse(0, NONE, ID, (short) epoch));
     }
 
-    private Reaction add(ErrorCode... errors) {
+    private ResponseAction add(ErrorCode... errors) {
         List<PartitionError> partitions =
                 Arrays.stream(errors).map(error -> new PartitionError(0, error)).toList();
-        return sent(AddPartitionsStep.class)
-                .onAnswer(new AddPartitionsToTxnResponse(0, List.of(new TopicData<>("orders", partitions))));
+        return sent(AddPartitionsToTxnHandler.class)
+                .onResponse(new AddPartitionsToTxnResponse(0, List.of(new TopicData<>("orders", partitions))));
     }
 
     private void end(ErrorCode error, ProducerId next) {
-        sent(EndStep.class).onAnswer(new EndTxnResponse(0, error, next.id(), next.epoch()));
+        sent(EndTxnHandler.class).onResponse(new EndTxnResponse(0, error, next.id(), next.epoch()));
     }
 
-    private <S extends Step<?>> S sent(Class<S> expected) {
-        S step = expected.cast(machine.nextStep());
+    private <S extends TxnRequestHandler<?>> S sent(Class<S> expected) {
+        S step = expected.cast(machine.nextRequest());
         step.send();
         return step;
     }

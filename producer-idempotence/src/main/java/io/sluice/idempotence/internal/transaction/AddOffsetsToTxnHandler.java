@@ -7,21 +7,19 @@ import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.ErrorCode;
 
 /** Under v1, tells the coordinator that a group's offsets will need a marker too. */
-final class AddGroupStep extends Step<AddOffsetsToTxnResponse> {
-    private final Transaction transaction;
+final class AddOffsetsToTxnHandler extends TxnRequestHandler<AddOffsetsToTxnResponse> {
     private final String groupId;
 
-    AddGroupStep(TransactionMachine machine, Transaction transaction, String groupId) {
+    AddOffsetsToTxnHandler(TransactionStateMachine machine, String groupId) {
         super(machine, ApiKey.ADD_OFFSETS_TO_TXN, "add group " + groupId + " to the transaction");
-        this.transaction = transaction;
         this.groupId = groupId;
     }
 
     @Override
     public AddOffsetsToTxnRequest send() {
         transaction.mayHaveStarted = true;
-        ProducerId id = identity.producerId();
-        return new AddOffsetsToTxnRequest(identity.transactionalId, id.id(), id.epoch(), groupId);
+        ProducerId id = producerId();
+        return new AddOffsetsToTxnRequest(machine.transactionalId, id.id(), id.epoch(), groupId);
     }
 
     @Override
@@ -30,7 +28,7 @@ final class AddGroupStep extends Step<AddOffsetsToTxnResponse> {
     }
 
     @Override
-    void onDone(AddOffsetsToTxnResponse response) {
-        transaction.enrolment.onGroupAdded(groupId);
+    void onSuccess(AddOffsetsToTxnResponse response) {
+        transaction.groups.add(groupId);
     }
 }

@@ -1,7 +1,7 @@
 package io.sluice.idempotence.internal.transaction;
 
 /** What an application can ask of a transactional producer. */
-public enum Call {
+public enum TransactionCall {
     INIT("initTransactions"),
     BEGIN("beginTransaction"),
     SEND("send"),
@@ -11,7 +11,7 @@ public enum Call {
 
     private final String methodName;
 
-    Call(String methodName) {
+    TransactionCall(String methodName) {
         this.methodName = methodName;
     }
 

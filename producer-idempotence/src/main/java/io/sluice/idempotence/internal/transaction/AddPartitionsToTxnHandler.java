@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import io.sluice.idempotence.internal.sequence.ProducerId;
-import io.sluice.idempotence.internal.transaction.Enrolment.Partition;
+import io.sluice.idempotence.internal.transaction.Transaction.Partition;
 import io.sluice.protocol.internal.message.TopicPartitions;
 import io.sluice.protocol.internal.message.transaction.AddPartitionsToTxnRequest;
 import io.sluice.protocol.internal.message.transaction.AddPartitionsToTxnResponse;
@@ -15,36 +15,35 @@ import java.util.List;
 import java.util.TreeMap;
 
 /** Under v1, tells the coordinator where it will have to write markers, before anything is produced there. */
-final class AddPartitionsStep extends Step<AddPartitionsToTxnResponse> {
-    private final Transaction transaction;
+final class AddPartitionsToTxnHandler extends TxnRequestHandler<AddPartitionsToTxnResponse> {
     private List<Partition> asked = List.of();
 
-    AddPartitionsStep(TransactionMachine machine, Transaction transaction) {
+    AddPartitionsToTxnHandler(TransactionStateMachine machine) {
         super(machine, ApiKey.ADD_PARTITIONS_TO_TXN, "add partitions to the transaction");
-        this.transaction = transaction;
     }
 
     @Override
     public AddPartitionsToTxnRequest send() {
         transaction.mayHaveStarted = true;
-        asked = transaction.enrolment.wantedPartitions();
+        asked = List.copyOf(transaction.newPartitions);
         List<TopicPartitions> topics = asked.stream()
                 .collect(groupingBy(Partition::topic, TreeMap::new, mapping(Partition::index, toList())))
                 .entrySet()
                 .stream()
                 .map(topic -> new TopicPartitions(topic.getKey(), topic.getValue()))
                 .toList();
-        ProducerId id = identity.producerId();
-        return new AddPartitionsToTxnRequest(identity.transactionalId, id.id(), id.epoch(), topics);
+        ProducerId id = producerId();
+        return new AddPartitionsToTxnRequest(machine.transactionalId, id.id(), id.epoch(), topics);
     }
 
     @Override
     public ErrorCode errorOf(AddPartitionsToTxnResponse response) {
-        return Reaction.gravest(response.topics());
+        return ResponseAction.mostSevere(response.topics());
     }
 
     @Override
-    void onDone(AddPartitionsToTxnResponse response) {
-        transaction.enrolment.onPartitionsAdded(asked);
+    void onSuccess(AddPartitionsToTxnResponse response) {
+        transaction.partitions.addAll(asked);
+        asked.forEach(transaction.newPartitions::remove);
     }
 }

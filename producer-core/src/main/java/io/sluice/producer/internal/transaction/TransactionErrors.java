@@ -1,7 +1,7 @@
 package io.sluice.producer.internal.transaction;
 
-import io.sluice.idempotence.internal.transaction.Call;
-import io.sluice.idempotence.internal.transaction.Failure;
+import io.sluice.idempotence.internal.transaction.TransactionCall;
+import io.sluice.idempotence.internal.transaction.TransactionFailure;
 import io.sluice.idempotence.internal.transaction.TransactionState;
 import io.sluice.producer.AbortableTransactionException;
 import io.sluice.producer.FatalTransactionException;
@@ -13,10 +13,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the state machine's verdicts into exceptions that say what happened and what to do. */
-final class Explanations {
-    private Explanations() {}
+final class TransactionErrors {
+    private TransactionErrors() {}
 
-    static TransactionException of(Failure failure) {
+    static TransactionException of(TransactionFailure failure) {
         String error = failure.error() == null ? null : failure.error().name();
         return switch (failure.severity()) {
             case ABORTABLE ->
@@ -37,24 +37,25 @@ final class Explanations {
         return new AbortableTransactionException("The application aborted the transaction", null, null);
     }
 
-    static IllegalStateException wrongState(Call call, TransactionState state) {
+    static IllegalStateException wrongState(TransactionCall call, TransactionState state) {
         return wrongState(call, state.description() + " (state " + state + ")", state.legalCalls());
     }
 
-    static IllegalStateException mustRepeat(Call call, Call unfinished) {
+    static IllegalStateException mustRepeat(TransactionCall call, TransactionCall unfinished) {
         return wrongState(call, "the outcome of " + unfinished.methodName() + " is unknown", List.of(unfinished));
     }
 
-    private static IllegalStateException wrongState(Call call, String situation, List<Call> legalCalls) {
-        String legal = legalCalls.stream().map(Call::methodName).collect(Collectors.joining(", "));
+    private static IllegalStateException wrongState(
+            TransactionCall call, String situation, List<TransactionCall> legalCalls) {
+        String legal = legalCalls.stream().map(TransactionCall::methodName).collect(Collectors.joining(", "));
         return new IllegalStateException(
                 "Cannot call " + call.methodName() + " while " + situation + ". Legal now: " + legal + ", close");
     }
 
     static TransactionTimeoutException unfinished(
-            Call call, String waitingFor, @Nullable InterruptedException interrupt) {
+            TransactionCall call, String waitingFor, @Nullable InterruptedException interrupt) {
         String how = interrupt == null ? " did not finish within max.block.ms" : " was interrupted";
-        String advice = call == Call.COMMIT
+        String advice = call == TransactionCall.COMMIT
                 ? "The transaction may yet commit; call commitTransaction again to learn its fate"
                 : "Its outcome is unknown; call it again";
         return new TransactionTimeoutException(

@@ -11,14 +11,14 @@ import java.util.Objects;
  * Gets a new epoch. The first time, that fences every older instance. Later we name the epoch that we hold (KIP-360),
  * so that if a newer instance has fenced us meanwhile we are refused, rather than fencing it in turn.
  */
-final class InitStep extends Step<InitProducerIdResponse> {
+final class InitProducerIdHandler extends TxnRequestHandler<InitProducerIdResponse> {
     private static final short FIRST_VERSION_WITH_EPOCH = 3;
 
     private final ProducerId held;
 
-    InitStep(TransactionMachine machine) {
+    InitProducerIdHandler(TransactionStateMachine machine) {
         super(machine, ApiKey.INIT_PRODUCER_ID, "get a producer epoch");
-        held = Objects.requireNonNullElse(identity.producerIdIfKnown(), ProducerId.NONE);
+        held = Objects.requireNonNullElse(machine.producerId(), ProducerId.NONE);
     }
 
     @Override
@@ -36,7 +36,7 @@ final class InitStep extends Step<InitProducerIdResponse> {
     @Override
     public InitProducerIdRequest send() {
         return new InitProducerIdRequest(
-                identity.transactionalId, identity.transactionTimeoutMillis, held.id(), held.epoch());
+                machine.transactionalId, machine.transactionTimeoutMillis, held.id(), held.epoch());
     }
 
     @Override
@@ -45,12 +45,12 @@ final class InitStep extends Step<InitProducerIdResponse> {
     }
 
     @Override
-    void onDone(InitProducerIdResponse response) {
+    void onSuccess(InitProducerIdResponse response) {
         machine.onInitialized(new ProducerId(response.producerId(), response.producerEpoch()));
     }
 
     @Override
     public void onRefused(ErrorCode error) {
-        machine.fail(refusal(error).withNoWayBack());
+        machine.fail(refusal(error).asFatal());
     }
 }

@@ -7,15 +7,13 @@ import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.ErrorCode;
 
 /** Hands offsets to their group's coordinator, which holds them back until the transaction's marker arrives. */
-final class CommitOffsetsStep extends Step<TxnOffsetCommitResponse> {
+final class TxnOffsetCommitHandler extends TxnRequestHandler<TxnOffsetCommitResponse> {
     private static final short FIRST_VERSION_WITH_MEMBER = 3;
 
-    private final Transaction transaction;
     private final GroupOffsets offsets;
 
-    CommitOffsetsStep(TransactionMachine machine, Transaction transaction, GroupOffsets offsets) {
+    TxnOffsetCommitHandler(TransactionStateMachine machine, GroupOffsets offsets) {
         super(machine, ApiKey.TXN_OFFSET_COMMIT, "send the offsets of group " + offsets.groupId());
-        this.transaction = transaction;
         this.offsets = offsets;
     }
 
@@ -31,17 +29,17 @@ final class CommitOffsetsStep extends Step<TxnOffsetCommitResponse> {
 
     @Override
     String whyTooOld() {
-        return identity.protocol() == Protocol.V2
-                ? super.whyTooOld()
-                : "brokers before 2.5 cannot check a group's member; pass a ConsumerGroupMetadata of the group id alone";
+        return offsets.namesMember()
+                ? "brokers before 2.5 cannot check a group's member; pass a ConsumerGroupMetadata of the group id alone"
+                : super.whyTooOld();
     }
 
     @Override
     public TxnOffsetCommitRequest send() {
         transaction.mayHaveStarted = true;
-        ProducerId id = identity.producerId();
+        ProducerId id = producerId();
         return new TxnOffsetCommitRequest(
-                identity.transactionalId,
+                machine.transactionalId,
                 offsets.groupId(),
                 id.id(),
                 id.epoch(),
@@ -53,16 +51,16 @@ final class CommitOffsetsStep extends Step<TxnOffsetCommitResponse> {
 
     @Override
     public ErrorCode errorOf(TxnOffsetCommitResponse response) {
-        return Reaction.gravest(response.topics());
+        return ResponseAction.mostSevere(response.topics());
     }
 
     @Override
-    void onDone(TxnOffsetCommitResponse response) {
-        transaction.unsentOffsets.poll(); // empty if the application aborted meanwhile
+    void onSuccess(TxnOffsetCommitResponse response) {
+        transaction.pendingOffsets.poll(); // empty if the application aborted meanwhile
     }
 
     @Override
     public void onUnanswered() {
-        transaction.spentItsEpoch = true;
+        transaction.needsEpochBump = true;
     }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param what what happened, as a sentence without its full stop
  * @param error the broker's answer, if there was one
  */
-public record Failure(
+public record TransactionFailure(
         Severity severity,
         String what,
         @Nullable ErrorCode error,
@@ -25,7 +25,7 @@ public record Failure(
     }
 
     /** A record failed. Most errors cost only the transaction; some show that no later one could succeed. */
-    public static Failure ofRecord(@Nullable ErrorCode error, Throwable cause) {
+    public static TransactionFailure ofRecord(@Nullable ErrorCode error, Throwable cause) {
         Severity severity = error == null
                 ? Severity.ABORTABLE
                 : switch (error) {
@@ -35,11 +35,11 @@ public record Failure(
                         Severity.FATAL;
                     default -> Severity.ABORTABLE;
                 };
-        return new Failure(severity, "A record failed (" + cause.getMessage() + ")", error, cause);
+        return new TransactionFailure(severity, "A record failed (" + cause.getMessage() + ")", error, cause);
     }
 
     /** A coordinator refused for good. {@code attempt} completes "Could not ...". */
-    static Failure ofRefusal(String attempt, ErrorCode error) {
+    static TransactionFailure ofRefusal(String attempt, ErrorCode error) {
         Severity severity = switch (error) {
             // An expired id counts as fenced. Starting afresh could push out a newer instance (KAFKA-18019).
             case PRODUCER_FENCED, INVALID_PRODUCER_EPOCH, INVALID_PRODUCER_ID_MAPPING -> Severity.FENCED;
@@ -50,20 +50,20 @@ public record Failure(
                     UNSUPPORTED_FOR_MESSAGE_FORMAT -> Severity.FATAL;
             default -> Severity.ABORTABLE;
         };
-        return new Failure(severity, "Could not " + attempt + ": " + error + explain(error), error, null);
+        return new TransactionFailure(severity, "Could not " + attempt + ": " + error + explain(error), error, null);
     }
 
-    static Failure fatal(String what, @Nullable ErrorCode error) {
-        return new Failure(Severity.FATAL, what, error, null);
+    static TransactionFailure fatal(String what, @Nullable ErrorCode error) {
+        return new TransactionFailure(Severity.FATAL, what, error, null);
     }
 
-    /** The same failure at a point where aborting is no way out. */
-    Failure withNoWayBack() {
-        return severity == Severity.ABORTABLE ? new Failure(Severity.FATAL, what, error, cause) : this;
+    /** The same failure at a point where an abort cannot help. */
+    TransactionFailure asFatal() {
+        return severity == Severity.ABORTABLE ? new TransactionFailure(Severity.FATAL, what, error, cause) : this;
     }
 
-    Failure withNote(String note) {
-        return new Failure(severity, what + ". " + note, error, cause);
+    TransactionFailure withNote(String note) {
+        return new TransactionFailure(severity, what + ". " + note, error, cause);
     }
 
     private static String explain(ErrorCode error) {

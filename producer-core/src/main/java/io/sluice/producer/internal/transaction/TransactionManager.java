@@ -1,0 +1,398 @@
+package io.sluice.producer.internal.transaction;
+
+import io.sluice.idempotence.internal.sequence.ProducerId;
+import io.sluice.idempotence.internal.transaction.GroupOffsets;
+import io.sluice.idempotence.internal.transaction.TransactionCall;
+import io.sluice.idempotence.internal.transaction.TransactionFailure;
+import io.sluice.idempotence.internal.transaction.TransactionState;
+import io.sluice.idempotence.internal.transaction.TransactionStateMachine;
+import io.sluice.producer.ConsumerGroupMetadata;
+import io.sluice.producer.OffsetAndMetadata;
+import io.sluice.producer.SluiceException;
+import io.sluice.producer.TopicPartition;
+import io.sluice.producer.TransactionTimeoutException;
+import io.sluice.producer.internal.config.DeliverySettings;
+import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.connection.BrokerConnection;
+import io.sluice.producer.internal.metadata.Brokers;
+import io.sluice.protocol.internal.wire.ErrorCode;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shares the {@link TransactionStateMachine} between the application's threads and the Sender. A call moves the machine
+ * and gets a future, the Sender sends what the machine then asks for, and {@link #publish} completes the future.
+ *
+ * <p>The monitor guards the machine and the calls' results; nothing blocks, and no application code runs, while it is
+ * held. Only {@link #await} waits. A call in the wrong state throws at once.
+ */
+public final class TransactionManager implements Transactions {
+    /** What transactions need from the Sender. Called on its thread, except where noted. */
+    public interface Host {
+        /** Runs a task on the Sender thread, and {@link TransactionManager#advance} after it. Any thread. */
+        void post(Runnable task);
+
+        /** Ends linger, and completes once every record accepted so far has had its callback. Any thread. */
+        CompletableFuture<Void> drain();
+
+        boolean hasProduceInFlight();
+
+        /** Fails every record that is not in flight. */
+        void dropUnsent(Throwable cause);
+
+        /** Fails every record, now and from now on. */
+        void failEverything(Throwable cause);
+
+        /** {@link TransactionManager#mayProduce} may now say yes where it said no. */
+        void retryHeldPartitions();
+    }
+
+    /** The result of one call, which a repeat of that call shares. Applications never see it. */
+    private static final class CallResult extends CompletableFuture<Void> {
+        final TransactionCall call;
+
+        CallResult(TransactionCall call) {
+            this.call = call;
+        }
+    }
+
+    /** What {@code send} needs to know, readable without the monitor. {@code serial} counts the changes. */
+    private record Snapshot(
+            long serial,
+            TransactionState state,
+            @Nullable TransactionFailure failure,
+            @Nullable TransactionCall mustRepeat) {}
+
+    private static final long NOT_DROPPED = -1;
+
+    private final String transactionalId;
+    private final Host host;
+    private final CoordinatorClient coordinators;
+    private final TransactionStateMachine machine;
+    private volatile Snapshot snapshot = new Snapshot(0, TransactionState.UNINITIALIZED, null, null);
+
+    /** The init, commit or abort under way. */
+    private @Nullable CallResult pending;
+
+    private @Nullable CallResult pendingOffsets;
+
+    /** A call whose caller stopped waiting. Even once it has finished, only a repeat of it can tell the caller so. */
+    private @Nullable CallResult unreported;
+
+    // Sender thread only.
+    private @Nullable CallResult drained;
+    private long droppedAtSerial = NOT_DROPPED;
+    private boolean hasFailedEverything;
+    private boolean hasWork;
+
+    public TransactionManager(Settings settings, Brokers brokers, RandomGenerator random, Host host) {
+        this.transactionalId = settings.get(DeliverySettings.TRANSACTIONAL_ID);
+        this.host = host;
+        this.machine =
+                new TransactionStateMachine(transactionalId, settings.get(DeliverySettings.TRANSACTION_TIMEOUT_MS));
+        this.coordinators = new CoordinatorClient(settings, brokers, random, this, host::retryHeldPartitions);
+    }
+
+    public String transactionalId() {
+        return transactionalId;
+    }
+
+    // The application's threads.
+
+    @Override
+    public CompletableFuture<Void> init() {
+        CallResult result = start(TransactionCall.INIT, machine::init);
+        wakeSender();
+        return result;
+    }
+
+    @Override
+    public synchronized void begin() {
+        // A finished abort has nothing to report, and inTransaction's caller may not know that one timed out.
+        if (unreported != null && unreported.call == TransactionCall.ABORT && unreported.isDone()) {
+            setUnreported(null);
+        }
+        checkLegal(TransactionCall.BEGIN);
+        update(TransactionStateMachine::begin);
+    }
+
+    /**
+     * Throws unless a transaction is open. To be sure that a record belongs to that transaction, call this once it counts
+     * for {@link Host#drain}: a commit then either waits for the record or stops it.
+     */
+    public void checkMaySend() {
+        if (snapshot.state() != TransactionState.IN_TRANSACTION) {
+            checkLegal(TransactionCall.SEND);
+        }
+    }
+
+    /** A record was refused before it was accepted, so the transaction is incomplete. */
+    public void recordRefused(Throwable cause) {
+        update(machine -> machine.onRecordFailed(null, cause, false));
+        wakeSender();
+    }
+
+    @Override
+    public CompletableFuture<Void> sendOffsets(
+            Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
+        Objects.requireNonNull(group, "group");
+        GroupOffsets copy = offsets.isEmpty() ? null : ConsumerOffsets.copyOf(offsets, group);
+        CallResult result;
+        synchronized (this) {
+            checkLegal(TransactionCall.SEND_OFFSETS);
+            if (copy != null) {
+                machine.sendOffsets(copy);
+            }
+            result = pendingOffsets == null ? new CallResult(TransactionCall.SEND_OFFSETS) : pendingOffsets;
+            pendingOffsets = result;
+            publish();
+        }
+        wakeSender();
+        return result;
+    }
+
+    @Override
+    public CompletableFuture<Void> commit() {
+        return drainFor(start(TransactionCall.COMMIT, machine::commit));
+    }
+
+    @Override
+    public CompletableFuture<Void> abort() {
+        return drainFor(start(TransactionCall.ABORT, machine::abort));
+    }
+
+    /**
+     * For an orderly close: aborts an open transaction, which would hold up readers until it timed out, or lets a
+     * commit under way finish, and aborts if that fails. The future never fails.
+     */
+    public CompletableFuture<Void> abortIfOpen() {
+        CallResult end = endForClose();
+        return end == null
+                ? CompletableFuture.completedFuture(null)
+                : drainFor(end).exceptionallyComposeAsync(failure -> abortIfOpen(), host::post);
+    }
+
+    /** Waits for a future that this object returned, and throws what the application should see. */
+    public void await(CompletableFuture<Void> call, Duration maxBlock) {
+        try {
+            call.get(TimeUnit.NANOSECONDS.convert(maxBlock), TimeUnit.NANOSECONDS);
+        } catch (TimeoutException e) {
+            throw timedOut(call);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw stopWaiting((CallResult) call, e);
+        } catch (ExecutionException e) {
+            // Made on the Sender thread, whose stack would tell the application nothing.
+            throw (SluiceException) Objects.requireNonNull(e.getCause()).fillInStackTrace();
+        }
+    }
+
+    /** Notes that the caller no longer waits for this future, and returns what to tell it. */
+    @Override
+    public TransactionTimeoutException timedOut(CompletableFuture<Void> call) {
+        return stopWaiting((CallResult) call, null);
+    }
+
+    /** The producer has closed or broken. Fails the call under way and all later ones, but no record. Any thread. */
+    public void fail(Throwable cause) {
+        update(machine -> machine.stop(cause));
+    }
+
+    // The Sender thread.
+
+    /** Null until initialised. When it changes, every partition's sequence starts again at 0. */
+    public synchronized @Nullable ProducerId producerId() {
+        return machine.producerId();
+    }
+
+    /** Call when a partition has a batch to send, before asking {@link #mayProduce}. */
+    public synchronized void maybeAddPartition(String topic, int partition) {
+        machine.maybeAddPartition(topic, partition);
+        if (!machine.mayProduce(topic, partition)) {
+            hasWork = true; // either to add the partition, or to drop its records
+            droppedAtSerial = NOT_DROPPED;
+        }
+    }
+
+    /** Whether a batch may leave for this partition now. */
+    public synchronized boolean mayProduce(String topic, int partition) {
+        return machine.mayProduce(topic, partition);
+    }
+
+    /** Call before building a Produce request: the leader's versions can change the next two answers. */
+    public synchronized void noteVersionsOf(BrokerConnection leader) {
+        CoordinatorClient.checkSupportsV2(leader, machine);
+    }
+
+    public synchronized short maxProduceVersion() {
+        return machine.maxProduceVersion();
+    }
+
+    /** Why {@link #mayProduce} still says no, if a coordinator is the reason. */
+    public @Nullable Throwable lastError() {
+        String problem = coordinators.lastProblem();
+        return problem == null ? null : new SluiceException(problem);
+    }
+
+    public void onBatchFailed(@Nullable ErrorCode error, Throwable cause, boolean leftSequenceGap) {
+        update(machine -> machine.onRecordFailed(error, cause, leftSequenceGap));
+        hasWork = true;
+    }
+
+    public long nextDeadlineNanos() {
+        return hasWork ? 0 : coordinators.nextDeadlineNanos();
+    }
+
+    public void advance(long nowNanos) {
+        hasWork = false;
+        failDoomedRecords();
+        if (drained != null && !host.hasProduceInFlight()) {
+            onDrained(drained);
+            drained = null;
+        }
+        coordinators.advance(nowNanos);
+    }
+
+    /** Records that can no longer be committed fail at once, rather than wait for their delivery timeout. */
+    private void failDoomedRecords() {
+        Snapshot now = snapshot;
+        TransactionFailure failure = now.failure();
+        if (failure != null && now.state() == TransactionState.FATAL_ERROR) {
+            if (!hasFailedEverything) {
+                hasFailedEverything = true;
+                host.failEverything(TransactionErrors.of(failure));
+            }
+        } else if ((failure != null || now.state() == TransactionState.ABORTING) && now.serial() != droppedAtSerial) {
+            // A batch in flight may come back for a retry, so drop again until there is none.
+            droppedAtSerial = host.hasProduceInFlight() ? NOT_DROPPED : now.serial();
+            host.dropUnsent(failure == null ? TransactionErrors.aborted() : TransactionErrors.of(failure));
+        }
+    }
+
+    // Calls and their results.
+
+    /** Starts an init, commit or abort, or rejoins the one that is under way or unreported. */
+    private synchronized CallResult start(TransactionCall call, Runnable transition) {
+        CallResult result = unreported;
+        if (result != null && result.call == call) {
+            unreported = null;
+        } else {
+            checkLegal(call);
+            transition.run();
+            result = pending == null ? new CallResult(call) : pending;
+            pending = result;
+        }
+        publish();
+        return result;
+    }
+
+    /** Aborts whatever is open, and returns the commit or abort to wait for, if any. */
+    private synchronized @Nullable CallResult endForClose() {
+        if (!machine.state().legalCalls().contains(TransactionCall.ABORT)) {
+            return machine.state() == TransactionState.COMMITTING ? pending : null;
+        }
+        CallResult timedOut = unreported;
+        setUnreported(null);
+        CallResult abort = start(TransactionCall.ABORT, machine::abort);
+        if (timedOut != null && timedOut.call == TransactionCall.COMMIT) {
+            setUnreported(timedOut); // a commit that timed out and then failed still says so when it is repeated
+        }
+        return abort;
+    }
+
+    /** EndTxn must wait until every record has had its outcome. */
+    private CallResult drainFor(CallResult end) {
+        if (!end.isDone()) {
+            Runnable noteDrained = () -> drained = end.isDone() ? drained : end;
+            var unused = host.drain().whenComplete((done, failure) -> host.post(noteDrained));
+            wakeSender();
+        }
+        return end;
+    }
+
+    /** Ignored if the commit or abort that asked for the drain has since failed. */
+    private synchronized void onDrained(CallResult end) {
+        if (pending == end) {
+            update(TransactionStateMachine::onDrained);
+        }
+    }
+
+    private TransactionTimeoutException stopWaiting(CallResult result, @Nullable InterruptedException interrupt) {
+        // Offsets need not be repeated: a commit waits for them, and an abort discards them.
+        if (result.call != TransactionCall.SEND_OFFSETS) {
+            setUnreported(result);
+        }
+        String waitingFor = Objects.requireNonNullElse(coordinators.describeWait(), "the transaction's records");
+        return TransactionErrors.unfinished(result.call, waitingFor, interrupt);
+    }
+
+    private synchronized void setUnreported(@Nullable CallResult result) {
+        unreported = result;
+        publish();
+    }
+
+    private void checkLegal(TransactionCall call) {
+        Snapshot now = snapshot;
+        if (now.mustRepeat() != null && now.state() != TransactionState.FATAL_ERROR) {
+            throw TransactionErrors.mustRepeat(call, now.mustRepeat());
+        }
+        if (!now.state().legalCalls().contains(call)) {
+            throw now.failure() == null
+                    ? TransactionErrors.wrongState(call, now.state())
+                    : TransactionErrors.of(now.failure());
+        }
+    }
+
+    private void wakeSender() {
+        host.post(() -> hasWork = true);
+    }
+
+    synchronized void update(Consumer<TransactionStateMachine> event) {
+        event.accept(machine);
+        publish();
+    }
+
+    synchronized <T extends @Nullable Object> T updateAndGet(Function<TransactionStateMachine, T> event) {
+        T result = event.apply(machine);
+        publish();
+        return result;
+    }
+
+    /** Follows every change to the machine: renews the snapshot, and completes the calls that have finished. */
+    private void publish() {
+        TransactionState state = machine.state();
+        TransactionFailure failure = machine.failure();
+        TransactionCall mustRepeat = unreported == null ? null : unreported.call;
+        if (state != snapshot.state() || mustRepeat != snapshot.mustRepeat()) {
+            snapshot = new Snapshot(snapshot.serial() + 1, state, failure, mustRepeat);
+        }
+        if (pending != null && (failure != null || state == TransactionState.READY)) {
+            complete(pending, failure);
+            pending = null;
+        }
+        if (pendingOffsets != null && (failure != null || !machine.hasPendingOffsets())) {
+            if (pending != null && pending.call == TransactionCall.ABORT) {
+                pendingOffsets.completeExceptionally(TransactionErrors.aborted());
+            }
+            complete(pendingOffsets, failure);
+            pendingOffsets = null;
+        }
+    }
+
+    private static void complete(CallResult result, @Nullable TransactionFailure failure) {
+        if (failure == null) {
+            result.complete(null);
+        } else {
+            result.completeExceptionally(TransactionErrors.of(failure));
+        }
+    }
+}

@@ -1,0 +1,250 @@
+package io.sluice.idempotence.internal.transaction;
+
+import io.sluice.idempotence.internal.sequence.ProducerId;
+import io.sluice.idempotence.internal.transaction.Transaction.Partition;
+import io.sluice.protocol.internal.message.transaction.EndTxnRequest;
+import io.sluice.protocol.internal.wire.ApiKey;
+import io.sluice.protocol.internal.wire.ErrorCode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The decisions of a transactional producer. It is told what the application calls and what becomes of records, and
+ * says which request to send next, as a {@link TxnRequestHandler}. One is in flight at a time. Not thread-safe.
+ */
+public final class TransactionStateMachine {
+    final String transactionalId;
+    final int transactionTimeoutMillis;
+
+    private TransactionState state = TransactionState.UNINITIALIZED;
+    private Transaction transaction = new Transaction();
+    private @Nullable TransactionFailure failure;
+    private @Nullable ProducerId producerId;
+
+    /** While true, nothing of a transaction may be sent. */
+    private boolean needsNewEpoch = true;
+
+    private TransactionProtocol protocol = TransactionProtocol.V1;
+
+    /** What the cluster offers. It takes effect with the next epoch. */
+    private TransactionProtocol nextProtocol = TransactionProtocol.V1;
+
+    private long featuresEpoch = Long.MIN_VALUE;
+
+    public TransactionStateMachine(String transactionalId, int transactionTimeoutMillis) {
+        this.transactionalId = transactionalId;
+        this.transactionTimeoutMillis = transactionTimeoutMillis;
+    }
+
+    public TransactionState state() {
+        return state;
+    }
+
+    /** Why the state is ABORTABLE_ERROR or FATAL_ERROR; otherwise null. */
+    public @Nullable TransactionFailure failure() {
+        return failure;
+    }
+
+    // The application's calls. Each must be among state().legalCalls().
+
+    public void init() {
+        enter(TransactionCall.INIT, TransactionState.INITIALIZING);
+    }
+
+    public void begin() {
+        enter(TransactionCall.BEGIN, TransactionState.IN_TRANSACTION);
+    }
+
+    public void sendOffsets(GroupOffsets offsets) {
+        enter(TransactionCall.SEND_OFFSETS, TransactionState.IN_TRANSACTION);
+        // A call that is repeated after a timeout must wait for the first one's request, or it might never catch up.
+        if (!offsets.equals(transaction.pendingOffsets.peekLast())) {
+            transaction.pendingOffsets.add(offsets);
+        }
+    }
+
+    public void commit() {
+        enter(TransactionCall.COMMIT, TransactionState.COMMITTING);
+    }
+
+    public void abort() {
+        if (state != TransactionState.ABORTING) {
+            transaction.isDrained = false;
+        }
+        enter(TransactionCall.ABORT, TransactionState.ABORTING);
+        transaction.pendingOffsets.clear();
+        failure = null;
+    }
+
+    private void enter(TransactionCall call, TransactionState next) {
+        assert state.legalCalls().contains(call) : call + " in " + state;
+        state = next;
+    }
+
+    public boolean hasPendingOffsets() {
+        return !transaction.pendingOffsets.isEmpty();
+    }
+
+    // Records.
+
+    /** Null until initialised. When it changes, every partition's sequence starts again at 0. */
+    public @Nullable ProducerId producerId() {
+        return producerId;
+    }
+
+    public short maxProduceVersion() {
+        return protocol.maxVersion(ApiKey.PRODUCE);
+    }
+
+    /** Notes that a partition has records. Under v1 it is added by the next request, and under v2 by its first write. */
+    public void maybeAddPartition(String topic, int index) {
+        Partition partition = new Partition(topic, index);
+        if (!mayCommit() || needsNewEpoch || transaction.partitions.contains(partition)) {
+            return;
+        }
+        if (protocol == TransactionProtocol.V1) {
+            transaction.newPartitions.add(partition);
+        } else {
+            transaction.partitions.add(partition);
+            transaction.mayHaveStarted = true;
+        }
+    }
+
+    /** Whether a batch may leave for this partition now. */
+    public boolean mayProduce(String topic, int index) {
+        return mayCommit() && transaction.partitions.contains(new Partition(topic, index));
+    }
+
+    public void onRecordFailed(@Nullable ErrorCode error, Throwable cause, boolean leftSequenceGap) {
+        transaction.needsEpochBump |= leftSequenceGap;
+        fail(TransactionFailure.ofRecord(error, cause));
+    }
+
+    /** Since the call to commit or abort, every record has had its outcome, and no Produce request is in flight. */
+    public void onDrained() {
+        if (state != TransactionState.COMMITTING && state != TransactionState.ABORTING) {
+            return;
+        }
+        transaction.isDrained = true;
+        if (!transaction.mayHaveStarted && !hasPendingOffsets()) {
+            forgetTransaction(transaction.previousEndTxn);
+        }
+    }
+
+    // Coordinators.
+
+    /** Brokers learn of an upgrade one by one, so the newest report counts rather than the last. */
+    public void onFeatures(long epoch, TransactionProtocol finalized) {
+        if (epoch > featuresEpoch) {
+            featuresEpoch = epoch;
+            nextProtocol = finalized;
+        }
+    }
+
+    /**
+     * A broker that we are about to use lacks a request version of v2, whatever the cluster's features say. An open
+     * transaction goes on under v1: adding a partition a second time is harmless.
+     */
+    public void onBrokerWithoutV2() {
+        nextProtocol = TransactionProtocol.V1;
+        if (protocol == TransactionProtocol.V2) {
+            protocol = TransactionProtocol.V1;
+            transaction.partitions.clear();
+            transaction.previousEndTxn = null;
+            transaction.needsEpochBump = true; // a delayed v2 write would join the next transaction
+        }
+    }
+
+    /** The request that should go to a coordinator now, if any. Asking changes nothing. */
+    public @Nullable TxnRequestHandler<?> nextRequest() {
+        if (state == TransactionState.UNINITIALIZED || state == TransactionState.FATAL_ERROR) {
+            return null;
+        }
+        if (needsNewEpoch) {
+            return new InitProducerIdHandler(this);
+        }
+        GroupOffsets offsets = transaction.pendingOffsets.peek();
+        if (mayCommit() && !transaction.isDrained && !transaction.newPartitions.isEmpty()) {
+            return new AddPartitionsToTxnHandler(this);
+        }
+        if (mayCommit() && offsets != null) {
+            return protocol == TransactionProtocol.V1 && !transaction.groups.contains(offsets.groupId())
+                    ? new AddOffsetsToTxnHandler(this, offsets.groupId())
+                    : new TxnOffsetCommitHandler(this, offsets);
+        }
+        if (transaction.abortWasFenced && transaction.previousEndTxn != null) {
+            return new PreviousEndTxnHandler(this, transaction.previousEndTxn);
+        }
+        if (transaction.isDrained && state != TransactionState.ABORTABLE_ERROR) {
+            return new EndTxnHandler(this, state == TransactionState.COMMITTING);
+        }
+        return null;
+    }
+
+    /** The producer can do no more: it was closed, or its Sender died. */
+    public void stop(Throwable cause) {
+        fail(new TransactionFailure(
+                TransactionFailure.Severity.FATAL,
+                "The producer has stopped (" + cause.getMessage() + ")",
+                null,
+                cause));
+    }
+
+    /** The first failure is the one reported, unless a fatal one follows. */
+    void fail(TransactionFailure cause) {
+        if (state == TransactionState.FATAL_ERROR) {
+            return;
+        }
+        if (cause.severity() != TransactionFailure.Severity.ABORTABLE) {
+            failure = isCommitInDoubt() ? cause.withNote("The transaction may or may not have been committed") : cause;
+            state = TransactionState.FATAL_ERROR;
+        } else if (mayCommit() && !transaction.mayHaveEnded) {
+            failure = cause;
+            state = TransactionState.ABORTABLE_ERROR;
+        }
+    }
+
+    void onInitialized(ProducerId granted) {
+        producerId = granted;
+        protocol = nextProtocol; // nothing has used this epoch, so it may serve either
+        needsNewEpoch = false;
+        transaction.previousEndTxn = null;
+        if (state == TransactionState.INITIALIZING) {
+            state = TransactionState.READY;
+        }
+    }
+
+    /**
+     * The call is answered at once. If a new epoch is needed, it is the next transaction that waits for it.
+     *
+     * @param next the id and epoch that EndTxn returns under v2
+     */
+    void onEnded(EndTxnRequest end, @Nullable ProducerId next) {
+        if (state != TransactionState.FATAL_ERROR) {
+            producerId = next == null ? producerId : next;
+            needsNewEpoch = (next == null && transaction.needsEpochBump) || protocol != nextProtocol;
+            forgetTransaction(next == null ? null : end);
+        }
+    }
+
+    TransactionProtocol protocol() {
+        return protocol;
+    }
+
+    Transaction transaction() {
+        return transaction;
+    }
+
+    private void forgetTransaction(@Nullable EndTxnRequest lastEnd) {
+        transaction = new Transaction();
+        transaction.previousEndTxn = lastEnd;
+        state = TransactionState.READY;
+    }
+
+    private boolean mayCommit() {
+        return state == TransactionState.IN_TRANSACTION || state == TransactionState.COMMITTING;
+    }
+
+    private boolean isCommitInDoubt() {
+        return state == TransactionState.COMMITTING && transaction.mayHaveEnded;
+    }
+}

@@ -1,0 +1,94 @@
+package io.sluice.idempotence.internal.transaction;
+
+import io.sluice.idempotence.internal.sequence.ProducerId;
+import io.sluice.protocol.internal.message.Request;
+import io.sluice.protocol.internal.message.Response;
+import io.sluice.protocol.internal.wire.ApiKey;
+import io.sluice.protocol.internal.wire.ErrorCode;
+import java.util.Objects;
+
+/**
+ * One attempt at one request to a coordinator, and what its answer means. A handler is used once: to retry, wait as
+ * the {@link ResponseAction} says and ask {@link TransactionStateMachine#nextRequest} again, as the application may have aborted.
+ */
+public abstract sealed class TxnRequestHandler<R extends Response>
+        permits InitProducerIdHandler,
+                AddPartitionsToTxnHandler,
+                AddOffsetsToTxnHandler,
+                TxnOffsetCommitHandler,
+                EndTxnHandler,
+                PreviousEndTxnHandler {
+    final TransactionStateMachine machine;
+    final Transaction transaction;
+    private final ApiKey apiKey;
+    private final String purpose;
+
+    /** {@code purpose} completes "Could not ...". */
+    TxnRequestHandler(TransactionStateMachine machine, ApiKey apiKey, String purpose) {
+        this.machine = machine;
+        this.transaction = machine.transaction();
+        this.apiKey = apiKey;
+        this.purpose = purpose;
+    }
+
+    public final ApiKey apiKey() {
+        return apiKey;
+    }
+
+    public Coordinator coordinator() {
+        return Coordinator.ofTransaction(machine.transactionalId);
+    }
+
+    /** The oldest version of the request that can say what this handler means. */
+    public short minVersion() {
+        return machine.protocol().minVersion(apiKey);
+    }
+
+    public final short maxVersion() {
+        return machine.protocol().maxVersion(apiKey);
+    }
+
+    /** Returns the request, which counts as sent from here on. */
+    public abstract Request<R> send();
+
+    public abstract ErrorCode errorOf(R response);
+
+    public final ResponseAction onResponse(R response) {
+        ErrorCode error = errorOf(response);
+        ResponseAction action = ResponseAction.of(error);
+        if (action == ResponseAction.DONE) {
+            onSuccess(response);
+        } else if (action == ResponseAction.GIVE_UP) {
+            onRefused(error);
+        }
+        return action;
+    }
+
+    /** The connection ended first. The request may have taken effect, or may still. */
+    public void onUnanswered() {}
+
+    /** The request, or the search for its coordinator, met an error that retrying will not cure. */
+    public void onRefused(ErrorCode error) {
+        machine.fail(refusal(error));
+    }
+
+    /** The coordinator speaks no version from {@link #minVersion} on. */
+    public final void onBrokerTooOld() {
+        machine.fail(
+                TransactionFailure.fatal("Could not " + purpose + ": " + whyTooOld(), ErrorCode.UNSUPPORTED_VERSION));
+    }
+
+    String whyTooOld() {
+        return "the broker supports no usable version of " + apiKey;
+    }
+
+    abstract void onSuccess(R response);
+
+    final ProducerId producerId() {
+        return Objects.requireNonNull(machine.producerId());
+    }
+
+    final TransactionFailure refusal(ErrorCode error) {
+        return TransactionFailure.ofRefusal(purpose, error);
+    }
+}
