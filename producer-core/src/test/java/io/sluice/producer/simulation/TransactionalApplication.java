@@ -11,7 +11,7 @@ import io.sluice.producer.FatalTransactionException;
 import io.sluice.producer.OffsetAndMetadata;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.TransactionException;
-import io.sluice.producer.internal.transaction.Transactions;
+import io.sluice.producer.internal.transaction.TransactionManager;
 import io.sluice.producer.simulation.Transcript.Fate;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -93,7 +93,7 @@ final class TransactionalApplication {
 
     private final class Instance {
         final SimulatedProducer producer;
-        final Transactions transactions;
+        final TransactionManager transactions;
         private Transcript.@Nullable Entry entry;
         private boolean beganAfterStorm;
 
