@@ -5,7 +5,9 @@ import static io.sluice.protocol.internal.wire.ErrorCode.SASL_AUTHENTICATION_FAI
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.broker.internal.cluster.Cluster;
 import io.sluice.broker.internal.fault.Effect;
+import io.sluice.broker.internal.fault.Rule;
 import io.sluice.broker.internal.fault.Target;
 import io.sluice.broker.internal.message.admin.CreatePartitionsRequest;
 import io.sluice.broker.internal.message.admin.CreateTopicsRequest;
@@ -48,6 +50,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -69,6 +72,106 @@ class SessionTest {
         assertThat(next.hasCome()).isFalse();
         stage.pass(Duration.ofMillis(1));
         assertThat(next.get().throttleTimeMs()).isZero();
+    }
+
+    @Test
+    void belowProduceSixTheThrottleComesBeforeTheAnswerAndNotAfter() {
+        stage.core.faults().arm(Target.of(ApiKey.PRODUCE), new Effect.Throttle(Duration.ofMillis(300)), 1);
+        Stage.Client client = stage.connect(0);
+
+        var write = client.ask(Stage.produceRequest(null, 1, Stage.batch(-1, -1, -1, false, "a")), 5);
+
+        stage.pass(Duration.ofMillis(299));
+        assertThat(stage.stored()).hasSize(1);
+        assertThat(write.hasCome()).isFalse();
+        stage.pass(Duration.ofMillis(1));
+        assertThat(write.get().throttleTimeMs()).isEqualTo(300);
+        assertThat(client.ask(METADATA, 12).hasCome()).isTrue();
+    }
+
+    @Test
+    void idleConnectionGoesSilentButABusyOneDoesNot() {
+        Stage hosted = new Stage(options -> options.silenceAfterIdle = Duration.ofSeconds(240), Map.of());
+        hosted.core.faults().arm(Target.of(ApiKey.METADATA), new Effect.Delay(Duration.ofSeconds(300), true), 1);
+        Stage.Client client = hosted.connect(0);
+        client.ask(METADATA, 12);
+
+        hosted.pass(Duration.ofSeconds(300 + 239));
+        assertThat(client.ask(METADATA, 12).hasCome()).isTrue();
+        hosted.pass(Duration.ofSeconds(240));
+
+        assertThat(client.ask(METADATA, 12).hasCome()).isFalse();
+        assertThat(client.ask(METADATA, 12).hasCome()).isFalse();
+        assertThat(client.closed).isFalse();
+        assertThat(hosted.connect(0).ask(METADATA, 12).hasCome()).isTrue();
+    }
+
+    @Test
+    void finalizedTransactionVersionOutlastsTheCapOnEndTxn() {
+        stage.core.node(0).versions().cap(ApiKey.END_TXN, 4);
+        ApiVersionsResponse before =
+                stage.connect(0).ask(new ApiVersionsRequest("test", "1"), 4).get();
+
+        stage.core.cluster().finalizeTransactionVersion(2);
+
+        ApiVersionsResponse after =
+                stage.connect(0).ask(new ApiVersionsRequest("test", "1"), 4).get();
+        assertThat(before.finalizedLevel("transaction.version")).isEqualTo((short) 1);
+        assertThat(after.finalizedLevel("transaction.version")).isEqualTo((short) 2);
+        assertThat(after.finalizedFeaturesEpoch()).isGreaterThan(before.finalizedFeaturesEpoch());
+        assertThat(after.versionsOf(ApiKey.END_TXN).maxVersion()).isEqualTo((short) 4);
+    }
+
+    @Test
+    void reloginsAreRefusedForATimeWhileFirstLoginsSucceed() {
+        stage.core.access().requireLogin(List.of("PLAIN"), Duration.ofSeconds(10));
+        stage.core.access().setPassword("app", "secret");
+        Target relogins = Target.of(ApiKey.SASL_AUTHENTICATE).reloginsOnly();
+        Rule refusal = stage.core.faults().arm(relogins, new Effect.RefuseLogin("Not now"), Rule.UNTIL_CLEARED);
+        stage.core.faults().clearAfter(refusal, Duration.ofMillis(300));
+        Stage.Client early = stage.connect(0);
+        Stage.Client late = stage.connect(0);
+        assertThat(logIn(early, "app").errorCode()).isEqualTo(NONE);
+        assertThat(logIn(late, "app").errorCode()).isEqualTo(NONE);
+
+        stage.pass(Duration.ofMillis(299));
+        assertThat(logIn(early, "app").errorMessage()).isEqualTo("Not now");
+        assertThat(early.closed).isTrue();
+        stage.pass(Duration.ofMillis(1));
+        assertThat(logIn(late, "app").errorCode()).isEqualTo(NONE);
+    }
+
+    @Test
+    void producerExpiresByTheTimestampsOfItsRecords() {
+        stage.pass(Duration.ofDays(1).minusMillis(1)); // since the timestamp that the batches carry
+        ByteBuffer backfill = Stage.batch(7, 0, 0, false, "old");
+        stage.produce(1, backfill);
+        stage.partition.expireProducers();
+        stage.pass(Duration.ofMillis(1));
+        stage.produce(1, backfill);
+        assertThat(stage.stored()).containsExactly("0:old");
+
+        stage.partition.expireProducers();
+        stage.produce(1, backfill);
+        assertThat(stage.stored()).containsExactly("0:old", "1:old");
+
+        stage.pass(Duration.ofMinutes(10));
+        stage.produce(1, backfill);
+        assertThat(stage.stored()).containsExactly("0:old", "1:old", "2:old");
+    }
+
+    @Test
+    void seedDecidesTheClusterIdAndProducerIds() {
+        List<Cluster> clusters = LongStream.of(1, 1, 2)
+                .mapToObj(seed -> new Stage(options -> options.seed = seed, Map.of()).core.cluster())
+                .toList();
+        List<Long> producerIds = clusters.stream().map(Cluster::newProducerId).toList();
+
+        assertThat(clusters.get(0).id())
+                .matches("\\w[\\w-]{21}")
+                .isEqualTo(clusters.get(1).id())
+                .isNotEqualTo(clusters.get(2).id());
+        assertThat(producerIds.get(0)).isEqualTo(producerIds.get(1)).isNotEqualTo(producerIds.get(2));
     }
 
     @ParameterizedTest
@@ -176,6 +279,8 @@ class SessionTest {
     private static List<Request<?>> everyKindOfRequest() {
         String topic = Stage.TOPIC;
         List<TopicPartitions> partitions = List.of(new TopicPartitions(topic, List.of(0)));
+        // Clusters of the same seed hand out the same ids.
+        long id = new Stage(1, Map.of()).core.cluster().newProducerId();
         short epoch = 0;
         var setting = new IncrementalAlterConfigsRequest.Config(
                 "cleanup.policy", IncrementalAlterConfigsRequest.APPEND, "compact");
@@ -183,7 +288,7 @@ class SessionTest {
                 new ApiVersionsRequest("test", "1"),
                 MetadataRequest.forTopics(List.of(topic, "other"), true),
                 Stage.produceRequest(null, -1, Stage.batch(-1, -1, -1, false, "k=v", "k=")),
-                Stage.produceRequest("t", 1, Stage.batch(0, 0, 0, true, "k=v")),
+                Stage.produceRequest("t", 1, Stage.batch(id, 0, 0, true, "k=v")),
                 Stage.fetchRequest(0, 1),
                 new ListOffsetsRequest(-1, (byte) 0, inTopic(new ListOffsetsRequest.Partition(0, -1, 5))),
                 new OffsetForLeaderEpochRequest(-1, inTopic(new OffsetForLeaderEpochRequest.Partition(0, -1, 0))),
@@ -191,18 +296,18 @@ class SessionTest {
                 new SaslAuthenticateRequest(new byte[3]),
                 new FindCoordinatorRequest("g", (byte) 0),
                 new InitProducerIdRequest("t", 1000, -1, (short) -1),
-                new AddPartitionsToTxnRequest("t", 0, epoch, partitions),
-                new AddOffsetsToTxnRequest("t", 0, epoch, "g"),
+                new AddPartitionsToTxnRequest("t", id, epoch, partitions),
+                new AddOffsetsToTxnRequest("t", id, epoch, "g"),
                 new TxnOffsetCommitRequest(
                         "t",
                         "g",
-                        0,
+                        id,
                         epoch,
                         -1,
                         "",
                         null,
                         inTopic(new TxnOffsetCommitRequest.Partition(0, 1, -1, null))),
-                new EndTxnRequest("t", 0, epoch, true),
+                new EndTxnRequest("t", id, epoch, true),
                 new JoinGroupRequest(
                         "g", 1000, 1000, "", "i", "consumer", List.of(new JoinGroupRequest.Protocol("p", new byte[1]))),
                 new SyncGroupRequest("g", 1, "m", "i", List.of()),
