@@ -100,7 +100,7 @@ public final class MiniBroker implements AutoCloseable {
             Topic topic = core.cluster().topics().get(name);
             Map<String, String> settings = new HashMap<>(topic.config().own());
             settings.put(key, value);
-            topic.configure(core.cluster().options().topicDefaults.overriddenBy(settings));
+            topic.configure(topic.config().changedTo(settings));
         });
     }
 

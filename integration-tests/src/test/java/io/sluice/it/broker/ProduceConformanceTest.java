@@ -1,7 +1,5 @@
 package io.sluice.it.broker;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static io.sluice.broker.internal.message.fetch.FetchRequest.READ_UNCOMMITTED;
 import static io.sluice.protocol.internal.wire.ErrorCode.CORRUPT_MESSAGE;
 import static io.sluice.protocol.internal.wire.ErrorCode.ILLEGAL_SASL_STATE;
@@ -46,7 +44,9 @@ import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Raw requests to one partition get the same answers from real Kafka and from the mini-broker. */
 @ParameterizedClass
@@ -227,6 +227,20 @@ class ProduceConformanceTest {
         begin(Map.of("max.message.bytes", "1000", "compression.type", "uncompressed"));
 
         assertRefused(Batch.ofSize(5000).compressed(Codec.GZIP), MESSAGE_TOO_LARGE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"producer", "lz4"})
+    void decompressedLimitAppliesToEachCompressedRecordAndNamesNone(String topicCodec) {
+        begin(Map.of("max.decompressed.message.bytes", "1000", "compression.type", topicCodec));
+        byte[] fits = new byte[990]; // the other fields of a record with this key take 10 bytes
+        byte[] tooLarge = new byte[991];
+
+        assertStored(Batch.of(0).add("key", fits, 0).add("key", fits, 0).compressed(Codec.GZIP), 0);
+        assertThat(assertRefused(Batch.of(1).add("key", tooLarge, 0).compressed(Codec.GZIP), INVALID_RECORD)
+                        .recordErrors())
+                .isEmpty();
+        assertStored(Batch.of(0).add("key", tooLarge, 0), 2);
     }
 
     @Test

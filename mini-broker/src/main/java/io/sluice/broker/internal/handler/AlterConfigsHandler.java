@@ -63,7 +63,7 @@ record AlterConfigsHandler(IncrementalAlterConfigsRequest request, Call call) im
                 default -> throw new Refusal(INVALID_REQUEST, "Unknown operation " + change.configOperation());
             }
         }
-        TopicConfig altered = call.cluster().options().topicDefaults.overriddenBy(settings);
+        TopicConfig altered = topic.config().changedTo(settings);
         if (!request.validateOnly()) topic.configure(altered);
         return result(resource, NONE, null);
     }
@@ -86,6 +86,7 @@ record AlterConfigsHandler(IncrementalAlterConfigsRequest request, Call call) im
     private static Set<String> itemsOf(String list) {
         return Arrays.stream(list.split(",", -1))
                 .map(String::strip)
+                .filter(item -> !item.isEmpty())
                 .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 

@@ -18,7 +18,7 @@ import java.util.function.ToIntFunction;
 
 /** Helps with the many requests whose parts succeed or fail separately. */
 final class Parts {
-    /** An entry's answer can be some thirty settings, so the count that any request may hold is too generous. */
+    /** An entry's answer can be some forty settings, so the count that any request may hold is too generous. */
     private static final int MAX_ENTRIES = 10_000;
 
     private Parts() {}

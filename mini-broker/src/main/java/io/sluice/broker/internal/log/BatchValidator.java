@@ -1,5 +1,6 @@
 package io.sluice.broker.internal.log;
 
+import static io.sluice.broker.internal.log.TopicSetting.MAX_DECOMPRESSED_MESSAGE_BYTES;
 import static io.sluice.broker.internal.log.TopicSetting.MAX_MESSAGE_BYTES;
 import static io.sluice.broker.internal.log.TopicSetting.MESSAGE_TIMESTAMP_AFTER_MAX_MS;
 import static io.sluice.broker.internal.log.TopicSetting.MESSAGE_TIMESTAMP_BEFORE_MAX_MS;
@@ -91,6 +92,7 @@ public record BatchValidator(TopicConfig config, ProduceAllowance allowance, lon
         boolean keepsTimestamp = !config.usesLogAppendTime();
         long earliest = nowMillis - config.get(MESSAGE_TIMESTAMP_BEFORE_MAX_MS);
         long latest = nowMillis + Math.min(config.get(MESSAGE_TIMESTAMP_AFTER_MAX_MS), Long.MAX_VALUE - nowMillis);
+        long maxRecordBytes = batch.codec() == Codec.NONE ? Long.MAX_VALUE : config.get(MAX_DECOMPRESSED_MESSAGE_BYTES);
         long baseTimestamp = batch.baseTimestamp();
         long maxTimestamp = NO_TIMESTAMP;
         List<BadRecord> bad = new ArrayList<>();
@@ -98,6 +100,12 @@ public record BatchValidator(TopicConfig config, ProduceAllowance allowance, lon
         int index = 0;
         for (; cursor.next() && bad.size() < MAX_RECORDS_BLAMED; index++) {
             if (cursor.offsetDelta() != index) throw new Refusal(INVALID_RECORD, "Offsets must count up from 0");
+            if (cursor.length() > maxRecordBytes) {
+                throw new Refusal(
+                        INVALID_RECORD,
+                        "A record has %d bytes; the topic's max.decompressed.message.bytes is %d"
+                                .formatted(cursor.length(), maxRecordBytes));
+            }
             long timestamp = baseTimestamp + cursor.timestampDelta();
             maxTimestamp = Math.max(maxTimestamp, timestamp);
             if (needsKey && cursor.keyLength() < 0) {

@@ -39,7 +39,16 @@ public final class TopicConfig {
             TopicSetting setting = TopicSetting.named(key);
             parsed.put(setting, setting.parse(value));
         });
-        return new TopicConfig(this, Collections.unmodifiableMap(sorted), parsed);
+        TopicConfig config = new TopicConfig(this, Collections.unmodifiableMap(sorted), parsed);
+        SettingConflicts.check(config);
+        return config;
+    }
+
+    /** The configuration that follows when a topic's own settings are replaced by these. */
+    public TopicConfig changedTo(Map<String, String> settings) {
+        TopicConfig changed = Objects.requireNonNull(parent).overriddenBy(settings);
+        SettingConflicts.checkChange(this, changed);
+        return changed;
     }
 
     /** The settings that are not inherited. */
@@ -75,6 +84,10 @@ public final class TopicConfig {
     }
 
     public boolean allowsUncleanElection() {
-        return get(TopicSetting.UNCLEAN_LEADER_ELECTION_ENABLE) == 1;
+        return isOn(TopicSetting.UNCLEAN_LEADER_ELECTION_ENABLE);
+    }
+
+    boolean isOn(TopicSetting flag) {
+        return get(flag) == 1;
     }
 }

@@ -21,6 +21,7 @@ public final class RecordCursor {
     /** Where the current record ends; no read may pass it. */
     private int limit;
 
+    private int length;
     private long timestampDelta;
     private int offsetDelta;
     private int payloadPosition;
@@ -50,7 +51,7 @@ public final class RecordCursor {
         if (limit == end) return false;
         position = limit;
         limit = end;
-        int length = checkLength(readInt());
+        length = checkLength(readInt());
         limit = position + length;
         skip(1); // Attributes, of which none is defined.
         timestampDelta = readVarint(MAX_LONG_BYTES);
@@ -68,6 +69,11 @@ public final class RecordCursor {
             throw new MalformedMessageException("A record has " + (limit - position) + " bytes after its last field");
         }
         return true;
+    }
+
+    /** The record's size, without the length in front of it. */
+    public int length() {
+        return length;
     }
 
     public long timestampDelta() {
