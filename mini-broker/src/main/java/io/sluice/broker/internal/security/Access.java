@@ -1,10 +1,10 @@
 package io.sluice.broker.internal.security;
 
-import io.sluice.protocol.internal.sasl.BearerServer;
-import io.sluice.protocol.internal.sasl.PlainServer;
+import io.sluice.broker.internal.sasl.BearerServer;
+import io.sluice.broker.internal.sasl.PlainServer;
+import io.sluice.broker.internal.sasl.ScramServer;
+import io.sluice.broker.internal.sasl.ServerLogin;
 import io.sluice.protocol.internal.sasl.Scram;
-import io.sluice.protocol.internal.sasl.ScramServer;
-import io.sluice.protocol.internal.sasl.ServerLogin;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;

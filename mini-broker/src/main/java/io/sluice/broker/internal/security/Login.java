@@ -6,7 +6,7 @@ import static io.sluice.protocol.internal.wire.ErrorCode.UNSUPPORTED_SASL_MECHAN
 
 import io.sluice.broker.internal.base.Refusal;
 import io.sluice.broker.internal.base.Scheduler;
-import io.sluice.protocol.internal.sasl.ServerLogin;
+import io.sluice.broker.internal.sasl.ServerLogin;
 import io.sluice.protocol.internal.wire.ApiKey;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;

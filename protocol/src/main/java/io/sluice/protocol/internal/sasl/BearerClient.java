@@ -15,7 +15,7 @@ public final class BearerClient extends ClientLogin {
         void onRefused() throws SaslException;
     }
 
-    static final String SEPARATOR = "\u0001";
+    public static final String SEPARATOR = "\u0001";
 
     private static final Pattern TOKEN = Pattern.compile("[\\x21-\\x7e]+");
     private static final Pattern EXTENSION_NAME = Pattern.compile("[A-Za-z]+");

@@ -18,7 +18,7 @@ public enum Scram {
     SHA_256(256),
     SHA_512(512);
 
-    static final int MIN_ITERATIONS = 4096;
+    public static final int MIN_ITERATIONS = 4096;
 
     private static final SecureRandom RANDOM = new SecureRandom();
 
@@ -40,14 +40,19 @@ public enum Scram {
         return "SCRAM-SHA-" + bits;
     }
 
-    static String randomText() {
+    /** A user name as a message carries it (RFC 5802's {@code saslname}). */
+    public static String escapeName(String name) {
+        return name.replace("=", "=3D").replace(",", "=2C");
+    }
+
+    public static String randomText() {
         byte[] bytes = new byte[18];
         RANDOM.nextBytes(bytes);
         return Base64.getUrlEncoder().encodeToString(bytes);
     }
 
     /** Derives what both sides must show from the password and the three messages so far. Slow by design. */
-    Proofs prove(String password, byte[] salt, int iterations, String transcript) throws SaslException {
+    public Proofs prove(String password, byte[] salt, int iterations, String transcript) throws SaslException {
         try {
             byte[] saltedPassword = SecretKeyFactory.getInstance("PBKDF2WithHmacSHA" + bits)
                     .generateSecret(new PBEKeySpec(password.toCharArray(), salt, iterations, bits))
@@ -74,10 +79,10 @@ public enum Scram {
     }
 
     /** Compares in constant time. */
-    static boolean matches(String expected, String given) {
+    public static boolean matches(String expected, String given) {
         return MessageDigest.isEqual(expected.getBytes(UTF_8), given.getBytes(UTF_8));
     }
 
     /** Both in Base64, as they travel. */
-    record Proofs(String client, String server) {}
+    public record Proofs(String client, String server) {}
 }

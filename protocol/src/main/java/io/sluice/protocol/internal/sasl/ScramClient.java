@@ -35,7 +35,7 @@ public final class ScramClient extends ClientLogin {
         this.scram = scram;
         this.password = password;
         this.nonce = nonce;
-        this.introduction = "n=" + Identities.escape(user) + ",r=" + nonce + (delegationToken ? ",tokenauth=true" : "");
+        this.introduction = "n=" + Scram.escapeName(user) + ",r=" + nonce + (delegationToken ? ",tokenauth=true" : "");
     }
 
     @Override

@@ -4,16 +4,16 @@ import java.util.Base64;
 import javax.security.sasl.AuthenticationException;
 
 /** Reads the comma-separated {@code k=value} fields of a SCRAM message, whose order is fixed. */
-final class ScramFields {
+public final class ScramFields {
     private final String message;
     private int position;
 
-    ScramFields(String message) {
+    public ScramFields(String message) {
         this.message = message;
     }
 
     /** The next field as it stands, name included. */
-    String raw() throws AuthenticationException {
+    public String raw() throws AuthenticationException {
         if (position > message.length()) throw new AuthenticationException("A SCRAM message ends too soon");
         int comma = message.indexOf(',', position);
         int end = comma < 0 ? message.length() : comma;
@@ -22,13 +22,13 @@ final class ScramFields {
         return field;
     }
 
-    String text(char name) throws AuthenticationException {
+    public String text(char name) throws AuthenticationException {
         String field = raw();
         if (field.length() < 3 || field.charAt(0) != name || field.charAt(1) != '=') throw malformed(name);
         return field.substring(2);
     }
 
-    byte[] bytes(char name) throws AuthenticationException {
+    public byte[] bytes(char name) throws AuthenticationException {
         try {
             return Base64.getDecoder().decode(text(name));
         } catch (IllegalArgumentException e) {
@@ -45,7 +45,7 @@ final class ScramFields {
     }
 
     /** The text before the next field. */
-    String consumed() {
+    public String consumed() {
         return message.substring(0, Math.min(position, message.length()));
     }
 
