@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import io.sluice.realkafka.internal.Await;
 import io.sluice.it.security.Setups.Setup;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
@@ -26,6 +25,7 @@ import io.sluice.producer.internal.network.Resolver;
 import io.sluice.producer.internal.network.SocketNetwork;
 import io.sluice.protocol.internal.sasl.Scram;
 import io.sluice.protocol.internal.sasl.ScramClient;
+import io.sluice.realkafka.internal.Await;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;

@@ -28,7 +28,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -240,9 +239,9 @@ class HangsTest extends Story {
         skip(REQUEST_TIMEOUT.multipliedBy(2));
 
         assertThat(producer.partitionStatus())
-                .extracting(
-                        PartitionStatus::batchesInFlight, PartitionStatus::queuedRecords, PartitionStatus::lastError)
-                .containsExactly(tuple(1, 2L, Optional.empty()));
+                .extracting(PartitionStatus::batchesInFlight, PartitionStatus::queuedRecords)
+                .containsExactly(tuple(1, 2L));
+        assertThat(producer.partitionStatus().get(0).lastError().orElseThrow()).contains("throttled this producer");
         assertThat(metric("record-retry-total")).isZero();
     }
 

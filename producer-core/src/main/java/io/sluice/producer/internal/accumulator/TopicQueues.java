@@ -23,6 +23,7 @@ public final class TopicQueues implements PartitionLoad {
     private final BatchSizing sizing;
     private final UnroutedRecords parking;
     private volatile @Nullable Routes routes;
+    private volatile @Nullable Routes formerRoutes;
     private volatile AtomicReferenceArray<@Nullable PartitionQueue> queues = new AtomicReferenceArray<>(0);
     /** Whether partitions without a queue are halted, and the ones among them for which the opposite holds. */
     private boolean halted;
@@ -66,9 +67,15 @@ public final class TopicQueues implements PartitionLoad {
 
     /** Makes the next record wait for fresh metadata. */
     public void forgetRoutes() {
-        if (!keepsRoutes) {
-            routes = null;
+        if (keepsRoutes && routes != null) {
+            formerRoutes = routes;
         }
+        routes = null;
+    }
+
+    /** The routes from before the topic went idle, if a custom partitioner used them. They may be out of date. */
+    public @Nullable Routes formerRoutes() {
+        return formerRoutes;
     }
 
     public boolean getsKeyedRecords() {

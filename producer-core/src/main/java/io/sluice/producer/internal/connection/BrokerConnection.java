@@ -248,8 +248,8 @@ public final class BrokerConnection implements LinkListener {
     }
 
     void openLink(InetSocketAddress address, @Nullable SSLEngine tls, @Nullable String clientId) {
-        requests =
-                new InFlightRequests(connector.network.open(address, tls, this), clientId, connector.requestTimeoutNanos);
+        requests = new InFlightRequests(
+                connector.network.open(address, tls, this), clientId, connector.requestTimeoutNanos);
     }
 
     /** Drops a link that never became ready, so no handler is waiting on it. */

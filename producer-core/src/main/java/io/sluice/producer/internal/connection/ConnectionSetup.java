@@ -84,7 +84,9 @@ final class ConnectionSetup {
     void advance(long nowNanos) {
         if (nowNanos < deadlineNanos) return;
         String what = step == Step.DNS ? "no answer from DNS" : "not done";
-        fail(Diagnosis.timeout(what, limitNanos, ConnectionSettings.SOCKET_CONNECTION_SETUP_TIMEOUT_MS.name()), nowNanos);
+        fail(
+                Diagnosis.timeout(what, limitNanos, ConnectionSettings.SOCKET_CONNECTION_SETUP_TIMEOUT_MS.name()),
+                nowNanos);
     }
 
     void start(long nowNanos) {

@@ -1,11 +1,11 @@
 package io.sluice.producer.internal.connection;
 
-import io.sluice.producer.internal.network.Backoff;
 import io.sluice.producer.SaslMechanism;
 import io.sluice.producer.internal.config.ConnectionSettings;
 import io.sluice.producer.internal.config.DeliverySettings;
 import io.sluice.producer.internal.config.SecuritySettings;
 import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.network.Backoff;
 import io.sluice.producer.internal.network.Network;
 import io.sluice.producer.internal.network.Offload;
 import io.sluice.producer.internal.network.Resolver;
@@ -16,10 +16,8 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
-import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 

@@ -1,13 +1,12 @@
 package io.sluice.producer.internal.connection;
 
-import java.util.concurrent.TimeUnit;
-import java.net.SocketTimeoutException;
 import io.sluice.producer.internal.config.Printable;
 import io.sluice.producer.internal.connection.ConnectionFailure.Step;
 import io.sluice.protocol.internal.net.FrameSizeException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketException;
+import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.security.cert.CertPathBuilderException;
 import java.security.cert.CertPathValidatorException;
@@ -15,6 +14,7 @@ import java.security.cert.CertificateException;
 import java.security.cert.CertificateExpiredException;
 import java.security.cert.CertificateNotYetValidException;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
 import javax.security.sasl.AuthenticationException;
 import org.jspecify.annotations.Nullable;

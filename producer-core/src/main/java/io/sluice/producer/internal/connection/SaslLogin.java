@@ -3,7 +3,6 @@ package io.sluice.producer.internal.connection;
 import io.sluice.producer.SaslMechanism;
 import io.sluice.producer.internal.config.Printable;
 import io.sluice.producer.internal.connection.ConnectionFailure.Step;
-import io.sluice.producer.internal.network.Offload;
 import io.sluice.protocol.internal.message.SaslAuthenticateRequest;
 import io.sluice.protocol.internal.message.SaslAuthenticateResponse;
 import io.sluice.protocol.internal.message.SaslHandshakeRequest;

@@ -6,7 +6,6 @@ import io.sluice.producer.internal.connection.ConnectionListener;
 import io.sluice.producer.internal.connection.Connector;
 import io.sluice.producer.internal.metrics.BrokerMetrics;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
-import io.sluice.protocol.internal.wire.ApiKey;
 import org.jspecify.annotations.Nullable;
 
 /** One address that the producer talks to: its connection, and the metrics of its traffic. Sender thread only. */

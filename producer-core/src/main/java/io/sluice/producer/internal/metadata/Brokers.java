@@ -205,7 +205,8 @@ public final class Brokers {
     @Nullable
     ConnectionFailure throttle() {
         for (Broker broker : all) {
-            if (broker.connection().isThrottled(nowNanos()) && broker.connection().lastFailure() != null) {
+            if (broker.connection().isThrottled(nowNanos())
+                    && broker.connection().lastFailure() != null) {
                 return broker.connection().lastFailure();
             }
         }
@@ -259,10 +260,8 @@ public final class Brokers {
     /** The known brokers, and the bootstrap addresses for as long as they are connected or nothing else can be. */
     private List<Broker> candidates() {
         List<Broker> candidates = new ArrayList<>(byNodeId.values());
-        boolean needsBootstrap = candidates.isEmpty()
-                || (mayRebootstrap
-                        && candidates.stream()
-                                .allMatch(Brokers::isUnreachable));
+        boolean needsBootstrap =
+                candidates.isEmpty() || (mayRebootstrap && candidates.stream().allMatch(Brokers::isUnreachable));
         for (Broker address : bootstrap) {
             if ((needsBootstrap || address.connection().state() == State.READY) && !candidates.contains(address)) {
                 candidates.add(address);

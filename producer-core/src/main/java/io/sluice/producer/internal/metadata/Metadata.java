@@ -1,6 +1,5 @@
 package io.sluice.producer.internal.metadata;
 
-import io.sluice.producer.internal.network.Backoff;
 import io.sluice.producer.Node;
 import io.sluice.producer.SluiceException;
 import io.sluice.producer.internal.accumulator.TopicQueues;
@@ -8,6 +7,7 @@ import io.sluice.producer.internal.config.BatchSettings;
 import io.sluice.producer.internal.config.ConnectionSettings;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
+import io.sluice.producer.internal.network.Backoff;
 import io.sluice.producer.internal.network.Clock;
 import io.sluice.producer.internal.routing.Routes;
 import io.sluice.protocol.internal.message.BrokerEndpoint;
@@ -228,8 +228,8 @@ public final class Metadata {
     void requestAgainIfNeeded(List<TopicMetadata> asked) {
         for (TopicMetadata topic : asked) {
             if (topic.queues().unrouted().size() > 0
- || waiters.anyFor(topic)
- || (topic.lacksLeader() && active.all().contains(topic))) {
+                    || waiters.anyFor(topic)
+                    || (topic.lacksLeader() && active.all().contains(topic))) {
                 updater.requestUpdate(topic, false);
             }
         }

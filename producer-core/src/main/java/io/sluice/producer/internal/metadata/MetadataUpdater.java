@@ -1,10 +1,10 @@
 package io.sluice.producer.internal.metadata;
 
-import io.sluice.producer.internal.network.Backoff;
 import io.sluice.producer.internal.config.ConnectionSettings;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.connection.ResponseHandler;
+import io.sluice.producer.internal.network.Backoff;
 import io.sluice.protocol.internal.message.MetadataRequest;
 import io.sluice.protocol.internal.message.MetadataResponse;
 import io.sluice.protocol.internal.wire.ApiKey;

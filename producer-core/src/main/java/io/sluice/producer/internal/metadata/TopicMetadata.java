@@ -145,8 +145,9 @@ public final class TopicMetadata {
                         nodes(partition.offlineReplicas(), shared, brokers)));
             } else {
                 Node[] none = nodes(List.of(), shared, brokers);
-                PartitionInfo old =
-                        index < Math.min(kept, partitions.size()) ? partitions.get(index) : new PartitionInfo(name(), index, null, none, none);
+                PartitionInfo old = index < Math.min(kept, partitions.size())
+                        ? partitions.get(index)
+                        : new PartitionInfo(name(), index, null, none, none);
                 described.add(new PartitionInfo(
                         name(), index, leader, old.replicas(), old.inSyncReplicas(), old.offlineReplicas()));
             }

@@ -156,9 +156,14 @@ final class SendPath<K, V> {
                 interceptors == null ? callback : interceptors.before(callback, record));
     }
 
+    /** A topic may have grown while it was idle, so its former routes are used only when new ones cannot be had. */
     private Routes awaitRoutes(TopicQueues topic, long maxWaitNanos) throws Refusal {
+        Routes former = topic.formerRoutes();
         if (maxWaitNanos == 0 || sender.callbacks().isInsideCallback()) {
             knownTopics.fetch(topic);
+            if (former != null) {
+                return former;
+            }
             throw new Refusal(
                     Reason.UNKNOWN_PARTITION,
                     "partitioner.class needs the topic's metadata, which this call may not wait for; call partitionsFor first");
@@ -168,6 +173,9 @@ final class SendPath<K, V> {
         } catch (InterruptedException interrupted) {
             throw Refusal.interrupted("the topic's metadata");
         } catch (TimeoutException late) {
+            if (former != null) {
+                return former;
+            }
             throw new Refusal(new RecordFailure(Reason.TIMED_OUT, String.valueOf(late.getMessage()), late.getCause())
                     .withBrokerError(BrokerError.nameIn(late.getCause())));
         } catch (BrokerError refused) {

@@ -9,6 +9,8 @@ import io.sluice.producer.internal.connection.ConnectionFailure.Step;
 import io.sluice.producer.internal.connection.Rig.Peer;
 import io.sluice.protocol.internal.message.ApiVersionsResponse;
 import io.sluice.protocol.internal.message.ApiVersionsResponse.ApiVersion;
+import io.sluice.protocol.internal.message.ProduceRequest;
+import io.sluice.protocol.internal.message.ProduceResponse;
 import io.sluice.protocol.internal.message.RequestHeader;
 import io.sluice.protocol.internal.message.SaslAuthenticateResponse;
 import io.sluice.protocol.internal.message.SaslHandshakeResponse;
@@ -22,6 +24,8 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class BrokerConnectionTest {
     private static final String[] PLAIN_LOGIN = {
@@ -209,6 +213,61 @@ class BrokerConnectionTest {
         assertThat(rig.passToDeadline()).isEqualTo(45_000);
         assertThat(rig.canSend()).isTrue();
         assertThat(rig.passToDeadline()).isEqualTo(30_000);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"5, true", "6, false"})
+    void belowProduceSixTheBrokerHasWaitedOutTheThrottleAlready(short version, boolean canSend) {
+        Rig rig = new Rig();
+        Peer peer = rig.greet();
+        rig.send("a", new ProduceRequest(null, (short) 1, 0, List.of()), version, true);
+
+        peer.answer(new ProduceResponse(List.of(), 45_000, List.of()));
+
+        assertThat(rig.canSend()).isEqualTo(canSend);
+    }
+
+    @Test
+    void aLoginIsNotRenewedWhileAThrottlingBrokerReadsNothing() {
+        Rig rig = new Rig(PLAIN_LOGIN);
+        Peer peer = rig.greet();
+        admit(peer, 10_000);
+        rig.send("a", true);
+        peer.answer(Rig.answer(45_000));
+
+        rig.pass(44_999);
+        assertThat(peer.unanswered).isEmpty();
+        rig.pass(1);
+        admit(peer, 10_000);
+
+        assertThat(rig.canSend()).isTrue();
+    }
+
+    @Test
+    void onlyARequestThatWantedNoResponseHasItsResponseDropped() {
+        Rig rig = new Rig();
+        Peer peer = rig.greet();
+        rig.send("a", false);
+        rig.send("b", true);
+        RequestHeader first = peer.unanswered.element();
+
+        peer.answer(Rig.answer(0));
+        peer.answer(Rig.answer(0));
+        assertThat(rig.events).containsExactly("a written", "b written", "b answered");
+
+        peer.unanswered.add(first);
+        peer.answer(Rig.answer(0));
+        assertThat(rig.connection.lastFailure()).hasMessageContaining("nothing asked for");
+    }
+
+    @Test
+    void anAddressThatBrokeInUseIsTriedLast() {
+        Rig rig = new Rig();
+        rig.addressCount = 2;
+        rig.greet().breakWith(new EOFException());
+        rig.pass(100);
+
+        assertThat(rig.dial().address.getAddress().getHostAddress()).isEqualTo("127.0.0.2");
     }
 
     @Test

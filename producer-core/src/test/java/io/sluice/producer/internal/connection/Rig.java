@@ -9,6 +9,7 @@ import io.sluice.protocol.internal.message.ApiVersionsResponse.ApiVersion;
 import io.sluice.protocol.internal.message.Frames;
 import io.sluice.protocol.internal.message.InitProducerIdRequest;
 import io.sluice.protocol.internal.message.InitProducerIdResponse;
+import io.sluice.protocol.internal.message.Request;
 import io.sluice.protocol.internal.message.RequestHeader;
 import io.sluice.protocol.internal.message.Response;
 import io.sluice.protocol.internal.wire.ApiKey;
@@ -110,14 +111,18 @@ final class Rig implements ConnectionListener {
     }
 
     void send(String name, boolean expectsResponse) {
-        ResponseHandler<InitProducerIdResponse> handler = new ResponseHandler<>() {
+        send(name, new InitProducerIdRequest(null, 0, -1, (short) -1), (short) 4, expectsResponse);
+    }
+
+    <R extends Response> void send(String name, Request<R> request, short version, boolean expectsResponse) {
+        ResponseHandler<R> handler = new ResponseHandler<>() {
             @Override
             public void onWritten(long now) {
                 events.add(name + " written");
             }
 
             @Override
-            public void onResponse(InitProducerIdResponse response, long now) {
+            public void onResponse(R response, long now) {
                 events.add(name + " answered");
             }
 
@@ -126,8 +131,7 @@ final class Rig implements ConnectionListener {
                 events.add(name + (anyByteSent ? " in doubt" : " not sent"));
             }
         };
-        connection.send(
-                new InitProducerIdRequest(null, 0, -1, (short) -1), (short) 4, expectsResponse, handler, nowNanos);
+        connection.send(request, version, expectsResponse, handler, nowNanos);
     }
 
     @Override
