@@ -27,8 +27,8 @@ public final class Fault implements AutoCloseable {
     /** Waits until it has struck this many requests; an {@link AssertionError} after 30 seconds. */
     public void awaitHits(int count) {
         Checks.within("The count", count, 0, Integer.MAX_VALUE);
-        Patience.await(
-                Patience.DEFAULT,
+        Polling.await(
+                Polling.DEFAULT,
                 this::hits,
                 count,
                 "requests struck by the fault on " + rule.target().api());

@@ -158,19 +158,19 @@ public final class MiniBroker implements AutoCloseable {
 
     /** Every record in the leader's log, including those that are not replicated yet, not committed yet, or aborted. */
     public List<StoredRecord> records(String topic, int partition) {
-        return loop.call(core -> Excerpt.all(core.cluster().partition(topic, partition)))
+        return loop.call(core -> LogSnapshot.all(core.cluster().partition(topic, partition)))
                 .records()
                 .toList();
     }
 
     /** The {@linkplain #records(String, int) records} of every partition, one partition after another. */
     public List<StoredRecord> records(String topic) {
-        return read(topic, Excerpt::all).flatMap(Excerpt::records).toList();
+        return read(topic, LogSnapshot::all).flatMap(LogSnapshot::records).toList();
     }
 
     /** The records that a {@code read_committed} consumer would be given now, one partition after another. */
     public List<StoredRecord> committedRecords(String topic) {
-        return read(topic, Excerpt::committed).flatMap(Excerpt::records).toList();
+        return read(topic, LogSnapshot::committed).flatMap(LogSnapshot::records).toList();
     }
 
     /** The values of {@link #records(String, int)} as UTF-8 text. */
@@ -190,7 +190,7 @@ public final class MiniBroker implements AutoCloseable {
 
     /** Waits up to 30 seconds: see {@link #awaitRecords(String, int, Duration)}. */
     public List<StoredRecord> awaitRecords(String topic, int count) {
-        return awaitRecords(topic, count, Patience.DEFAULT);
+        return awaitRecords(topic, count, Polling.DEFAULT);
     }
 
     /**
@@ -203,11 +203,11 @@ public final class MiniBroker implements AutoCloseable {
         requireNonNull(topic, "topic");
         Checks.within("The count", count, 0, Integer.MAX_VALUE);
         Checks.notNegative("The time limit", limit);
-        Patience.await(
+        Polling.await(
                 limit,
                 () -> topics().contains(topic)
-                        ? read(topic, Excerpt::committed)
-                                .mapToLong(Excerpt::count)
+                        ? read(topic, LogSnapshot::committed)
+                                .mapToLong(LogSnapshot::count)
                                 .sum()
                         : 0,
                 count,
@@ -416,7 +416,7 @@ public final class MiniBroker implements AutoCloseable {
         loop.run(core -> change.accept(core.access()));
     }
 
-    private Stream<Excerpt> read(String topic, Function<Partition, Excerpt> pick) {
+    private Stream<LogSnapshot> read(String topic, Function<Partition, LogSnapshot> pick) {
         return loop
                 .call(core -> core.cluster().topics().get(topic).partitions().stream()
                         .map(pick)

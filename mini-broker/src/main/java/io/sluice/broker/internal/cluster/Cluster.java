@@ -3,7 +3,7 @@ package io.sluice.broker.internal.cluster;
 import io.sluice.broker.internal.base.Refusal;
 import io.sluice.broker.internal.base.Scheduler;
 import io.sluice.broker.internal.cluster.ClusterView.NodeView;
-import io.sluice.broker.internal.log.Memory;
+import io.sluice.broker.internal.log.LogMemory;
 import io.sluice.broker.internal.log.StoredBatch;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.nio.ByteBuffer;
@@ -23,7 +23,7 @@ public final class Cluster {
     private final String id;
     private final List<Node> nodes = new ArrayList<>();
     private final Topics topics = new Topics(this);
-    private final Memory memory = new Memory();
+    private final LogMemory memory = new LogMemory();
     private final MemoryCap memoryCap;
     private final CoordinatorMemory coordinatorMemory = new CoordinatorMemory();
     private final List<BiConsumer<Partition, StoredBatch>> appendListeners = new ArrayList<>();
@@ -81,7 +81,7 @@ public final class Cluster {
         return topics;
     }
 
-    public Memory memory() {
+    public LogMemory memory() {
         return memory;
     }
 

@@ -1,7 +1,7 @@
 package io.sluice.broker.internal.cluster;
 
 import io.sluice.broker.internal.log.Log;
-import io.sluice.broker.internal.log.Memory;
+import io.sluice.broker.internal.log.LogMemory;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -10,12 +10,12 @@ import org.slf4j.LoggerFactory;
 
 /** Keeps the stored batches under a limit by dropping the oldest, whichever topic they are in. */
 final class MemoryCap {
-    private final Memory memory;
+    private final LogMemory memory;
     private final long maxBytes;
     private final Topics topics;
     private boolean warned;
 
-    MemoryCap(Memory memory, long maxBytes, Topics topics) {
+    MemoryCap(LogMemory memory, long maxBytes, Topics topics) {
         this.memory = memory;
         this.maxBytes = maxBytes;
         this.topics = topics;

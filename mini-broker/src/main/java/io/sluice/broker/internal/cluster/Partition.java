@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A partition's replicas, who leads them, which are in sync, and how far all of those have got. */
 public final class Partition {
-    final Set<Wait> waits = new LinkedHashSet<>();
+    final Set<DelayedOperation> delayedOperations = new LinkedHashSet<>();
     final List<Replica> replicas = new ArrayList<>();
 
     private final Cluster cluster;
@@ -128,7 +128,7 @@ public final class Partition {
     /** Drops records from the front of every replica. Their offsets are not used again. */
     public void deleteBefore(long offset) {
         replicas.forEach(replica -> replica.log.deleteBefore(offset));
-        waits.forEach(Wait::poke);
+        delayedOperations.forEach(DelayedOperation::checkSoon);
     }
 
     /** Compacts now, without waiting for a segment to close. */
@@ -157,7 +157,7 @@ public final class Partition {
                 nodeIds(replica -> replica.node.isStopped()));
     }
 
-    /** Draws the consequences of any change: to a node, a log or a setting. */
+    /** Brings leadership, replication and retention up to date after a change to a node, a log or a setting. */
     void refresh() {
         if (deleted) return;
         if (!led || leader.node.isStopped()) elect();
@@ -168,7 +168,7 @@ public final class Partition {
         }
         if (hasRunningLeader()) advanceHighWatermark();
         cleaner.refresh();
-        waits.forEach(Wait::poke);
+        delayedOperations.forEach(DelayedOperation::checkSoon);
     }
 
     void onConfigChange() {
@@ -184,7 +184,7 @@ public final class Partition {
             replica.cancelAlarms();
             replica.log.deleteBefore(Long.MAX_VALUE);
         }
-        waits.forEach(Wait::poke);
+        delayedOperations.forEach(DelayedOperation::checkSoon);
     }
 
     private void elect() {

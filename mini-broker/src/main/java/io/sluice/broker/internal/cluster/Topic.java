@@ -10,7 +10,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 
-/** One life of a topic. Deleting it and creating it again gives another, with a new id. */
+/** A topic. Deleting it and creating it again gives another object, with a new id. */
 public final class Topic {
     final List<Partition> partitions = new ArrayList<>();
 

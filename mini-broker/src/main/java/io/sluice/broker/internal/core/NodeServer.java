@@ -19,7 +19,7 @@ public final class NodeServer {
     private final Node node;
     private final Versions versions = new Versions();
     private final Map<ApiKey, Long> requestCounts = new EnumMap<>(ApiKey.class);
-    private Life life = new Life();
+    private Incarnation incarnation = new Incarnation();
 
     NodeServer(Services services, Node node) {
         this.services = services;
@@ -45,7 +45,7 @@ public final class NodeServer {
 
     /** Kills the process: connections close, requests in hand are forgotten, and other nodes take over. */
     public void stop() {
-        life = new Life();
+        incarnation = new Incarnation();
         node.serveMetadataFrom(null);
         dropConnections();
         services.cluster().setState(node, Node.State.STOPPED);
@@ -64,7 +64,7 @@ public final class NodeServer {
     public void thaw() {
         if (node.state() != Node.State.FROZEN) return;
         services.cluster().setState(node, Node.State.RUNNING);
-        life.resume();
+        incarnation.resume();
         sessions.forEach(Session::continueSoon);
     }
 
@@ -94,17 +94,17 @@ public final class NodeServer {
         requestCounts.merge(api, 1L, Long::sum);
     }
 
-    Life life() {
-        return life;
+    Incarnation incarnation() {
+        return incarnation;
     }
 
     /** One run of the node's process, from a start to a stop. */
-    final class Life {
+    final class Incarnation {
         private final List<Runnable> untilThaw = new ArrayList<>();
 
-        /** Does work for a request of this life: a freeze puts it off, and a stop cancels it. */
+        /** Does work for a request that this incarnation read: a freeze puts it off, and a stop cancels it. */
         void run(Runnable work) {
-            if (life != this) return;
+            if (incarnation != this) return;
             if (node.isRunning()) {
                 work.run();
             } else {

@@ -4,8 +4,8 @@ import io.sluice.broker.internal.base.Scheduler;
 import io.sluice.broker.internal.fault.Arrival;
 import io.sluice.broker.internal.fault.Effect;
 import io.sluice.broker.internal.fault.Rule;
-import io.sluice.broker.internal.handler.Call;
 import io.sluice.broker.internal.handler.Handlers;
+import io.sluice.broker.internal.handler.RequestContext;
 import io.sluice.broker.internal.message.dispatch.Requests;
 import io.sluice.broker.internal.security.Login;
 import io.sluice.protocol.internal.message.Frames;
@@ -150,7 +150,7 @@ public final class Session {
             try {
                 begin(inbox.remove());
             } catch (MalformedMessageException e) {
-                dismiss(String.valueOf(e.getMessage()));
+                closeBecause(String.valueOf(e.getMessage()));
             }
         }
         working = false;
@@ -164,16 +164,18 @@ public final class Session {
         Arrival arrival = arrival(api, header.version(), sizeBytes);
         server.count(api);
         if (!login.permits(api)) {
-            dismiss(api + " came without a current SASL login");
+            closeBecause(api + " came without a current SASL login");
         } else if (server.versions().serves(api, header.version())) {
-            Call call = new Call(server.services, server.node(), server.versions(), header, login, peer.host());
-            Exchange exchange = new Exchange(server, this, call, Handlers.of(Requests.read(header, frame), call));
+            RequestContext context =
+                    new RequestContext(server.services, server.node(), server.versions(), header, login, peer.host());
+            ActiveRequest request =
+                    new ActiveRequest(server, this, context, Handlers.of(Requests.read(header, frame), context));
             state = State.BUSY;
-            exchange.begin(arrival);
+            request.begin(arrival);
         } else if (api == ApiKey.API_VERSIONS) {
             refuseApiVersions(header, arrival);
         } else {
-            dismiss("Version " + header.version() + " of " + api + " is not offered");
+            closeBecause("Version " + header.version() + " of " + api + " is not offered");
         }
     }
 
@@ -188,7 +190,7 @@ public final class Session {
         }
     }
 
-    private void dismiss(String reason) {
+    private void closeBecause(String reason) {
         LoggerFactory.getLogger(Session.class)
                 .info("Node {} closes a connection: {}", server.node().id(), reason);
         close();

@@ -90,21 +90,21 @@ public final class Group {
         return List.copyOf(members);
     }
 
-    public void join(Application application, Consumer<Admission> reply) {
-        checkProtocols(application);
-        cluster.coordinatorMemory().reserve(application.sizeBytes());
-        String id = application.memberId();
+    public void join(JoinAttempt attempt, Consumer<JoinResult> reply) {
+        checkProtocols(attempt);
+        cluster.coordinatorMemory().reserve(attempt.sizeBytes());
+        String id = attempt.memberId();
         if (id.isEmpty()) {
-            joinWithoutId(application, reply);
+            joinWithoutId(attempt, reply);
         } else if (unconfirmedIds.remove(id)) {
-            admit(id, application, reply);
+            admit(id, attempt, reply);
         } else {
-            rejoin(member(id, application.instanceId()), application, reply);
+            rejoin(member(id, attempt.instanceId()), attempt, reply);
         }
     }
 
-    public void sync(MemberName name, Map<String, byte[]> assignments, BiConsumer<ErrorCode, byte[]> reply) {
-        Member member = currentMember(name);
+    public void sync(MemberIdentity identity, Map<String, byte[]> assignments, BiConsumer<ErrorCode, byte[]> reply) {
+        Member member = currentMember(identity);
         if (state == State.JOINING) throw new Refusal(REBALANCE_IN_PROGRESS);
         cluster.coordinatorMemory()
                 .reserve(assignments.values().stream()
@@ -123,8 +123,8 @@ public final class Group {
         }
     }
 
-    public void heartbeat(MemberName name) {
-        currentMember(name).heardFrom();
+    public void heartbeat(MemberIdentity identity) {
+        currentMember(identity).heardFrom();
         if (state == State.JOINING) throw new Refusal(REBALANCE_IN_PROGRESS);
     }
 
@@ -135,15 +135,15 @@ public final class Group {
     }
 
     /** Refuses a commit from a member that may have lost its partitions. */
-    public void checkCommit(MemberName name) {
-        if (name.isOutsider() && state == State.EMPTY) return;
-        currentMember(name).heardFrom();
+    public void checkCommit(MemberIdentity identity) {
+        if (identity.isOutsider() && state == State.EMPTY) return;
+        currentMember(identity).heardFrom();
         if (state == State.SYNCING) throw new Refusal(REBALANCE_IN_PROGRESS);
     }
 
     /** Old producers name no member in a transaction's commit, and are let through. */
-    public void checkTransactionalCommit(MemberName name) {
-        if (!name.isOutsider()) currentMember(name);
+    public void checkTransactionalCommit(MemberIdentity identity) {
+        if (!identity.isOutsider()) currentMember(identity);
     }
 
     long sizeBytes() {
@@ -153,62 +153,62 @@ public final class Group {
                         .mapToLong(CoordinatorMemory::sizeOfEntry)
                         .sum()
                 + members.stream()
-                        .mapToLong(member -> member.application.sizeBytes() + member.assignment.length)
+                        .mapToLong(member -> member.attempt.sizeBytes() + member.assignment.length)
                         .sum();
     }
 
-    private void joinWithoutId(Application application, Consumer<Admission> reply) {
-        String instanceId = application.instanceId();
-        String name = Objects.requireNonNullElse(instanceId, application.clientId());
+    private void joinWithoutId(JoinAttempt attempt, Consumer<JoinResult> reply) {
+        String instanceId = attempt.instanceId();
+        String name = Objects.requireNonNullElse(instanceId, attempt.clientId());
         String id = name.substring(0, Math.min(name.length(), MAX_NAME_CHARS)) + "-" + cluster.newId();
         Member predecessor = byInstanceId.get(instanceId);
         if (predecessor != null) {
-            succeed(predecessor, id, application, reply);
+            replaceStaticMember(predecessor, id, attempt, reply);
         } else if (members.size() + unconfirmedIds.size() >= MAX_MEMBERS) {
             throw new Refusal(GROUP_MAX_SIZE_REACHED);
-        } else if (instanceId == null && application.confirmsId()) {
+        } else if (instanceId == null && attempt.confirmsId()) {
             unconfirmedIds.add(id);
-            cluster.scheduler().after(application.sessionTimeout(), () -> unconfirmedIds.remove(id));
-            reply.accept(Admission.refused(MEMBER_ID_REQUIRED, id));
+            cluster.scheduler().after(attempt.sessionTimeout(), () -> unconfirmedIds.remove(id));
+            reply.accept(JoinResult.refused(MEMBER_ID_REQUIRED, id));
         } else {
-            admit(id, application, reply);
+            admit(id, attempt, reply);
         }
     }
 
-    private void admit(String id, Application application, Consumer<Admission> reply) {
-        Member member = new Member(id, application, cluster.scheduler(), this::remove);
+    private void admit(String id, JoinAttempt attempt, Consumer<JoinResult> reply) {
+        Member member = new Member(id, attempt, cluster.scheduler(), this::remove);
         members.add(member);
         byId.put(id, member);
-        if (application.instanceId() != null) byInstanceId.put(application.instanceId(), member);
-        protocolType = application.protocolType();
+        if (attempt.instanceId() != null) byInstanceId.put(attempt.instanceId(), member);
+        protocolType = attempt.protocolType();
         member.awaitJoin(reply);
         rebalance();
     }
 
-    private void rejoin(Member member, Application application, Consumer<Admission> reply) {
+    private void rejoin(Member member, JoinAttempt attempt, Consumer<JoinResult> reply) {
         // A follower that only missed its answer gets it again. The leader rejoins to ask for a rebalance.
-        boolean repeats = member.offersTheSameAs(application)
+        boolean repeats = member.offersTheSameAs(attempt)
                 && (state == State.SYNCING || (state == State.STABLE && member != leader()));
-        member.application = application;
+        member.attempt = attempt;
         member.awaitJoin(reply);
         if (repeats) {
-            member.answerJoin(admissionOf(member));
+            member.answerJoin(joinResultOf(member));
         } else {
             rebalance();
         }
     }
 
     /** A static member has restarted: it takes over its old place, if possible without a rebalance. */
-    private void succeed(Member member, String newId, Application application, Consumer<Admission> reply) {
+    private void replaceStaticMember(Member member, String newId, JoinAttempt attempt, Consumer<JoinResult> reply) {
         String leaderId = leader().id; // the old id, if this is the leader, so that it does not assign again
         member.dismiss(FENCED_INSTANCE_ID);
         byId.remove(member.id);
         byId.put(newId, member);
         member.id = newId;
-        member.application = application;
+        member.attempt = attempt;
         member.awaitJoin(reply);
         if (state == State.STABLE && electProtocol().equals(protocol)) {
-            member.answerJoin(new Admission(NONE, generation, protocol, leaderId, newId, List.of()));
+            member.answerJoin(new JoinResult(NONE, generation, protocol, leaderId, newId, List.of()));
         } else {
             rebalance();
         }
@@ -246,7 +246,7 @@ public final class Group {
         state = State.SYNCING;
         protocol = electProtocol();
         phaseTimeout.restart(rebalanceTimeout());
-        members.forEach(member -> member.answerJoin(admissionOf(member)));
+        members.forEach(member -> member.answerJoin(joinResultOf(member)));
     }
 
     /** Drops those who hold the rebalance up: members that have not joined, or a leader that has not assigned. */
@@ -259,17 +259,17 @@ public final class Group {
         rebalance();
     }
 
-    private Admission admissionOf(Member member) {
-        return new Admission(
+    private JoinResult joinResultOf(Member member) {
+        return new JoinResult(
                 NONE, generation, protocol, leader().id, member.id, member == leader() ? members() : List.of());
     }
 
     /** Each member votes for the first of its protocols that all the others know too. */
     private String electProtocol() {
-        List<String> candidates = knownToAll(leader().application);
+        List<String> candidates = knownToAll(leader().attempt);
         Map<String, Integer> votes = new LinkedHashMap<>();
         for (Member member : members) {
-            member.application.protocols().keySet().stream()
+            member.attempt.protocols().keySet().stream()
                     .filter(candidates::contains)
                     .findFirst()
                     .ifPresent(choice -> votes.merge(choice, 1, Integer::sum));
@@ -277,26 +277,26 @@ public final class Group {
         return Collections.max(votes.entrySet(), Map.Entry.comparingByValue()).getKey();
     }
 
-    private void checkProtocols(Application application) {
-        boolean typeFits = members.isEmpty() || protocolType.equals(application.protocolType());
+    private void checkProtocols(JoinAttempt attempt) {
+        boolean typeFits = members.isEmpty() || protocolType.equals(attempt.protocolType());
         if (!typeFits
-                || application.protocols().size() > MAX_PROTOCOLS
-                || application.protocolType().isEmpty()
-                || knownToAll(application).isEmpty()) {
+                || attempt.protocols().size() > MAX_PROTOCOLS
+                || attempt.protocolType().isEmpty()
+                || knownToAll(attempt).isEmpty()) {
             throw new Refusal(INCONSISTENT_GROUP_PROTOCOL);
         }
     }
 
-    private List<String> knownToAll(Application application) {
-        return application.protocols().keySet().stream()
+    private List<String> knownToAll(JoinAttempt attempt) {
+        return attempt.protocols().keySet().stream()
                 .filter(name -> members.stream()
-                        .allMatch(member -> member.application.protocols().containsKey(name)))
+                        .allMatch(member -> member.attempt.protocols().containsKey(name)))
                 .toList();
     }
 
     private Duration rebalanceTimeout() {
         return members.stream()
-                .map(member -> member.application.rebalanceTimeout())
+                .map(member -> member.attempt.rebalanceTimeout())
                 .max(Comparator.naturalOrder())
                 .orElse(Duration.ZERO);
     }
@@ -305,9 +305,9 @@ public final class Group {
         return members.iterator().next();
     }
 
-    private Member currentMember(MemberName name) {
-        Member member = member(name.id(), name.instanceId());
-        if (name.generation() != generation) throw new Refusal(ILLEGAL_GENERATION);
+    private Member currentMember(MemberIdentity identity) {
+        Member member = member(identity.id(), identity.instanceId());
+        if (identity.generation() != generation) throw new Refusal(ILLEGAL_GENERATION);
         return member;
     }
 

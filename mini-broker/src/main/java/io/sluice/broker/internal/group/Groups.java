@@ -40,7 +40,7 @@ public final class Groups {
     }
 
     /** A commit from outside any generation creates its group. */
-    public Group toCommitTo(String id, MemberName committer) {
+    public Group toCommitTo(String id, MemberIdentity committer) {
         if (committer.generation() >= 0 && !groups.containsKey(id)) throw new Refusal(ErrorCode.ILLEGAL_GENERATION);
         return findOrCreate(id);
     }

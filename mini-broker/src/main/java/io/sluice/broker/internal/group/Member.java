@@ -14,15 +14,15 @@ public final class Member {
     static final byte[] NOTHING = new byte[0];
 
     private final Alarm sessionEnd;
-    private @Nullable Consumer<Admission> waitingJoin;
+    private @Nullable Consumer<JoinResult> waitingJoin;
     private @Nullable BiConsumer<ErrorCode, byte[]> waitingSync;
     String id;
-    Application application;
+    JoinAttempt attempt;
     byte[] assignment = NOTHING;
 
-    Member(String id, Application application, Scheduler scheduler, Consumer<Member> onSilence) {
+    Member(String id, JoinAttempt attempt, Scheduler scheduler, Consumer<Member> onSilence) {
         this.id = id;
-        this.application = application;
+        this.attempt = attempt;
         this.sessionEnd = new Alarm(scheduler, () -> onSilence.accept(this));
     }
 
@@ -30,20 +30,20 @@ public final class Member {
         return id;
     }
 
-    public Application application() {
-        return application;
+    public JoinAttempt attempt() {
+        return attempt;
     }
 
     public byte[] subscription(String protocol) {
-        return application.protocols().getOrDefault(protocol, NOTHING);
+        return attempt.protocols().getOrDefault(protocol, NOTHING);
     }
 
     public byte[] assignment() {
         return assignment;
     }
 
-    boolean offersTheSameAs(Application other) {
-        return List.copyOf(application.protocols().keySet())
+    boolean offersTheSameAs(JoinAttempt other) {
+        return List.copyOf(attempt.protocols().keySet())
                         .equals(List.copyOf(other.protocols().keySet()))
                 && other.protocols().entrySet().stream()
                         .allMatch(offer -> Arrays.equals(offer.getValue(), subscription(offer.getKey())));
@@ -52,15 +52,15 @@ public final class Member {
     /** Starts the session timeout afresh. It does not run while the member is waiting for the group. */
     void heardFrom() {
         sessionEnd.cancel();
-        if (waitingJoin == null && waitingSync == null) sessionEnd.ensure(application.sessionTimeout());
+        if (waitingJoin == null && waitingSync == null) sessionEnd.ensure(attempt.sessionTimeout());
     }
 
     boolean hasJoined() {
         return waitingJoin != null;
     }
 
-    void awaitJoin(Consumer<Admission> reply) {
-        answerJoin(Admission.refused(ErrorCode.REBALANCE_IN_PROGRESS, id));
+    void awaitJoin(Consumer<JoinResult> reply) {
+        answerJoin(JoinResult.refused(ErrorCode.REBALANCE_IN_PROGRESS, id));
         waitingJoin = reply;
         heardFrom();
     }
@@ -71,9 +71,9 @@ public final class Member {
         heardFrom();
     }
 
-    void answerJoin(Admission admission) {
+    void answerJoin(JoinResult result) {
         if (waitingJoin == null) return;
-        waitingJoin.accept(admission);
+        waitingJoin.accept(result);
         waitingJoin = null;
         heardFrom();
     }
@@ -87,7 +87,7 @@ public final class Member {
 
     /** Ends the session under the present id. */
     void dismiss(ErrorCode error) {
-        answerJoin(Admission.refused(error, id));
+        answerJoin(JoinResult.refused(error, id));
         answerSync(error);
         sessionEnd.cancel();
     }

@@ -9,17 +9,17 @@ import io.sluice.protocol.internal.message.transaction.AddOffsetsToTxnResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
 
 /** Not modelled: the offsets topic. The group itself joins the transaction. */
-record AddOffsetsToTxnHandler(AddOffsetsToTxnRequest request, Call call) implements ImmediateHandler {
+record AddOffsetsToTxnHandler(AddOffsetsToTxnRequest request, RequestContext context) implements ImmediateHandler {
     @Override
     public Response answer() {
         String id = request.transactionalId();
         ProducerIdentity producer = new ProducerIdentity(request.producerId(), request.producerEpoch());
-        call.transactionCoordinator(id).addGroup(id, producer, request.groupId());
+        context.transactionCoordinator(id).addGroup(id, producer, request.groupId());
         return refuse(NONE);
     }
 
     @Override
     public Response refuse(ErrorCode error) {
-        return new AddOffsetsToTxnResponse(call.throttleMillis(), call.fencingAsKnownSince(2, error));
+        return new AddOffsetsToTxnResponse(context.throttleMillis(), context.fencingAsKnownSince(2, error));
     }
 }

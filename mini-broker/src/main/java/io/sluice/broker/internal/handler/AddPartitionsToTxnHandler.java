@@ -17,35 +17,36 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Not modelled: the versions that brokers use among themselves. */
-record AddPartitionsToTxnHandler(AddPartitionsToTxnRequest request, Call call) implements ImmediateHandler {
+record AddPartitionsToTxnHandler(AddPartitionsToTxnRequest request, RequestContext context)
+        implements ImmediateHandler {
     @Override
     public Response answer() {
         List<Partition> partitions = new ArrayList<>();
-        List<TopicData<PartitionError>> ifAnyFails = Parts.answerNumbered(request.topics(), (topic, index) -> {
-            ErrorCode error = Refusal.errorOf(() -> partitions.add(call.partition(topic, index)));
+        List<TopicData<PartitionError>> ifAnyFails = RequestParts.answerNumbered(request.topics(), (topic, index) -> {
+            ErrorCode error = Refusal.errorOf(() -> partitions.add(context.partition(topic, index)));
             return new PartitionError(index, error == NONE ? OPERATION_NOT_ATTEMPTED : error);
         });
         int named = request.topics().stream()
                 .mapToInt(topic -> topic.partitions().size())
                 .sum();
-        if (partitions.size() < named) return new AddPartitionsToTxnResponse(call.throttleMillis(), ifAnyFails);
+        if (partitions.size() < named) return new AddPartitionsToTxnResponse(context.throttleMillis(), ifAnyFails);
 
         String id = request.transactionalId();
-        call.transactionCoordinator(id)
+        context.transactionCoordinator(id)
                 .addPartitions(id, new ProducerIdentity(request.producerId(), request.producerEpoch()), partitions);
         return refuse(NONE);
     }
 
     @Override
     public Response refuse(ErrorCode error) {
-        ErrorCode known = call.fencingAsKnownSince(2, error);
+        ErrorCode known = context.fencingAsKnownSince(2, error);
         return new AddPartitionsToTxnResponse(
-                call.throttleMillis(),
-                Parts.answerNumbered(request.topics(), (topic, index) -> new PartitionError(index, known)));
+                context.throttleMillis(),
+                RequestParts.answerNumbered(request.topics(), (topic, index) -> new PartitionError(index, known)));
     }
 
     @Override
     public boolean mentions(Target target) {
-        return Parts.mention(request.topics(), target);
+        return RequestParts.mention(request.topics(), target);
     }
 }

@@ -26,13 +26,14 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** IncrementalAlterConfigs. Not modelled: the settings of anything but topics. */
-record AlterConfigsHandler(IncrementalAlterConfigsRequest request, Call call) implements ImmediateHandler {
+record AlterConfigsHandler(IncrementalAlterConfigsRequest request, RequestContext context) implements ImmediateHandler {
     @Override
     public Response answer() {
-        Parts.checkEntries(request.resources(), resource -> List.of(resource.resourceType(), resource.resourceName()));
+        RequestParts.checkEntries(
+                request.resources(), resource -> List.of(resource.resourceType(), resource.resourceName()));
         return new IncrementalAlterConfigsResponse(
-                call.throttleMillis(),
-                Parts.answerEach(
+                context.throttleMillis(),
+                RequestParts.answerEach(
                         request.resources(),
                         this::alter,
                         (resource, refusal) -> result(resource, refusal.error(), refusal.reason())));
@@ -51,7 +52,7 @@ record AlterConfigsHandler(IncrementalAlterConfigsRequest request, Call call) im
         if (resource.resourceType() != DescribeConfigsRequest.TOPIC) {
             throw new Refusal(INVALID_REQUEST, "Only topics' settings can be changed here");
         }
-        Topic topic = call.topic(resource.resourceName());
+        Topic topic = context.topic(resource.resourceName());
         Map<String, String> settings = new HashMap<>(topic.config().own());
         for (Config change : resource.configs()) {
             switch (change.configOperation()) {

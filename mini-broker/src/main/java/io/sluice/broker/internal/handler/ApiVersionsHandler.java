@@ -15,30 +15,30 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** Not modelled: any feature but {@code transaction.version}. */
-record ApiVersionsHandler(ApiVersionsRequest request, Call call) implements ImmediateHandler {
+record ApiVersionsHandler(ApiVersionsRequest request, RequestContext context) implements ImmediateHandler {
     private static final String TRANSACTION_VERSION = "transaction.version";
     private static final Pattern SOFTWARE = Pattern.compile("[a-zA-Z0-9]([a-zA-Z0-9.-]*[a-zA-Z0-9])?");
 
     @Override
     public Response answer() {
-        if (call.version() >= 3
+        if (context.version() >= 3
                 && !(isLegal(request.clientSoftwareName()) && isLegal(request.clientSoftwareVersion()))) {
             throw new Refusal(INVALID_REQUEST);
         }
-        Versions versions = call.versions();
+        Versions versions = context.versions();
         boolean offersLevelTwo = versions.serves(ApiKey.PRODUCE, 12)
                 && versions.serves(ApiKey.END_TXN, 5)
                 && versions.serves(ApiKey.TXN_OFFSET_COMMIT, 5);
-        short level = (short) call.cluster().transactionVersion(offersLevelTwo);
+        short level = (short) context.cluster().transactionVersion(offersLevelTwo);
         return new ApiVersionsResponse(
                 NONE,
                 versions.advertised(),
-                call.throttleMillis(),
+                context.throttleMillis(),
                 // Clients before version 4 cannot read a range that begins at 0.
-                call.version() >= 4
+                context.version() >= 4
                         ? List.of(new SupportedFeature(TRANSACTION_VERSION, (short) 0, (short) 2))
                         : List.of(),
-                call.cluster().featuresEpoch(),
+                context.cluster().featuresEpoch(),
                 List.of(new FinalizedFeature(TRANSACTION_VERSION, level, level)));
     }
 

@@ -14,13 +14,13 @@ import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.List;
 
 /** Not modelled: placement by rack. */
-record CreatePartitionsHandler(CreatePartitionsRequest request, Call call) implements ImmediateHandler {
+record CreatePartitionsHandler(CreatePartitionsRequest request, RequestContext context) implements ImmediateHandler {
     @Override
     public Response answer() {
-        Parts.checkEntries(request.topics(), CreatePartitionsRequest.Topic::name);
+        RequestParts.checkEntries(request.topics(), CreatePartitionsRequest.Topic::name);
         return new CreatePartitionsResponse(
-                call.throttleMillis(),
-                Parts.answerEach(
+                context.throttleMillis(),
+                RequestParts.answerEach(
                         request.topics(),
                         this::grow,
                         (topic, refusal) -> new Result(topic.name(), refusal.error(), refusal.reason())));
@@ -36,8 +36,8 @@ record CreatePartitionsHandler(CreatePartitionsRequest request, Call call) imple
     }
 
     private Result grow(CreatePartitionsRequest.Topic wanted) {
-        Topics topics = call.cluster().topics();
-        Topic topic = call.topic(wanted.name());
+        Topics topics = context.cluster().topics();
+        Topic topic = context.topic(wanted.name());
         List<List<Integer>> placement = topics.placeGrowth(topic, wanted.count());
         List<CreatePartitionsRequest.Assignment> assignments = wanted.assignments();
         if (assignments != null) {

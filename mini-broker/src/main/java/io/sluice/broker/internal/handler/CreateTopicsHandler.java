@@ -22,12 +22,13 @@ import java.util.TreeMap;
 import java.util.UUID;
 
 /** Not modelled: policies, placement by rack, and the clash between names that differ only in '.' and '_'. */
-record CreateTopicsHandler(CreateTopicsRequest request, Call call) implements ImmediateHandler {
+record CreateTopicsHandler(CreateTopicsRequest request, RequestContext context) implements ImmediateHandler {
     @Override
     public Response answer() {
-        Parts.checkEntries(request.topics(), CreateTopicsRequest.Topic::name);
+        RequestParts.checkEntries(request.topics(), CreateTopicsRequest.Topic::name);
         return new CreateTopicsResponse(
-                call.throttleMillis(), Parts.answerEach(request.topics(), this::create, CreateTopicsHandler::failure));
+                context.throttleMillis(),
+                RequestParts.answerEach(request.topics(), this::create, CreateTopicsHandler::failure));
     }
 
     @Override
@@ -41,12 +42,12 @@ record CreateTopicsHandler(CreateTopicsRequest request, Call call) implements Im
 
     private CreateTopicsResponse.Topic create(CreateTopicsRequest.Topic wanted) {
         String name = wanted.name();
-        call.admit(name, Target.ANY);
+        context.admit(name, Target.ANY);
         Map<String, String> settings = new HashMap<>();
         for (CreateTopicsRequest.Config config : wanted.configs()) {
             settings.put(config.name(), ConfigEntries.required(config.name(), config.value()));
         }
-        Topics topics = call.cluster().topics();
+        Topics topics = context.cluster().topics();
         List<List<Integer>> placement = placementOf(wanted);
         TopicConfig config = topics.checkNew(name, settings);
         UUID id = request.validateOnly()
@@ -62,7 +63,7 @@ record CreateTopicsHandler(CreateTopicsRequest request, Call call) implements Im
 
     private List<List<Integer>> placementOf(CreateTopicsRequest.Topic wanted) {
         if (wanted.assignments().isEmpty()) {
-            return call.cluster().topics().place(0, wanted.numPartitions(), wanted.replicationFactor());
+            return context.cluster().topics().place(0, wanted.numPartitions(), wanted.replicationFactor());
         }
         if (wanted.numPartitions() != Topics.DEFAULT || wanted.replicationFactor() != Topics.DEFAULT) {
             throw new Refusal(INVALID_REQUEST, "Give either an assignment, or the numbers of partitions and replicas");
@@ -73,7 +74,7 @@ record CreateTopicsHandler(CreateTopicsRequest request, Call call) implements Im
             throw new Refusal(INVALID_REPLICA_ASSIGNMENT, "Partitions must be numbered from 0, without gaps");
         }
         List<List<Integer>> placement = List.copyOf(byIndex.values());
-        call.cluster().topics().checkPlacement(placement, placement.get(0).size());
+        context.cluster().topics().checkPlacement(placement, placement.get(0).size());
         return placement;
     }
 

@@ -8,10 +8,10 @@ import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.function.Function;
 
 /** Not modelled: authorization for groups. */
-record DeleteGroupsHandler(DeleteGroupsRequest request, Call call) implements ImmediateHandler {
+record DeleteGroupsHandler(DeleteGroupsRequest request, RequestContext context) implements ImmediateHandler {
     @Override
     public Response answer() {
-        return outcomes(id -> Refusal.errorOf(() -> call.groupCoordinator(id).delete(id)));
+        return outcomes(id -> Refusal.errorOf(() -> context.groupCoordinator(id).delete(id)));
     }
 
     @Override
@@ -21,7 +21,7 @@ record DeleteGroupsHandler(DeleteGroupsRequest request, Call call) implements Im
 
     private Response outcomes(Function<String, ErrorCode> outcome) {
         return new DeleteGroupsResponse(
-                call.throttleMillis(),
+                context.throttleMillis(),
                 request.groupsNames().stream()
                         .map(id -> new DeleteGroupsResponse.Result(id, outcome.apply(id)))
                         .toList());

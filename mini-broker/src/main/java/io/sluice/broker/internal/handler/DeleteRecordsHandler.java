@@ -13,13 +13,14 @@ import io.sluice.protocol.internal.message.TopicData;
 import io.sluice.protocol.internal.wire.ErrorCode;
 
 /** Not modelled: the wait for followers, which all delete at once. */
-record DeleteRecordsHandler(DeleteRecordsRequest request, Call call) implements ImmediateHandler {
+record DeleteRecordsHandler(DeleteRecordsRequest request, RequestContext context) implements ImmediateHandler {
     private static final long UP_TO_HIGH_WATERMARK = -1;
 
     @Override
     public Response answer() {
         return new DeleteRecordsResponse(
-                call.throttleMillis(), Parts.answer(request.topics(), this::delete, DeleteRecordsHandler::failure));
+                context.throttleMillis(),
+                RequestParts.answer(request.topics(), this::delete, DeleteRecordsHandler::failure));
     }
 
     @Override
@@ -28,7 +29,7 @@ record DeleteRecordsHandler(DeleteRecordsRequest request, Call call) implements 
     }
 
     private DeleteRecordsResponse.Partition delete(String topic, DeleteRecordsRequest.Partition wanted) {
-        Partition partition = call.ledPartition(topic, wanted.partitionIndex(), -1);
+        Partition partition = context.ledPartition(topic, wanted.partitionIndex(), -1);
         if (!partition.topic().config().deletes()) throw new Refusal(POLICY_VIOLATION);
         long offset = wanted.offset() == UP_TO_HIGH_WATERMARK ? partition.highWatermark() : wanted.offset();
         if (offset < 0 || offset > partition.highWatermark()) throw new Refusal(OFFSET_OUT_OF_RANGE);

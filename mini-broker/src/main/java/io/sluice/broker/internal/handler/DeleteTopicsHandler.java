@@ -8,10 +8,10 @@ import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.function.Function;
 
 /** Not modelled: deleting by topic id. */
-record DeleteTopicsHandler(DeleteTopicsRequest request, Call call) implements ImmediateHandler {
+record DeleteTopicsHandler(DeleteTopicsRequest request, RequestContext context) implements ImmediateHandler {
     @Override
     public Response answer() {
-        return outcomes(name -> Refusal.errorOf(() -> call.cluster().topics().delete(call.topic(name))));
+        return outcomes(name -> Refusal.errorOf(() -> context.cluster().topics().delete(context.topic(name))));
     }
 
     @Override
@@ -21,7 +21,7 @@ record DeleteTopicsHandler(DeleteTopicsRequest request, Call call) implements Im
 
     private Response outcomes(Function<String, ErrorCode> outcome) {
         return new DeleteTopicsResponse(
-                call.throttleMillis(),
+                context.throttleMillis(),
                 request.topicNames().stream()
                         .map(name -> new DeleteTopicsResponse.Result(name, outcome.apply(name), null))
                         .toList());

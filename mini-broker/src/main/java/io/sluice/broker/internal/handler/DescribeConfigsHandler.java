@@ -19,13 +19,13 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** Not modelled: synonyms, documentation, and all but a few read-only settings of brokers. */
-record DescribeConfigsHandler(DescribeConfigsRequest request, Call call) implements ImmediateHandler {
+record DescribeConfigsHandler(DescribeConfigsRequest request, RequestContext context) implements ImmediateHandler {
     @Override
     public Response answer() {
-        Parts.checkEntries(request.resources(), resource -> resource);
+        RequestParts.checkEntries(request.resources(), resource -> resource);
         return new DescribeConfigsResponse(
-                call.throttleMillis(),
-                Parts.answerEach(request.resources(), this::describe, DescribeConfigsHandler::failure));
+                context.throttleMillis(),
+                RequestParts.answerEach(request.resources(), this::describe, DescribeConfigsHandler::failure));
     }
 
     @Override
@@ -41,8 +41,8 @@ record DescribeConfigsHandler(DescribeConfigsRequest request, Call call) impleme
     private Result describe(Resource resource) {
         List<Config> configs = switch (resource.resourceType()) {
             case DescribeConfigsRequest.TOPIC ->
-                ofTopic(call.topic(resource.resourceName()).config());
-            case DescribeConfigsRequest.BROKER -> ofBroker(call.cluster().options());
+                ofTopic(context.topic(resource.resourceName()).config());
+            case DescribeConfigsRequest.BROKER -> ofBroker(context.cluster().options());
             default -> throw new Refusal(INVALID_REQUEST, "Only topics and brokers have settings here");
         };
         List<String> keys = resource.configurationKeys();

@@ -4,8 +4,8 @@ import static io.sluice.protocol.internal.message.MetadataResponse.OPERATIONS_OM
 import static io.sluice.protocol.internal.wire.ErrorCode.GROUP_ID_NOT_FOUND;
 import static io.sluice.protocol.internal.wire.ErrorCode.NONE;
 
-import io.sluice.broker.internal.group.Application;
 import io.sluice.broker.internal.group.Group;
+import io.sluice.broker.internal.group.JoinAttempt;
 import io.sluice.broker.internal.group.Member;
 import io.sluice.broker.internal.message.group.DescribeGroupsRequest;
 import io.sluice.broker.internal.message.group.DescribeGroupsResponse;
@@ -15,13 +15,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Not modelled: authorized operations. */
-record DescribeGroupsHandler(DescribeGroupsRequest request, Call call) implements ImmediateHandler {
+record DescribeGroupsHandler(DescribeGroupsRequest request, RequestContext context) implements ImmediateHandler {
     @Override
     public Response answer() {
         List<String> ids = request.groups().stream().distinct().toList();
         return new DescribeGroupsResponse(
-                call.throttleMillis(),
-                Parts.answerEach(ids, this::describe, (id, refusal) -> dead(id, refusal.error())));
+                context.throttleMillis(),
+                RequestParts.answerEach(ids, this::describe, (id, refusal) -> dead(id, refusal.error())));
     }
 
     @Override
@@ -31,17 +31,17 @@ record DescribeGroupsHandler(DescribeGroupsRequest request, Call call) implement
     }
 
     private DescribeGroupsResponse.Group describe(String id) {
-        Group group = call.groupCoordinator(id).find(id);
-        if (group == null) return dead(id, call.version() >= 6 ? GROUP_ID_NOT_FOUND : NONE);
+        Group group = context.groupCoordinator(id).find(id);
+        if (group == null) return dead(id, context.version() >= 6 ? GROUP_ID_NOT_FOUND : NONE);
         boolean stable = group.state() == Group.State.STABLE;
         List<DescribeGroupsResponse.Member> members = new ArrayList<>();
         for (Member member : group.members()) {
-            Application application = member.application();
+            JoinAttempt attempt = member.attempt();
             members.add(new DescribeGroupsResponse.Member(
                     member.id(),
-                    application.instanceId(),
-                    application.clientId(),
-                    application.clientHost(),
+                    attempt.instanceId(),
+                    attempt.clientId(),
+                    attempt.clientHost(),
                     stable ? member.subscription(group.protocol()) : new byte[0],
                     stable ? member.assignment() : new byte[0]));
         }

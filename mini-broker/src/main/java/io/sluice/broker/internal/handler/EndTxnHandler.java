@@ -10,22 +10,22 @@ import io.sluice.protocol.internal.message.transaction.EndTxnResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
 
 /** Not modelled: the transaction log. A decision is durable as soon as it is made. */
-record EndTxnHandler(EndTxnRequest request, Call call) implements ImmediateHandler {
+record EndTxnHandler(EndTxnRequest request, RequestContext context) implements ImmediateHandler {
     @Override
     public Response answer() {
         String id = request.transactionalId();
-        TransactionCoordinator coordinator = call.transactionCoordinator(id);
+        TransactionCoordinator coordinator = context.transactionCoordinator(id);
         ProducerIdentity producer = new ProducerIdentity(request.producerId(), request.producerEpoch());
-        if (call.version() >= 5) {
+        if (context.version() >= 5) {
             producer = coordinator.endRaisingEpoch(id, producer, request.committed());
         } else {
             coordinator.endKeepingEpoch(id, producer, request.committed());
         }
-        return new EndTxnResponse(call.throttleMillis(), NONE, producer.id(), producer.epoch());
+        return new EndTxnResponse(context.throttleMillis(), NONE, producer.id(), producer.epoch());
     }
 
     @Override
     public Response refuse(ErrorCode error) {
-        return new EndTxnResponse(0, call.fencingAsKnownSince(2, error), -1, (short) -1);
+        return new EndTxnResponse(0, context.fencingAsKnownSince(2, error), -1, (short) -1);
     }
 }

@@ -7,9 +7,9 @@ import static io.sluice.protocol.internal.wire.ErrorCode.OFFSET_OUT_OF_RANGE;
 import static io.sluice.protocol.internal.wire.ErrorCode.UNSUPPORTED_COMPRESSION_TYPE;
 
 import io.sluice.broker.internal.base.Refusal;
+import io.sluice.broker.internal.cluster.DelayedOperation;
 import io.sluice.broker.internal.cluster.Node;
 import io.sluice.broker.internal.cluster.Partition;
-import io.sluice.broker.internal.cluster.Wait;
 import io.sluice.broker.internal.fault.Target;
 import io.sluice.broker.internal.log.Log;
 import io.sluice.broker.internal.log.StoredBatch;
@@ -33,7 +33,7 @@ final class FetchHandler implements Handler {
     private static final int NO_REPLICA = -1;
 
     private final FetchRequest request;
-    private final Call call;
+    private final RequestContext context;
 
     // What the latest reading found.
     private final Set<Partition> partitions = new LinkedHashSet<>();
@@ -41,9 +41,9 @@ final class FetchHandler implements Handler {
     private long foundBytes;
     private boolean urgent;
 
-    FetchHandler(FetchRequest request, Call call) {
+    FetchHandler(FetchRequest request, RequestContext context) {
         this.request = request;
-        this.call = call;
+        this.context = context;
     }
 
     @Override
@@ -52,12 +52,13 @@ final class FetchHandler implements Handler {
             reply.accept(new FetchResponse(0, FETCH_SESSION_ID_NOT_FOUND, 0, List.of()));
             return;
         }
-        Parts.checkDistinct(request.topics(), FetchRequest.Partition::partition);
-        Runnable answer = () -> reply.accept(new FetchResponse(call.throttleMillis(), NONE, 0, found));
+        RequestParts.checkDistinct(request.topics(), FetchRequest.Partition::partition);
+        Runnable answer = () -> reply.accept(new FetchResponse(context.throttleMillis(), NONE, 0, found));
         if (readAll() || isPadded()) {
             answer.run();
         } else {
-            Wait.until(call.cluster().scheduler(), List.copyOf(partitions), request.maxWaitMs(), this::readAll, answer);
+            DelayedOperation.until(
+                    context.cluster().scheduler(), List.copyOf(partitions), request.maxWaitMs(), this::readAll, answer);
         }
     }
 
@@ -68,7 +69,7 @@ final class FetchHandler implements Handler {
 
     @Override
     public boolean mentions(Target target) {
-        return Parts.mention(request.topics(), FetchRequest.Partition::partition, target);
+        return RequestParts.mention(request.topics(), FetchRequest.Partition::partition, target);
     }
 
     /** A request stays in memory while it waits, so it may hold no more than the partitions that it waits for. */
@@ -81,12 +82,12 @@ final class FetchHandler implements Handler {
     /** Reads every partition afresh, and says whether the result is worth sending. */
     private boolean readAll() {
         foundBytes = 0;
-        found = Parts.answer(request.topics(), this::read, this::failure);
+        found = RequestParts.answer(request.topics(), this::read, this::failure);
         return urgent || foundBytes >= request.minBytes() || partitions.isEmpty();
     }
 
     private FetchResponse.Partition read(String topic, FetchRequest.Partition wanted) {
-        Partition partition = call.partition(topic, wanted.partition());
+        Partition partition = context.partition(topic, wanted.partition());
         partitions.add(partition);
         Log log = logToRead(partition, wanted);
         long highWatermark = Math.min(partition.highWatermark(), log.endOffset());
@@ -110,14 +111,14 @@ final class FetchHandler implements Handler {
     }
 
     private Log logToRead(Partition partition, FetchRequest.Partition wanted) {
-        Call.checkEpoch(partition, wanted.currentLeaderEpoch());
-        Log log = partition.logOn(call.node());
-        boolean mayFollow = call.version() >= 11 && partition.leader() != null;
-        if (log == null || !(mayFollow || partition.isLedBy(call.node()))) throw new Refusal(NOT_LEADER_OR_FOLLOWER);
+        RequestContext.checkEpoch(partition, wanted.currentLeaderEpoch());
+        Log log = partition.logOn(context.node());
+        boolean mayFollow = context.version() >= 11 && partition.leader() != null;
+        if (log == null || !(mayFollow || partition.isLedBy(context.node()))) throw new Refusal(NOT_LEADER_OR_FOLLOWER);
         if (wanted.fetchOffset() < log.startOffset() || wanted.fetchOffset() > log.endOffset()) {
             throw new Refusal(OFFSET_OUT_OF_RANGE);
         }
-        if (call.version() < 10 && partition.topic().config().codec() == Codec.ZSTD) {
+        if (context.version() < 10 && partition.topic().config().codec() == Codec.ZSTD) {
             throw new Refusal(UNSUPPORTED_COMPRESSION_TYPE);
         }
         return log;
@@ -127,10 +128,10 @@ final class FetchHandler implements Handler {
     private int nearerReplica(Partition partition, long offset) {
         String rack = request.rackId();
         if (rack.isEmpty()
-                || !partition.isLedBy(call.node())
-                || rack.equals(call.node().rack())) return NO_REPLICA;
+                || !partition.isLedBy(context.node())
+                || rack.equals(context.node().rack())) return NO_REPLICA;
         for (int id : partition.view().inSync()) {
-            Node node = call.cluster().node(id);
+            Node node = context.cluster().node(id);
             Log log = partition.logOn(node);
             if (rack.equals(node.rack()) && log != null && log.endOffset() >= offset) return id;
         }

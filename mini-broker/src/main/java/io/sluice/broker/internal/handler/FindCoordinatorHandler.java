@@ -11,15 +11,15 @@ import io.sluice.protocol.internal.message.transaction.FindCoordinatorResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
 
 /** Not modelled: the internal topics, and so the wait while Kafka creates them. */
-record FindCoordinatorHandler(FindCoordinatorRequest request, Call call) implements ImmediateHandler {
+record FindCoordinatorHandler(FindCoordinatorRequest request, RequestContext context) implements ImmediateHandler {
     @Override
     public Response answer() {
         if (request.keyType() != FindCoordinatorRequest.GROUP
                 && request.keyType() != FindCoordinatorRequest.TRANSACTION) {
             throw new Refusal(INVALID_REQUEST);
         }
-        Node node = call.services().coordinators().of(request.key());
-        return new FindCoordinatorResponse(call.throttleMillis(), NONE, null, node.id(), node.host(), node.port());
+        Node node = context.services().coordinators().of(request.key());
+        return new FindCoordinatorResponse(context.throttleMillis(), NONE, null, node.id(), node.host(), node.port());
     }
 
     @Override

@@ -15,7 +15,7 @@ public interface Handler {
     Response refuse(ErrorCode error);
 
     /** The response that reports an error although the request was carried out. */
-    default Response spoil(Response truth, Target target, ErrorCode error) {
+    default Response failAfterApplying(Response truth, Target target, ErrorCode error) {
         return refuse(error);
     }
 

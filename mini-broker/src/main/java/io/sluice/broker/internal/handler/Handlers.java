@@ -35,38 +35,39 @@ import io.sluice.protocol.internal.message.transaction.TxnOffsetCommitRequest;
 public final class Handlers {
     private Handlers() {}
 
-    public static Handler of(Request<?> request, Call call) {
+    public static Handler of(Request<?> request, RequestContext context) {
         return switch (request.apiKey()) {
-            case API_VERSIONS -> new ApiVersionsHandler((ApiVersionsRequest) request, call);
-            case METADATA -> new MetadataHandler((MetadataRequest) request, call);
-            case PRODUCE -> new ProduceHandler((ProduceRequest) request, call);
-            case FETCH -> new FetchHandler((FetchRequest) request, call);
-            case LIST_OFFSETS -> new ListOffsetsHandler((ListOffsetsRequest) request, call);
+            case API_VERSIONS -> new ApiVersionsHandler((ApiVersionsRequest) request, context);
+            case METADATA -> new MetadataHandler((MetadataRequest) request, context);
+            case PRODUCE -> new ProduceHandler((ProduceRequest) request, context);
+            case FETCH -> new FetchHandler((FetchRequest) request, context);
+            case LIST_OFFSETS -> new ListOffsetsHandler((ListOffsetsRequest) request, context);
             case OFFSET_FOR_LEADER_EPOCH ->
-                new OffsetForLeaderEpochHandler((OffsetForLeaderEpochRequest) request, call);
-            case SASL_HANDSHAKE -> new SaslHandshakeHandler((SaslHandshakeRequest) request, call);
-            case SASL_AUTHENTICATE -> new SaslAuthenticateHandler((SaslAuthenticateRequest) request, call);
-            case FIND_COORDINATOR -> new FindCoordinatorHandler((FindCoordinatorRequest) request, call);
-            case INIT_PRODUCER_ID -> new InitProducerIdHandler((InitProducerIdRequest) request, call);
-            case ADD_PARTITIONS_TO_TXN -> new AddPartitionsToTxnHandler((AddPartitionsToTxnRequest) request, call);
-            case ADD_OFFSETS_TO_TXN -> new AddOffsetsToTxnHandler((AddOffsetsToTxnRequest) request, call);
-            case TXN_OFFSET_COMMIT -> new TxnOffsetCommitHandler((TxnOffsetCommitRequest) request, call);
-            case END_TXN -> new EndTxnHandler((EndTxnRequest) request, call);
-            case JOIN_GROUP -> new JoinGroupHandler((JoinGroupRequest) request, call);
-            case SYNC_GROUP -> new SyncGroupHandler((SyncGroupRequest) request, call);
-            case HEARTBEAT -> new HeartbeatHandler((HeartbeatRequest) request, call);
-            case LEAVE_GROUP -> new LeaveGroupHandler((LeaveGroupRequest) request, call);
-            case OFFSET_COMMIT -> new OffsetCommitHandler((OffsetCommitRequest) request, call);
-            case OFFSET_FETCH -> new OffsetFetchHandler((OffsetFetchRequest) request, call);
-            case LIST_GROUPS -> new ListGroupsHandler((ListGroupsRequest) request, call);
-            case DESCRIBE_GROUPS -> new DescribeGroupsHandler((DescribeGroupsRequest) request, call);
-            case DELETE_GROUPS -> new DeleteGroupsHandler((DeleteGroupsRequest) request, call);
-            case CREATE_TOPICS -> new CreateTopicsHandler((CreateTopicsRequest) request, call);
-            case CREATE_PARTITIONS -> new CreatePartitionsHandler((CreatePartitionsRequest) request, call);
-            case DELETE_TOPICS -> new DeleteTopicsHandler((DeleteTopicsRequest) request, call);
-            case DELETE_RECORDS -> new DeleteRecordsHandler((DeleteRecordsRequest) request, call);
-            case DESCRIBE_CONFIGS -> new DescribeConfigsHandler((DescribeConfigsRequest) request, call);
-            case INCREMENTAL_ALTER_CONFIGS -> new AlterConfigsHandler((IncrementalAlterConfigsRequest) request, call);
+                new OffsetForLeaderEpochHandler((OffsetForLeaderEpochRequest) request, context);
+            case SASL_HANDSHAKE -> new SaslHandshakeHandler((SaslHandshakeRequest) request, context);
+            case SASL_AUTHENTICATE -> new SaslAuthenticateHandler((SaslAuthenticateRequest) request, context);
+            case FIND_COORDINATOR -> new FindCoordinatorHandler((FindCoordinatorRequest) request, context);
+            case INIT_PRODUCER_ID -> new InitProducerIdHandler((InitProducerIdRequest) request, context);
+            case ADD_PARTITIONS_TO_TXN -> new AddPartitionsToTxnHandler((AddPartitionsToTxnRequest) request, context);
+            case ADD_OFFSETS_TO_TXN -> new AddOffsetsToTxnHandler((AddOffsetsToTxnRequest) request, context);
+            case TXN_OFFSET_COMMIT -> new TxnOffsetCommitHandler((TxnOffsetCommitRequest) request, context);
+            case END_TXN -> new EndTxnHandler((EndTxnRequest) request, context);
+            case JOIN_GROUP -> new JoinGroupHandler((JoinGroupRequest) request, context);
+            case SYNC_GROUP -> new SyncGroupHandler((SyncGroupRequest) request, context);
+            case HEARTBEAT -> new HeartbeatHandler((HeartbeatRequest) request, context);
+            case LEAVE_GROUP -> new LeaveGroupHandler((LeaveGroupRequest) request, context);
+            case OFFSET_COMMIT -> new OffsetCommitHandler((OffsetCommitRequest) request, context);
+            case OFFSET_FETCH -> new OffsetFetchHandler((OffsetFetchRequest) request, context);
+            case LIST_GROUPS -> new ListGroupsHandler((ListGroupsRequest) request, context);
+            case DESCRIBE_GROUPS -> new DescribeGroupsHandler((DescribeGroupsRequest) request, context);
+            case DELETE_GROUPS -> new DeleteGroupsHandler((DeleteGroupsRequest) request, context);
+            case CREATE_TOPICS -> new CreateTopicsHandler((CreateTopicsRequest) request, context);
+            case CREATE_PARTITIONS -> new CreatePartitionsHandler((CreatePartitionsRequest) request, context);
+            case DELETE_TOPICS -> new DeleteTopicsHandler((DeleteTopicsRequest) request, context);
+            case DELETE_RECORDS -> new DeleteRecordsHandler((DeleteRecordsRequest) request, context);
+            case DESCRIBE_CONFIGS -> new DescribeConfigsHandler((DescribeConfigsRequest) request, context);
+            case INCREMENTAL_ALTER_CONFIGS ->
+                new AlterConfigsHandler((IncrementalAlterConfigsRequest) request, context);
         };
     }
 }

@@ -4,10 +4,10 @@ import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_GROUP_ID;
 import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_SESSION_TIMEOUT;
 
 import io.sluice.broker.internal.base.Refusal;
-import io.sluice.broker.internal.group.Admission;
-import io.sluice.broker.internal.group.Application;
 import io.sluice.broker.internal.group.Group;
 import io.sluice.broker.internal.group.Groups;
+import io.sluice.broker.internal.group.JoinAttempt;
+import io.sluice.broker.internal.group.JoinResult;
 import io.sluice.broker.internal.message.group.JoinGroupRequest;
 import io.sluice.broker.internal.message.group.JoinGroupResponse;
 import io.sluice.protocol.internal.message.Response;
@@ -23,7 +23,7 @@ import java.util.function.Consumer;
  * Not modelled: the consumer protocol of KIP-848, Kafka's three-second wait before a new group's first rebalance, and
  * its six-second floor under the session timeout.
  */
-record JoinGroupHandler(JoinGroupRequest request, Call call) implements Handler {
+record JoinGroupHandler(JoinGroupRequest request, RequestContext context) implements Handler {
     private static final int MAX_SESSION_MILLIS = 30 * 60 * 1000;
 
     @Override
@@ -33,43 +33,43 @@ record JoinGroupHandler(JoinGroupRequest request, Call call) implements Handler 
         if (request.sessionTimeoutMs() <= 0 || request.sessionTimeoutMs() > MAX_SESSION_MILLIS) {
             throw new Refusal(INVALID_SESSION_TIMEOUT);
         }
-        Groups groups = call.groupCoordinator(groupId);
+        Groups groups = context.groupCoordinator(groupId);
         Group group = request.memberId().isEmpty() ? groups.findOrCreate(groupId) : groups.ofMember(groupId);
-        group.join(application(), admission -> reply.accept(response(admission)));
+        group.join(attempt(), result -> reply.accept(response(result)));
     }
 
     @Override
     public Response refuse(ErrorCode error) {
-        return response(Admission.refused(error, request.memberId()));
+        return response(JoinResult.refused(error, request.memberId()));
     }
 
-    private Application application() {
+    private JoinAttempt attempt() {
         Map<String, byte[]> protocols = new LinkedHashMap<>();
         request.protocols().forEach(protocol -> protocols.put(protocol.name(), protocol.metadata()));
-        return new Application(
+        return new JoinAttempt(
                 request.memberId(),
                 request.groupInstanceId(),
-                Objects.requireNonNullElse(call.header().clientId(), ""),
-                call.clientHost(),
+                Objects.requireNonNullElse(context.header().clientId(), ""),
+                context.clientHost(),
                 Duration.ofMillis(request.sessionTimeoutMs()),
-                Duration.ofMillis(call.version() == 0 ? request.sessionTimeoutMs() : request.rebalanceTimeoutMs()),
+                Duration.ofMillis(context.version() == 0 ? request.sessionTimeoutMs() : request.rebalanceTimeoutMs()),
                 request.protocolType(),
                 protocols,
-                call.version() >= 4);
+                context.version() >= 4);
     }
 
-    private Response response(Admission admission) {
-        List<JoinGroupResponse.Member> members = admission.members().stream()
+    private Response response(JoinResult result) {
+        List<JoinGroupResponse.Member> members = result.members().stream()
                 .map(member -> new JoinGroupResponse.Member(
-                        member.id(), member.application().instanceId(), member.subscription(admission.protocol())))
+                        member.id(), member.attempt().instanceId(), member.subscription(result.protocol())))
                 .toList();
         return new JoinGroupResponse(
-                call.throttleMillis(),
-                admission.error(),
-                admission.generation(),
-                admission.protocol(),
-                admission.leaderId(),
-                admission.memberId(),
+                context.throttleMillis(),
+                result.error(),
+                result.generation(),
+                result.protocol(),
+                result.leaderId(),
+                result.memberId(),
                 members);
     }
 }

@@ -12,17 +12,17 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Not modelled: the reason for leaving, which Kafka only logs. */
-record LeaveGroupHandler(LeaveGroupRequest request, Call call) implements ImmediateHandler {
+record LeaveGroupHandler(LeaveGroupRequest request, RequestContext context) implements ImmediateHandler {
     @Override
     public Response answer() {
-        Group group = call.groupCoordinator(request.groupId()).ofMember(request.groupId());
-        if (call.version() < 3) group.leave(request.memberId(), null);
+        Group group = context.groupCoordinator(request.groupId()).ofMember(request.groupId());
+        if (context.version() < 3) group.leave(request.memberId(), null);
         List<LeaveGroupResponse.Member> outcomes = new ArrayList<>();
         for (LeaveGroupRequest.Member member : request.members()) {
             ErrorCode error = Refusal.errorOf(() -> group.leave(member.memberId(), member.groupInstanceId()));
             outcomes.add(new LeaveGroupResponse.Member(member.memberId(), member.groupInstanceId(), error));
         }
-        return new LeaveGroupResponse(call.throttleMillis(), NONE, outcomes);
+        return new LeaveGroupResponse(context.throttleMillis(), NONE, outcomes);
     }
 
     @Override

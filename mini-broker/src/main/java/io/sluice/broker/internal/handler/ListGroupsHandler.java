@@ -10,20 +10,20 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Not modelled: groups of any type but classic. */
-record ListGroupsHandler(ListGroupsRequest request, Call call) implements ImmediateHandler {
+record ListGroupsHandler(ListGroupsRequest request, RequestContext context) implements ImmediateHandler {
     private static final String TYPE = "classic";
 
     @Override
     public Response answer() {
         List<ListGroupsResponse.Group> listed = new ArrayList<>();
-        call.services().groups().all().forEach((id, group) -> {
+        context.services().groups().all().forEach((id, group) -> {
             String state = group.state().kafkaName();
-            boolean here = call.services().coordinators().of(id) == call.node();
+            boolean here = context.services().coordinators().of(id) == context.node();
             if (here && passes(request.statesFilter(), state) && passes(request.typesFilter(), TYPE)) {
                 listed.add(new ListGroupsResponse.Group(id, group.protocolType(), state, TYPE));
             }
         });
-        return new ListGroupsResponse(call.throttleMillis(), NONE, listed);
+        return new ListGroupsResponse(context.throttleMillis(), NONE, listed);
     }
 
     @Override

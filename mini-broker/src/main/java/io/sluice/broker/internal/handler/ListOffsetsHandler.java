@@ -16,12 +16,13 @@ import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.List;
 
 /** Not modelled: tiered storage, and the pause after an election in which Kafka withholds offsets. */
-record ListOffsetsHandler(ListOffsetsRequest request, Call call) implements ImmediateHandler {
+record ListOffsetsHandler(ListOffsetsRequest request, RequestContext context) implements ImmediateHandler {
     @Override
     public Response answer() {
-        Parts.checkDistinct(request.topics(), ListOffsetsRequest.Partition::partitionIndex);
+        RequestParts.checkDistinct(request.topics(), ListOffsetsRequest.Partition::partitionIndex);
         return new ListOffsetsResponse(
-                call.throttleMillis(), Parts.answer(request.topics(), this::find, ListOffsetsHandler::nothing));
+                context.throttleMillis(),
+                RequestParts.answer(request.topics(), this::find, ListOffsetsHandler::nothing));
     }
 
     @Override
@@ -31,12 +32,12 @@ record ListOffsetsHandler(ListOffsetsRequest request, Call call) implements Imme
 
     @Override
     public boolean mentions(Target target) {
-        return Parts.mention(request.topics(), ListOffsetsRequest.Partition::partitionIndex, target);
+        return RequestParts.mention(request.topics(), ListOffsetsRequest.Partition::partitionIndex, target);
     }
 
     private ListOffsetsResponse.Partition find(String topic, ListOffsetsRequest.Partition wanted) {
         int index = wanted.partitionIndex();
-        Partition partition = call.ledPartition(topic, index, wanted.currentLeaderEpoch());
+        Partition partition = context.ledPartition(topic, index, wanted.currentLeaderEpoch());
         Log log = partition.log();
         long end = request.isolationLevel() == FetchRequest.READ_COMMITTED
                 ? partition.lastStableOffset()

@@ -31,16 +31,17 @@ import java.util.stream.Stream;
  * Not modelled: internal topics, authorized operations, and the time that a change takes to reach every node. A topic
  * that is created on demand is in the answer to the request that created it.
  */
-record MetadataHandler(MetadataRequest request, Call call) implements ImmediateHandler {
+record MetadataHandler(MetadataRequest request, RequestContext context) implements ImmediateHandler {
     @Override
     public Response answer() {
         return response(
-                Parts.answerEach(wanted(), this::describe, (topic, refusal) -> refused(topic, refusal.error())), NONE);
+                RequestParts.answerEach(wanted(), this::describe, (topic, refusal) -> refused(topic, refusal.error())),
+                NONE);
     }
 
     @Override
     public Response refuse(ErrorCode error) {
-        if (error == REBOOTSTRAP_REQUIRED && call.version() >= 13) return response(List.of(), error);
+        if (error == REBOOTSTRAP_REQUIRED && context.version() >= 13) return response(List.of(), error);
         return response(wanted().stream().map(topic -> refused(topic, error)).toList(), NONE);
     }
 
@@ -59,11 +60,11 @@ record MetadataHandler(MetadataRequest request, Call call) implements ImmediateH
                     .filter(topic -> seen.add(topic.name() != null ? topic.name() : "#" + topic.topicId()))
                     .toList();
         }
-        ClusterView stale = call.node().staleView();
+        ClusterView stale = context.node().staleView();
         Stream<String> names = stale != null
                 ? stale.topics().stream().map(TopicView::name)
-                : call.cluster().topics().all().stream().map(Topic::name);
-        return names.filter(call::maySee)
+                : context.cluster().topics().all().stream().map(Topic::name);
+        return names.filter(context::maySee)
                 .map(name -> new MetadataRequest.Topic(NO_TOPIC_ID, name))
                 .toList();
     }
@@ -71,9 +72,9 @@ record MetadataHandler(MetadataRequest request, Call call) implements ImmediateH
     private MetadataResponse.Topic describe(MetadataRequest.Topic wanted) {
         String name = wanted.name();
         if (name == null || (name.isEmpty() && !wanted.topicId().equals(NO_TOPIC_ID))) {
-            name = call.cluster().topics().get(wanted.topicId()).name();
+            name = context.cluster().topics().get(wanted.topicId()).name();
         }
-        call.admit(name, Target.ANY);
+        context.admit(name, Target.ANY);
         TopicView topic = find(name);
         List<MetadataResponse.Partition> partitions =
                 new ArrayList<>(topic.partitions().size());
@@ -91,14 +92,14 @@ record MetadataHandler(MetadataRequest request, Call call) implements ImmediateH
     }
 
     private TopicView find(String name) {
-        Topics topics = call.cluster().topics();
+        Topics topics = context.cluster().topics();
         if (topics.find(name) == null && request.topics() != null) {
             Topics.checkName(name);
-            if (request.allowAutoTopicCreation() && call.cluster().options().autoCreateTopics) {
+            if (request.allowAutoTopicCreation() && context.cluster().options().autoCreateTopics) {
                 topics.create(name, Topics.DEFAULT, Topics.DEFAULT, Map.of());
             }
         }
-        ClusterView stale = call.node().staleView();
+        ClusterView stale = context.node().staleView();
         if (stale == null) return topics.get(name).view();
         return stale.topics().stream()
                 .filter(topic -> topic.name().equals(name))
@@ -107,22 +108,22 @@ record MetadataHandler(MetadataRequest request, Call call) implements ImmediateH
     }
 
     private MetadataResponse.Topic refused(MetadataRequest.Topic topic, ErrorCode error) {
-        String name = topic.name() == null && call.version() < 12 ? "" : topic.name();
+        String name = topic.name() == null && context.version() < 12 ? "" : topic.name();
         return new MetadataResponse.Topic(error, name, topic.topicId(), false, List.of(), OPERATIONS_OMITTED);
     }
 
     private Response response(List<MetadataResponse.Topic> topics, ErrorCode error) {
-        ClusterView stale = call.node().staleView();
+        ClusterView stale = context.node().staleView();
         List<BrokerEndpoint> brokers = new ArrayList<>();
-        for (NodeView node : stale != null ? stale.nodes() : call.cluster().liveNodes()) {
+        for (NodeView node : stale != null ? stale.nodes() : context.cluster().liveNodes()) {
             brokers.add(new BrokerEndpoint(node.id(), node.host(), node.port(), node.rack()));
         }
         // Any node does the controller's work, and this one is known to be answering.
         return new MetadataResponse(
-                call.throttleMillis(),
+                context.throttleMillis(),
                 brokers,
-                call.cluster().id(),
-                call.node().id(),
+                context.cluster().id(),
+                context.node().id(),
                 topics,
                 OPERATIONS_OMITTED,
                 error);

@@ -3,7 +3,7 @@ package io.sluice.broker.internal.handler;
 import io.sluice.broker.internal.base.Refusal;
 import io.sluice.broker.internal.fault.Target;
 import io.sluice.broker.internal.group.Group;
-import io.sluice.broker.internal.group.MemberName;
+import io.sluice.broker.internal.group.MemberIdentity;
 import io.sluice.broker.internal.group.Offsets.Position;
 import io.sluice.broker.internal.message.group.OffsetCommitRequest;
 import io.sluice.broker.internal.message.group.OffsetCommitResponse;
@@ -14,16 +14,17 @@ import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.function.BiFunction;
 
 /** Not modelled: the expiry of offsets. */
-record OffsetCommitHandler(OffsetCommitRequest request, Call call) implements ImmediateHandler {
+record OffsetCommitHandler(OffsetCommitRequest request, RequestContext context) implements ImmediateHandler {
     @Override
     public Response answer() {
-        MemberName member = new MemberName(request.memberId(), request.groupInstanceId(), request.generationId());
-        Group group = call.groupCoordinator(request.groupId()).toCommitTo(request.groupId(), member);
+        MemberIdentity member =
+                new MemberIdentity(request.memberId(), request.groupInstanceId(), request.generationId());
+        Group group = context.groupCoordinator(request.groupId()).toCommitTo(request.groupId(), member);
         group.checkCommit(member);
-        call.reserveOffsets(request.topics(), OffsetCommitRequest.Partition::committedMetadata);
+        context.reserveOffsets(request.topics(), OffsetCommitRequest.Partition::committedMetadata);
         return outcomes((topic, part) -> Refusal.errorOf(() -> group.offsets()
                 .commit(
-                        call.partition(topic, part.partitionIndex()),
+                        context.partition(topic, part.partitionIndex()),
                         Position.of(part.committedOffset(), part.committedLeaderEpoch(), part.committedMetadata()))));
     }
 
@@ -34,12 +35,12 @@ record OffsetCommitHandler(OffsetCommitRequest request, Call call) implements Im
 
     @Override
     public boolean mentions(Target target) {
-        return Parts.mention(request.topics(), OffsetCommitRequest.Partition::partitionIndex, target);
+        return RequestParts.mention(request.topics(), OffsetCommitRequest.Partition::partitionIndex, target);
     }
 
     private Response outcomes(BiFunction<String, OffsetCommitRequest.Partition, ErrorCode> outcome) {
         return new OffsetCommitResponse(
-                call.throttleMillis(),
+                context.throttleMillis(),
                 TopicData.mapAll(
                         request.topics(),
                         (topic, part) -> new PartitionError(part.partitionIndex(), outcome.apply(topic, part))));

@@ -26,36 +26,36 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** Not modelled: asking about several groups at once. */
-record OffsetFetchHandler(OffsetFetchRequest request, Call call) implements ImmediateHandler {
+record OffsetFetchHandler(OffsetFetchRequest request, RequestContext context) implements ImmediateHandler {
     @Override
     public Response answer() {
-        Group group = call.groupCoordinator(request.groupId()).find(request.groupId());
+        Group group = context.groupCoordinator(request.groupId()).find(request.groupId());
         Offsets offsets = group == null ? new Offsets() : group.offsets();
         List<TopicPartitions> wanted = request.topics() == null ? allOf(offsets) : withoutRepeats(named());
         return new OffsetFetchResponse(
-                call.throttleMillis(),
-                Parts.answerNumbered(wanted, (topic, index) -> find(offsets, topic, index)),
+                context.throttleMillis(),
+                RequestParts.answerNumbered(wanted, (topic, index) -> find(offsets, topic, index)),
                 NONE);
     }
 
     @Override
     public Response refuse(ErrorCode error) {
         // Version 1 has no error of its own, only those of its partitions.
-        List<TopicPartitions> wanted = call.version() < 2 ? named() : List.of();
+        List<TopicPartitions> wanted = context.version() < 2 ? named() : List.of();
         return new OffsetFetchResponse(
-                0, Parts.answerNumbered(wanted, (topic, index) -> entry(index, Position.NONE, error)), error);
+                0, RequestParts.answerNumbered(wanted, (topic, index) -> entry(index, Position.NONE, error)), error);
     }
 
     @Override
     public boolean mentions(Target target) {
-        return Parts.mention(named(), target);
+        return RequestParts.mention(named(), target);
     }
 
     private List<TopicPartitions> named() {
         return Objects.requireNonNullElse(request.topics(), List.of());
     }
 
-    /** Four bytes of request would otherwise buy another copy of an offset's metadata. */
+    /** Repeats are dropped: each takes four bytes of the request, but copies an offset's metadata into the answer. */
     private static List<TopicPartitions> withoutRepeats(List<TopicPartitions> topics) {
         Map<String, Set<Integer>> byTopic = new LinkedHashMap<>();
         topics.forEach(topic -> byTopic.computeIfAbsent(topic.name(), absent -> new LinkedHashSet<>())
@@ -73,7 +73,7 @@ record OffsetFetchHandler(OffsetFetchRequest request, Call call) implements Imme
         Map<String, List<Integer>> byTopic = new TreeMap<>();
         for (Partition partition : offsets.partitions()) {
             String topic = partition.topic().name();
-            if (call.maySee(topic)) {
+            if (context.maySee(topic)) {
                 byTopic.computeIfAbsent(topic, absent -> new ArrayList<>()).add(partition.index());
             }
         }
@@ -81,8 +81,8 @@ record OffsetFetchHandler(OffsetFetchRequest request, Call call) implements Imme
     }
 
     private OffsetFetchResponse.Partition find(Offsets offsets, String topic, int index) {
-        ErrorCode barred = Refusal.errorOf(() -> call.admit(topic, index));
-        Topic known = call.cluster().topics().find(topic);
+        ErrorCode barred = Refusal.errorOf(() -> context.admit(topic, index));
+        Topic known = context.cluster().topics().find(topic);
         if (barred != NONE
                 || known == null
                 || index < 0

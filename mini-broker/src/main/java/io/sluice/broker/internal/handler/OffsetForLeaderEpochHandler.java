@@ -11,12 +11,13 @@ import io.sluice.protocol.internal.message.TopicData;
 import io.sluice.protocol.internal.wire.ErrorCode;
 
 /** Not modelled: past epochs in which nothing was written, which count as the epoch before them. */
-record OffsetForLeaderEpochHandler(OffsetForLeaderEpochRequest request, Call call) implements ImmediateHandler {
+record OffsetForLeaderEpochHandler(OffsetForLeaderEpochRequest request, RequestContext context)
+        implements ImmediateHandler {
     @Override
     public Response answer() {
         return new OffsetForLeaderEpochResponse(
-                call.throttleMillis(),
-                Parts.answer(request.topics(), this::find, OffsetForLeaderEpochHandler::nothing));
+                context.throttleMillis(),
+                RequestParts.answer(request.topics(), this::find, OffsetForLeaderEpochHandler::nothing));
     }
 
     @Override
@@ -26,7 +27,7 @@ record OffsetForLeaderEpochHandler(OffsetForLeaderEpochRequest request, Call cal
     }
 
     private OffsetForLeaderEpochResponse.Partition find(String topic, OffsetForLeaderEpochRequest.Partition wanted) {
-        Partition partition = call.ledPartition(topic, wanted.partition(), wanted.currentLeaderEpoch());
+        Partition partition = context.ledPartition(topic, wanted.partition(), wanted.currentLeaderEpoch());
         int epoch = wanted.leaderEpoch();
         if (epoch < 0 || epoch > partition.leaderEpoch()) return nothing(wanted, NONE);
         Log.EpochEnd end = partition.log().endOfEpoch(epoch);

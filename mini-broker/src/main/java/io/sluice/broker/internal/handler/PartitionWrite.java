@@ -17,7 +17,7 @@ import io.sluice.broker.internal.log.BatchValidator;
 import io.sluice.broker.internal.log.IncomingBatch;
 import io.sluice.broker.internal.log.IncomingBatch.Kind;
 import io.sluice.broker.internal.log.Log;
-import io.sluice.broker.internal.log.ProduceAllowance;
+import io.sluice.broker.internal.log.ProduceBudget;
 import io.sluice.compression.internal.Codec;
 import io.sluice.protocol.internal.message.ProduceRequest;
 import io.sluice.protocol.internal.message.ProduceResponse;
@@ -36,8 +36,8 @@ final class PartitionWrite {
     private static final short ALL_REPLICAS = -1;
 
     private final ProduceRequest request;
-    private final Call call;
-    private final ProduceAllowance allowance;
+    private final RequestContext context;
+    private final ProduceBudget budget;
     private final int index;
     private @Nullable Partition partition;
     private @Nullable RecordBatch batch;
@@ -48,16 +48,16 @@ final class PartitionWrite {
 
     PartitionWrite(
             ProduceRequest request,
-            Call call,
-            ProduceAllowance allowance,
+            RequestContext context,
+            ProduceBudget budget,
             String topic,
             ProduceRequest.Partition part) {
         this.request = request;
-        this.call = call;
-        this.allowance = allowance;
+        this.context = context;
+        this.budget = budget;
         this.index = part.index();
         attempt(() -> {
-            partition = call.partition(topic, index);
+            partition = context.partition(topic, index);
             batch = soleBatchOf(part);
             if (Math.abs(request.acks()) > 1) throw new Refusal(INVALID_REQUIRED_ACKS);
             checkLeadership();
@@ -70,7 +70,7 @@ final class PartitionWrite {
         try {
             step.run();
         } catch (Refusal refused) {
-            refusal = allowance.abridge(refused);
+            refusal = budget.limitMessages(refused);
             settled = true;
         }
     }
@@ -87,21 +87,21 @@ final class PartitionWrite {
         attempt(() -> {
             checkLeadership();
             Partition target = partition();
-            if (!target.hasRunningLeader()) throw new Refusal(REQUEST_TIMED_OUT); // frozen during the enrolment
+            if (!target.hasRunningLeader()) throw new Refusal(REQUEST_TIMED_OUT); // frozen during the verification
             if (request.acks() == ALL_REPLICAS && !target.hasEnoughInSync()) {
                 throw new Refusal(NOT_ENOUGH_REPLICAS, "Fewer replicas are in sync than min.insync.replicas demands");
             }
             RecordBatch accepted = new BatchValidator(
                             target.topic().config(),
-                            allowance,
-                            call.cluster().scheduler().wallClockMillis())
+                            budget,
+                            context.cluster().scheduler().wallClockMillis())
                     .accept(batch());
             boolean transactional = accepted.isTransactional();
             leaderEpoch = target.leaderEpoch();
             appended = target.append(new IncomingBatch(
                     accepted,
                     transactional ? Kind.TRANSACTIONAL : Kind.PLAIN,
-                    transactional && Enrolment.isImplicit(call)));
+                    transactional && TransactionVerification.isImplicit(context)));
             settled = request.acks() != ALL_REPLICAS;
         });
     }
@@ -119,7 +119,7 @@ final class PartitionWrite {
     }
 
     ProduceResponse.Partition outcome() {
-        long logStart = partition == null || !partition.isLedBy(call.node())
+        long logStart = partition == null || !partition.isLedBy(context.node())
                 ? -1
                 : partition.log().startOffset();
         if (refusal == null && appended != null) {
@@ -147,16 +147,16 @@ final class PartitionWrite {
 
     /** Where the leader is now (KIP-951), if this node knows. */
     private @Nullable CurrentLeader hintFor(ErrorCode error) {
-        if (error != NOT_LEADER_OR_FOLLOWER || partition == null || call.version() < 10) return null;
+        if (error != NOT_LEADER_OR_FOLLOWER || partition == null || context.version() < 10) return null;
         Node leader = partition.leader();
-        return leader == null || call.node().staleView() != null
+        return leader == null || context.node().staleView() != null
                 ? null
                 : new CurrentLeader(leader.id(), partition.leaderEpoch());
     }
 
     private void checkLeadership() {
         if (partition().isDeleted()) throw new Refusal(UNKNOWN_TOPIC_OR_PARTITION);
-        if (!partition().isLedBy(call.node())) throw new Refusal(NOT_LEADER_OR_FOLLOWER);
+        if (!partition().isLedBy(context.node())) throw new Refusal(NOT_LEADER_OR_FOLLOWER);
     }
 
     private RecordBatch soleBatchOf(ProduceRequest.Partition part) {
@@ -168,7 +168,7 @@ final class PartitionWrite {
             if (bytes.hasRemaining()) {
                 throw new Refusal(INVALID_RECORD, "A request may hold only one batch per partition");
             }
-            if (first.codec() == Codec.ZSTD && call.version() < 7) throw new Refusal(UNSUPPORTED_COMPRESSION_TYPE);
+            if (first.codec() == Codec.ZSTD && context.version() < 7) throw new Refusal(UNSUPPORTED_COMPRESSION_TYPE);
             return first;
         } catch (MalformedMessageException e) {
             throw new Refusal(INVALID_RECORD, String.valueOf(e.getMessage()));

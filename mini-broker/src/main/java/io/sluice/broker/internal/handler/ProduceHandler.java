@@ -2,11 +2,11 @@ package io.sluice.broker.internal.handler;
 
 import static io.sluice.protocol.internal.wire.ErrorCode.NONE;
 
+import io.sluice.broker.internal.cluster.DelayedOperation;
 import io.sluice.broker.internal.cluster.Node;
 import io.sluice.broker.internal.cluster.Partition;
-import io.sluice.broker.internal.cluster.Wait;
 import io.sluice.broker.internal.fault.Target;
-import io.sluice.broker.internal.log.ProduceAllowance;
+import io.sluice.broker.internal.log.ProduceBudget;
 import io.sluice.protocol.internal.message.BrokerEndpoint;
 import io.sluice.protocol.internal.message.ProduceRequest;
 import io.sluice.protocol.internal.message.ProduceResponse;
@@ -26,23 +26,23 @@ import java.util.function.Consumer;
  */
 final class ProduceHandler implements Handler {
     private final ProduceRequest request;
-    private final Call call;
+    private final RequestContext context;
     private final List<PartitionWrite> writes = new ArrayList<>();
 
-    ProduceHandler(ProduceRequest request, Call call) {
+    ProduceHandler(ProduceRequest request, RequestContext context) {
         this.request = request;
-        this.call = call;
+        this.context = context;
     }
 
     @Override
     public void handle(Consumer<Response> reply) {
-        ProduceAllowance allowance = new ProduceAllowance(call.cluster().options().maxDecompressedBytes);
+        ProduceBudget budget = new ProduceBudget(context.cluster().options().maxDecompressedBytes);
         for (TopicData<ProduceRequest.Partition> topic : request.topics()) {
             for (ProduceRequest.Partition part : topic.partitions()) {
-                writes.add(new PartitionWrite(request, call, allowance, topic.name(), part));
+                writes.add(new PartitionWrite(request, context, budget, topic.name(), part));
             }
         }
-        Enrolment.enrol(request, call, writes, () -> appendAll(reply));
+        TransactionVerification.verify(request, context, writes, () -> appendAll(reply));
     }
 
     private void appendAll(Consumer<Response> reply) {
@@ -51,8 +51,8 @@ final class ProduceHandler implements Handler {
             write.append();
             if (!write.isSettled()) awaited.add(write.partition());
         }
-        Wait.until(
-                call.cluster().scheduler(),
+        DelayedOperation.until(
+                context.cluster().scheduler(),
                 awaited,
                 request.timeoutMs(),
                 this::settleAll,
@@ -72,12 +72,12 @@ final class ProduceHandler implements Handler {
             ProduceResponse.Partition outcome = inOrder.next().outcome();
             ProduceResponse.CurrentLeader hint = outcome.currentLeader();
             if (hint != null) {
-                Node node = call.cluster().node(hint.leaderId());
+                Node node = context.cluster().node(hint.leaderId());
                 leaders.put(node.id(), new BrokerEndpoint(node.id(), node.host(), node.port(), node.rack()));
             }
             return outcome;
         });
-        return new ProduceResponse(outcomes, call.throttleMillis(), List.copyOf(leaders.values()));
+        return new ProduceResponse(outcomes, context.throttleMillis(), List.copyOf(leaders.values()));
     }
 
     @Override
@@ -88,7 +88,7 @@ final class ProduceHandler implements Handler {
 
     /** A partition that really failed keeps its own error: no append happened there. */
     @Override
-    public Response spoil(Response truth, Target target, ErrorCode error) {
+    public Response failAfterApplying(Response truth, Target target, ErrorCode error) {
         ProduceResponse response = (ProduceResponse) truth;
         return new ProduceResponse(
                 TopicData.mapAll(
@@ -102,12 +102,12 @@ final class ProduceHandler implements Handler {
 
     @Override
     public boolean mentions(Target target) {
-        return Parts.mention(request.topics(), ProduceRequest.Partition::index, target);
+        return RequestParts.mention(request.topics(), ProduceRequest.Partition::index, target);
     }
 
     @Override
     public boolean isAnswered() {
-        return request.acks() != 0 || call.cluster().options().answerAcksZero;
+        return request.acks() != 0 || context.cluster().options().answerAcksZero;
     }
 
     /** With no response to carry an error, closing is the only way to tell the client. */

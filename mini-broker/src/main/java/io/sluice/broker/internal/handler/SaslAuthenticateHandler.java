@@ -9,12 +9,13 @@ import io.sluice.protocol.internal.message.SaslAuthenticateResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
 
 /** Not modelled: delegation tokens, and the delay with which Kafka answers a failed login. */
-record SaslAuthenticateHandler(SaslAuthenticateRequest request, Call call) implements ImmediateHandler {
+record SaslAuthenticateHandler(SaslAuthenticateRequest request, RequestContext context) implements ImmediateHandler {
     @Override
     public Response answer() {
         try {
-            byte[] answer = call.login().respond(request.authBytes());
-            return new SaslAuthenticateResponse(NONE, null, answer, call.login().lifetimeMillis());
+            byte[] answer = context.login().respond(request.authBytes());
+            return new SaslAuthenticateResponse(
+                    NONE, null, answer, context.login().lifetimeMillis());
         } catch (Refusal refusal) {
             return new SaslAuthenticateResponse(refusal.error(), refusal.reason(), new byte[0], 0);
         }
@@ -28,6 +29,6 @@ record SaslAuthenticateHandler(SaslAuthenticateRequest request, Call call) imple
     @Override
     public boolean endsConnection(Response response) {
         return ((SaslAuthenticateResponse) response).errorCode() != NONE
-                && !call.login().isAdmitted();
+                && !context.login().isAdmitted();
     }
 }

@@ -12,11 +12,11 @@ import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.List;
 
 /** Not modelled: GSSAPI, and version 0 with its bare tokens, which is listed only because librdkafka looks for it. */
-record SaslHandshakeHandler(SaslHandshakeRequest request, Call call) implements ImmediateHandler {
+record SaslHandshakeHandler(SaslHandshakeRequest request, RequestContext context) implements ImmediateHandler {
     @Override
     public Response answer() {
-        if (call.version() == 0) throw new Refusal(UNSUPPORTED_VERSION);
-        call.login().handshake(request.mechanism());
+        if (context.version() == 0) throw new Refusal(UNSUPPORTED_VERSION);
+        context.login().handshake(request.mechanism());
         return refuse(NONE);
     }
 
@@ -26,12 +26,12 @@ record SaslHandshakeHandler(SaslHandshakeRequest request, Call call) implements 
                 error,
                 error == ILLEGAL_SASL_STATE
                         ? List.of()
-                        : call.services().access().mechanisms());
+                        : context.services().access().mechanisms());
     }
 
     @Override
     public boolean endsConnection(Response response) {
         return ((SaslHandshakeResponse) response).errorCode() != NONE
-                && !call.login().isAdmitted();
+                && !context.login().isAdmitted();
     }
 }

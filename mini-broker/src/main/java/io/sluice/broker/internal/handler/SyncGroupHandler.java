@@ -1,6 +1,6 @@
 package io.sluice.broker.internal.handler;
 
-import io.sluice.broker.internal.group.MemberName;
+import io.sluice.broker.internal.group.MemberIdentity;
 import io.sluice.broker.internal.message.group.SyncGroupRequest;
 import io.sluice.broker.internal.message.group.SyncGroupResponse;
 import io.sluice.protocol.internal.message.Response;
@@ -10,17 +10,17 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** Not modelled: the offsets topic, to which Kafka writes an assignment before it answers. */
-record SyncGroupHandler(SyncGroupRequest request, Call call) implements Handler {
+record SyncGroupHandler(SyncGroupRequest request, RequestContext context) implements Handler {
     @Override
     public void handle(Consumer<Response> reply) {
         Map<String, byte[]> assignments = new HashMap<>();
         request.assignments().forEach(share -> assignments.put(share.memberId(), share.assignment()));
-        call.groupCoordinator(request.groupId())
+        context.groupCoordinator(request.groupId())
                 .ofMember(request.groupId())
                 .sync(
-                        new MemberName(request.memberId(), request.groupInstanceId(), request.generationId()),
+                        new MemberIdentity(request.memberId(), request.groupInstanceId(), request.generationId()),
                         assignments,
-                        (error, share) -> reply.accept(new SyncGroupResponse(call.throttleMillis(), error, share)));
+                        (error, share) -> reply.accept(new SyncGroupResponse(context.throttleMillis(), error, share)));
     }
 
     @Override

@@ -10,7 +10,7 @@ import io.sluice.broker.internal.base.Refusal;
 import io.sluice.broker.internal.fault.Target;
 import io.sluice.broker.internal.group.Group;
 import io.sluice.broker.internal.group.Groups;
-import io.sluice.broker.internal.group.MemberName;
+import io.sluice.broker.internal.group.MemberIdentity;
 import io.sluice.broker.internal.group.Offsets;
 import io.sluice.broker.internal.group.Offsets.Position;
 import io.sluice.broker.internal.transaction.ProducerIdentity;
@@ -23,17 +23,18 @@ import io.sluice.protocol.internal.message.transaction.TxnOffsetCommitResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
 
 /** Not modelled: the offsets topic, and so the time that a commit takes to replicate. */
-record TxnOffsetCommitHandler(TxnOffsetCommitRequest request, Call call) implements ImmediateHandler {
+record TxnOffsetCommitHandler(TxnOffsetCommitRequest request, RequestContext context) implements ImmediateHandler {
     @Override
     public Response answer() {
-        Groups groups = call.groupCoordinator(request.groupId());
-        enrol();
-        MemberName member = new MemberName(request.memberId(), request.groupInstanceId(), request.generationId());
+        Groups groups = context.groupCoordinator(request.groupId());
+        verify();
+        MemberIdentity member =
+                new MemberIdentity(request.memberId(), request.groupInstanceId(), request.generationId());
         Group group = groups.toCommitTo(request.groupId(), member);
         group.checkTransactionalCommit(member);
-        call.reserveOffsets(request.topics(), TxnOffsetCommitRequest.Partition::committedMetadata);
+        context.reserveOffsets(request.topics(), TxnOffsetCommitRequest.Partition::committedMetadata);
         return new TxnOffsetCommitResponse(
-                call.throttleMillis(),
+                context.throttleMillis(),
                 TopicData.mapAll(
                         request.topics(),
                         (topic, part) -> new PartitionError(
@@ -49,24 +50,24 @@ record TxnOffsetCommitHandler(TxnOffsetCommitRequest request, Call call) impleme
 
     @Override
     public boolean mentions(Target target) {
-        return Parts.mention(request.topics(), TxnOffsetCommitRequest.Partition::partitionIndex, target);
+        return RequestParts.mention(request.topics(), TxnOffsetCommitRequest.Partition::partitionIndex, target);
     }
 
     private void store(Offsets offsets, String topic, TxnOffsetCommitRequest.Partition part) {
         offsets.commitInTransaction(
                 request.producerId(),
-                call.partition(topic, part.partitionIndex()),
+                context.partition(topic, part.partitionIndex()),
                 Position.of(part.committedOffset(), part.committedLeaderEpoch(), part.committedMetadata()));
     }
 
     /** Version 5 adds the group to the transaction; before it, the producer must have done so. */
-    private void enrol() {
+    private void verify() {
         String id = request.transactionalId();
-        if (!call.services().coordinators().isReady(id)) throw new Refusal(COORDINATOR_NOT_AVAILABLE);
-        TransactionCoordinator coordinator = call.services().transactions();
+        if (!context.services().coordinators().isReady(id)) throw new Refusal(COORDINATOR_NOT_AVAILABLE);
+        TransactionCoordinator coordinator = context.services().transactions();
         ProducerIdentity producer = new ProducerIdentity(request.producerId(), request.producerEpoch());
         try {
-            if (call.version() >= 5) {
+            if (context.version() >= 5) {
                 coordinator.addGroup(id, producer, request.groupId());
             } else {
                 coordinator.verifyGroup(id, producer, request.groupId());
@@ -74,7 +75,7 @@ record TxnOffsetCommitHandler(TxnOffsetCommitRequest request, Call call) impleme
         } catch (Refusal refusal) {
             throw switch (refusal.error()) {
                 case PRODUCER_FENCED -> new Refusal(INVALID_PRODUCER_EPOCH);
-                case TRANSACTION_ABORTABLE -> call.version() >= 4 ? refusal : new Refusal(INVALID_TXN_STATE);
+                case TRANSACTION_ABORTABLE -> context.version() >= 4 ? refusal : new Refusal(INVALID_TXN_STATE);
                 default -> refusal;
             };
         }

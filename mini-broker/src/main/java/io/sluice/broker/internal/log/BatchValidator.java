@@ -26,7 +26,7 @@ import java.util.List;
 import java.util.Objects;
 
 /** Kafka's checks on a batch from a client, in Kafka's order. Checking a record allocates nothing. */
-public record BatchValidator(TopicConfig config, ProduceAllowance allowance, long nowMillis) {
+public record BatchValidator(TopicConfig config, ProduceBudget budget, long nowMillis) {
     private static final int MAX_RECORDS_BLAMED = 10_000;
     private static final long NO_TIMESTAMP = -1;
 
@@ -48,13 +48,13 @@ public record BatchValidator(TopicConfig config, ProduceAllowance allowance, lon
     }
 
     private RecordBatch checkAndCopy(RecordBatch batch) {
-        ByteBuffer records = allowance.recordsOf(batch);
+        ByteBuffer records = budget.recordsOf(batch);
         long maxTimestamp = checkRecords(batch, new RecordCursor(records));
 
         Codec codec = Objects.requireNonNullElse(config.codec(), batch.codec());
         RecordBatch own = codec == batch.codec()
                 ? batch.copy()
-                : Repacking.repack(batch, records, batch.recordCount(), codec, config);
+                : BatchRewriter.rewrite(batch, records, batch.recordCount(), codec, config);
         checkSize(own);
         if (own.sizeInBytes() > config.get(SEGMENT_BYTES)) {
             throw new Refusal(RECORD_LIST_TOO_LARGE, "The batch is larger than the topic's segment.bytes");

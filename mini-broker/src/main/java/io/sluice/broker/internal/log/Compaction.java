@@ -65,7 +65,7 @@ public final class Compaction {
         return keysEndOffset < endOffset;
     }
 
-    /** When a record that was too young for this pass comes of age, or {@code Long.MAX_VALUE}. */
+    /** How long until a record that was too recent for this pass can be compacted, or {@code Long.MAX_VALUE}. */
     public long moreToDoInMillis() {
         return moreToDoInMillis;
     }
@@ -100,7 +100,7 @@ public final class Compaction {
         if (count == batch.content().recordCount()) return batch;
         Codec codec = count == 0 ? Codec.NONE : batch.content().codec();
         return batch.with(
-                Repacking.repack(batch.content(), ByteBuffer.wrap(survivors.toByteArray()), count, codec, config));
+                BatchRewriter.rewrite(batch.content(), ByteBuffer.wrap(survivors.toByteArray()), count, codec, config));
     }
 
     private boolean survives(StoredBatch batch, RecordCursor cursor) {

@@ -1,6 +1,5 @@
 package io.sluice.broker.internal.log;
 
-import io.sluice.protocol.internal.record.ControlMarker;
 import io.sluice.protocol.internal.record.RecordBatch;
 
 /**

@@ -15,7 +15,7 @@ public final class Log {
     /** How many more producers than batches a log remembers. */
     private static final int MAX_SPARE_PRODUCERS = 10_000;
 
-    private final Memory memory;
+    private final LogMemory memory;
     private final Map<Long, ProducerState> producers = new HashMap<>();
     private final TransactionIndex transactions = new TransactionIndex();
     private final TreeMap<Long, Integer> leaderEpochByStart = new TreeMap<>();
@@ -29,7 +29,7 @@ public final class Log {
     private long endOffset;
     private long sizeBytes;
 
-    public Log(Memory memory) {
+    public Log(LogMemory memory) {
         this.memory = memory;
     }
 
@@ -62,8 +62,8 @@ public final class Log {
     /** The batches from the one that holds {@code fromOffset} to the last that ends by {@code toOffset}. */
     public List<StoredBatch> batches(long fromOffset, long toOffset) {
         List<StoredBatch> all = batches();
-        int from = Search.firstAtLeast(all, StoredBatch::nextOffset, fromOffset + 1);
-        int to = Search.firstAtLeast(all, StoredBatch::nextOffset, toOffset + 1);
+        int from = BinarySearch.firstAtLeast(all, StoredBatch::nextOffset, fromOffset + 1);
+        int to = BinarySearch.firstAtLeast(all, StoredBatch::nextOffset, toOffset + 1);
         return all.subList(from, Math.max(from, to));
     }
 

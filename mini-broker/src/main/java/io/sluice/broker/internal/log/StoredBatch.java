@@ -11,7 +11,7 @@ public final class StoredBatch {
     final ProducerState stateBefore;
     final ProducerState stateAfter;
 
-    /** The number of logs that hold it. {@link Memory} keeps the count. */
+    /** The number of logs that hold it. {@link LogMemory} keeps the count. */
     int holders;
 
     private final RecordBatch content;

@@ -59,7 +59,7 @@ public final class TransactionIndex {
     }
 
     private int firstEndedAtOrAfter(long offset) {
-        return Search.firstAtLeast(ended, Ended::markerOffset, offset);
+        return BinarySearch.firstAtLeast(ended, Ended::markerOffset, offset);
     }
 
     /** A transaction with its marker. No transaction that ends later began before {@code oldestOpenAfter}. */

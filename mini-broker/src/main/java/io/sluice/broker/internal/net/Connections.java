@@ -36,7 +36,7 @@ final class Connections {
     void accept(ServerSocketChannel listener, NodeServer server) {
         try {
             for (SocketChannel channel = listener.accept(); channel != null; channel = listener.accept()) {
-                adopt(channel, server);
+                register(channel, server);
             }
         } catch (IOException e) {
             LoggerFactory.getLogger(Connections.class)
@@ -70,7 +70,7 @@ final class Connections {
         List.copyOf(heldBytes.keySet()).forEach(Connection::drop);
     }
 
-    private void adopt(SocketChannel channel, NodeServer server) throws IOException {
+    private void register(SocketChannel channel, NodeServer server) throws IOException {
         try {
             if (heldBytes.size() >= MAX_CONNECTIONS) throw new IOException(MAX_CONNECTIONS + " are open already");
             channel.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);

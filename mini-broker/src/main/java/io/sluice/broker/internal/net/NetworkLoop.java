@@ -25,8 +25,8 @@ public final class NetworkLoop implements AutoCloseable {
     private final ClusterCore core;
     private final Selector selector;
     private final Connections connections;
-    private final List<Doorway> doorways = new ArrayList<>();
-    private final Queue<Errand<?>> errands = new ConcurrentLinkedQueue<>();
+    private final List<Acceptor> acceptors = new ArrayList<>();
+    private final Queue<Task<?>> tasks = new ConcurrentLinkedQueue<>();
     private final Thread thread = new Thread(this::run, "sluice-mini-broker");
     private final long startNanos = System.nanoTime();
     private volatile boolean closed;
@@ -36,14 +36,14 @@ public final class NetworkLoop implements AutoCloseable {
         this.core = core;
         this.selector = Selector.open();
         this.connections = new Connections(selector, options);
-        core.nodes().forEach(server -> doorways.add(new Doorway(server, selector, options)));
+        core.nodes().forEach(server -> acceptors.add(new Acceptor(server, selector, options)));
     }
 
     /** Listens for every node, and from then on owns the core. */
     public static NetworkLoop start(ClusterCore core, NetworkOptions options) throws IOException {
         NetworkLoop loop = new NetworkLoop(core, options);
         try {
-            for (Doorway doorway : loop.doorways) doorway.open();
+            for (Acceptor acceptor : loop.acceptors) acceptor.open();
         } catch (IOException | RuntimeException e) {
             loop.releaseSockets();
             throw e;
@@ -56,12 +56,12 @@ public final class NetworkLoop implements AutoCloseable {
     /** Runs work on the loop's thread, and returns once what it set off has happened too. */
     public <T extends @Nullable Object> T call(Work<T> work) {
         checkNotOnLoop();
-        Errand<T> errand = new Errand<>(work, new CompletableFuture<>());
-        errands.add(errand);
+        Task<T> task = new Task<>(work, new CompletableFuture<>());
+        tasks.add(task);
         selector.wakeup();
-        if (closed) refuseErrands();
+        if (closed) refuseTasks();
         try {
-            return errand.result.join();
+            return task.result.join();
         } catch (CompletionException e) {
             // Thrown anew, so that the stack trace is the caller's.
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
@@ -79,23 +79,23 @@ public final class NetworkLoop implements AutoCloseable {
     }
 
     public void stopNode(int id) {
-        changeDoorway(id, doorway -> {
-            doorway.server().stop();
-            doorway.shut();
+        changeAcceptor(id, acceptor -> {
+            acceptor.server().stop();
+            acceptor.refuseConnections();
         });
     }
 
     public void startNode(int id) {
-        changeDoorway(id, doorway -> {
-            if (doorway.server().node().isStopped()) doorway.open();
-            doorway.server().start();
+        changeAcceptor(id, acceptor -> {
+            if (acceptor.server().node().isStopped()) acceptor.open();
+            acceptor.server().start();
         });
     }
 
     public void moveNode(int id) {
-        changeDoorway(id, doorway -> {
-            doorway.server().dropConnections();
-            doorway.move();
+        changeAcceptor(id, acceptor -> {
+            acceptor.server().dropConnections();
+            acceptor.move();
         });
     }
 
@@ -120,9 +120,9 @@ public final class NetworkLoop implements AutoCloseable {
         if (interrupted) Thread.currentThread().interrupt();
     }
 
-    private void changeDoorway(int id, DoorwayChange change) {
+    private void changeAcceptor(int id, AcceptorChange change) {
         call(owned -> {
-            change.apply(doorways.get(id));
+            change.apply(acceptors.get(id));
             return true;
         });
     }
@@ -134,14 +134,14 @@ public final class NetworkLoop implements AutoCloseable {
                 advance();
                 takeSelectedKeys();
                 connections.serveAwake();
-                for (Errand<?> errand = errands.poll(); errand != null; errand = errands.poll()) perform(errand);
+                for (Task<?> task = tasks.poll(); task != null; task = tasks.poll()) perform(task);
             }
         } catch (IOException | RuntimeException | Error e) {
             crash = e;
             LoggerFactory.getLogger(NetworkLoop.class).error("The mini-broker has crashed", e);
         } finally {
             closed = true;
-            refuseErrands();
+            refuseTasks();
             releaseSockets();
         }
     }
@@ -171,8 +171,8 @@ public final class NetworkLoop implements AutoCloseable {
     private void takeSelectedKeys() {
         for (SelectionKey key : selector.selectedKeys()) {
             if (!key.isValid()) continue;
-            if (key.attachment() instanceof Doorway doorway) {
-                connections.accept((ServerSocketChannel) key.channel(), doorway.server());
+            if (key.attachment() instanceof Acceptor acceptor) {
+                connections.accept((ServerSocketChannel) key.channel(), acceptor.server());
             } else {
                 connections.wake((Connection) key.attachment());
             }
@@ -180,29 +180,29 @@ public final class NetworkLoop implements AutoCloseable {
         selector.selectedKeys().clear();
     }
 
-    private <T extends @Nullable Object> void perform(Errand<T> errand) {
+    private <T extends @Nullable Object> void perform(Task<T> task) {
         try {
             advance();
-            T result = errand.work.apply(core);
+            T result = task.work.apply(core);
             advance();
             connections.serveAwake();
-            errand.result.complete(result);
+            task.result.complete(result);
         } catch (IOException | RuntimeException | Error e) {
-            errand.result.completeExceptionally(e);
+            task.result.completeExceptionally(e);
         }
     }
 
-    private void refuseErrands() {
-        for (Errand<?> errand = errands.poll(); errand != null; errand = errands.poll()) {
+    private void refuseTasks() {
+        for (Task<?> task = tasks.poll(); task != null; task = tasks.poll()) {
             String state = crash == null ? "is closed" : "has crashed";
-            errand.result.completeExceptionally(new IllegalStateException("The mini-broker " + state, crash));
+            task.result.completeExceptionally(new IllegalStateException("The mini-broker " + state, crash));
         }
     }
 
     private void releaseSockets() {
         try (selector) {
             connections.dropAll();
-            for (Doorway doorway : doorways) doorway.release();
+            for (Acceptor acceptor : acceptors) acceptor.release();
         } catch (IOException e) {
             LoggerFactory.getLogger(NetworkLoop.class).warn("The mini-broker could not close a socket", e);
         }
@@ -224,9 +224,9 @@ public final class NetworkLoop implements AutoCloseable {
         T apply(ClusterCore core) throws IOException;
     }
 
-    private interface DoorwayChange {
-        void apply(Doorway doorway) throws IOException;
+    private interface AcceptorChange {
+        void apply(Acceptor acceptor) throws IOException;
     }
 
-    private record Errand<T extends @Nullable Object>(Work<T> work, CompletableFuture<T> result) {}
+    private record Task<T extends @Nullable Object>(Work<T> work, CompletableFuture<T> result) {}
 }

@@ -12,8 +12,8 @@ import io.sluice.broker.internal.base.Refusal;
 import io.sluice.broker.internal.base.Scheduler;
 import io.sluice.broker.internal.cluster.Cluster;
 import io.sluice.broker.internal.cluster.CoordinatorMemory;
+import io.sluice.broker.internal.cluster.DelayedOperation;
 import io.sluice.broker.internal.cluster.Partition;
-import io.sluice.broker.internal.cluster.Wait;
 import io.sluice.broker.internal.transaction.Transaction.State;
 import java.time.Duration;
 import java.util.HashMap;
@@ -140,7 +140,7 @@ public final class TransactionCoordinator {
         transaction.state = State.EMPTY;
     }
 
-    /** Aborts against the producer's will. Under version 2 that looks to the producer like an abort of its own. */
+    /** Aborts without the producer's request. Under version 2 that looks to the producer like an abort of its own. */
     private void fence(Transaction transaction) {
         ProducerIdentity fenced = transaction.producer;
         raiseEpoch(transaction, cluster.transactionVersion(true) >= 2 ? fenced : ProducerIdentity.NONE);
@@ -171,7 +171,7 @@ public final class TransactionCoordinator {
                 .map(partition -> new MarkerWrite(partition, producer, transaction.committed))
                 .toList();
         transaction.groups.forEach(group -> groupOffsets.settle(group, producer.id(), transaction.committed));
-        Wait.until(scheduler, partitions, Long.MAX_VALUE, () -> proceedWithAll(writes), () -> {
+        DelayedOperation.until(scheduler, partitions, Long.MAX_VALUE, () -> proceedWithAll(writes), () -> {
             transaction.partitions.clear();
             transaction.groups.clear();
             transaction.state = State.ENDED;
@@ -226,7 +226,7 @@ public final class TransactionCoordinator {
         });
     }
 
-    /** Where the offsets that were sent to a transaction learn its outcome. */
+    /** Is told a transaction's outcome for each group whose offsets it holds. */
     public interface GroupOffsets {
         void settle(String group, long producerId, boolean committed);
     }

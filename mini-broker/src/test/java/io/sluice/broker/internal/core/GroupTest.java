@@ -23,17 +23,17 @@ import org.junit.jupiter.api.Test;
 class GroupTest {
     private static final String GROUP = "readers";
 
-    private final Stage stage = new Stage(1, Map.of());
+    private final SteppedCluster cluster = new SteppedCluster(1, Map.of());
 
     @Test
     void silentMemberExpires() {
         JoinGroupResponse member = joinAndSync();
-        stage.pass(Duration.ofSeconds(9));
+        cluster.pass(Duration.ofSeconds(9));
         assertThat(heartbeat(member)).isEqualTo(NONE);
-        stage.pass(Duration.ofSeconds(9));
+        cluster.pass(Duration.ofSeconds(9));
         assertThat(heartbeat(member)).isEqualTo(NONE);
 
-        stage.pass(Duration.ofSeconds(10));
+        cluster.pass(Duration.ofSeconds(10));
 
         assertThat(heartbeat(member)).isEqualTo(UNKNOWN_MEMBER_ID);
     }
@@ -45,7 +45,7 @@ class GroupTest {
 
         for (int second = 0; second < 30; second++) {
             assertThat(heartbeat(slow)).isEqualTo(REBALANCE_IN_PROGRESS);
-            stage.pass(Duration.ofSeconds(1));
+            cluster.pass(Duration.ofSeconds(1));
         }
 
         assertThat(newcomer.get().members())
@@ -82,21 +82,22 @@ class GroupTest {
         return member;
     }
 
-    private Stage.Answer<JoinGroupResponse> join(String memberId, String... protocols) {
+    private SteppedCluster.Answer<JoinGroupResponse> join(String memberId, String... protocols) {
         var offers = Arrays.stream(protocols)
                 .map(name -> new JoinGroupRequest.Protocol(name, new byte[0]))
                 .toList();
-        return stage.connect(0).ask(new JoinGroupRequest(GROUP, 10_000, 30_000, memberId, null, "consumer", offers), 3);
+        return cluster.connect(0)
+                .ask(new JoinGroupRequest(GROUP, 10_000, 30_000, memberId, null, "consumer", offers), 3);
     }
 
-    private Stage.Answer<SyncGroupResponse> sync(
+    private SteppedCluster.Answer<SyncGroupResponse> sync(
             JoinGroupResponse member, List<SyncGroupRequest.Assignment> assignments) {
-        return stage.connect(0)
+        return cluster.connect(0)
                 .ask(new SyncGroupRequest(GROUP, member.generationId(), member.memberId(), null, assignments), 3);
     }
 
     private ErrorCode heartbeat(JoinGroupResponse member) {
-        return stage.connect(0)
+        return cluster.connect(0)
                 .ask(new HeartbeatRequest(GROUP, member.generationId(), member.memberId(), null), 3)
                 .get()
                 .errorCode();

@@ -1,6 +1,6 @@
 package io.sluice.broker.internal.core;
 
-import static io.sluice.broker.internal.core.Stage.TOPIC;
+import static io.sluice.broker.internal.core.SteppedCluster.TOPIC;
 import static io.sluice.protocol.internal.wire.ErrorCode.INCONSISTENT_GROUP_PROTOCOL;
 import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_RECORD;
 import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_REQUEST;
@@ -37,11 +37,12 @@ import org.junit.jupiter.api.Test;
 
 /** Requests within the limit on size that would still cost far more memory or time than they took to send. */
 class LimitsTest {
-    private final Stage stage = new Stage(1, Map.of());
+    private final SteppedCluster cluster = new SteppedCluster(1, Map.of());
 
     @Test
     void requestMayUnpackOnlySoMuchOverAllItsBatches() {
-        Stage zipping = new Stage(options -> options.maxDecompressedBytes = 1024, Map.of("compression.type", "gzip"));
+        SteppedCluster zipping =
+                new SteppedCluster(options -> options.maxDecompressedBytes = 1024, Map.of("compression.type", "gzip"));
         zipping.produce(1, "x".repeat(1015)); // 1,024 bytes as a record
         ByteBuffer zipped = zipping.partition.log().first().content().buffer();
 
@@ -53,9 +54,10 @@ class LimitsTest {
 
     @Test
     void responseBlamesOnlySoManyRecords() {
-        ByteBuffer keyless = Stage.batch(-1, -1, -1, false, nCopies(10_000, "v").toArray(String[]::new));
+        ByteBuffer keyless =
+                SteppedCluster.batch(-1, -1, -1, false, nCopies(10_000, "v").toArray(String[]::new));
 
-        var outcomes = produce(new Stage(1, Map.of("cleanup.policy", "compact")), 5, keyless);
+        var outcomes = produce(new SteppedCluster(1, Map.of("cleanup.policy", "compact")), 5, keyless);
 
         assertThat(outcomes).extracting(ProduceResponse.Partition::errorCode).containsOnly(INVALID_RECORD);
         assertThat(outcomes.get(0).recordErrors()).hasSize(10_000);
@@ -84,12 +86,12 @@ class LimitsTest {
 
     @Test
     void fullFetchResponseDoesNotWaitForALargerMinimum() {
-        for (int i = 0; i < 20; i++) stage.produce(1, "x".repeat(1_000_000));
+        for (int i = 0; i < 20; i++) cluster.produce(1, "x".repeat(1_000_000));
         var wanted = List.of(new TopicData<>(TOPIC, List.of(new FetchRequest.Partition(0, -1, 0, -1, 50 << 20))));
         var request = new FetchRequest(
                 -1, 500, 18 << 20, 50 << 20, FetchRequest.READ_COMMITTED, 0, -1, wanted, List.of(), "");
 
-        var answer = stage.connect(0).ask(request, 11);
+        var answer = cluster.connect(0).ask(request, 11);
 
         assertThat(answer.hasCome()).isTrue();
         assertThat(answer.get().topics().get(0).partitions().get(0).records().stream()
@@ -102,7 +104,7 @@ class LimitsTest {
     void paddedFetchIsNotKeptWaiting() {
         var wanted = new TopicData<>(TOPIC, List.of(new FetchRequest.Partition(0, -1, 0, -1, 100)));
 
-        assertThat(stage.connect(0).ask(fetch(List.of(wanted)), 11).hasCome()).isFalse();
+        assertThat(cluster.connect(0).ask(fetch(List.of(wanted)), 11).hasCome()).isFalse();
         assertThat(ask(fetch(List.of(wanted, new TopicData<>("padding", List.of()))))
                         .topics())
                 .hasSize(2);
@@ -153,7 +155,7 @@ class LimitsTest {
         assertThat(ask(init).errorCode()).isEqualTo(POLICY_VIOLATION);
         assertThat(commit("m".repeat(4096))).isEqualTo(POLICY_VIOLATION);
 
-        stage.pass(Duration.ofSeconds(10));
+        cluster.pass(Duration.ofSeconds(10));
         assertThat(ask(init).errorCode()).isEqualTo(NONE);
     }
 
@@ -189,16 +191,16 @@ class LimitsTest {
     }
 
     private <R extends Response> R ask(Request<R> request) {
-        return stage.connect(0).ask(request, request.apiKey().maxVersion()).get();
+        return cluster.connect(0).ask(request, request.apiKey().maxVersion()).get();
     }
 
     private static FetchRequest fetch(List<TopicData<FetchRequest.Partition>> topics) {
         return new FetchRequest(-1, 500, 1, 100, FetchRequest.READ_COMMITTED, 0, -1, topics, List.of(), "");
     }
 
-    private static List<ProduceResponse.Partition> produce(Stage stage, int copies, ByteBuffer batch) {
+    private static List<ProduceResponse.Partition> produce(SteppedCluster cluster, int copies, ByteBuffer batch) {
         var data = new TopicData<>(TOPIC, nCopies(copies, new ProduceRequest.Partition(0, List.of(batch))));
         var request = new ProduceRequest(null, (short) 1, 1000, List.of(data));
-        return stage.connect(0).ask(request, 12).get().topics().get(0).partitions();
+        return cluster.connect(0).ask(request, 12).get().topics().get(0).partitions();
     }
 }

@@ -56,44 +56,45 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SessionTest {
-    private static final MetadataRequest METADATA = MetadataRequest.forTopics(List.of(Stage.TOPIC), false);
+    private static final MetadataRequest METADATA = MetadataRequest.forTopics(List.of(SteppedCluster.TOPIC), false);
 
-    private final Stage stage = new Stage(1, Map.of());
+    private final SteppedCluster cluster = new SteppedCluster(1, Map.of());
 
     @Test
     void throttledConnectionIsAnsweredAndThenNotRead() {
-        stage.core.faults().arm(Target.of(ApiKey.METADATA), new Effect.Throttle(Duration.ofMillis(300)), 1);
-        Stage.Client client = stage.connect(0);
+        cluster.core.faults().arm(Target.of(ApiKey.METADATA), new Effect.Throttle(Duration.ofMillis(300)), 1);
+        SteppedCluster.Client client = cluster.connect(0);
 
         assertThat(client.ask(METADATA, 12).get().throttleTimeMs()).isEqualTo(300);
         var next = client.ask(METADATA, 12);
 
-        stage.pass(Duration.ofMillis(299));
+        cluster.pass(Duration.ofMillis(299));
         assertThat(next.hasCome()).isFalse();
-        stage.pass(Duration.ofMillis(1));
+        cluster.pass(Duration.ofMillis(1));
         assertThat(next.get().throttleTimeMs()).isZero();
     }
 
     @Test
     void belowProduceSixTheThrottleComesBeforeTheAnswerAndNotAfter() {
-        stage.core.faults().arm(Target.of(ApiKey.PRODUCE), new Effect.Throttle(Duration.ofMillis(300)), 1);
-        Stage.Client client = stage.connect(0);
+        cluster.core.faults().arm(Target.of(ApiKey.PRODUCE), new Effect.Throttle(Duration.ofMillis(300)), 1);
+        SteppedCluster.Client client = cluster.connect(0);
 
-        var write = client.ask(Stage.produceRequest(null, 1, Stage.batch(-1, -1, -1, false, "a")), 5);
+        var write = client.ask(SteppedCluster.produceRequest(null, 1, SteppedCluster.batch(-1, -1, -1, false, "a")), 5);
 
-        stage.pass(Duration.ofMillis(299));
-        assertThat(stage.stored()).hasSize(1);
+        cluster.pass(Duration.ofMillis(299));
+        assertThat(cluster.stored()).hasSize(1);
         assertThat(write.hasCome()).isFalse();
-        stage.pass(Duration.ofMillis(1));
+        cluster.pass(Duration.ofMillis(1));
         assertThat(write.get().throttleTimeMs()).isEqualTo(300);
         assertThat(client.ask(METADATA, 12).hasCome()).isTrue();
     }
 
     @Test
     void idleConnectionGoesSilentButABusyOneDoesNot() {
-        Stage hosted = new Stage(options -> options.silenceAfterIdle = Duration.ofSeconds(240), Map.of());
+        SteppedCluster hosted =
+                new SteppedCluster(options -> options.silenceAfterIdle = Duration.ofSeconds(240), Map.of());
         hosted.core.faults().arm(Target.of(ApiKey.METADATA), new Effect.Delay(Duration.ofSeconds(300), true), 1);
-        Stage.Client client = hosted.connect(0);
+        SteppedCluster.Client client = hosted.connect(0);
         client.ask(METADATA, 12);
 
         hosted.pass(Duration.ofSeconds(300 + 239));
@@ -108,14 +109,14 @@ class SessionTest {
 
     @Test
     void finalizedTransactionVersionOutlastsTheCapOnEndTxn() {
-        stage.core.node(0).versions().cap(ApiKey.END_TXN, 4);
+        cluster.core.node(0).versions().cap(ApiKey.END_TXN, 4);
         ApiVersionsResponse before =
-                stage.connect(0).ask(new ApiVersionsRequest("test", "1"), 4).get();
+                cluster.connect(0).ask(new ApiVersionsRequest("test", "1"), 4).get();
 
-        stage.core.cluster().finalizeTransactionVersion(2);
+        cluster.core.cluster().finalizeTransactionVersion(2);
 
         ApiVersionsResponse after =
-                stage.connect(0).ask(new ApiVersionsRequest("test", "1"), 4).get();
+                cluster.connect(0).ask(new ApiVersionsRequest("test", "1"), 4).get();
         assertThat(before.finalizedLevel("transaction.version")).isEqualTo((short) 1);
         assertThat(after.finalizedLevel("transaction.version")).isEqualTo((short) 2);
         assertThat(after.finalizedFeaturesEpoch()).isGreaterThan(before.finalizedFeaturesEpoch());
@@ -124,46 +125,46 @@ class SessionTest {
 
     @Test
     void reloginsAreRefusedForATimeWhileFirstLoginsSucceed() {
-        stage.core.access().requireLogin(List.of("PLAIN"), Duration.ofSeconds(10));
-        stage.core.access().setPassword("app", "secret");
+        cluster.core.access().requireLogin(List.of("PLAIN"), Duration.ofSeconds(10));
+        cluster.core.access().setPassword("app", "secret");
         Target relogins = Target.of(ApiKey.SASL_AUTHENTICATE).reloginsOnly();
-        Rule refusal = stage.core.faults().arm(relogins, new Effect.RefuseLogin("Not now"), Rule.UNTIL_CLEARED);
-        stage.core.faults().clearAfter(refusal, Duration.ofMillis(300));
-        Stage.Client early = stage.connect(0);
-        Stage.Client late = stage.connect(0);
+        Rule refusal = cluster.core.faults().arm(relogins, new Effect.RefuseLogin("Not now"), Rule.UNTIL_CLEARED);
+        cluster.core.faults().clearAfter(refusal, Duration.ofMillis(300));
+        SteppedCluster.Client early = cluster.connect(0);
+        SteppedCluster.Client late = cluster.connect(0);
         assertThat(logIn(early, "app").errorCode()).isEqualTo(NONE);
         assertThat(logIn(late, "app").errorCode()).isEqualTo(NONE);
 
-        stage.pass(Duration.ofMillis(299));
+        cluster.pass(Duration.ofMillis(299));
         assertThat(logIn(early, "app").errorMessage()).isEqualTo("Not now");
         assertThat(early.closed).isTrue();
-        stage.pass(Duration.ofMillis(1));
+        cluster.pass(Duration.ofMillis(1));
         assertThat(logIn(late, "app").errorCode()).isEqualTo(NONE);
     }
 
     @Test
     void producerExpiresByTheTimestampsOfItsRecords() {
-        stage.pass(Duration.ofDays(1).minusMillis(1)); // since the timestamp that the batches carry
-        ByteBuffer backfill = Stage.batch(7, 0, 0, false, "old");
-        stage.produce(1, backfill);
-        stage.partition.expireProducers();
-        stage.pass(Duration.ofMillis(1));
-        stage.produce(1, backfill);
-        assertThat(stage.stored()).containsExactly("0:old");
+        cluster.pass(Duration.ofDays(1).minusMillis(1)); // since the timestamp that the batches carry
+        ByteBuffer backfill = SteppedCluster.batch(7, 0, 0, false, "old");
+        cluster.produce(1, backfill);
+        cluster.partition.expireProducers();
+        cluster.pass(Duration.ofMillis(1));
+        cluster.produce(1, backfill);
+        assertThat(cluster.stored()).containsExactly("0:old");
 
-        stage.partition.expireProducers();
-        stage.produce(1, backfill);
-        assertThat(stage.stored()).containsExactly("0:old", "1:old");
+        cluster.partition.expireProducers();
+        cluster.produce(1, backfill);
+        assertThat(cluster.stored()).containsExactly("0:old", "1:old");
 
-        stage.pass(Duration.ofMinutes(10));
-        stage.produce(1, backfill);
-        assertThat(stage.stored()).containsExactly("0:old", "1:old", "2:old");
+        cluster.pass(Duration.ofMinutes(10));
+        cluster.produce(1, backfill);
+        assertThat(cluster.stored()).containsExactly("0:old", "1:old", "2:old");
     }
 
     @Test
     void seedDecidesTheClusterIdAndProducerIds() {
         List<Cluster> clusters = LongStream.of(1, 1, 2)
-                .mapToObj(seed -> new Stage(options -> options.seed = seed, Map.of()).core.cluster())
+                .mapToObj(seed -> new SteppedCluster(options -> options.seed = seed, Map.of()).core.cluster())
                 .toList();
         List<Long> producerIds = clusters.stream().map(Cluster::newProducerId).toList();
 
@@ -177,53 +178,53 @@ class SessionTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void delayComesBeforeOrAfterTheAppend(boolean appendFirst) {
-        stage.core.faults().arm(Target.of(ApiKey.PRODUCE), new Effect.Delay(Duration.ofSeconds(1), appendFirst), 1);
+        cluster.core.faults().arm(Target.of(ApiKey.PRODUCE), new Effect.Delay(Duration.ofSeconds(1), appendFirst), 1);
 
-        var write = stage.produce(1, "a");
+        var write = cluster.produce(1, "a");
 
         assertThat(write.hasCome()).isFalse();
-        assertThat(stage.stored()).hasSize(appendFirst ? 1 : 0);
-        stage.pass(Duration.ofSeconds(1));
-        assertThat(Stage.errorOf(write)).isEqualTo(NONE);
+        assertThat(cluster.stored()).hasSize(appendFirst ? 1 : 0);
+        cluster.pass(Duration.ofSeconds(1));
+        assertThat(SteppedCluster.errorOf(write)).isEqualTo(NONE);
     }
 
     @Test
     void lateRequestDiesWithItsNode() {
-        stage.core.faults().arm(Target.of(ApiKey.PRODUCE), new Effect.ApplyLate(Duration.ofSeconds(1)), 2);
-        stage.produce(1, "forgotten");
-        stage.core.node(0).stop();
-        stage.core.node(0).start();
-        stage.produce(1, "late");
+        cluster.core.faults().arm(Target.of(ApiKey.PRODUCE), new Effect.ApplyLate(Duration.ofSeconds(1)), 2);
+        cluster.produce(1, "forgotten");
+        cluster.core.node(0).stop();
+        cluster.core.node(0).start();
+        cluster.produce(1, "late");
 
-        stage.pass(Duration.ofSeconds(1));
+        cluster.pass(Duration.ofSeconds(1));
 
-        assertThat(stage.stored()).containsExactly("0:late");
+        assertThat(cluster.stored()).containsExactly("0:late");
     }
 
     @Test
     void versionAboveTheCapEndsTheConnection() {
-        stage.core.node(0).versions().cap(ApiKey.PRODUCE, 7);
+        cluster.core.node(0).versions().cap(ApiKey.PRODUCE, 7);
         ApiVersionsResponse versions =
-                stage.connect(0).ask(new ApiVersionsRequest("test", "1"), 4).get();
+                cluster.connect(0).ask(new ApiVersionsRequest("test", "1"), 4).get();
 
         assertThat(versions.versionsOf(ApiKey.PRODUCE).maxVersion()).isEqualTo((short) 7);
         assertThat(versions.finalizedLevel("transaction.version")).isEqualTo((short) 1);
-        assertThat(stage.produce(1, "a").client().closed).isTrue();
+        assertThat(cluster.produce(1, "a").client().closed).isTrue();
     }
 
     @Test
     void requestOutsideALoginEndsTheConnection() {
-        stage.core.access().requireLogin(List.of("PLAIN"), Duration.ofSeconds(10));
-        stage.core.access().setPassword("app", "secret");
-        assertThat(stage.connect(0).ask(METADATA, 12).client().closed).isTrue();
+        cluster.core.access().requireLogin(List.of("PLAIN"), Duration.ofSeconds(10));
+        cluster.core.access().setPassword("app", "secret");
+        assertThat(cluster.connect(0).ask(METADATA, 12).client().closed).isTrue();
 
-        Stage.Client client = stage.connect(0);
+        SteppedCluster.Client client = cluster.connect(0);
         assertThat(logIn(client, "app").sessionLifetimeMs()).isEqualTo(10_000);
-        stage.pass(Duration.ofSeconds(9));
+        cluster.pass(Duration.ofSeconds(9));
         logIn(client, "app");
-        stage.pass(Duration.ofSeconds(9));
+        cluster.pass(Duration.ofSeconds(9));
         assertThat(client.ask(METADATA, 12).hasCome()).isTrue();
-        stage.pass(Duration.ofSeconds(2));
+        cluster.pass(Duration.ofSeconds(2));
 
         assertThat(client.ask(METADATA, 12).hasCome()).isFalse();
         assertThat(client.closed).isTrue();
@@ -232,10 +233,10 @@ class SessionTest {
     @Test
     void timesBeyondALongOfMillisecondsMeanForEver() {
         Duration forEver = ChronoUnit.FOREVER.getDuration();
-        stage.core.access().requireLogin(List.of("PLAIN"), forEver);
-        stage.core.access().setPassword("app", "secret");
-        stage.core.faults().arm(Target.of(ApiKey.METADATA), new Effect.Throttle(forEver), 1);
-        Stage.Client client = stage.connect(0);
+        cluster.core.access().requireLogin(List.of("PLAIN"), forEver);
+        cluster.core.access().setPassword("app", "secret");
+        cluster.core.faults().arm(Target.of(ApiKey.METADATA), new Effect.Throttle(forEver), 1);
+        SteppedCluster.Client client = cluster.connect(0);
 
         assertThat(logIn(client, "app").errorCode()).isEqualTo(NONE);
         assertThat(client.ask(METADATA, 12).get().throttleTimeMs()).isEqualTo(Integer.MAX_VALUE);
@@ -243,9 +244,9 @@ class SessionTest {
 
     @Test
     void secondLoginCannotChangeTheUser() {
-        stage.core.access().requireLogin(List.of("PLAIN"), Duration.ofSeconds(10));
-        List.of("app", "admin").forEach(user -> stage.core.access().setPassword(user, "secret"));
-        Stage.Client client = stage.connect(0);
+        cluster.core.access().requireLogin(List.of("PLAIN"), Duration.ofSeconds(10));
+        List.of("app", "admin").forEach(user -> cluster.core.access().setPassword(user, "secret"));
+        SteppedCluster.Client client = cluster.connect(0);
         logIn(client, "app");
 
         assertThat(logIn(client, "admin").errorCode()).isEqualTo(SASL_AUTHENTICATION_FAILED);
@@ -258,7 +259,7 @@ class SessionTest {
         Random random = new Random(1);
         List<Request<?>> requests = everyKindOfRequest();
         for (int round = 0; round < 200; round++) {
-            Stage fresh = new Stage(1, Map.of("compression.type", "gzip"));
+            SteppedCluster fresh = new SteppedCluster(1, Map.of("compression.type", "gzip"));
             for (int i = 0; i < 200; i++) {
                 Request<?> request = requests.get(random.nextInt(requests.size()));
                 ApiKey api = request.apiKey();
@@ -277,19 +278,19 @@ class SessionTest {
     }
 
     private static List<Request<?>> everyKindOfRequest() {
-        String topic = Stage.TOPIC;
+        String topic = SteppedCluster.TOPIC;
         List<TopicPartitions> partitions = List.of(new TopicPartitions(topic, List.of(0)));
         // Clusters of the same seed hand out the same ids.
-        long id = new Stage(1, Map.of()).core.cluster().newProducerId();
+        long id = new SteppedCluster(1, Map.of()).core.cluster().newProducerId();
         short epoch = 0;
         var setting = new IncrementalAlterConfigsRequest.Config(
                 "cleanup.policy", IncrementalAlterConfigsRequest.APPEND, "compact");
         return List.of(
                 new ApiVersionsRequest("test", "1"),
                 MetadataRequest.forTopics(List.of(topic, "other"), true),
-                Stage.produceRequest(null, -1, Stage.batch(-1, -1, -1, false, "k=v", "k=")),
-                Stage.produceRequest("t", 1, Stage.batch(id, 0, 0, true, "k=v")),
-                Stage.fetchRequest(0, 1),
+                SteppedCluster.produceRequest(null, -1, SteppedCluster.batch(-1, -1, -1, false, "k=v", "k=")),
+                SteppedCluster.produceRequest("t", 1, SteppedCluster.batch(id, 0, 0, true, "k=v")),
+                SteppedCluster.fetchRequest(0, 1),
                 new ListOffsetsRequest(-1, (byte) 0, inTopic(new ListOffsetsRequest.Partition(0, -1, 5))),
                 new OffsetForLeaderEpochRequest(-1, inTopic(new OffsetForLeaderEpochRequest.Partition(0, -1, 0))),
                 new SaslHandshakeRequest("PLAIN"),
@@ -339,10 +340,10 @@ class SessionTest {
     }
 
     private static <P extends Struct> List<TopicData<P>> inTopic(P partition) {
-        return List.of(new TopicData<>(Stage.TOPIC, List.of(partition)));
+        return List.of(new TopicData<>(SteppedCluster.TOPIC, List.of(partition)));
     }
 
-    private static SaslAuthenticateResponse logIn(Stage.Client client, String user) {
+    private static SaslAuthenticateResponse logIn(SteppedCluster.Client client, String user) {
         client.ask(new SaslHandshakeRequest("PLAIN"), 1);
         return client.ask(new SaslAuthenticateRequest(("\0" + user + "\0secret").getBytes(UTF_8)), 2)
                 .get();

@@ -1,6 +1,6 @@
 package io.sluice.broker.internal.core;
 
-import static io.sluice.broker.internal.core.Stage.errorOf;
+import static io.sluice.broker.internal.core.SteppedCluster.errorOf;
 import static io.sluice.protocol.internal.wire.ErrorCode.CONCURRENT_TRANSACTIONS;
 import static io.sluice.protocol.internal.wire.ErrorCode.COORDINATOR_LOAD_IN_PROGRESS;
 import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_PRODUCER_EPOCH;
@@ -24,8 +24,8 @@ import org.junit.jupiter.api.Test;
 class TransactionTest {
     private static final String ID = "app";
 
-    private Stage stage;
-    private Stage.Client coordinator;
+    private SteppedCluster cluster;
+    private SteppedCluster.Client coordinator;
     private long producerId;
     private short epoch;
 
@@ -34,10 +34,10 @@ class TransactionTest {
         begin(Duration.ZERO, Map.of());
         write(0, "a");
 
-        stage.pass(Duration.ofSeconds(10));
+        cluster.pass(Duration.ofSeconds(10));
 
-        assertThat(stage.partition.lastStableOffset()).isEqualTo(2);
-        assertThat(stage.committed()).isEmpty();
+        assertThat(cluster.partition.lastStableOffset()).isEqualTo(2);
+        assertThat(cluster.committed()).isEmpty();
         assertThat(errorOf(write(1, "b"))).isEqualTo(INVALID_PRODUCER_EPOCH);
         assertThat(end(true)).isEqualTo(INVALID_TXN_STATE);
     }
@@ -49,28 +49,28 @@ class TransactionTest {
         end(true);
         var early = write(0, "b");
 
-        stage.pass(Duration.ofMillis(100));
+        cluster.pass(Duration.ofMillis(100));
         assertThat(errorOf(early)).isEqualTo(CONCURRENT_TRANSACTIONS);
-        assertThat(stage.committed()).isEmpty();
+        assertThat(cluster.committed()).isEmpty();
         var patient = write(0, "b");
-        stage.pass(Duration.ofMillis(100));
+        cluster.pass(Duration.ofMillis(100));
 
         assertThat(errorOf(patient)).isEqualTo(NONE);
-        assertThat(stage.committed()).containsExactly("0:a");
+        assertThat(cluster.committed()).containsExactly("0:a");
     }
 
     @Test
     void markerThatDiesWithItsLeaderIsWrittenAgain() {
         begin(Duration.ZERO, Map.of());
         write(0, "a");
-        stage.core.node(1).holdReplication(true);
+        cluster.core.node(1).holdReplication(true);
         end(true);
-        assertThat(stage.committed()).isEmpty();
+        assertThat(cluster.committed()).isEmpty();
 
-        stage.core.node(0).stop();
-        stage.pass(Duration.ZERO);
+        cluster.core.node(0).stop();
+        cluster.pass(Duration.ZERO);
 
-        assertThat(stage.committed()).containsExactly("0:a");
+        assertThat(cluster.committed()).containsExactly("0:a");
     }
 
     @Test
@@ -78,21 +78,21 @@ class TransactionTest {
         begin(Duration.ZERO, Map.of());
         write(0, "a");
 
-        stage.core.coordinators().moveTo(stage.core.node(1).node(), Duration.ofSeconds(1));
+        cluster.core.coordinators().moveTo(cluster.core.node(1).node(), Duration.ofSeconds(1));
 
         assertThat(end(true)).isEqualTo(NOT_COORDINATOR);
-        coordinator = stage.connect(1);
+        coordinator = cluster.connect(1);
         assertThat(end(true)).isEqualTo(COORDINATOR_LOAD_IN_PROGRESS);
-        stage.pass(Duration.ofSeconds(1));
+        cluster.pass(Duration.ofSeconds(1));
         assertThat(end(true)).isEqualTo(NONE);
-        assertThat(stage.committed()).containsExactly("0:a");
+        assertThat(cluster.committed()).containsExactly("0:a");
     }
 
     @Test
     void lastEpochGivesANewId() {
         begin(Duration.ZERO, Map.of());
         epoch = 32_766;
-        stage.core.transactions().setEpoch(ID, epoch);
+        cluster.core.transactions().setEpoch(ID, epoch);
         long oldId = producerId;
         write(0, "a");
 
@@ -105,14 +105,14 @@ class TransactionTest {
                         .get()
                         .producerId())
                 .isEqualTo(producerId);
-        assertThat(stage.committed()).containsExactly("0:a");
+        assertThat(cluster.committed()).containsExactly("0:a");
     }
 
     @Test
     void idExpiresAfterAWeek() {
         begin(Duration.ZERO, Map.of());
 
-        stage.pass(Duration.ofDays(7));
+        cluster.pass(Duration.ofDays(7));
 
         assertThat(errorOf(write(0, "a"))).isEqualTo(INVALID_PRODUCER_ID_MAPPING);
     }
@@ -126,20 +126,20 @@ class TransactionTest {
         end(false);
         write(0, "x=open");
 
-        stage.partition.compact();
+        cluster.partition.compact();
 
-        assertThat(stage.stored()).containsExactly("0:committed", "4:open");
+        assertThat(cluster.stored()).containsExactly("0:committed", "4:open");
     }
 
     private void begin(Duration markerDelay, Map<String, String> topicSettings) {
-        stage = new Stage(
+        cluster = new SteppedCluster(
                 options -> {
                     options.nodes = 3;
                     options.markerDelay = markerDelay;
                 },
                 topicSettings);
-        stage.core.coordinators().moveTo(stage.core.node(2).node(), Duration.ZERO);
-        coordinator = stage.connect(2);
+        cluster.core.coordinators().moveTo(cluster.core.node(2).node(), Duration.ZERO);
+        coordinator = cluster.connect(2);
         InitProducerIdResponse response = coordinator
                 .ask(new InitProducerIdRequest(ID, 10_000, -1, (short) -1), 5)
                 .get();
@@ -147,9 +147,12 @@ class TransactionTest {
         epoch = response.producerEpoch();
     }
 
-    private Stage.Answer<ProduceResponse> write(int sequence, String record) {
-        return stage.connect(0)
-                .ask(Stage.produceRequest(ID, -1, Stage.batch(producerId, epoch, sequence, true, record)), 12);
+    private SteppedCluster.Answer<ProduceResponse> write(int sequence, String record) {
+        return cluster.connect(0)
+                .ask(
+                        SteppedCluster.produceRequest(
+                                ID, -1, SteppedCluster.batch(producerId, epoch, sequence, true, record)),
+                        12);
     }
 
     private ErrorCode end(boolean commit) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The client's side of SCRAM (RFC 5802), in which the broker too must prove that it knows the password. */
 public final class ScramClient extends ClientLogin {
-    /** Kafka stores at most 16,384. The limit keeps a peer from setting us minutes of hashing. */
+    /** Kafka stores at most 16,384. The limit keeps a peer from making us hash for minutes. */
     private static final int MAX_ITERATIONS = 1_000_000;
 
     private enum Step {

@@ -17,8 +17,6 @@ import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.record.TimestampType;
-import org.apache.kafka.common.record.internal.ControlRecordType;
-import org.apache.kafka.common.record.internal.EndTransactionMarker;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.MutableRecordBatch;
 import org.apache.kafka.common.record.internal.SimpleRecord;
@@ -130,18 +128,6 @@ class RecordBatchTest {
         assertThat(seen).allMatch(record -> record.timestamp() == 1234);
         assertThat(stored.hasLogAppendTime()).isTrue();
         assertThat(original.hasLogAppendTime()).isFalse();
-    }
-
-    @ParameterizedTest
-    @EnumSource
-    void markersAreByteForByteApaches(ControlMarker marker) {
-        var theirs = new EndTransactionMarker(ControlRecordType.valueOf(marker.name()), 5);
-        RecordBatch ours = marker.toBatch(PRODUCER_ID, EPOCH, 5, 1000);
-
-        assertThat(ours.buffer())
-                .isEqualTo(MemoryRecords.withEndTransactionMarker(1000, PRODUCER_ID, EPOCH, theirs)
-                        .buffer());
-        assertThat(ControlMarker.of(ours)).isSameAs(marker);
     }
 
     @Test

@@ -5,7 +5,7 @@ import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.WireReader;
 import io.sluice.protocol.internal.wire.WireWriter;
 
-/** Enrols a group's offsets in the open transaction. */
+/** Adds a group's offsets to the open transaction. */
 public record AddOffsetsToTxnRequest(String transactionalId, long producerId, short producerEpoch, String groupId)
         implements Request<AddOffsetsToTxnResponse> {
     @Override

@@ -5,7 +5,7 @@ import io.sluice.protocol.internal.wire.ErrorCode;
 import io.sluice.protocol.internal.wire.WireReader;
 import io.sluice.protocol.internal.wire.WireWriter;
 
-/** Whether the group was enrolled. */
+/** Whether the group was added. */
 public record AddOffsetsToTxnResponse(int throttleTimeMs, ErrorCode errorCode) implements Response {
     @Override
     public void writeTo(WireWriter out, short version) {

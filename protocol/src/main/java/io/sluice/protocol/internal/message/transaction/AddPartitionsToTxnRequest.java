@@ -7,7 +7,7 @@ import io.sluice.protocol.internal.wire.WireReader;
 import io.sluice.protocol.internal.wire.WireWriter;
 import java.util.List;
 
-/** Enrols partitions in the open transaction. Later versions are for brokers only. */
+/** Adds partitions to the open transaction. Later versions are for brokers only. */
 public record AddPartitionsToTxnRequest(
         String transactionalId, long producerId, short producerEpoch, List<TopicPartitions> topics)
         implements Request<AddPartitionsToTxnResponse> {

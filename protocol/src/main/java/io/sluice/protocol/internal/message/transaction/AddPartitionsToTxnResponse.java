@@ -7,7 +7,7 @@ import io.sluice.protocol.internal.wire.WireReader;
 import io.sluice.protocol.internal.wire.WireWriter;
 import java.util.List;
 
-/** Whether the partitions were enrolled: all of them or none. */
+/** Whether the partitions were added: all of them or none. */
 public record AddPartitionsToTxnResponse(int throttleTimeMs, List<TopicData<PartitionError>> topics)
         implements Response {
     @Override

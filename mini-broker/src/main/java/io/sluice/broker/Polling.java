@@ -5,12 +5,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /** Lets a test wait for a count to be reached. */
-final class Patience {
+final class Polling {
     static final Duration DEFAULT = Duration.ofSeconds(30);
 
     private static final long MAX_PAUSE_MILLIS = 32;
 
-    private Patience() {}
+    private Polling() {}
 
     static void await(Duration limit, LongSupplier count, long wanted, String what) {
         long startNanos = System.nanoTime();

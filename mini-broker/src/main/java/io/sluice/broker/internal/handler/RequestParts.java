@@ -17,11 +17,11 @@ import java.util.function.Function;
 import java.util.function.ToIntFunction;
 
 /** Helps with the many requests whose parts succeed or fail separately. */
-final class Parts {
-    /** An entry's answer can be some forty settings, so the count that any request may hold is too generous. */
+final class RequestParts {
+    /** An entry's answer can be some forty settings, so the limit on a request's elements would allow too large a response. */
     private static final int MAX_ENTRIES = 10_000;
 
-    private Parts() {}
+    private RequestParts() {}
 
     /** Refuses an administrative request whose entries are too many, or would have the same work done again. */
     static <P> void checkEntries(List<P> entries, Function<P, Object> identity) {

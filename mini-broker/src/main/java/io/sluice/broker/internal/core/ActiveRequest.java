@@ -6,8 +6,8 @@ import io.sluice.broker.internal.fault.Arrival;
 import io.sluice.broker.internal.fault.Effect;
 import io.sluice.broker.internal.fault.Rule;
 import io.sluice.broker.internal.fault.Target;
-import io.sluice.broker.internal.handler.Call;
 import io.sluice.broker.internal.handler.Handler;
+import io.sluice.broker.internal.handler.RequestContext;
 import io.sluice.protocol.internal.message.Frames;
 import io.sluice.protocol.internal.message.Response;
 import io.sluice.protocol.internal.message.SaslAuthenticateResponse;
@@ -17,24 +17,24 @@ import java.time.Duration;
 import java.util.function.Consumer;
 
 /** One request on its way to its handler and back, through whatever fault strikes it. */
-final class Exchange {
+final class ActiveRequest {
     /** From this version of Produce on, the client does the waiting for a throttle (KIP-219). */
     private static final int FIRST_PRODUCE_THROTTLED_BY_CLIENT = 6;
 
     private final NodeServer server;
     private final Scheduler scheduler;
-    private final NodeServer.Life life;
+    private final NodeServer.Incarnation incarnation;
     private final Session session;
-    private final Call call;
+    private final RequestContext context;
     private final Handler handler;
     private short unknownErrorCode = ErrorCode.UNKNOWN_SERVER_ERROR.code();
 
-    Exchange(NodeServer server, Session session, Call call, Handler handler) {
+    ActiveRequest(NodeServer server, Session session, RequestContext context, Handler handler) {
         this.server = server;
         this.scheduler = server.services.scheduler();
-        this.life = server.life();
+        this.incarnation = server.incarnation();
         this.session = session;
-        this.call = call;
+        this.context = context;
         this.handler = handler;
     }
 
@@ -43,11 +43,11 @@ final class Exchange {
         if (rule == null) {
             carryOut();
         } else {
-            suffer(rule);
+            applyFault(rule);
         }
     }
 
-    private void suffer(Rule rule) {
+    private void applyFault(Rule rule) {
         Effect effect = rule.effect();
         if (effect instanceof Effect.Fail fail) {
             fail(fail, rule.target());
@@ -66,7 +66,7 @@ final class Exchange {
             after(delay.time(), this::carryOut);
         } else if (effect instanceof Effect.Hold hold) {
             if (hold.disconnect()) session.close();
-            rule.hold(() -> life.run(this::carryOut));
+            rule.hold(() -> incarnation.run(this::carryOut));
         } else if (effect instanceof Effect.ApplyLate late) {
             session.close();
             after(late.time(), this::carryOut);
@@ -81,8 +81,9 @@ final class Exchange {
     }
 
     private void throttle(Duration time) {
-        call.throttle(time);
-        if (call.header().apiKey() == ApiKey.PRODUCE && call.header().version() < FIRST_PRODUCE_THROTTLED_BY_CLIENT) {
+        context.throttle(time);
+        if (context.header().apiKey() == ApiKey.PRODUCE
+                && context.header().version() < FIRST_PRODUCE_THROTTLED_BY_CLIENT) {
             carryOut(response -> after(time, () -> answer(response)));
         } else {
             carryOut(response -> answer(response, () -> after(time, session::finishRequest)));
@@ -92,9 +93,9 @@ final class Exchange {
     private void fail(Effect.Fail fail, Target target) {
         if (fail.error() == ErrorCode.UNKNOWN_SERVER_ERROR) unknownErrorCode = fail.code();
         if (fail.applied()) {
-            carryOut(response -> answer(handler.spoil(response, target, fail.error())));
+            carryOut(response -> answer(handler.failAfterApplying(response, target, fail.error())));
         } else if (target.topic() != null) {
-            call.refuseWithin(target, fail.error());
+            context.refuseWithin(target, fail.error());
             carryOut();
         } else {
             answer(handler.refuse(fail.error()));
@@ -111,7 +112,7 @@ final class Exchange {
     }
 
     private void carryOut(Consumer<Response> then) {
-        Consumer<Response> reply = response -> life.run(() -> then.accept(response));
+        Consumer<Response> reply = response -> incarnation.run(() -> then.accept(response));
         try {
             handler.handle(reply);
         } catch (Refusal refusal) {
@@ -123,21 +124,21 @@ final class Exchange {
         answer(response, session::finishRequest);
     }
 
-    private void answer(Response response, Runnable goOn) {
-        if (handler.isAnswered()) session.send(Frames.response(call.header(), response, unknownErrorCode));
+    private void answer(Response response, Runnable next) {
+        if (handler.isAnswered()) session.send(Frames.response(context.header(), response, unknownErrorCode));
         if (handler.endsConnection(response)) {
             session.close();
         } else {
-            goOn.run();
+            next.run();
         }
     }
 
     private void answerHalf(Response response) {
-        if (handler.isAnswered()) session.sendHalf(Frames.response(call.header(), response));
+        if (handler.isAnswered()) session.sendHalf(Frames.response(context.header(), response));
         session.close();
     }
 
     private void after(Duration delay, Runnable work) {
-        scheduler.after(delay, () -> life.run(work));
+        scheduler.after(delay, () -> incarnation.run(work));
     }
 }

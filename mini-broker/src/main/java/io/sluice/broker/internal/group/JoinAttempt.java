@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param protocols the assignors it can use, best first, each with a subscription that only clients read
  * @param confirmsId whether the client knows to ask again with the id it is given (JoinGroup 4 and later)
  */
-public record Application(
+public record JoinAttempt(
         String memberId,
         @Nullable String instanceId,
         String clientId,
@@ -23,7 +23,7 @@ public record Application(
         String protocolType,
         Map<String, byte[]> protocols,
         boolean confirmsId) {
-    /** The heap that a member with this application takes, before it has an assignment. */
+    /** The heap that a member with this attempt takes, before it has an assignment. */
     long sizeBytes() {
         long bytes = CoordinatorMemory.sizeOfOwner(clientId)
                 + CoordinatorMemory.sizeOfEntry(protocolType)

@@ -7,10 +7,10 @@ import io.sluice.protocol.internal.record.RecordBatch;
 import java.nio.ByteBuffer;
 
 /** Makes a batch that has another's header, but other records or another codec. */
-final class Repacking {
-    private Repacking() {}
+final class BatchRewriter {
+    private BatchRewriter() {}
 
-    static RecordBatch repack(RecordBatch original, ByteBuffer records, int count, Codec codec, TopicConfig config) {
+    static RecordBatch rewrite(RecordBatch original, ByteBuffer records, int count, Codec codec, TopicConfig config) {
         BatchHeader header = new BatchHeader(
                 original.baseOffset(),
                 original.leaderEpoch(),

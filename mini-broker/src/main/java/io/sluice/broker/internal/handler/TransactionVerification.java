@@ -19,35 +19,36 @@ import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.List;
 
 /**
- * A leader's word with the coordinator before a transaction's first write to a partition. Under version 1 it verifies
+ * What a leader asks the coordinator before a transaction's first write to a partition. Under version 1 it verifies
  * that the producer has added the partition; under version 2 it adds it (KIP-890).
  */
-final class Enrolment {
-    private static final int PATIENCE_MILLIS = 100;
+final class TransactionVerification {
+    private static final int MAX_WAIT_MILLIS = 100;
     private static final int RETRY_MILLIS = 20;
 
     private final ProduceRequest request;
-    private final Call call;
+    private final RequestContext context;
     private final List<PartitionWrite> writes;
     private final Runnable then;
     private int waitedMillis;
     private boolean mustWait;
 
-    private Enrolment(ProduceRequest request, Call call, List<PartitionWrite> writes, Runnable then) {
+    private TransactionVerification(
+            ProduceRequest request, RequestContext context, List<PartitionWrite> writes, Runnable then) {
         this.request = request;
-        this.call = call;
+        this.context = context;
         this.writes = writes;
         this.then = then;
     }
 
     /** Refuses the writes that their transaction does not cover, and goes on. */
-    static void enrol(ProduceRequest request, Call call, List<PartitionWrite> writes, Runnable then) {
-        new Enrolment(request, call, writes, then).proceed();
+    static void verify(ProduceRequest request, RequestContext context, List<PartitionWrite> writes, Runnable then) {
+        new TransactionVerification(request, context, writes, then).proceed();
     }
 
     /** Whether the request follows transaction version 2. */
-    static boolean isImplicit(Call call) {
-        return call.version() >= 12;
+    static boolean isImplicit(RequestContext context) {
+        return context.version() >= 12;
     }
 
     private void proceed() {
@@ -55,7 +56,7 @@ final class Enrolment {
         for (PartitionWrite write : writes) write.attempt(() -> check(write.partition(), write.batch()));
         if (mustWait) {
             waitedMillis += RETRY_MILLIS;
-            call.cluster().scheduler().afterMillis(RETRY_MILLIS, this::proceed);
+            context.cluster().scheduler().afterMillis(RETRY_MILLIS, this::proceed);
         } else {
             then.run();
         }
@@ -66,18 +67,18 @@ final class Enrolment {
         String id = request.transactionalId();
         if (id == null) throw new Refusal(TRANSACTIONAL_ID_AUTHORIZATION_FAILED);
         if (partition.log().hasOpenTransaction(batch.producerId(), batch.producerEpoch())) return;
-        if (call.node().isStopped() || !call.services().coordinators().isReady(id)) throw coordinatorTrouble();
+        if (context.node().isStopped() || !context.services().coordinators().isReady(id)) throw coordinatorTrouble();
 
-        TransactionCoordinator coordinator = call.services().transactions();
+        TransactionCoordinator coordinator = context.services().transactions();
         ProducerIdentity producer = new ProducerIdentity(batch.producerId(), batch.producerEpoch());
         ErrorCode error = Refusal.errorOf(() -> {
-            if (isImplicit(call)) {
+            if (isImplicit(context)) {
                 coordinator.addPartitions(id, producer, List.of(partition));
             } else {
                 coordinator.verifyPartition(id, producer, partition);
             }
         });
-        if (error == CONCURRENT_TRANSACTIONS && isImplicit(call) && waitedMillis < PATIENCE_MILLIS) {
+        if (error == CONCURRENT_TRANSACTIONS && isImplicit(context) && waitedMillis < MAX_WAIT_MILLIS) {
             mustWait = true;
         } else if (error != NONE) {
             throw asProduceError(error);
@@ -87,10 +88,11 @@ final class Enrolment {
     private Refusal asProduceError(ErrorCode error) {
         return switch (error) {
             case PRODUCER_FENCED -> new Refusal(INVALID_PRODUCER_EPOCH);
-            case CONCURRENT_TRANSACTIONS -> isImplicit(call) ? new Refusal(error) : coordinatorTrouble();
+            case CONCURRENT_TRANSACTIONS -> isImplicit(context) ? new Refusal(error) : coordinatorTrouble();
             case TRANSACTION_ABORTABLE ->
                 new Refusal(
-                        call.version() >= 11 ? error : INVALID_TXN_STATE, "Partition was not added to the transaction");
+                        context.version() >= 11 ? error : INVALID_TXN_STATE,
+                        "Partition was not added to the transaction");
             default -> new Refusal(error);
         };
     }

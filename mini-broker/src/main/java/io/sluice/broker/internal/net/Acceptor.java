@@ -11,8 +11,8 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
-/** A node's listening socket. While it is shut, the port stays reserved and connections to it are refused. */
-final class Doorway {
+/** A node's listening socket. While its node is stopped, the port stays reserved and connections to it are refused. */
+final class Acceptor {
     private static final int BACKLOG = 1024;
 
     private final NodeServer server;
@@ -23,7 +23,7 @@ final class Doorway {
     /** Listening, or merely bound. */
     private @Nullable NetworkChannel socket;
 
-    Doorway(NodeServer server, Selector selector, NetworkOptions options) {
+    Acceptor(NodeServer server, Selector selector, NetworkOptions options) {
         this.server = server;
         this.selector = selector;
         this.options = options;
@@ -44,7 +44,7 @@ final class Doorway {
         advertise(listener);
     }
 
-    void shut() throws IOException {
+    void refuseConnections() throws IOException {
         release();
         SocketChannel placeholder = SocketChannel.open();
         socket = placeholder;
@@ -58,7 +58,7 @@ final class Doorway {
         socket = null;
         port = 0;
         if (server.node().isStopped()) {
-            shut();
+            refuseConnections();
         } else {
             open();
         }

@@ -28,18 +28,18 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** A core in simulated time, with one topic of one partition, and clients that speak to it in frames. */
-final class Stage {
+final class SteppedCluster {
     static final String TOPIC = "orders";
 
     final ClusterCore core;
     final Partition partition;
     private long nowNanos;
 
-    Stage(int nodes, Map<String, String> topicSettings) {
+    SteppedCluster(int nodes, Map<String, String> topicSettings) {
         this(options -> options.nodes = nodes, topicSettings);
     }
 
-    Stage(Consumer<ClusterOptions> setUp, Map<String, String> topicSettings) {
+    SteppedCluster(Consumer<ClusterOptions> setUp, Map<String, String> topicSettings) {
         ClusterOptions options = new ClusterOptions();
         setUp.accept(options);
         core = new ClusterCore(options);

@@ -1,7 +1,7 @@
 package io.sluice.broker.internal.log;
 
 /** Counts the heap that stored batches take. Replicas share a batch, so it counts once, until the last log drops it. */
-public final class Memory {
+public final class LogMemory {
     /** A generous figure for the objects that describe one batch. */
     private static final int BYTES_PER_BATCH = 320;
 

@@ -7,8 +7,8 @@ import io.sluice.protocol.internal.record.RecordBatch;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.nio.ByteBuffer;
 
-/** What one Produce request may cost, over all its batches: each can be far larger unpacked or explained than sent. */
-public final class ProduceAllowance {
+/** What one Produce request may cost, over all its batches: decompressed records and error messages can far exceed its size. */
+public final class ProduceBudget {
     private static final int FULL_BATCHES = 8;
     private static final int MAX_EXPLANATION_CHARS = 2_000_000;
 
@@ -16,12 +16,12 @@ public final class ProduceAllowance {
     private long decompressedBytes;
     private long explanationChars;
 
-    public ProduceAllowance(int maxDecompressedBatchBytes) {
+    public ProduceBudget(int maxDecompressedBatchBytes) {
         this.maxBatchBytes = maxDecompressedBatchBytes;
     }
 
-    /** The refusal, or just its error code once the response holds enough words. */
-    public Refusal abridge(Refusal refusal) {
+    /** The refusal, or just its error code once the response has reached its limit on messages. */
+    public Refusal limitMessages(Refusal refusal) {
         explanationChars += refusal.reason().length();
         refusal.badRecords().forEach(bad -> explanationChars += bad.reason().length());
         return explanationChars <= MAX_EXPLANATION_CHARS ? refusal : new Refusal(refusal.error());

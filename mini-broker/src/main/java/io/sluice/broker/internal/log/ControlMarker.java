@@ -1,5 +1,9 @@
-package io.sluice.protocol.internal.record;
+package io.sluice.broker.internal.log;
 
+import io.sluice.protocol.internal.record.BatchHeader;
+import io.sluice.protocol.internal.record.RecordBatch;
+import io.sluice.protocol.internal.record.RecordCursor;
+import io.sluice.protocol.internal.record.RecordWriter;
 import io.sluice.protocol.internal.wire.MalformedMessageException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;

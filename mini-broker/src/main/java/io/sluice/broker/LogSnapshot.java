@@ -6,17 +6,17 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Some batches of one partition. They are picked on the broker's thread, and decoded on the reader's. */
-record Excerpt(String topic, int partition, long startOffset, List<StoredBatch> batches) {
-    static Excerpt all(Partition partition) {
+record LogSnapshot(String topic, int partition, long startOffset, List<StoredBatch> batches) {
+    static LogSnapshot all(Partition partition) {
         return of(partition, partition.log().batches());
     }
 
-    static Excerpt committed(Partition partition) {
+    static LogSnapshot committed(Partition partition) {
         return of(partition, partition.log().committedBatches(partition.lastStableOffset()));
     }
 
-    private static Excerpt of(Partition partition, List<StoredBatch> batches) {
-        return new Excerpt(
+    private static LogSnapshot of(Partition partition, List<StoredBatch> batches) {
+        return new LogSnapshot(
                 partition.topic().name(), partition.index(), partition.log().startOffset(), List.copyOf(batches));
     }
 

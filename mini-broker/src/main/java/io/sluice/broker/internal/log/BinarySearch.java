@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.function.ToLongFunction;
 
 /** Binary search by a key that rises along a list. */
-final class Search {
-    private Search() {}
+final class BinarySearch {
+    private BinarySearch() {}
 
     /** The index of the first element whose key reaches the target, or the list's size. */
     static <T> int firstAtLeast(List<T> sorted, ToLongFunction<T> key, long target) {

@@ -29,8 +29,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The circumstances of a request: who sent it, to which node, and what a fault has in store for it. */
-public final class Call {
+/** Who sent a request, to which node, and which of its parts a fault fails. */
+public final class RequestContext {
     private final Services services;
     private final Node node;
     private final Versions versions;
@@ -41,7 +41,8 @@ public final class Call {
     private @Nullable Target refused;
     private ErrorCode refusedWith = NONE;
 
-    public Call(Services services, Node node, Versions versions, RequestHeader header, Login login, String clientHost) {
+    public RequestContext(
+            Services services, Node node, Versions versions, RequestHeader header, Login login, String clientHost) {
         this.services = services;
         this.node = node;
         this.versions = versions;
@@ -148,7 +149,7 @@ public final class Call {
         return services.transactions();
     }
 
-    /** Requests older than {@code firstVersionToKnow} are told of fencing in the words that they have. */
+    /** Requests older than {@code firstVersionToKnow} get INVALID_PRODUCER_EPOCH for PRODUCER_FENCED. */
     ErrorCode fencingAsKnownSince(int firstVersionToKnow, ErrorCode error) {
         return error == PRODUCER_FENCED && version() < firstVersionToKnow ? INVALID_PRODUCER_EPOCH : error;
     }

@@ -7,14 +7,15 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /** Work that waits for something to happen in some partitions: Kafka's delayed operation. */
-public final class Wait {
+public final class DelayedOperation {
     private final List<Partition> partitions;
     private final BooleanSupplier condition;
     private final Runnable then;
     private final Alarm check;
     private final Alarm timeout;
 
-    private Wait(Scheduler scheduler, List<Partition> partitions, BooleanSupplier condition, Runnable then) {
+    private DelayedOperation(
+            Scheduler scheduler, List<Partition> partitions, BooleanSupplier condition, Runnable then) {
         this.partitions = partitions;
         this.condition = condition;
         this.then = then;
@@ -33,13 +34,13 @@ public final class Wait {
             then.run();
             return;
         }
-        Wait wait = new Wait(scheduler, partitions, condition, then);
-        partitions.forEach(partition -> partition.waits.add(wait));
-        wait.timeout.ensure(Duration.ofMillis(limitMillis));
+        DelayedOperation operation = new DelayedOperation(scheduler, partitions, condition, then);
+        partitions.forEach(partition -> partition.delayedOperations.add(operation));
+        operation.timeout.ensure(Duration.ofMillis(limitMillis));
     }
 
     /** One of the partitions has changed. The check is put off, so that many changes cost one. */
-    void poke() {
+    void checkSoon() {
         check.ensure(Duration.ZERO);
     }
 
@@ -50,7 +51,7 @@ public final class Wait {
     private void finish() {
         check.cancel();
         timeout.cancel();
-        partitions.forEach(partition -> partition.waits.remove(this));
+        partitions.forEach(partition -> partition.delayedOperations.remove(this));
         then.run();
     }
 }
