@@ -33,13 +33,18 @@ final class ApacheSettings {
             "sasl.oauthbearer.assertion.private.key.file",
             "ssl.engine.factory.class");
 
+    /** Set by the Java agent, which goes on to Apache's producer if this one cannot be made. */
+    private static final String HAS_FALLBACK = "sluice.internal.has.fallback";
+
     private static final AtomicInteger UNNAMED_PRODUCERS = new AtomicInteger();
 
     private final AbstractConfig config;
     private final String clientId;
+    private final boolean hasFallback;
 
     ApacheSettings(Map<String, Object> given, @Nullable Serializer<?> key, @Nullable Serializer<?> value) {
         Map<String, Object> all = new HashMap<>(given);
+        hasFallback = all.remove(HAS_FALLBACK) != null;
         if (key != null) all.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, key.getClass());
         if (value != null) all.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, value.getClass());
         // Not ProducerConfig itself, which would log Apache's defaults as if they were in force.
@@ -60,6 +65,11 @@ final class ApacheSettings {
 
     String clientId() {
         return clientId;
+    }
+
+    /** If so, a constructor that fails must leave the serializers that it was passed open. */
+    boolean hasFallback() {
+        return hasFallback;
     }
 
     /** What serializers, partitioners and interceptors are configured with. */

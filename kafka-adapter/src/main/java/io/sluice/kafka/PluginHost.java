@@ -26,6 +26,7 @@ final class PluginHost implements AutoCloseable {
     private final Metrics metrics;
     private final List<ClusterResourceListener> clusterListeners = new ArrayList<>();
     private final Deque<AutoCloseable> toClose = new ConcurrentLinkedDeque<>();
+    private volatile boolean started;
 
     PluginHost(ApacheSettings settings) {
         this.settings = settings;
@@ -52,6 +53,13 @@ final class PluginHost implements AutoCloseable {
         toClose.push(resource);
     }
 
+    /** Leaves the resource open if the producer's constructor fails. */
+    void closeLaterIfStarted(AutoCloseable resource) {
+        closeLater(() -> {
+            if (started) resource.close();
+        });
+    }
+
     /** Serves the optional interfaces of a plug-in that has been configured. */
     void introduce(Object plugin, String setting) {
         if (plugin instanceof ClusterResourceListener listener) clusterListeners.add(listener);
@@ -59,7 +67,7 @@ final class PluginHost implements AutoCloseable {
         if (isMonitorable(plugin.getClass())) Plugin.wrapInstance(plugin, metrics, setting);
     }
 
-    /** Creates the reporters, which hear nothing until {@link #startReporting}. */
+    /** Creates the reporters, which hear nothing until {@link #start}. */
     List<MetricsReporter> openReporters() {
         List<MetricsReporter> reporters = CommonClientConfigs.metricsReporters(settings.clientId(), settings.config());
         for (MetricsReporter reporter : reporters) {
@@ -71,14 +79,15 @@ final class PluginHost implements AutoCloseable {
         return reporters;
     }
 
-    /** Best done once the first metrics are in: JmxReporter registers an MBean anew for each that comes later. */
-    void startReporting(List<MetricsReporter> reporters) {
+    /** The last step of construction, because JmxReporter registers an MBean anew for each metric that comes later. */
+    void start(List<MetricsReporter> reporters) {
         MetricsContext context = new KafkaMetricsContext(
                 "kafka.producer", settings.config().originalsWithPrefix(CommonClientConfigs.METRICS_CONTEXT_PREFIX));
         for (MetricsReporter reporter : reporters) {
             reporter.contextChange(context);
             metrics.addReporter(reporter);
         }
+        started = true;
     }
 
     /** Closes everything once, the last opened first. One that throws is logged and does not stop the others. */

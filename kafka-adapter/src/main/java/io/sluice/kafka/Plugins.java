@@ -79,7 +79,8 @@ final class Plugins<K, V> {
         if (serializer == null) {
             throw new ConfigException(setting, null, "name a class, or pass a serializer to the constructor");
         }
-        host.closeLater(serializer);
+        if (passed != null && settings.hasFallback()) host.closeLaterIfStarted(serializer);
+        else host.closeLater(serializer);
         if (passed == null) serializer.configure(settings.forPlugins(), isKey);
         host.introduce(serializer, setting);
         return serializer;

@@ -94,7 +94,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
             sendPath = new SendPath<>(core, plugins, clusterListeners, lostRecords, source);
             metricsPublisher = source.publishTo(new MetricsMirror(host.metrics(), clusterListeners));
             metricsPublisher.publishNow();
-            host.startReporting(reporters);
+            host.start(reporters);
         } catch (RuntimeException | LinkageError e) {
             if (started != null) started.close(Duration.ZERO);
             host.close();

@@ -1,0 +1,51 @@
+package io.sluice.agent.internal.isolated;
+
+import io.sluice.kafka.SluiceProducer;
+import java.lang.reflect.Constructor;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.clients.ApiVersions;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Serializer;
+import org.jspecify.annotations.Nullable;
+
+/** Makes what a switched {@code KafkaProducer} holds: its {@link SluiceProducer}, and what tracing agents read. */
+final class SwitchedFields {
+    private SwitchedFields() {}
+
+    @SuppressWarnings("unchecked") // the types of keys and values are erased on both sides
+    static Map<String, @Nullable Object> create(
+            Map<String, Object> settings, @Nullable Object keySerializer, @Nullable Object valueSerializer) {
+        Map<String, Object> withFallback = new HashMap<>(settings);
+        withFallback.put("sluice.internal.has.fallback", true); // Apache's producer may need the serializers next
+        SluiceProducer<Object, Object> producer = new SluiceProducer<>(
+                withFallback, (Serializer<Object>) keySerializer, (Serializer<Object>) valueSerializer);
+        String clientId = producer.metrics().keySet().iterator().next().tags().get("client-id");
+
+        Map<String, @Nullable Object> fields = new HashMap<>();
+        fields.put("sluice$producer", producer);
+        fields.put("clientId", clientId);
+        fields.put("apiVersions", new ApiVersions());
+        fields.put("producerConfig", configForTracers(settings, clientId));
+        return fields;
+    }
+
+    /** Tracers want the cluster's address. With all the settings, Apache's checks and config providers would run again. */
+    private static @Nullable ProducerConfig configForTracers(Map<String, Object> settings, @Nullable String clientId) {
+        Map<String, @Nullable Object> few = new HashMap<>();
+        few.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, settings.get(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG));
+        few.put(ProducerConfig.CLIENT_ID_CONFIG, clientId);
+        few.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
+        few.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
+        try {
+            // The public constructors log Apache's defaults as if they were in force.
+            Constructor<ProducerConfig> silent = ProducerConfig.class.getDeclaredConstructor(Map.class, boolean.class);
+            silent.setAccessible(true);
+            return silent.newInstance(few, false);
+        } catch (ReflectiveOperationException | RuntimeException e) {
+            Loggers.getLogger("Agent").debug("Tracing agents will find no producerConfig", e);
+            return null;
+        }
+    }
+}
