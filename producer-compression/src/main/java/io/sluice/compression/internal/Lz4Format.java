@@ -7,6 +7,7 @@ import net.jpountz.lz4.LZ4Compressor;
 import net.jpountz.lz4.LZ4Factory;
 import net.jpountz.lz4.LZ4FrameInputStream;
 import net.jpountz.xxhash.XXHashFactory;
+import org.jspecify.annotations.Nullable;
 
 /** One LZ4 frame of independent blocks: brokers refuse linked ones. */
 final class Lz4Format implements Compressor {
@@ -17,12 +18,30 @@ final class Lz4Format implements Compressor {
     private static final int STORED_FLAG = 0x8000_0000;
     private static final int END_MARK = 0;
 
+    private static volatile @Nullable LZ4Factory chosenFactory;
+
     private final LZ4Compressor blockCompressor;
 
     Lz4Format(int level) {
         // In Kafka's settings the default level means the fast compressor, and every other level the thorough one.
-        LZ4Factory factory = LZ4Factory.fastestInstance();
+        LZ4Factory factory = factory();
         blockCompressor = level == Codec.LZ4.defaultLevel() ? factory.fastCompressor() : factory.highCompressor(level);
+    }
+
+    /**
+     * Native code wherever it loads. Left to itself, lz4-java tries that only in the system class loader, which rules out
+     * Spring Boot's jars and the Java agent.
+     */
+    private static LZ4Factory factory() {
+        LZ4Factory factory = chosenFactory;
+        if (factory != null) return factory;
+        try {
+            factory = LZ4Factory.nativeInstance();
+        } catch (LinkageError | AssertionError | RuntimeException noNativeCode) {
+            factory = LZ4Factory.fastestJavaInstance();
+        }
+        chosenFactory = factory;
+        return factory;
     }
 
     @Override
@@ -60,7 +79,7 @@ final class Lz4Format implements Compressor {
     static ByteBuffer decompress(ByteBuffer source, int maxBytes) throws IOException {
         try (InputStream stream = new LZ4FrameInputStream(
                 Streams.of(source),
-                LZ4Factory.fastestInstance().safeDecompressor(),
+                factory().safeDecompressor(),
                 XXHashFactory.fastestInstance().hash32(),
                 /* readSingleFrame= */ true)) {
             return Streams.drain(stream, source.remaining(), maxBytes);

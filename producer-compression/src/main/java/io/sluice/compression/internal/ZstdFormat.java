@@ -16,9 +16,9 @@ import java.nio.ByteBuffer;
 final class ZstdFormat implements Compressor {
     private static final int STAGING_BYTES = 32 * 1024;
 
-    private final ZstdCompressCtx context = new ZstdCompressCtx();
     private final ByteBuffer input = ByteBuffer.allocateDirect(STAGING_BYTES);
     private final ByteBuffer output = ByteBuffer.allocateDirect(STAGING_BYTES);
+    private final ZstdCompressCtx context = new ZstdCompressCtx(); // last, so that a failed buffer cannot leak it
     private final int level;
 
     ZstdFormat(int level) {

@@ -2,6 +2,7 @@ package io.sluice.compression.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.github.luben.zstd.Zstd;
 import java.lang.module.Configuration;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import net.jpountz.lz4.LZ4Factory;
+import net.jpountz.util.Native;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,6 +32,24 @@ class CodecLibrariesTest {
             assertThatThrownBy(() -> checkAvailable(withoutLibraries, codec))
                     .cause()
                     .hasMessageStartingWith(codec.configName() + " compression needs " + coordinates);
+        }
+    }
+
+    @Test
+    void lz4IsNativeInAnyClassLoader() throws Exception {
+        LZ4Factory.fastestInstance();
+        assumeTrue(Native.isLoaded(), "lz4-java has native code for this machine");
+        URL[] classPath = {
+            locationOf(Codec.class).toUri().toURL(),
+            locationOf(LZ4Factory.class).toUri().toURL()
+        };
+        try (URLClassLoader own = new URLClassLoader(classPath, ClassLoader.getPlatformClassLoader())) {
+            checkAvailable(own, Codec.LZ4);
+
+            assertThat(own.loadClass(Native.class.getName())
+                            .getMethod("isLoaded")
+                            .invoke(null))
+                    .isEqualTo(true);
         }
     }
 
