@@ -6,6 +6,7 @@ import org.jspecify.annotations.NullMarked;
 module io.sluice.cli {
     requires static org.jspecify;
     requires com.fasterxml.jackson.core;
+    requires com.github.luben.zstd_jni;
     requires HdrHistogram;
     requires info.picocli;
     requires io.sluice.broker;

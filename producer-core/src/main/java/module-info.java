@@ -31,6 +31,8 @@ module io.sluice.producer {
             io.sluice.kafka;
     exports io.sluice.producer.internal.network to
             io.sluice.cli;
+    exports io.sluice.producer.internal.routing to
+            io.sluice.cli;
     exports io.sluice.producer.internal.security to
             io.sluice.cli,
             io.sluice.kafka;

@@ -48,7 +48,7 @@ class CommandLineTest extends WithBroker {
             .                                           | is a directory
             -z brotli                                   | compression.type
             -X acks                                     | NAME=VALUE
-            -X partitioner=consistent                   | murmur2_random
+            -X partitioner=crc32                        | murmur2_random
             -p -2                                       | --partition
             -c 0                                        | --count
             --format xml                                | --format

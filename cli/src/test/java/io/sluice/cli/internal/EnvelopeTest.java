@@ -44,6 +44,14 @@ class EnvelopeTest extends WithBroker {
         assertThat(stored()).containsExactly("k|null[h=v]");
     }
 
+    @Test
+    void soDoesTheSameTopicWhenItIsNamedSinceItMayHaveFewer() {
+        produce("{\"topic\":\"t\",\"partition\":7,\"payload\":\"v\"}", "--format", "envelope")
+                .expect(0);
+
+        assertThat(stored()).containsExactly("null|v");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             {"key":"k","value":"v"}                 | no 'payload'

@@ -46,6 +46,19 @@ class JsonInputTest extends WithBroker {
             "2023-11-14T23:13:20.123+01:00"    |
             "2023-11-14 22:13:20.123Z"         |
             1700000000.123                     | s
+            1700000000.123                     |
+            1700000000123456                   |
+            1700000000123456789                |
+            "2023-11-14T23:13:20.123+0100"     |
+            "2023-11-14 23:13:20,123456+01"    |
+            "2023-11-14 22:13:20.123 UTC"      |
+            "2023/11/14 17:13:20.123 -05:00"   |
+            "20231114t221320.123z"             |
+            "2023-11-14T23:13:20.123+01:00[Europe/Paris]" |
+            "2023-11-14 23:13:20.1234 +0100 CET m=+0.0021" |
+            "[14/Nov/2023:14:13:20.123 -0800]" |
+            "Tue, 14 Nov 2023 22:13:20.123 GMT" |
+            "Tue Nov 14 22:13:20.123 UTC 2023" |
             1700000000123456789                | ns
             """)
     void timestamps(String written, String unit) {
@@ -60,8 +73,11 @@ class JsonInputTest extends WithBroker {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            {"id":1,"at":1700000000}              | --timestamp-unit
+            {"id":1,"at":20231114}                | --timestamp-unit
             {"id":1,"at":"2023-11-14T22:13:20"}   | with a zone
+            {"id":1,"at":"01/02/2023 10:00:00Z"}  | known form
+            {"id":1,"at":"2023-11-14 10:00 CST"}  | known form
+            {"id":1,"at":"2023-02-30T10:00:00Z"}  | is no time
             {"id":1,"at":-5}                      | before 1970
             {"id":1,"at":1e99}                    | too large
             {"at":null}                           | no field 'id'
@@ -77,6 +93,69 @@ class JsonInputTest extends WithBroker {
                         .err())
                 .contains("<stdin>:2: ", cause);
         assertThat(stored()).isEmpty();
+    }
+
+    @Test
+    void aTimeWithoutAZoneTakesTheOneGiven() {
+        String lines = "{\"at\":\"2023-11-14 23:13:20,123\"}\n{\"at\":\"2023-11-14T22:13:20.123Z\"}";
+
+        produce(lines, "--timestamp-field", "at", "--timestamp-zone", "Europe/Paris")
+                .expect(0);
+
+        assertThat(broker.records("t"))
+                .extracting(StoredRecord::timestamp)
+                .containsExactly(1_700_000_000_123L, 1_700_000_000_123L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"[%s,%s]", "\uFEFF\r\n [\r\n  %s,\r\n  %s\r\n]\r\n", "[%s,\n%s,]", "[\n%s\n]\n[%s]"})
+    void eachItemOfAnArrayIsARecord(String layout) {
+        String first = "{ \"id\": 1.10, \"payload\": \"a ],\\\" \\\\\" }";
+        String array = layout.formatted(first, "{\"id\": [2, {}], \"payload\": \"é\"}");
+
+        produce(array, "--key-field", "id").expect(0);
+        produce(array, "--format", "envelope").expect(0);
+
+        assertThat(stored())
+                .containsExactly(
+                        "1.10|{\"id\":1.10,\"payload\":\"a ],\\\" \\\\\"}",
+                        "[2,{}]|{\"id\":[2,{}],\"payload\":\"é\"}",
+                        "null|a ],\" \\",
+                        "null|é");
+    }
+
+    @Test
+    void anArrayMayBeEmptyOrLongerThanALine() {
+        produce("[]\n", "--format", "json").expect(0);
+        produce("[" + "1234,".repeat(3000) + "5]", "--format", "json", "-X", "max.request.size=1000")
+                .expect(0);
+
+        assertThat(broker.values("t")).hasSize(3001).endsWith("1234", "5");
+    }
+
+    @Test
+    void linesThatAreArraysStayWhole() {
+        produce("[{\"a\": 1}]\n[{\"a\": 2}]\n", "--format", "json").expect(0);
+        produce("[1, 2]\n", "--format", "json").expect(0);
+
+        assertThat(broker.values("t")).containsExactly("[{\"a\": 1}]", "[{\"a\": 2}]", "[1, 2]");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            2 3]      | <stdin>:2: more than one JSON value
+            {"a":     | cut short
+            23        | cut short
+            2}]       | a } too many
+            "a        | does not end on its line
+            ] x       | followed by something else
+            """)
+    void aBrokenArrayGivesTheItemsBeforeTheBreak(String rest, String cause) {
+        assertThat(produce("[\n1,\n" + rest + "\n", "--format", "json")
+                        .expect(1)
+                        .err())
+                .contains(cause);
+        assertThat(broker.values("t")).containsExactly("1");
     }
 
     @Test
@@ -98,7 +177,7 @@ class JsonInputTest extends WithBroker {
     @ValueSource(strings = {"json", "envelope"})
     void noPieceOfAnIndentedDocumentIsSent(String format) {
         String item = "{\"payload\":\"a\"}";
-        for (String opening : List.of("[\n", "\uFEFF\r\n [ \r\n", "{\n\"items\": [\n", "[{\n\"items\": [\n")) {
+        for (String opening : List.of("{\n\"items\": [\n", "\uFEFF\r\n { \r\n\"items\": [\r\n")) {
             Run run = produce(opening + item + ",\n" + item + "\n]\n", "--format", format)
                     .expect(1);
             assertThat(run.err()).contains("JSON spread over lines", "jq -c").hasLineCount(1);

@@ -80,6 +80,34 @@ class OutcomeTest extends WithBroker {
     }
 
     @Test
+    void theWaitForTheClusterEndsWithTheDeliveryTimeout() {
+        broker.onEvery(Api.METADATA).disconnect();
+
+        assertThat(produce("a\n", "-X", "message.timeout.ms=150").expect(1).err())
+                .contains("150 ms");
+    }
+
+    @Test
+    void anInterruptBeforeTheFirstConnectionKeepsWhatWasRead() throws IOException {
+        Path failed = folder.resolve("failed");
+        CompletableFuture<Void> read = new CompletableFuture<>();
+        Fault silence = broker.onEvery(Api.METADATA).disconnect();
+        Pipe pipe = Pipe.open();
+        try (Pipe.SinkChannel writer = pipe.sink()) {
+            writer.write(UTF_8.encode("a\nb\nc\nhalf a li"));
+            Run run = Run.start(new FirstRead(pipe.source(), read), line("produce", "--failed", failed.toString()));
+            read.join();
+            run.pressCtrlC();
+
+            assertThat(run.expect(130).out()).contains("4 NOT_SENT", "nothing from <stdin>:4 on");
+        }
+        assertThat(Files.readString(failed)).contains("\"line\":4,\"raw\":\"half a li\"");
+        silence.clear();
+        produce("", "--format", "envelope", failed.toString()).expect(1);
+        assertThat(broker.values("t")).containsExactly("a", "b", "c");
+    }
+
+    @Test
     void withAFailedFileAnOutageLosesNoneOfTheInput() {
         String failed = folder.resolve("failed").toString();
         List<String> lines =
@@ -159,5 +187,25 @@ class OutcomeTest extends WithBroker {
 
         assertThat(run.expect(0).err()).endsWith("\r\033[K").doesNotContain("\n");
         assertThat(run.err()).as("drawn with wrapping off").contains("\033[?7l[#", "waiting \033[?7h");
+    }
+
+    /** Tells when the command has taken its first bytes. */
+    private record FirstRead(ReadableByteChannel channel, CompletableFuture<Void> done) implements ReadableByteChannel {
+        @Override
+        public int read(ByteBuffer into) throws IOException {
+            int count = channel.read(into);
+            done.complete(null);
+            return count;
+        }
+
+        @Override
+        public boolean isOpen() {
+            return channel.isOpen();
+        }
+
+        @Override
+        public void close() throws IOException {
+            channel.close();
+        }
     }
 }

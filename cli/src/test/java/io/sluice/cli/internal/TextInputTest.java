@@ -63,6 +63,15 @@ class TextInputTest extends WithBroker {
     }
 
     @Test
+    void aSpaceAtTheEndOfASeparatorInAFileCounts() throws IOException {
+        String config = file("reader", "parse.key=true \r\nkey.separator=, \r\n");
+
+        produce("a,b, c\n", "--reader-config", config).expect(0);
+
+        assertThat(stored()).containsExactly("a,b|c");
+    }
+
+    @Test
     void aBadLineIsNamedAndTheOthersGoOn() throws IOException {
         String file = file("in.txt", "a\t1\nno key\nb\t2\n");
         Run run = produce("", file, "--property", "parse.key=true").expect(1);

@@ -65,7 +65,7 @@ public final class CheckCommand implements Subcommand {
         System.getProperties()
                 .putIfAbsent(
                         "org.slf4j.simpleLogger.log.io.sluice.producer.internal.connection.BrokerConnection", "off");
-        Map<String, Object> given = client.settings();
+        Map<String, Object> given = client.settings(terminal);
         UsageException.require(
                 ClientOptions.hasAddress(given), "No address: give -b HOST:PORT, or -F with a settings file");
         Settings settings = Settings.parse(given);

@@ -1,13 +1,14 @@
 package io.sluice.cli.internal.common;
 
 import io.sluice.producer.ProducerConfig;
+import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.config.SettingsFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -15,24 +16,7 @@ import picocli.CommandLine.Option;
 public final class ClientOptions {
     private static final String BOOTSTRAP = ProducerConfig.BOOTSTRAP_SERVERS_CONFIG;
 
-    /** librdkafka lets these be written after {@code topic.}, meaning every topic. */
-    private static final Set<String> KCAT_TOPIC_SETTINGS = Set.of(
-            "acks",
-            "request.required.acks",
-            "request.timeout.ms",
-            "message.timeout.ms",
-            "delivery.timeout.ms",
-            "compression.codec",
-            "compression.type",
-            "partitioner");
-
-    /** librdkafka's names. They are translated here so that a later spelling overrides an earlier one. */
-    private static final Map<String, String> KCAT_NAMES = Map.of(
-            "metadata.broker.list", BOOTSTRAP,
-            "compression.codec", "compression.type",
-            "request.required.acks", "acks",
-            "queue.buffering.max.ms", "linger.ms",
-            "message.send.max.retries", "retries");
+    private static final String DELIVERY_TIMEOUT = ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG;
 
     @Option(
             names = {"-b", "--bootstrap-server", "--broker-list"},
@@ -54,54 +38,73 @@ public final class ClientOptions {
     List<String> properties = new ArrayList<>();
 
     /** What the user gave, as a map that the caller may add to. */
-    public Map<String, Object> settings() {
-        return settings(List.of());
+    public Map<String, Object> settings(Terminal terminal) {
+        return settings(List.of(), terminal);
     }
 
     /** The same, with further {@code NAME=VALUE} pairs. */
-    public Map<String, Object> settings(List<String> further) {
+    public Map<String, Object> settings(List<String> further, Terminal terminal) {
         Map<String, Object> settings = new LinkedHashMap<>();
         settings.put("client.id", "sluice");
         settings.put("metric.reporters", ""); // JMX is slow to start, and nobody watches a command through it
-        for (Path file : files) {
-            Properties loaded = ProducerConfig.load(file);
-            for (String name : loaded.stringPropertyNames()) put(settings, name, loaded.getProperty(name));
-        }
-        putAll(settings, properties);
-        putAll(settings, further);
-        if (bootstrapServers != null) settings.put(BOOTSTRAP, bootstrapServers);
+        KcatSettings translator = new KcatSettings(settings);
+        for (Path file : files) putFile(translator, file, terminal);
+        putAll(translator, properties);
+        putAll(translator, further);
+        if (bootstrapServers != null) translator.put(BOOTSTRAP, bootstrapServers);
+        translator.finish(terminal);
         // A file that was meant to name the cluster must not lead to a run on the embedded broker.
         UsageException.require(
                 files.isEmpty() || hasAddress(settings),
                 "No address: give -b HOST:PORT, or put bootstrap.servers in the settings file");
+        // A command waits for the cluster before its first record, so that wait is part of the record's time.
+        Object deliveryMillis = find(settings, DELIVERY_TIMEOUT);
+        if (deliveryMillis != null && deliveryMillis.toString().strip().matches("\\d{1,18}|\\$\\{.+}")) {
+            settings.putIfAbsent(ProducerConfig.MAX_BLOCK_MS_CONFIG, deliveryMillis);
+        }
         return settings;
     }
 
     public static boolean hasAddress(Map<String, Object> settings) {
-        return settings.containsKey(BOOTSTRAP);
+        return find(settings, BOOTSTRAP) != null;
     }
 
-    private static void putAll(Map<String, Object> settings, List<String> assignments) {
+    /** Replaces every spelling of the setting. The name stays as typed, so that an error quotes that. */
+    public static void set(Map<String, Object> settings, String name, Object value) {
+        String standard = Settings.standardName(name);
+        settings.keySet().removeIf(other -> Settings.standardName(other).equals(standard));
+        settings.put(name.equalsIgnoreCase(standard) ? standard : name, value);
+    }
+
+    /** The value under any spelling of this name. */
+    static @Nullable Object find(Map<String, Object> settings, String standardName) {
+        for (Map.Entry<String, Object> entry : settings.entrySet()) {
+            if (Settings.standardName(entry.getKey()).equals(standardName)) return entry.getValue();
+        }
+        return null;
+    }
+
+    private static void putFile(KcatSettings translator, Path file, Terminal terminal) {
+        // It is read once, since it may be a pipe.
+        String text = SettingsFile.readText(file);
+        Properties loaded = SettingsFile.parse(file, text);
+        for (String name : loaded.stringPropertyNames()) translator.put(name, loaded.getProperty(name));
+        List<String> lines = text.lines().toList();
+        for (int i = 0; i < lines.size(); i++) {
+            String line = lines.get(i).strip().replace("\\\\", "");
+            if (!line.startsWith("#") && line.matches(".*\\\\[\\w&&[^nrtfu]].*")) {
+                terminal.complain(
+                        file + ":" + (i + 1) + ": a \\ is dropped here, which kcat would keep; to keep it write \\\\");
+            }
+        }
+    }
+
+    private static void putAll(KcatSettings translator, List<String> assignments) {
         for (String assignment : assignments) {
             int equals = assignment.indexOf('=');
             // It is not quoted, since it may be the loose half of a password.
             UsageException.require(equals > 0, "A producer setting lacks its name or its =; write NAME=VALUE");
-            put(settings, assignment.substring(0, equals), assignment.substring(equals + 1));
-        }
-    }
-
-    private static void put(Map<String, Object> settings, String written, String value) {
-        String name = written.strip();
-        if (name.equalsIgnoreCase(BOOTSTRAP)) name = BOOTSTRAP;
-        if (name.startsWith("topic.") && KCAT_TOPIC_SETTINGS.contains(name.substring("topic.".length()))) {
-            name = name.substring("topic.".length());
-        }
-        if (name.equals("partitioner")) {
-            UsageException.require(
-                    value.strip().equals("murmur2_random"),
-                    "Of librdkafka's partitioners there is only murmur2_random, which is the default; remove the setting partitioner");
-        } else {
-            settings.put(KCAT_NAMES.getOrDefault(name, name), value);
+            translator.put(assignment.substring(0, equals), assignment.substring(equals + 1));
         }
     }
 }

@@ -35,6 +35,11 @@ public final class EnvelopeFormat implements Format {
     }
 
     @Override
+    public boolean isJson() {
+        return true;
+    }
+
+    @Override
     public void inspectOpening(byte[] bytes, int from, int to) throws IOException {
         Json.refuseDocument(bytes, from, to);
     }

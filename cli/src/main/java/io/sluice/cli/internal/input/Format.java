@@ -10,6 +10,11 @@ public interface Format {
     @Nullable
     ProducerRecord<byte[], byte[]> parse(byte[] bytes, int from, int to) throws BadLineException;
 
+    /** Whether the input may also be one JSON array of such lines. */
+    default boolean isJson() {
+        return false;
+    }
+
     /**
      * Sees each line of an input up to the first that is not skipped as empty.
      *

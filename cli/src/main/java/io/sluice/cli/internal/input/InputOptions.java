@@ -8,6 +8,7 @@ import io.sluice.cli.internal.common.UsageException;
 import io.sluice.producer.Header;
 import io.sluice.producer.RecordHeader;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -49,7 +50,7 @@ public final class InputOptions {
             names = "--format",
             paramLabel = "FORMAT",
             description =
-                    "text (the default), json (JSON Lines), envelope (of kcat -J or --failed), or whole (each file is one record).")
+                    "text (the default), json (JSON Lines or an array), envelope (of kcat -J or --failed), or whole (each file is one record).")
     @Nullable
     Kind format;
 
@@ -98,7 +99,7 @@ public final class InputOptions {
     @Option(
             names = "--timestamp-field",
             paramLabel = "FIELD",
-            description = "The JSON field that holds the time: ISO 8601, or milliseconds since 1970.")
+            description = "The JSON field that holds the time: a date and time, or a number counted from 1970.")
     @Nullable
     String timestampField;
 
@@ -108,6 +109,13 @@ public final class InputOptions {
             description = "What a number in that field counts: s, ms, us or ns.")
     @Nullable
     TimestampUnit timestampUnit;
+
+    @Option(
+            names = "--timestamp-zone",
+            paramLabel = "ZONE",
+            description = "The zone of times that name none, such as UTC, +02:00 or Europe/Paris.")
+    @Nullable
+    ZoneId timestampZone;
 
     @Option(names = "--header-field", paramLabel = "[NAME=]FIELD", description = "A JSON field to copy into a header.")
     List<String> headerFields = new ArrayList<>();
@@ -155,7 +163,13 @@ public final class InputOptions {
                         properties,
                         keyDelimiter == null ? null : Bytes.delimiter("-K", keyDelimiter),
                         skipsEmpty || likeKcat);
-            case JSON -> new JsonFormat(template, keyField, timestampField, timestampUnit, headerFields);
+            case JSON ->
+                new JsonFormat(
+                        template,
+                        keyField,
+                        timestampField,
+                        new TimestampParser(timestampUnit, timestampZone),
+                        headerFields);
             case ENVELOPE -> new EnvelopeFormat(template);
         };
     }
@@ -176,6 +190,8 @@ public final class InputOptions {
                 "--key-field, --timestamp-field and --header-field need --format json");
         UsageException.require(
                 timestampUnit == null || timestampField != null, "--timestamp-unit needs --timestamp-field");
+        UsageException.require(
+                timestampZone == null || timestampField != null, "--timestamp-zone needs --timestamp-field");
         UsageException.require(
                 kind != Kind.WHOLE || (keyDelimiter == null && delimiter == null),
                 "-K and -D do nothing when each file is one record; with -P, add -l to split files into lines");

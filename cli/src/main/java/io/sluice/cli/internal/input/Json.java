@@ -34,8 +34,9 @@ final class Json {
         if (DOCUMENT_OPENING
                 .matcher(new String(bytes, from, to - from, ISO_8859_1))
                 .matches()) {
-            throw new IOException("it is JSON spread over lines; put each record on one line, with jq -c '.[]' for"
-                    + " the items of an array or jq -c . for objects, or send it all as one with --format whole");
+            throw new IOException(
+                    "it is JSON spread over lines; put each record on one line, with jq -c . for"
+                            + " objects or jq -c '.NAME[]' for the items of a field, or send it all as one with --format whole");
         }
     }
 

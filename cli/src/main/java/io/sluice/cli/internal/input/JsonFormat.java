@@ -17,7 +17,7 @@ final class JsonFormat implements Format {
     private final List<String> headerNames = new ArrayList<>();
     private final int keySlot;
     private final int timestampSlot;
-    private final @Nullable TimestampUnit unit;
+    private final TimestampParser timestamps;
     private final JsonFields fields;
 
     /** A header field is written {@code FIELD} or {@code HEADER=FIELD}. */
@@ -25,10 +25,10 @@ final class JsonFormat implements Format {
             Template template,
             @Nullable String keyField,
             @Nullable String timestampField,
-            @Nullable TimestampUnit unit,
+            TimestampParser timestamps,
             List<String> headerFields) {
         this.template = template;
-        this.unit = unit;
+        this.timestamps = timestamps;
         List<String> names = new ArrayList<>();
         for (String header : headerFields) {
             int equals = header.indexOf('=');
@@ -47,6 +47,11 @@ final class JsonFormat implements Format {
     }
 
     @Override
+    public boolean isJson() {
+        return true;
+    }
+
+    @Override
     public void inspectOpening(byte[] bytes, int from, int to) throws IOException {
         Json.refuseDocument(bytes, from, to);
     }
@@ -60,7 +65,7 @@ final class JsonFormat implements Format {
         List<Header> headers = new ArrayList<>();
         for (int i = 0; i < headerNames.size(); i++) headers.add(new RecordHeader(headerNames.get(i), values.get(i)));
         byte[] time = timestampSlot < 0 ? null : values.get(timestampSlot);
-        Long timestamp = time == null ? null : TimestampUnit.toMillis(new String(time, UTF_8), unit);
+        Long timestamp = time == null ? null : timestamps.toMillis(new String(time, UTF_8));
         return template.record(timestamp, keySlot < 0 ? null : values.get(keySlot), line, headers);
     }
 }

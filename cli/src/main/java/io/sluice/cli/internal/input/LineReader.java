@@ -4,9 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.ReadableByteChannel;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Splits a stream into lines, without decoding or copying them. The current line is {@code bytes()[start(), end())},
@@ -20,11 +18,10 @@ public final class LineReader {
     private static final byte[] UTF_16LE_MARK = {(byte) 0xFF, (byte) 0xFE};
     private static final byte[] UTF_16BE_MARK = {(byte) 0xFE, (byte) 0xFF};
 
-    private final ReadableByteChannel channel;
+    private final InputStream in;
     private final byte[] delimiter;
     private final boolean text;
     private final int maxLineBytes;
-    private final AtomicLong bytesRead;
 
     private byte[] bytes = new byte[READ_BYTES];
     private ByteBuffer words = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
@@ -38,13 +35,11 @@ public final class LineReader {
     /** The bytes in view are only a piece of a line that is too long. */
     private boolean continues;
 
-    /** Adds what it reads to {@code bytesRead}, which another thread may watch. */
-    public LineReader(ReadableByteChannel channel, Framing framing, int maxLineBytes, AtomicLong bytesRead) {
-        this.channel = channel;
+    LineReader(InputStream in, Framing framing, int maxLineBytes) {
+        this.in = in;
         this.delimiter = framing.delimiter();
         this.text = framing.isText();
         this.maxLineBytes = maxLineBytes;
-        this.bytesRead = bytesRead;
     }
 
     /**
@@ -59,6 +54,13 @@ public final class LineReader {
         inspectFirstLine();
         // A mark with nothing after it, not even a line end, is how some editors save an empty file.
         return start < unread;
+    }
+
+    /** After {@link #next} has failed, moves to the start of a line that it had taken in. Returns false if there is none. */
+    public boolean nextUnfinished() {
+        show(filled, filled, false);
+        number++;
+        return end > start;
     }
 
     public byte[] bytes() {
@@ -159,12 +161,11 @@ public final class LineReader {
             bytes = Arrays.copyOf(bytes, (int) Math.min(2L * filled, (long) maxLineBytes + READ_BYTES));
             words = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
         }
-        int count = channel.read(ByteBuffer.wrap(bytes, filled, Math.min(READ_BYTES, bytes.length - filled)));
+        int count = in.read(bytes, filled, Math.min(READ_BYTES, bytes.length - filled));
         if (count < 0) {
             exhausted = true;
         } else {
             filled += count;
-            bytesRead.addAndGet(count);
         }
     }
 

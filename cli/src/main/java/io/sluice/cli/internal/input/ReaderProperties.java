@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.cli.internal.common.Terminal;
 import io.sluice.cli.internal.common.UsageException;
-import io.sluice.producer.ProducerConfig;
+import io.sluice.producer.internal.config.SettingsFile;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -29,7 +29,7 @@ final class ReaderProperties {
 
     ReaderProperties(@Nullable Path file, List<String> assignments, Terminal terminal) {
         if (file != null) {
-            Properties loaded = ProducerConfig.load(file);
+            Properties loaded = SettingsFile.parseKeepingSpaces(file, SettingsFile.readText(file));
             for (String name : loaded.stringPropertyNames()) put(name, loaded.getProperty(name), terminal);
         }
         for (String assignment : assignments) {

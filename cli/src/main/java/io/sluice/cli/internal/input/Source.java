@@ -4,9 +4,9 @@ import io.sluice.cli.internal.common.Terminal;
 import io.sluice.cli.internal.common.UsageException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.channels.ReadableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** A file, or standard input. */
@@ -32,8 +32,13 @@ public final class Source {
         return file == null ? "<stdin>" : file.toString();
     }
 
-    public ReadableByteChannel open(Terminal terminal) throws IOException {
-        return file == null ? terminal.in() : FileChannel.open(file);
+    /** Adds the bytes that it takes in to {@code bytesRead}, which another thread may watch. */
+    public OpenSource open(Terminal terminal, AtomicLong bytesRead) throws IOException {
+        return new OpenSource(this, file == null ? terminal.in() : FileChannel.open(file), terminal, bytesRead);
+    }
+
+    boolean isNamedAsCompressed() {
+        return name().matches("(?is).*\\.(gz|zst)");
     }
 
     /** The size in bytes, or -1 for a pipe and the like. */

@@ -32,7 +32,7 @@ final class Template {
         return build(Objects.requireNonNull(topic), partition, timestamp, key, value, own);
     }
 
-    /** A record that names its own place. Its partition means nothing in another topic. */
+    /** A record that names its own place. A topic on the command line may have fewer partitions, even under the same name. */
     ProducerRecord<byte[], byte[]> replay(
             @Nullable String ownTopic,
             @Nullable Integer ownPartition,
@@ -43,13 +43,7 @@ final class Template {
             throws BadLineException {
         String chosen = topic != null ? topic : ownTopic;
         if (chosen == null) throw new BadLineException("the envelope names no topic; give --topic");
-        return build(
-                chosen,
-                partition == null && chosen.equals(ownTopic) ? ownPartition : partition,
-                timestamp,
-                key,
-                value,
-                own);
+        return build(chosen, topic == null && partition == null ? ownPartition : partition, timestamp, key, value, own);
     }
 
     private ProducerRecord<byte[], byte[]> build(

@@ -7,9 +7,9 @@ import io.sluice.cli.internal.common.Units;
 import io.sluice.cli.internal.common.UsageException;
 import io.sluice.cli.internal.input.Framing;
 import io.sluice.cli.internal.input.LineReader;
+import io.sluice.cli.internal.input.OpenSource;
 import io.sluice.cli.internal.input.Source;
 import java.io.IOException;
-import java.nio.channels.ReadableByteChannel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -48,8 +48,8 @@ interface Payloads {
         long limitBytes = affordableBytes();
         int overheadBytesPerLine = 24;
         List<byte[]> lines = new ArrayList<>();
-        try (ReadableByteChannel channel = source.open(terminal)) {
-            LineReader reader = new LineReader(channel, framing, (int) (limitBytes / 4), new AtomicLong());
+        try (OpenSource input = source.open(terminal, new AtomicLong())) {
+            LineReader reader = input.lines(framing, false, (int) (limitBytes / 4));
             for (long heldBytes = 0; reader.next(); ) {
                 heldBytes += overheadBytesPerLine + reader.end() - reader.start();
                 if (reader.isTooLong() || heldBytes > limitBytes) {

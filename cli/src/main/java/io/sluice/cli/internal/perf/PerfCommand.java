@@ -70,9 +70,10 @@ public final class PerfCommand implements Subcommand {
     @Override
     public int run() {
         UsageException.require(reportingMillis > 0, "--reporting-interval must be 1 or more");
-        Map<String, Object> settings =
-                client.settings(Stream.concat(producerProperties.stream(), furtherProperties.stream())
-                        .toList());
+        Map<String, Object> settings = client.settings(
+                Stream.concat(producerProperties.stream(), furtherProperties.stream())
+                        .toList(),
+                terminal);
         Workload workload = load.toWorkload(settings, terminal);
         boolean embedded = !ClientOptions.hasAddress(settings);
         terminal.interruption()

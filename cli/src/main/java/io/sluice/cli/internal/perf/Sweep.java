@@ -1,5 +1,6 @@
 package io.sluice.cli.internal.perf;
 
+import io.sluice.cli.internal.common.ClientOptions;
 import io.sluice.cli.internal.common.Escaped;
 import io.sluice.cli.internal.common.ExitCode;
 import io.sluice.cli.internal.common.Table;
@@ -59,7 +60,9 @@ final class Sweep {
     private record Combination(String codec, int batchBytes, int lingerMillis) {
         Map<String, Object> over(Map<String, Object> settings) {
             Map<String, Object> combined = new LinkedHashMap<>(settings);
-            combined.putAll(Map.of("compression.type", codec, "batch.size", batchBytes, "linger.ms", lingerMillis));
+            ClientOptions.set(combined, "compression.type", codec);
+            ClientOptions.set(combined, "batch.size", batchBytes);
+            ClientOptions.set(combined, "linger.ms", lingerMillis);
             return combined;
         }
     }

@@ -6,11 +6,11 @@ import io.sluice.cli.internal.input.BadLineException;
 import io.sluice.cli.internal.input.Format;
 import io.sluice.cli.internal.input.Framing;
 import io.sluice.cli.internal.input.LineReader;
+import io.sluice.cli.internal.input.OpenSource;
 import io.sluice.cli.internal.input.Source;
 import io.sluice.producer.ProducerRecord;
 import java.io.IOException;
-import java.nio.channels.ClosedByInterruptException;
-import java.nio.channels.ReadableByteChannel;
+import java.nio.channels.ClosedChannelException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +36,9 @@ final class Feed {
     private final Failures failures;
     private final Terminal terminal;
     private final AtomicLong bytesRead = new AtomicLong();
+    /** Of the current source. */
+    private long linesDone;
+
     private long records;
     private long emptySent;
     private long emptySkipped;
@@ -51,37 +54,60 @@ final class Feed {
     /** An interrupt ends it, even in the middle of a wait. */
     void run() {
         for (Source source : plan.sources()) {
-            if (stoppedAt == null && records < plan.maxRecords()) read(source);
+            if (stoppedAt != null || records == plan.maxRecords()) return;
+            if (terminal.interruption().isRaised()) stoppedAt = new Place(source.name(), 1);
+            else read(source);
         }
     }
 
     private void read(Source source) {
+        linesDone = 0;
+        try (OpenSource input = source.open(terminal, bytesRead)) {
+            LineReader lines = input.lines(plan.framing(), plan.format().isJson(), plan.maxLineBytes());
+            if (readLines(source, input, lines)) return;
+        } catch (InterruptedException | ClosedChannelException ignored) {
+            // The summary says where.
+        } catch (IOException e) {
+            terminal.complain("Cannot read " + source.name() + ": " + e.getMessage());
+        }
+        stoppedAt = new Place(source.name(), linesDone + 1);
+    }
+
+    /** Returns whether it read all that was wanted. */
+    private boolean readLines(Source source, OpenSource input, LineReader lines)
+            throws IOException, InterruptedException {
         String name = source.name();
-        boolean mayBeQuiet = source.size() < 0;
-        long linesDone = 0;
+        boolean isPipe = source.size() < 0;
         long skippedBefore = emptySkipped;
-        try (ReadableByteChannel channel = source.open(terminal)) {
-            LineReader lines = new LineReader(channel, plan.framing(), plan.maxLineBytes(), bytesRead);
-            while (true) {
-                if (records == plan.maxRecords() || !lines.next()) return;
-                if (mustStop()) break;
+        try {
+            while (records < plan.maxRecords() && lines.next()) {
+                if (mustStop()) return false;
                 boolean opening = linesDone == emptySkipped - skippedBefore;
                 if (opening) plan.format().inspectOpening(lines.bytes(), lines.start(), lines.end());
                 handle(lines, name);
                 linesDone++;
                 // Asked again so as not to wait on a quiet pipe for a line that would not be sent.
-                if (mayBeQuiet && mustStop()) break;
+                if (isPipe && mustStop()) return false;
+                if (terminal.interruption().isRaised()) input.stopReading();
             }
-        } catch (InterruptedException | ClosedByInterruptException ignored) {
-            // The summary says where.
-        } catch (IOException e) {
-            terminal.complain("Cannot read " + name + ": " + e.getMessage());
+            return true;
+        } catch (ClosedChannelException interrupted) {
+            // A file can be read again from that line, but what was taken from a pipe is nowhere else.
+            if (isPipe && keepsUnsentLines() && lines.nextUnfinished()) {
+                String explanation = "interrupted in the middle of this line";
+                failures.ofLine(new Place(name, lines.number()), Mishap.ofLine(Mishap.NOT_SENT, explanation), lines);
+            }
+            throw interrupted;
         }
-        stoppedAt = new Place(name, linesDone + 1);
+    }
+
+    /** Whether lines that were read before an interrupt go to {@code --failed}. An aborted transaction starts afresh. */
+    private boolean keepsUnsentLines() {
+        return failures.areKept() && !plan.allOrNothing();
     }
 
     private boolean mustStop() {
-        return terminal.interruption().isRaised()
+        return (terminal.interruption().isRaised() && !keepsUnsentLines())
                 || (plan.allOrNothing() && failures.count() > 0)
                 || (courier.hasOutage() && !failures.areKept());
     }
@@ -103,7 +129,7 @@ final class Feed {
                 emptySkipped++;
                 return;
             }
-            courier.send(record, source, line.number());
+            sendOrKeep(record, source, line.number());
             records++;
             if (line.start() == line.end()) emptySent++;
         } catch (BadLineException bad) {
@@ -111,6 +137,17 @@ final class Feed {
                     new Place(source, line.number()),
                     Mishap.ofLine(Mishap.UNPARSABLE, String.valueOf(bad.getMessage())),
                     line);
+        }
+    }
+
+    private void sendOrKeep(ProducerRecord<byte[], byte[]> record, String source, long line)
+            throws InterruptedException {
+        try {
+            if (terminal.interruption().isRaised()) throw new InterruptedException();
+            courier.send(record, source, line);
+        } catch (InterruptedException e) {
+            if (!keepsUnsentLines()) throw e;
+            failures.ofRecord(new Place(source, line), Mishap.notSent("interrupted before it was sent"), record);
         }
     }
 

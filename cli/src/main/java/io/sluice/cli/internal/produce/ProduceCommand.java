@@ -126,7 +126,7 @@ public final class ProduceCommand implements Subcommand {
     }
 
     private Map<String, Object> settings() {
-        Map<String, Object> settings = client.settings();
+        Map<String, Object> settings = client.settings(terminal);
         tuning.applyTo(settings);
         Sizes.addDefaults(settings);
         if (transactional) settings.putIfAbsent(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "sluice-" + UUID.randomUUID());

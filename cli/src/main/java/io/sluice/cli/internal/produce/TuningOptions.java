@@ -1,5 +1,6 @@
 package io.sluice.cli.internal.produce;
 
+import io.sluice.cli.internal.common.ClientOptions;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -36,7 +37,8 @@ final class TuningOptions {
     @Option(
             names = "--max-block-ms",
             paramLabel = "MS",
-            description = "How long to wait for the cluster; 60000 unless set.")
+            description =
+                    "How long to wait for the cluster; unless set, delivery.timeout.ms if that is set, else 60000.")
     @Nullable
     String maxBlock;
 
@@ -79,6 +81,6 @@ final class TuningOptions {
     }
 
     private static void put(Map<String, Object> settings, String name, @Nullable String value) {
-        if (value != null) settings.put(name, value);
+        if (value != null) ClientOptions.set(settings, name, value);
     }
 }

@@ -12,7 +12,6 @@ import java.nio.channels.ReadableByteChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,7 +34,7 @@ class LineReaderTest {
             if (expected.get(expected.size() - 1).isEmpty()) expected.remove(expected.size() - 1);
 
             Framing framing = delimiter.isEmpty() ? Framing.LINES : Framing.at(delimiter.getBytes(UTF_8));
-            LineReader reader = new LineReader(trickle(text, random), framing, LIMIT, new AtomicLong());
+            LineReader reader = new LineReader(Channels.newInputStream(trickle(text, random)), framing, LIMIT);
             for (String line : expected) {
                 assertThat(reader.next()).as("seed %d", seed).isTrue();
                 assertThat(reader.isTooLong()).as("seed %d", seed).isEqualTo(line.length() > LIMIT);
@@ -51,8 +50,7 @@ class LineReaderTest {
     @Test
     void aLongLinePassesThroughABufferOfFixedSize() throws IOException {
         byte[] input = ("x".repeat(8 << 20) + "\nnext").getBytes(UTF_8);
-        LineReader reader = new LineReader(
-                Channels.newChannel(new ByteArrayInputStream(input)), Framing.LINES, 300_000, new AtomicLong());
+        LineReader reader = new LineReader(new ByteArrayInputStream(input), Framing.LINES, 300_000);
 
         assertThat(reader.next() && reader.isTooLong()).isTrue();
         assertThat(reader.next()).isTrue();

@@ -24,23 +24,26 @@ public final class ConnectionSettings {
             "Each address of a host is tried in turn. The second choice also replaces bootstrap names by canonical ones, as Kerberos may need.");
     public static final Setting<Long> SOCKET_CONNECTION_SETUP_TIMEOUT_MS = ROWS.honoured(
             "socket.connection.setup.timeout.ms",
-            Type.MILLIS,
+            Type.MILLIS_OR_NEGATIVE,
             10_000L,
-            "How long a first attempt to connect may take. It doubles with each failure.");
+            "How long a first attempt to connect may take, 10 ms at least. It doubles with each failure.");
     public static final Setting<Long> SOCKET_CONNECTION_SETUP_TIMEOUT_MAX_MS =
-            ROWS.honoured("socket.connection.setup.timeout.max.ms", Type.MILLIS, 30_000L, "Where that doubling stops.");
+            ROWS.honoured("socket.connection.setup.timeout.max.ms", Type.MILLIS_OR_NEGATIVE, 30_000L, "Where that doubling stops.");
     public static final Setting<Long> RECONNECT_BACKOFF_MS = ROWS.honoured(
             "reconnect.backoff.ms",
             Type.MILLIS,
             50L,
             "The pause before connecting again to a broker. It doubles with each failure, with jitter.");
-    public static final Setting<Long> RECONNECT_BACKOFF_MAX_MS =
-            ROWS.honoured("reconnect.backoff.max.ms", Type.MILLIS, 1_000L, "Where that doubling stops.");
+    public static final Setting<Long> RECONNECT_BACKOFF_MAX_MS = ROWS.honoured(
+            "reconnect.backoff.max.ms",
+            Type.MILLIS,
+            1_000L,
+            "Where that doubling stops. If only `reconnect.backoff.ms` is set, there is no doubling.");
     public static final Setting<Long> CONNECTIONS_MAX_IDLE_MS = ROWS.honoured(
             "connections.max.idle.ms",
-            Type.longAtLeast(-1),
+            Type.longAtLeast(Long.MIN_VALUE),
             540_000L,
-            "A connection unused for this long is closed; -1 keeps it.");
+            "A connection unused for this long is closed, but not before 10 ms; a negative number keeps it.");
     public static final Setting<Integer> SEND_BUFFER_BYTES = ROWS.honoured(
             "send.buffer.bytes",
             Type.intAtLeast(-1),

@@ -25,6 +25,9 @@ final class CrossChecks {
         if (!values.get(ENABLE_IDEMPOTENCE)) return "enable.idempotence=false";
         if (!values.get(ACKS).equals("all")) return values.keyOf(ACKS) + "=" + values.get(ACKS);
         if (values.get(RETRIES) == 0) return values.keyOf(RETRIES) + "=0";
+        if (values.get(MAX_IN_FLIGHT) > MAX_IDEMPOTENT_IN_FLIGHT) {
+            return values.keyOf(MAX_IN_FLIGHT) + "=" + values.get(MAX_IN_FLIGHT);
+        }
         return null;
     }
 
@@ -32,6 +35,10 @@ final class CrossChecks {
         checkIdempotence(values);
         checkId(values, ConnectionSettings.CLIENT_ID);
         checkId(values, TRANSACTIONAL_ID);
+        int transactionMillis = values.get(DeliverySettings.TRANSACTION_TIMEOUT_MS);
+        if (values.isSet(TRANSACTIONAL_ID) && transactionMillis <= 0) {
+            throw new ConfigException("transaction.timeout.ms", transactionMillis, "with transactional.id it must be above 0");
+        }
         if (values.get(RoutingSettings.PARTITIONER_RACK_AWARE) && !values.isSet(RoutingSettings.CLIENT_RACK)) {
             throw new ConfigException("partitioner.rack.aware=true needs client.rack; set it to this machine's rack");
         }
@@ -44,20 +51,15 @@ final class CrossChecks {
 
     private static void checkIdempotence(Values values) {
         String obstacle = idempotenceObstacle(values);
-        if (obstacle == null) {
-            if (values.get(MAX_IN_FLIGHT) > MAX_IDEMPOTENT_IN_FLIGHT) {
-                throw new ConfigException(
-                        values.keyOf(MAX_IN_FLIGHT),
-                        values.get(MAX_IN_FLIGHT),
-                        "idempotence allows at most 5; lower it or set enable.idempotence=false");
-            }
-        } else if (values.isSet(TRANSACTIONAL_ID)) {
+        if (obstacle == null) return;
+        if (values.isSet(TRANSACTIONAL_ID)) {
             throw needsIdempotence("transactional.id", obstacle);
         } else if (values.get(ENABLE_GAPLESS_GUARANTEE)) {
             throw needsIdempotence("enable.gapless.guarantee=true", obstacle);
         } else if (values.isSet(ENABLE_IDEMPOTENCE) && values.get(ENABLE_IDEMPOTENCE)) {
-            throw new ConfigException("enable.idempotence=true needs acks=all and retries above 0, but " + obstacle
-                    + "; remove one of the two");
+            throw new ConfigException(
+                    "enable.idempotence=true needs acks=all, retries above 0 and at most 5 requests in flight, but "
+                            + obstacle + "; remove one of the two");
         }
     }
 

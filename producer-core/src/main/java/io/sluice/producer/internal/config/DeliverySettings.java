@@ -17,7 +17,7 @@ public final class DeliverySettings {
             "enable.idempotence",
             Type.BOOLEAN,
             true,
-            "Numbers the batches, so that retries neither duplicate nor reorder. Unset, `acks` 0 or 1 or `retries=0` turns it off with a warning; set to true, they are errors.");
+            "Numbers the batches, so that retries neither duplicate nor reorder. Unset, `acks` 0 or 1, `retries=0` or more than 5 requests in flight turn it off with a warning; set to true, they are errors.");
 
     public static final Setting<Boolean> ENABLE_GAPLESS_GUARANTEE = ROWS.honoured(
             "enable.gapless.guarantee",
@@ -28,10 +28,10 @@ public final class DeliverySettings {
             "delivery.timeout.ms",
             Type.MILLIS,
             120_000L,
-            "A record has its outcome within this time. It must cover `linger.ms` plus `request.timeout.ms`; unset, it grows to do so.");
+            "A record has its outcome within this time. It must cover `linger.ms` plus `request.timeout.ms`; whichever of the three is unset [gives way](#settings-that-bound-one-another).");
     public static final Setting<Integer> REQUEST_TIMEOUT_MS = ROWS.honoured(
             "request.timeout.ms",
-            Type.intAtLeast(0),
+            Type.intAtLeast(1),
             30_000,
             "How long to wait for a response before dropping the connection and retrying.");
     public static final Setting<Integer> RETRIES = ROWS.honoured(
@@ -58,9 +58,14 @@ public final class DeliverySettings {
             "Turns transactions on. A new producer with the same id fences the old one. Needs idempotence.");
     public static final Setting<Integer> TRANSACTION_TIMEOUT_MS = ROWS.honoured(
             "transaction.timeout.ms",
-            Type.intAtLeast(1),
+            Type.intAtLeast(Integer.MIN_VALUE),
             60_000,
-            "The broker aborts a transaction that stays open for longer.");
+            "The broker aborts a transaction that stays open for longer. With `transactional.id` it must be above 0.");
+    public static final Setting<Boolean> TRANSACTIONAL_ID_RENEW_EXPIRED = ROWS.honoured(
+            "transactional.id.renew.expired",
+            Type.BOOLEAN,
+            false,
+            "Lets an abort renew a `transactional.id` that has expired, as Apache's client did before 4.0. Off, the producer is fenced, so that a stale instance cannot repeat its successor's work.");
 
     static {
         ROWS.refused(

@@ -19,8 +19,11 @@ public final class MetricSettings {
             Type.MILLIS,
             30_000L,
             "The length of one of the windows over which rates, averages and percentiles are taken.");
-    public static final Setting<Integer> METRICS_NUM_SAMPLES =
-            ROWS.honoured("metrics.num.samples", Type.intBetween(1, 100), 2, "How many such windows count.");
+    public static final Setting<Integer> METRICS_NUM_SAMPLES = ROWS.honoured(
+            "metrics.num.samples",
+            Type.intAtLeast(1),
+            2,
+            "How many such windows count. Above 100, the same time is covered by 100 longer ones.");
 
     static {
         ROWS.noEffect(

@@ -132,20 +132,20 @@ public final class SecuritySettings {
             Type.BOOLEAN,
             false,
             "URL-encodes the id and secret in the Authorization header.");
-    public static final Setting<Integer> SASL_LOGIN_CONNECT_TIMEOUT_MS = ROWS.honoured(
+    public static final Setting<Long> SASL_LOGIN_CONNECT_TIMEOUT_MS = ROWS.honoured(
             "sasl.login.connect.timeout.ms",
-            Type.intAtLeast(0),
+            Type.MILLIS_OR_NEGATIVE,
             null,
             "How long connecting to the token endpoint may take; unset, 10 s.");
-    public static final Setting<Integer> SASL_LOGIN_READ_TIMEOUT_MS = ROWS.honoured(
-            "sasl.login.read.timeout.ms", Type.intAtLeast(0), null, "How long its answer may take; unset, 10 s.");
+    public static final Setting<Long> SASL_LOGIN_READ_TIMEOUT_MS = ROWS.honoured(
+            "sasl.login.read.timeout.ms", Type.MILLIS_OR_NEGATIVE, null, "How long its answer may take; unset, 10 s.");
     public static final Setting<Long> SASL_LOGIN_RETRY_BACKOFF_MS = ROWS.honoured(
             "sasl.login.retry.backoff.ms",
-            Type.MILLIS,
+            Type.MILLIS_OR_NEGATIVE,
             100L,
             "The pause before asking it again. It doubles with each failure.");
     public static final Setting<Long> SASL_LOGIN_RETRY_BACKOFF_MAX_MS =
-            ROWS.honoured("sasl.login.retry.backoff.max.ms", Type.MILLIS, 10_000L, "Where that doubling stops.");
+            ROWS.honoured("sasl.login.retry.backoff.max.ms", Type.MILLIS_OR_NEGATIVE, 10_000L, "Where that doubling stops.");
     public static final Setting<Double> SASL_LOGIN_REFRESH_WINDOW_FACTOR = ROWS.honoured(
             "sasl.login.refresh.window.factor",
             Type.doubleBetween(0.5, 1.0),
@@ -167,7 +167,7 @@ public final class SecuritySettings {
     static {
         String kerberos = "A ticket is replaced by logging in again, once 80% of its life has passed.";
         ROWS.noEffect("sasl.kerberos.kinit.cmd", Type.TEXT, kerberos);
-        ROWS.noEffect("sasl.kerberos.min.time.before.relogin", Type.MILLIS, kerberos);
+        ROWS.noEffect("sasl.kerberos.min.time.before.relogin", Type.MILLIS_OR_NEGATIVE, kerberos);
         ROWS.noEffect("sasl.kerberos.ticket.renew.jitter", Type.TEXT, kerberos);
         ROWS.noEffect("sasl.kerberos.ticket.renew.window.factor", Type.TEXT, kerberos);
         String brokers = "Tokens are checked by the broker, not by the client.";
@@ -176,9 +176,9 @@ public final class SecuritySettings {
         ROWS.noEffect("sasl.oauthbearer.clock.skew.seconds", Type.TEXT, brokers);
         ROWS.noEffect("sasl.oauthbearer.expected.audience", Type.LIST, brokers);
         ROWS.noEffect("sasl.oauthbearer.expected.issuer", Type.TEXT, brokers);
-        ROWS.noEffect("sasl.oauthbearer.jwks.endpoint.refresh.ms", Type.MILLIS, brokers);
-        ROWS.noEffect("sasl.oauthbearer.jwks.endpoint.retry.backoff.max.ms", Type.MILLIS, brokers);
-        ROWS.noEffect("sasl.oauthbearer.jwks.endpoint.retry.backoff.ms", Type.MILLIS, brokers);
+        ROWS.noEffect("sasl.oauthbearer.jwks.endpoint.refresh.ms", Type.MILLIS_OR_NEGATIVE, brokers);
+        ROWS.noEffect("sasl.oauthbearer.jwks.endpoint.retry.backoff.max.ms", Type.MILLIS_OR_NEGATIVE, brokers);
+        ROWS.noEffect("sasl.oauthbearer.jwks.endpoint.retry.backoff.ms", Type.MILLIS_OR_NEGATIVE, brokers);
         ROWS.noEffect("sasl.oauthbearer.jwks.endpoint.url", Type.TEXT, brokers);
         ROWS.noEffect("sasl.oauthbearer.jwt.validator.class", Type.PLUGIN, brokers);
         ROWS.noEffect("sasl.oauthbearer.scope.claim.name", Type.TEXT, brokers);

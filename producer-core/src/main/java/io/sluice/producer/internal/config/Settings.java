@@ -52,6 +52,12 @@ public final class Settings {
         return map;
     }
 
+    /** The name under which a setting is documented, for any of its spellings. Other keys are returned as they are. */
+    public static String standardName(String key) {
+        Setting<?> setting = SettingTable.find(key);
+        return setting == null ? key : setting.name();
+    }
+
     private Settings(Map<String, ?> given) {
         Map<String, Values> byTopic = new HashMap<>();
         Placeholders placeholders = new Placeholders(given);
@@ -64,6 +70,7 @@ public final class Settings {
         }
         values.get(ConnectionSettings.BOOTSTRAP_SERVERS);
         CrossChecks.check(values);
+        DependentDefaults.apply(values, LOG);
         topicDefaults = TopicSettings.of(values);
         for (Map.Entry<String, Values> topic : byTopic.entrySet()) {
             overridden.put(topic.getKey(), TopicSettings.of(topic.getValue()));

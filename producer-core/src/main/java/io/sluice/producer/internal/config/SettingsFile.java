@@ -24,8 +24,17 @@ public final class SettingsFile {
     private SettingsFile() {}
 
     public static Properties load(Path file) {
+        return parse(file, readText(file));
+    }
+
+    /** Parses what {@link #readText} gave for this file. */
+    public static Properties parse(Path file, String text) {
         // A space that nobody can see after a backslash would otherwise end a continued line.
-        String text = readText(file).lines().map(String::stripTrailing).collect(Collectors.joining("\n"));
+        return parseKeepingSpaces(file, text.lines().map(String::stripTrailing).collect(Collectors.joining("\n")));
+    }
+
+    /** For files of separators and the like, where a space at the end of a line is part of the value. */
+    public static Properties parseKeepingSpaces(Path file, String text) {
         Properties properties = new Properties();
         try {
             properties.load(new StringReader(text));

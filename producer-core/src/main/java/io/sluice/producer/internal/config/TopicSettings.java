@@ -31,7 +31,7 @@ public record TopicSettings(
         Codec codec = availableCodec(values);
         return new TopicSettings(
                 values.get(BATCH_SIZE),
-                Settings.toNanos(values.get(LINGER_MS)),
+                Settings.toNanos(lingerMillis(values)),
                 !values.isSet(LINGER_MS),
                 codec,
                 level(values, codec),
@@ -59,20 +59,39 @@ public record TopicSettings(
         };
     }
 
+    /** Unset, it takes no more than what a set delivery timeout leaves over. */
+    private static long lingerMillis(Values values) {
+        long millis = values.get(LINGER_MS);
+        if (values.isSet(LINGER_MS) || !values.isSet(DELIVERY_TIMEOUT_MS)) return millis;
+        long deliveryMillis = values.get(DELIVERY_TIMEOUT_MS);
+        long spareMillis =
+                values.isSet(REQUEST_TIMEOUT_MS) ? deliveryMillis - values.get(REQUEST_TIMEOUT_MS) : deliveryMillis / 2;
+        return Math.max(0, Math.min(millis, spareMillis));
+    }
+
     private static long deliveryTimeoutNanos(Values values) {
         long millis = values.get(DELIVERY_TIMEOUT_MS);
-        long oneAttemptMillis =
-                Math.min(values.get(LINGER_MS), Settings.FOREVER_MILLIS) + values.get(REQUEST_TIMEOUT_MS);
-        if (!values.isSet(DELIVERY_TIMEOUT_MS)) return Settings.toNanos(Math.max(millis, oneAttemptMillis));
+        long lingerMillis = Math.min(lingerMillis(values), Settings.FOREVER_MILLIS);
+        int requestMillis = values.get(REQUEST_TIMEOUT_MS);
+        if (!values.isSet(DELIVERY_TIMEOUT_MS)) return Settings.toNanos(Math.max(millis, lingerMillis + requestMillis));
+        long neededMillis = lingerMillis + (values.isSet(REQUEST_TIMEOUT_MS) ? requestMillis : 1);
         // Users of Apache's client write Integer.MAX_VALUE for "no limit", whatever the other two are.
-        if (millis < Math.min(oneAttemptMillis, Integer.MAX_VALUE)) {
-            throw new ConfigException(
-                    values.keyOf(DELIVERY_TIMEOUT_MS),
-                    millis,
-                    "it must be at least %s (%d) plus request.timeout.ms (%d); raise it or lower those"
-                            .formatted(values.keyOf(LINGER_MS), values.get(LINGER_MS), values.get(REQUEST_TIMEOUT_MS)));
+        if (millis < Math.min(neededMillis, Integer.MAX_VALUE)) {
+            throw new ConfigException(values.keyOf(DELIVERY_TIMEOUT_MS), millis, whatItMustCover(values));
         }
         return Settings.toNanos(millis);
+    }
+
+    /** Names only settings that the user gave. */
+    private static String whatItMustCover(Values values) {
+        String linger = "%s (%d)".formatted(values.keyOf(LINGER_MS), values.get(LINGER_MS));
+        if (!values.isSet(REQUEST_TIMEOUT_MS)) {
+            return values.isSet(LINGER_MS)
+                    ? "it must be above " + linger + "; raise it or lower that"
+                    : "it must be above 0; for no limit write " + Integer.MAX_VALUE;
+        }
+        return "it must be at least %srequest.timeout.ms (%d); raise it, or remove request.timeout.ms"
+                .formatted(values.isSet(LINGER_MS) ? linger + " plus " : "", values.get(REQUEST_TIMEOUT_MS));
     }
 
     private static int keyPartitions(Values values) {

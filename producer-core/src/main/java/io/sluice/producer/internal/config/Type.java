@@ -29,6 +29,20 @@ abstract class Type<T> {
 
     static final Type<List<Object>> PLUGINS = new ListOf<>(PLUGIN);
     static final Type<Long> MILLIS = longAtLeast(0);
+    /** Where Apache's client checks no range, and so runs with a negative number. */
+    static final Type<Long> MILLIS_OR_NEGATIVE = new Whole<>(Long.MIN_VALUE, Long.MAX_VALUE) {
+        @Override
+        @Nullable
+        Long parse(Object given) {
+            long millis = parseInRange(given);
+            return millis < 0 ? null : millis;
+        }
+
+        @Override
+        String allowed() {
+            return "a whole number from 0 up; a negative one counts as unset";
+        }
+    };
 
     /** Returns null for "not set", and throws {@link IllegalArgumentException} for anything it does not accept. */
     abstract @Nullable T parse(Object given);
@@ -130,6 +144,7 @@ abstract class Type<T> {
 
         @Override
         String allowed() {
+            if (min == Long.MIN_VALUE || min == Integer.MIN_VALUE) return "a whole number";
             return "a whole number from " + min + (max == Long.MAX_VALUE ? " up" : " to " + max);
         }
     }

@@ -67,8 +67,13 @@ final class Values {
         return value instanceof Class<?> type ? type.getName() : value;
     }
 
+    /** Puts a value in force that follows from other settings. Whether the setting counts as set does not change. */
+    <T> void derive(Setting<T> setting, T value) {
+        parsed.put(setting, value);
+    }
+
     boolean isSet(Setting<?> setting) {
-        return parsed.containsKey(setting) || (fallback != null && fallback.isSet(setting));
+        return keys.containsKey(setting) || (fallback != null && fallback.isSet(setting));
     }
 
     /** The key under which the value in force was given. */

@@ -77,7 +77,7 @@ final class TokenCache {
             LoggerFactory.getLogger(TokenCache.class)
                     .warn("Keeping the present OAuth token while it lasts: {}", problem.getMessage());
         }
-        long grownMillis = failure == null ? settings.get(SASL_LOGIN_RETRY_BACKOFF_MS) : backoffMillis * 2;
+        long grownMillis = failure == null ? settings.get(SASL_LOGIN_RETRY_BACKOFF_MS) : 2 * Math.min(backoffMillis, Long.MAX_VALUE / 2);
         backoffMillis = Math.min(grownMillis, settings.get(SASL_LOGIN_RETRY_BACKOFF_MAX_MS));
         failedMillis = wallClockMillis.getAsLong();
         failure = problem;

@@ -124,8 +124,8 @@ final class TokenEndpoint implements Token.Source {
         }
     }
 
-    private int timeoutMillis(Setting<Integer> setting) {
-        return settings.isSet(setting) ? settings.get(setting) : DEFAULT_TIMEOUT_MILLIS;
+    private int timeoutMillis(Setting<Long> setting) {
+        return settings.isSet(setting) ? (int) Math.min(settings.get(setting), Integer.MAX_VALUE) : DEFAULT_TIMEOUT_MILLIS;
     }
 
     private IOException refusal(Reply reply) {

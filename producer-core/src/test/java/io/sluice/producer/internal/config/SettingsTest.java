@@ -89,8 +89,7 @@ class SettingsTest {
             compression.type       | brotli          | lz4 or zstd
             compression.gzip.level | 0               | 1 to 9, or -1
             topic.a.batch.size     | big             | whole number
-            delivery.timeout.ms    | 30004           | linger.ms (5) plus request.timeout.ms (30000)
-            max.in.flight          | 6               | at most 5
+            delivery.timeout.ms    | 0               | above 0
             transactional.id       | ''              | 1 to 32000 bytes
             """)
     void aWrongSettingIsNamedWithItsValueAndWhatIsAllowed(String key, String value, String allowed) {
@@ -107,10 +106,53 @@ class SettingsTest {
             key.partitions=4,              partitioner.ignore.keys=true
             partitioner.rack.aware=true,   client.rack=
             compression.type=lz4,          compression.codec=gzip
-            topic.a.linger.ms=50000,       delivery.timeout.ms=60000
+            topic.a.linger.ms=60000,       delivery.timeout.ms=60000
+            request.timeout.ms=5001,       message.timeout.ms=5000
+            enable.idempotence=true,       max.in.flight=6
+            transactional.id=t,            max.in.flight=6
             """)
     void aConflictNamesBothSettings(String one, String other) {
         assertThat(refusal(one, other)).contains(one.split("=")[0], other.split("=")[0]);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            message.timeout.ms=5000                           | 5      | 4995   | 5000
+            delivery.timeout.ms=30000                         | 5      | 29995  | 30000
+            delivery.timeout.ms=4                             | 2      | 1000   | 4
+            delivery.timeout.ms=9000 request.timeout.ms=9000  | 0      | 9000   | 9000
+            delivery.timeout.ms=9000 linger.ms=2000           | 2000   | 7000   | 9000
+            topic.t.delivery.timeout.ms=2000                  | 5      | 30000  | 2000
+            request.timeout.ms=200000                         | 5      | 200000 | 200005
+            """)
+    void anUnsetTimeGivesWayToASetOne(String given, long linger, int request, long delivery) {
+        Settings settings = settings(given.split(" "));
+
+        assertThat(settings.forTopic("t").lingerNanos()).isEqualTo(linger * 1_000_000);
+        assertThat(settings.get(DeliverySettings.REQUEST_TIMEOUT_MS)).isEqualTo(request);
+        assertThat(settings.forTopic("t").deliveryTimeoutNanos()).isEqualTo(delivery * 1_000_000);
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            retry.backoff.max.ms=20,                    retry.backoff.ms,                       20
+            retry.backoff.ms=5000,                      retry.backoff.ms,                       1000
+            reconnect.backoff.ms=10,                    reconnect.backoff.max.ms,               10
+            reconnect.backoff.ms=5000,                  reconnect.backoff.max.ms,               5000
+            reconnect.backoff.max.ms=20,                reconnect.backoff.ms,                   20
+            socket.connection.setup.timeout.max.ms=900, socket.connection.setup.timeout.ms,     900
+            socket.connection.setup.timeout.ms=45000,   socket.connection.setup.timeout.max.ms, 45000
+            sasl.login.retry.backoff.ms=20000,          sasl.login.retry.backoff.max.ms,        20000
+            metrics.num.samples=1000,                   metrics.sample.window.ms,               300000
+            """)
+    void settingsThatBoundOneAnotherAreFitted(String given, String name, long inForce) {
+        assertThat(settings(given).get(SettingTable.find(name))).isEqualTo(inForce);
+    }
+
+    @Test
+    void aRetryPauseThatIsCutShortIsLogged() {
+        assertThat(log("retry.backoff.ms=5000")).singleElement().asString().contains("WARN", "retry.backoff.max.ms");
+        assertThat(log("retry.backoff.max.ms=20")).isEmpty();
     }
 
     @Test
@@ -119,7 +161,7 @@ class SettingsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"acks=1", "acks=0", "retries=0", "enable.idempotence=false"})
+    @ValueSource(strings = {"acks=1", "acks=0", "retries=0", "enable.idempotence=false", "max.in.flight=9"})
     void turningIdempotenceOffIsLoggedOnce(String cause) {
         assertThat(settings(cause, "max.in.flight.requests.per.connection=9").idempotent())
                 .isFalse();
