@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The adapter's one object for a record: the callback that the core calls, and the future that the application holds.
- * Outcomes are translated only for those who ask. Waiting is left to the core's future, where it ends the linger.
+ * OutcomeTranslator are translated only for those who ask. Waiting is left to the core's future, where it ends the linger.
  */
 final class SentRecord extends RetainingCallback implements Future<RecordMetadata> {
     // What buffer.memory is charged: this object; a list of headers; a header's objects beside its key and value.
@@ -24,14 +24,14 @@ final class SentRecord extends RetainingCallback implements Future<RecordMetadat
     private static final int HEADERS_BYTES = 48;
     private static final int HEADER_OVERHEAD_BYTES = 96;
 
-    private final Outcomes outcomes;
+    private final OutcomeTranslator outcomes;
     private final int retainedBytes;
     private @Nullable Callback callback;
     private @Nullable Headers headers;
     private @Nullable Future<io.sluice.producer.RecordMetadata> outcome;
 
     /** The headers are kept for the interceptors, and are null if there are none to tell. */
-    SentRecord(Outcomes outcomes, @Nullable Callback callback, @Nullable Headers headers) {
+    SentRecord(OutcomeTranslator outcomes, @Nullable Callback callback, @Nullable Headers headers) {
         this.outcomes = outcomes;
         this.callback = callback;
         this.headers = headers;

@@ -50,7 +50,7 @@ import org.jspecify.annotations.Nullable;
  */
 public class SluiceProducer<K, V> implements Producer<K, V> {
     private final io.sluice.producer.Producer<byte[], byte[]> core;
-    private final SendPath<K, V> sendPath;
+    private final ApacheSendPath<K, V> sendPath;
     private final Publisher metricsPublisher;
     private final Map<MetricName, KafkaMetric> metrics;
     private final PartitionLists partitionLists = new PartitionLists();
@@ -82,7 +82,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
         metrics = Collections.unmodifiableMap(host.metrics().metrics());
         io.sluice.producer.Producer<byte[], byte[]> started = null;
         try {
-            Plugins<K, V> plugins = new Plugins<>(settings, host, keySerializer, valueSerializer);
+            ApachePlugins<K, V> plugins = new ApachePlugins<>(settings, host, keySerializer, valueSerializer);
             List<MetricsReporter> reporters = host.openReporters();
             core = new io.sluice.producer.KafkaProducer<>(
                     plugins.coreSettings(), new ClosingWithTheCore(host), new ByteArraySerializer());
@@ -91,7 +91,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
             ProducerMetrics source = ((MetricsView) core.metrics()).registry();
             host.closeLater(source); // so that reporters hear nothing more once they are closed
             ClusterListeners clusterListeners = new ClusterListeners(host.clusterListeners(), source);
-            sendPath = new SendPath<>(core, plugins, clusterListeners, lostRecords, source);
+            sendPath = new ApacheSendPath<>(core, plugins, clusterListeners, lostRecords, source);
             metricsPublisher = source.publishTo(new MetricsMirror(host.metrics(), clusterListeners));
             metricsPublisher.publishNow();
             host.start(reporters);

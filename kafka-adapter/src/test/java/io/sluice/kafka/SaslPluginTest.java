@@ -103,7 +103,7 @@ class SaslPluginTest extends BrokerFixture {
         var settings = new ApacheSettings(
                 settings(login("CLOUD_IAM", jaas, "sasl.client.callback.handler.class", Vault.class)), null, null);
         try (var host = new PluginHost(settings)) {
-            var plugins = new Plugins<String, String>(settings, host, null, null);
+            var plugins = new ApachePlugins<String, String>(settings, host, null, null);
             var mechanism = (ApacheSasl) plugins.coreSettings().get("sasl.mechanism.class");
 
             assertThat(mechanism.name()).isEqualTo("CLOUD_IAM");

@@ -7,14 +7,14 @@ import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** Passes the core's outcomes on to Apache's interceptors and callbacks, in Apache's types. */
-final class Outcomes {
+final class OutcomeTranslator {
     private final Interceptors<?, ?> interceptors;
     private final ClusterListeners clusterListeners;
 
-    /** Outcomes come batch by batch, so a batch's records share this. It is immutable: a race only costs a copy. */
+    /** OutcomeTranslator come batch by batch, so a batch's records share this. It is immutable: a race only costs a copy. */
     private TopicPartition latestPartition = new TopicPartition("", RecordMetadata.UNKNOWN_PARTITION);
 
-    Outcomes(Interceptors<?, ?> interceptors, ClusterListeners clusterListeners) {
+    OutcomeTranslator(Interceptors<?, ?> interceptors, ClusterListeners clusterListeners) {
         this.interceptors = interceptors;
         this.clusterListeners = clusterListeners;
     }

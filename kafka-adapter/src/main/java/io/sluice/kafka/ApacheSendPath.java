@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A record's way from Apache's {@code send} to the core's. Interceptors and serializers work on the application's own
  * record, as they would in Apache's client; the core is handed bytes.
  */
-final class SendPath<K, V> {
+final class ApacheSendPath<K, V> {
     private final io.sluice.producer.Producer<byte[], byte[]> core;
     private final Interceptors<K, V> interceptors;
     private final Serializer<K> keySerializer;
@@ -24,13 +24,13 @@ final class SendPath<K, V> {
     private final @Nullable PartitionerBridge partitioner;
     private final ClusterListeners clusterListeners;
     private final LostRecords lostRecords;
-    private final Outcomes outcomes;
+    private final OutcomeTranslator outcomes;
     private final EarlyFailures earlyFailures;
     private volatile boolean closed;
 
-    SendPath(
+    ApacheSendPath(
             io.sluice.producer.Producer<byte[], byte[]> core,
-            Plugins<K, V> plugins,
+            ApachePlugins<K, V> plugins,
             ClusterListeners clusterListeners,
             LostRecords lostRecords,
             ProducerMetrics metrics) {
@@ -41,7 +41,7 @@ final class SendPath<K, V> {
         this.partitioner = plugins.partitioner();
         this.clusterListeners = clusterListeners;
         this.lostRecords = lostRecords;
-        this.outcomes = new Outcomes(interceptors, clusterListeners);
+        this.outcomes = new OutcomeTranslator(interceptors, clusterListeners);
         this.earlyFailures = new EarlyFailures(interceptors, lostRecords, metrics);
     }
 

@@ -19,7 +19,7 @@ import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
 
 /** Creates and configures the plug-ins that the settings name, and hands each to a {@link PluginHost} to keep. */
-final class Plugins<K, V> {
+final class ApachePlugins<K, V> {
     /** In kafka-clients 3 these two depend on {@code onNewBatch}. Their successors are the built-in rules. */
     private static final String OLD_DEFAULT = "org.apache.kafka.clients.producer.internals.DefaultPartitioner";
 
@@ -34,7 +34,8 @@ final class Plugins<K, V> {
     private final Interceptors<K, V> interceptors;
 
     /** A serializer that is passed here is closed with the producer, but not configured. */
-    Plugins(ApacheSettings settings, PluginHost host, @Nullable Serializer<K> key, @Nullable Serializer<V> value) {
+    ApachePlugins(
+            ApacheSettings settings, PluginHost host, @Nullable Serializer<K> key, @Nullable Serializer<V> value) {
         this.settings = settings;
         this.host = host;
         coreSettings = settings.forCore();
