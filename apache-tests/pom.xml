@@ -11,4 +11,121 @@
 
   <artifactId>apache-tests</artifactId>
   <description>Apache Kafka's own producer tests, run with Sluice standing in</description>
+
+  <properties>
+    <!-- The last release that publishes these tests in this shape. -->
+    <kafka.version>3.9.1</kafka.version>
+    <producer>sluice</producer>
+    <agent.option>-javaagent:${project.basedir}/../agent/target/sluice-agent.jar</agent.option>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
+
+  <dependencyManagement>
+    <!-- The brokers run in the tests' JVM, and need the libraries that they were released with. -->
+    <dependencies>
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-core</artifactId>
+        <version>2.16.2</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-databind</artifactId>
+        <version>2.16.2</version>
+      </dependency>
+      <dependency>
+        <groupId>com.github.ben-manes.caffeine</groupId>
+        <artifactId>caffeine</artifactId>
+        <version>2.9.3</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>${kafka.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>${kafka.version}</version>
+      <classifier>test</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>${kafka.version}</version>
+      <classifier>test</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-server-common</artifactId>
+      <version>${kafka.version}</version>
+      <classifier>test</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mockito</groupId>
+      <artifactId>mockito-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>${test.jvm.options} -Xmx2g ${agent.option}</argLine>
+          <dependenciesToScan>
+            <dependency>org.apache.kafka:kafka_2.13:jar:test</dependency>
+          </dependenciesToScan>
+          <includes>
+            <include>kafka/api/PlaintextProducerSendTest</include>
+            <include>kafka/api/ProducerFailureHandlingTest</include>
+            <include>kafka/api/ProducerSendWhileDeletionTest</include>
+            <include>kafka/api/TransactionsTest</include>
+            <include>kafka/api/TransactionsWithMaxInFlightOneTest</include>
+            <include>kafka/api/TransactionsExpirationTest</include>
+            <include>kafka/api/ProducerIdExpirationTest</include>
+            <include>kafka/api/ProducerRebootstrapTest</include>
+          </includes>
+          <failIfNoTests>true</failIfNoTests>
+          <systemPropertyVariables>
+            <producer>${producer}</producer>
+            <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
+            <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
+            <org.slf4j.simpleLogger.log.io.sluice>info</org.slf4j.simpleLogger.log.io.sluice>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <!-- The same tests on Apache's own producer, to tell a fault of Sluice's from one of the test or the machine. -->
+      <id>baseline</id>
+      <properties>
+        <producer>apache</producer>
+        <agent.option />
+      </properties>
+    </profile>
+  </profiles>
 </project>
