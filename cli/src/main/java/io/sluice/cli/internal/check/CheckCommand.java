@@ -83,10 +83,10 @@ public final class CheckCommand implements Subcommand {
     }
 
     private void walk(Probe probe, Settings settings, Report report) {
-        ClusterCheck.Entrance entrance = new ClusterCheck(probe, settings, report).run();
-        if (entrance == null) return;
+        ClusterCheck.Bootstrapped bootstrapped = new ClusterCheck(probe, settings, report).run();
+        if (bootstrapped == null) return;
         TopicFacts facts =
-                topic == null ? null : new TopicCheck(probe, entrance.connection(), settings, report, topic).run();
+                topic == null ? null : new TopicCheck(probe, bootstrapped.connection(), settings, report, topic).run();
         if (report.hasFailed()) return;
         SettingsCheck settingsCheck = new SettingsCheck(settings, report);
         if (facts != null) settingsCheck.compareWith(facts);

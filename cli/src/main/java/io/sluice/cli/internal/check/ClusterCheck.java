@@ -22,7 +22,7 @@ final class ClusterCheck {
     private static final int LEAST_METADATA_VERSION = 4;
 
     /** A connection that works, and what it said about the cluster. */
-    record Entrance(BrokerConnection connection, MetadataResponse cluster) {}
+    record Bootstrapped(BrokerConnection connection, MetadataResponse cluster) {}
 
     private final Probe probe;
     private final Settings settings;
@@ -42,14 +42,14 @@ final class ClusterCheck {
 
     /** Returns null after reporting a failure. */
     @Nullable
-    Entrance run() {
+    Bootstrapped run() {
         try {
-            Entrance entrance = bootstrap();
-            if (entrance == null) return null;
-            for (BrokerEndpoint broker : entrance.cluster().brokers()) {
-                if (!reaches(broker, entrance.cluster())) return null;
+            Bootstrapped bootstrapped = bootstrap();
+            if (bootstrapped == null) return null;
+            for (BrokerEndpoint broker : bootstrapped.cluster().brokers()) {
+                if (!reaches(broker, bootstrapped.cluster())) return null;
             }
-            return entrance;
+            return bootstrapped;
         } catch (UnsupportedVersionFailure tooOld) {
             report.fail("versions", String.valueOf(tooOld.getMessage()), "upgrade the broker");
             return null;
@@ -57,14 +57,14 @@ final class ClusterCheck {
     }
 
     /** One address that works is enough for a producer, so the others that fail are only warnings. */
-    private @Nullable Entrance bootstrap() {
-        Entrance entrance = null;
+    private @Nullable Bootstrapped bootstrap() {
+        Bootstrapped bootstrapped = null;
         List<ConnectionFailure> failures = new ArrayList<>();
         for (InetSocketAddress address : settings.bootstrapAddresses()) {
             try {
-                Entrance found = enter(-1, address.getHostString(), address.getPort());
-                if (entrance == null) {
-                    entrance = found;
+                Bootstrapped found = enter(-1, address.getHostString(), address.getPort());
+                if (bootstrapped == null) {
+                    bootstrapped = found;
                     reportStepsBefore(Step.REQUESTS, found.connection().address());
                     report.pass(
                             "versions",
@@ -72,11 +72,11 @@ final class ClusterCheck {
                                     + metadataVersion(found.connection()));
                 } else {
                     probe.disconnect(found.connection());
-                    if (!isSameCluster(found.cluster(), entrance.cluster())) {
+                    if (!isSameCluster(found.cluster(), bootstrapped.cluster())) {
                         report.fail(
                                 "bootstrap",
                                 found.connection().address() + " and "
-                                        + entrance.connection().address() + " belong to different clusters",
+                                        + bootstrapped.connection().address() + " belong to different clusters",
                                 "list the brokers of one cluster only; records go to whichever answers first");
                         return null;
                     }
@@ -85,25 +85,25 @@ final class ClusterCheck {
                 failures.add(failure);
             }
         }
-        if (entrance == null && failures.size() == 1) {
+        if (bootstrapped == null && failures.size() == 1) {
             InetSocketAddress only = settings.bootstrapAddresses().get(0);
             reportStepsBefore(failures.get(0).step(), only.getHostString() + ":" + only.getPort());
         }
         for (ConnectionFailure failure : failures) {
             String cause = String.valueOf(failure.getMessage());
-            if (entrance == null) {
+            if (bootstrapped == null) {
                 report.fail(nameOf(failure.step()), cause, cureFor(failure.step()));
             } else {
                 report.warn(
                         "bootstrap", cause, "mend or remove this address; a producer loses time on it at each start");
             }
         }
-        return entrance;
+        return bootstrapped;
     }
 
-    private Entrance enter(int nodeId, String host, int port) {
+    private Bootstrapped enter(int nodeId, String host, int port) {
         BrokerConnection connection = probe.connect(nodeId, host, port);
-        return new Entrance(
+        return new Bootstrapped(
                 connection,
                 probe.ask(connection, MetadataRequest.forTopics(List.of(), false), metadataVersion(connection)));
     }
@@ -111,7 +111,7 @@ final class ClusterCheck {
     private boolean reaches(BrokerEndpoint broker, MetadataResponse cluster) {
         String subject = "broker " + broker.nodeId() + " advertises " + broker.host() + ":" + broker.port();
         try {
-            Entrance direct = enter(broker.nodeId(), broker.host(), broker.port());
+            Bootstrapped direct = enter(broker.nodeId(), broker.host(), broker.port());
             probe.disconnect(direct.connection());
             if (isSameCluster(direct.cluster(), cluster)) {
                 report.pass("advertised", subject + ", which answers");

@@ -25,12 +25,14 @@ public final class EnvelopeFormat implements Format {
     /** The newest version that is understood. kcat's envelopes have none. */
     public static final int VERSION = 1;
 
-    private static final int SMUGGLED = 0xDC00;
-    private static final Pattern SMUGGLED_IN_MESSAGE = Pattern.compile("'.' \\(code \\d+ / 0xdc(..)\\)");
+    /** A byte above 127 is added to this, to give its lone surrogate. */
+    private static final int RAW_BYTE_BASE = 0xDC00;
 
-    private final Template template;
+    private static final Pattern RAW_BYTE_IN_MESSAGE = Pattern.compile("'.' \\(code \\d+ / 0xdc(..)\\)");
 
-    EnvelopeFormat(Template template) {
+    private final RecordTemplate template;
+
+    EnvelopeFormat(RecordTemplate template) {
         this.template = template;
     }
 
@@ -50,7 +52,7 @@ public final class EnvelopeFormat implements Format {
         Json.refuseMark(bytes, from, to);
         char[] line = new char[to - from];
         for (int i = 0; i < line.length; i++) {
-            line[i] = (char) (bytes[from + i] >= 0 ? bytes[from + i] : SMUGGLED | (bytes[from + i] & 0xFF));
+            line[i] = (char) (bytes[from + i] >= 0 ? bytes[from + i] : RAW_BYTE_BASE | (bytes[from + i] & 0xFF));
         }
         try (JsonParser parser = Json.FACTORY.createParser(line)) {
             parser.enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
@@ -66,7 +68,7 @@ public final class EnvelopeFormat implements Format {
             return envelope.toRecord(template);
         } catch (IOException e) {
             String cause = String.valueOf(Json.explain(e).getMessage());
-            throw new BadLineException(SMUGGLED_IN_MESSAGE.matcher(cause).replaceAll("byte 0x$1"));
+            throw new BadLineException(RAW_BYTE_IN_MESSAGE.matcher(cause).replaceAll("byte 0x$1"));
         }
     }
 
@@ -75,14 +77,14 @@ public final class EnvelopeFormat implements Format {
         if (parser.currentToken() != JsonToken.VALUE_STRING) {
             throw new BadLineException("'" + field + "' must be a string or null");
         }
-        return unsmuggle(parser.getText());
+        return toBytes(parser.getText());
     }
 
-    private static byte[] unsmuggle(String text) throws BadLineException {
+    private static byte[] toBytes(String text) throws BadLineException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(text.length());
         for (int i = 0; i < text.length(); ) {
             int c = text.codePointAt(i);
-            if (c < 0x80 || (c >= SMUGGLED + 0x80 && c <= SMUGGLED + 0xFF)) {
+            if (c < 0x80 || (c >= RAW_BYTE_BASE + 0x80 && c <= RAW_BYTE_BASE + 0xFF)) {
                 bytes.write(c);
             } else {
                 bytes.writeBytes(Utf8.encode(Character.toString(c)));
@@ -153,13 +155,13 @@ public final class EnvelopeFormat implements Format {
             if (!parser.currentToken().isStructStart()) throw new BadLineException(shape);
             for (JsonToken token = parser.nextToken(); !token.isStructEnd(); token = parser.nextToken()) {
                 if (token != JsonToken.FIELD_NAME && token != JsonToken.VALUE_STRING) throw new BadLineException(shape);
-                String name = Utf8.headerName(unsmuggle(parser.getText()));
+                String name = Utf8.headerName(toBytes(parser.getText()));
                 if (parser.nextToken().isStructEnd()) throw new BadLineException(shape);
                 headers.add(new RecordHeader(name, string(name, parser)));
             }
         }
 
-        ProducerRecord<byte[], byte[]> toRecord(Template template) throws BadLineException {
+        ProducerRecord<byte[], byte[]> toRecord(RecordTemplate template) throws BadLineException {
             // Taking a missing payload as null would turn any JSON file into tombstones.
             if (!hasPayload) {
                 throw new BadLineException(

@@ -155,7 +155,7 @@ public final class InputOptions {
         Kind kind = kind(fromFiles);
         ReaderProperties properties = new ReaderProperties(readerConfig, readerProperties, terminal);
         checkCombination(kind, properties);
-        Template template = template(kind, embedded);
+        RecordTemplate template = template(kind, embedded);
         return switch (kind) {
             case TEXT, WHOLE ->
                 new TextFormat(
@@ -205,14 +205,14 @@ public final class InputOptions {
                 "--line-reader cannot load a class of Apache's tool; have a program print envelopes, and use --format envelope");
     }
 
-    private Template template(Kind kind, boolean embedded) {
+    private RecordTemplate template(Kind kind, boolean embedded) {
         UsageException.require(topic != null || embedded || kind == Kind.ENVELOPE, "No topic: give --topic NAME");
         List<Header> fixed = new ArrayList<>();
         for (String header : headers) {
             String[] parts = header.split("=", 2);
             fixed.add(new RecordHeader(parts[0], parts.length == 1 ? null : parts[1].getBytes(UTF_8)));
         }
-        return new Template(
+        return new RecordTemplate(
                 topic == null && embedded ? Destination.DEFAULT_TOPIC : topic,
                 partition,
                 key == null ? null : key.getBytes(UTF_8),

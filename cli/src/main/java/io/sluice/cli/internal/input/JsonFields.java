@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Checks that a line is JSON and, in the same pass, picks out some of its fields. */
 final class JsonFields {
     private final List<String> names;
-    private final Step root = new Step();
+    private final PathNode root = new PathNode();
 
     /** Each name is that of a top-level field or, if it starts with a slash, a JSON Pointer. */
     JsonFields(List<String> names) {
@@ -25,9 +25,9 @@ final class JsonFields {
         }
     }
 
-    private Step stepTo(String name) {
+    private PathNode stepTo(String name) {
         if (!name.startsWith("/")) return root.child(name);
-        Step step = root;
+        PathNode step = root;
         for (JsonPointer rest = JsonPointer.compile(name); !rest.matches(); rest = rest.tail()) {
             step = step.child(rest.getMatchingProperty());
         }
@@ -36,7 +36,7 @@ final class JsonFields {
 
     /** The fields in the order of their names: a string's text, null for null, and anything else as it is written. */
     List<byte @Nullable []> read(byte[] line) throws BadLineException {
-        Reading reading = new Reading(line);
+        Extraction reading = new Extraction(line);
         try (JsonParser parser = Json.FACTORY.createParser(line)) {
             parser.nextToken();
             reading.visit(parser, root);
@@ -57,25 +57,25 @@ final class JsonFields {
     }
 
     /** A place in the document that is wanted, or on the way to one that is. */
-    private static final class Step {
-        final Map<String, Step> children = new HashMap<>();
+    private static final class PathNode {
+        final Map<String, PathNode> children = new HashMap<>();
         final List<Integer> slots = new ArrayList<>();
 
-        Step child(String name) {
-            return children.computeIfAbsent(name, unused -> new Step());
+        PathNode child(String name) {
+            return children.computeIfAbsent(name, unused -> new PathNode());
         }
     }
 
-    private final class Reading {
+    private final class Extraction {
         final byte[] line;
         final List<byte @Nullable []> values = new ArrayList<>(Collections.nCopies(names.size(), null));
         final boolean[] found = new boolean[names.size()];
 
-        Reading(byte[] line) {
+        Extraction(byte[] line) {
             this.line = line;
         }
 
-        void visit(JsonParser parser, @Nullable Step step) throws IOException, BadLineException {
+        void visit(JsonParser parser, @Nullable PathNode step) throws IOException, BadLineException {
             if (step == null) {
                 parser.skipChildren();
                 return;

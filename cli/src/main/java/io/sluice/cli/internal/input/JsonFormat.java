@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** JSON Lines. The value is the line, unchanged; its fields may give the key, the timestamp and headers. */
 final class JsonFormat implements Format {
-    private final Template template;
+    private final RecordTemplate template;
     private final List<String> headerNames = new ArrayList<>();
     private final int keySlot;
     private final int timestampSlot;
@@ -22,7 +22,7 @@ final class JsonFormat implements Format {
 
     /** A header field is written {@code FIELD} or {@code HEADER=FIELD}. */
     JsonFormat(
-            Template template,
+            RecordTemplate template,
             @Nullable String keyField,
             @Nullable String timestampField,
             TimestampParser timestamps,

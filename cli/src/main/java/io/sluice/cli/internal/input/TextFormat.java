@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A line is a value, which headers and a key may precede. */
 final class TextFormat implements Format {
-    private final Template template;
+    private final RecordTemplate template;
     private final byte @Nullable [] afterHeaders;
     private final @Nullable HeaderSyntax headerSyntax;
     private final byte @Nullable [] afterKey;
@@ -20,7 +20,11 @@ final class TextFormat implements Format {
     private final boolean skipsEmpty;
 
     /** With kcat's key delimiter, a line that lacks it is all value. */
-    TextFormat(Template template, ReaderProperties properties, byte @Nullable [] kcatKeyDelimiter, boolean skipsEmpty) {
+    TextFormat(
+            RecordTemplate template,
+            ReaderProperties properties,
+            byte @Nullable [] kcatKeyDelimiter,
+            boolean skipsEmpty) {
         boolean parsesKey = properties.isOn("parse.key");
         boolean parsesHeaders = properties.isOn("parse.headers");
         UsageException.require(!parsesKey || kcatKeyDelimiter == null, "Give -K or parse.key=true, not both");

@@ -28,16 +28,17 @@ final class Chart {
     private static final Map<String, String> COLOURS =
             Map.of("none", "#555555", "gzip", "#aa4499", "snappy", "#117733", "lz4", "#0072b2", "zstd", "#d55e00");
 
-    private final List<Point> points;
+    private final List<SweepResult> points;
     private final Axis throughput;
     private final Axis latency;
     private final StringBuilder svg = new StringBuilder();
 
-    Chart(List<Point> points) {
+    Chart(List<SweepResult> points) {
         this.points = points;
         throughput = Axis.upTo(
-                points.stream().mapToDouble(Point::recordsPerSecond).max().orElseThrow());
-        latency = Axis.upTo(points.stream().mapToDouble(Point::p99Millis).max().orElseThrow());
+                points.stream().mapToDouble(SweepResult::recordsPerSecond).max().orElseThrow());
+        latency = Axis.upTo(
+                points.stream().mapToDouble(SweepResult::p99Millis).max().orElseThrow());
     }
 
     String toSvg() {
@@ -55,7 +56,7 @@ final class Chart {
         drawFrontier();
         drawRuns();
         add("<text x='%d' y='48' font-weight='bold'>codec, batch.size, linger.ms</text>", KEY_LEFT - 8);
-        for (Point point : points) {
+        for (SweepResult point : points) {
             int place = point.number() - 1;
             int x = KEY_LEFT + place / KEY_ROWS * KEY_COLUMN_WIDTH;
             int y = TOP + place % KEY_ROWS * KEY_ROW_HEIGHT;
@@ -87,19 +88,19 @@ final class Chart {
     private void drawFrontier() {
         String corners = points.stream()
                 .filter(point -> point.isUnbeatenAmong(points))
-                .sorted(Comparator.comparingDouble(Point::recordsPerSecond))
+                .sorted(Comparator.comparingDouble(SweepResult::recordsPerSecond))
                 .map(point -> x(point.recordsPerSecond()) + "," + y(point.p99Millis()))
                 .collect(Collectors.joining(" "));
         add("<polyline points='%s' fill='none' stroke='#222' stroke-dasharray='4 3'/>", corners);
     }
 
-    /** A dot that would cover another steps aside, on a line from its true place. The unbeaten choose first. */
+    /** A dot that would cover another is moved, with a line to its true place. Runs that no other beats are placed first. */
     private void drawRuns() {
-        Map<Point, Spot> dots = new LinkedHashMap<>();
-        List<Point> unbeatenFirst = points.stream()
+        Map<SweepResult, Spot> dots = new LinkedHashMap<>();
+        List<SweepResult> unbeatenFirst = points.stream()
                 .sorted(Comparator.comparing(point -> !point.isUnbeatenAmong(points)))
                 .toList();
-        for (Point point : unbeatenFirst) {
+        for (SweepResult point : unbeatenFirst) {
             Spot exact = new Spot(x(point.recordsPerSecond()), y(point.p99Millis()));
             Spot free = freeSpotNear(exact, dots.values());
             dots.put(point, free);
@@ -139,7 +140,7 @@ final class Chart {
         }
     }
 
-    private void drawDot(Point point, long x, long y) {
+    private void drawDot(SweepResult point, long x, long y) {
         boolean unbeaten = point.isUnbeatenAmong(points);
         add(
                 "<circle cx='%d' cy='%d' r='8' fill='%s' stroke='%s' stroke-width='%d'/>",

@@ -81,15 +81,15 @@ public final class PerfCommand implements Subcommand {
         try (Destination unused = Destination.open(settings, Destination.DEFAULT_PARTITIONS, terminal)) {
             if (embedded) terminal.note("The CPU figures include that broker's work.");
             if (sweep.requested) return sweep.run(workload, settings, terminal);
-            Trial.Result result =
-                    new Trial(workload, TimeUnit.MILLISECONDS.toNanos(reportingMillis), terminal).run(settings);
+            PerfRun.Result result =
+                    new PerfRun(workload, TimeUnit.MILLISECONDS.toNanos(reportingMillis), terminal).run(settings);
             print(result, workload, terminal.out());
             return exitCode(result, terminal);
         }
     }
 
     /** Also reports a failure. */
-    static int exitCode(Trial.Result result, Terminal terminal) {
+    static int exitCode(PerfRun.Result result, Terminal terminal) {
         Exception failure = result.failure();
         if (failure != null) {
             terminal.complain("Stopped: " + Units.count(result.failed(), "record") + " failed. The first: "
@@ -99,8 +99,8 @@ public final class PerfCommand implements Subcommand {
         return terminal.interruption().isRaised() ? ExitCode.INTERRUPTED : ExitCode.OK;
     }
 
-    private void print(Trial.Result result, Workload workload, PrintStream out) {
-        Stretch steady = result.steady();
+    private void print(PerfRun.Result result, Workload workload, PrintStream out) {
+        LatencyStats steady = result.steady();
         out.println(result.whole().summaryLine("records"));
         if (workload.warmUpRecords() > 0) out.println(steady.summaryLine("steady state records"));
         StringBuilder latency = new StringBuilder(

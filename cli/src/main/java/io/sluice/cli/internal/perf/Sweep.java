@@ -69,7 +69,7 @@ final class Sweep {
 
     int run(Workload workload, Map<String, Object> settings, Terminal terminal) {
         List<Combination> combinations = combinations(settings);
-        List<Point> points = new ArrayList<>();
+        List<SweepResult> points = new ArrayList<>();
         Set<String> warmCodecs = new HashSet<>();
         int exitCode = ExitCode.OK;
         for (Combination combination : combinations) {
@@ -78,9 +78,9 @@ final class Sweep {
             }
             // Otherwise a codec's first combination would pay for loading and compiling it.
             if (warmCodecs.add(combination.codec())) {
-                new Trial(workload, Long.MAX_VALUE, terminal).run(combination.over(settings));
+                new PerfRun(workload, Long.MAX_VALUE, terminal).run(combination.over(settings));
             }
-            Trial.Result result = new Trial(workload, Long.MAX_VALUE, terminal).run(combination.over(settings));
+            PerfRun.Result result = new PerfRun(workload, Long.MAX_VALUE, terminal).run(combination.over(settings));
             exitCode = PerfCommand.exitCode(result, terminal);
             if (exitCode != ExitCode.OK) break;
             points.add(point(points.size() + 1, combination, result));
@@ -111,14 +111,14 @@ final class Sweep {
         return combinations;
     }
 
-    private static Point point(int number, Combination combination, Trial.Result result) {
+    private static SweepResult point(int number, Combination combination, PerfRun.Result result) {
         double sizeRatio = result.metrics().entrySet().stream()
                 .filter(metric -> metric.getKey().startsWith("producer-metrics:compression-rate-avg:"))
                 .mapToDouble(metric -> ((Number) metric.getValue()).doubleValue())
                 .findAny()
                 .orElseThrow();
-        Stretch steady = result.steady();
-        return new Point(
+        LatencyStats steady = result.steady();
+        return new SweepResult(
                 number,
                 combination.codec(),
                 combination.batchBytes(),
@@ -131,7 +131,7 @@ final class Sweep {
                 sizeRatio);
     }
 
-    private void report(List<Point> points, Terminal terminal) {
+    private void report(List<SweepResult> points, Terminal terminal) {
         Table table = new Table(
                 "#",
                 "codec",
@@ -144,7 +144,7 @@ final class Sweep {
                 "CPU us/record",
                 "size",
                 "");
-        for (Point point : points) {
+        for (SweepResult point : points) {
             table.add(
                     Integer.toString(point.number()),
                     point.codec(),

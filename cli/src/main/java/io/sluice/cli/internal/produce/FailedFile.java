@@ -44,40 +44,41 @@ final class FailedFile implements AutoCloseable {
         return path;
     }
 
-    void keepRecord(Place place, Mishap mishap, ProducerRecord<byte[], byte[]> record) throws IOException {
+    void keepRecord(InputLine place, FailureCause cause, ProducerRecord<byte[], byte[]> record) throws IOException {
         boolean text = isText(record.key()) && isText(record.value());
         for (Header header : record.headers()) text &= isText(header.value());
-        begin(place, mishap, text);
+        begin(place, cause, text);
         writeAllButValue(record, text);
         json.writeFieldName("payload");
         write(record.value(), text);
         end();
     }
 
-    void keepLine(Place place, Mishap mishap, byte[] line) throws IOException {
+    void keepLine(InputLine place, FailureCause cause, byte[] line) throws IOException {
         boolean text = isText(line);
-        begin(place, mishap, text);
+        begin(place, cause, text);
         json.writeFieldName("raw");
         write(line, text);
         end();
     }
 
     /** Copies a line too long for memory. If the rest of its record is known, the envelope can be sent again. */
-    void keepLongLine(Place place, Mishap mishap, @Nullable ProducerRecord<byte[], byte[]> rest, InputStream line)
+    void keepLongLine(
+            InputLine place, FailureCause cause, @Nullable ProducerRecord<byte[], byte[]> rest, InputStream line)
             throws IOException {
-        begin(place, mishap, false);
+        begin(place, cause, false);
         if (rest != null) writeAllButValue(rest, false);
         json.writeFieldName(rest != null ? "payload" : "raw");
         json.writeBinary(line, -1);
         end();
     }
 
-    private void begin(Place place, Mishap mishap, boolean text) throws IOException {
+    private void begin(InputLine place, FailureCause cause, boolean text) throws IOException {
         json.writeStartObject();
         json.writeNumberField("version", EnvelopeFormat.VERSION);
-        json.writeStringField("reason", mishap.reason());
-        json.writeStringField("delivery", mishap.delivery().name());
-        json.writeStringField("error", mishap.explanation());
+        json.writeStringField("reason", cause.reason());
+        json.writeStringField("delivery", cause.delivery().name());
+        json.writeStringField("error", cause.explanation());
         json.writeStringField("file", place.source());
         json.writeNumberField("line", place.line());
         if (!text) json.writeStringField("encoding", "base64");

@@ -34,30 +34,30 @@ final class Failures implements AutoCloseable {
         return file != null;
     }
 
-    void ofRecord(Place place, Mishap mishap, @Nullable ProducerRecord<byte[], byte[]> record) {
-        add(place, mishap, kept -> kept.keepRecord(place, mishap, Objects.requireNonNull(record)));
+    void ofRecord(InputLine place, FailureCause cause, @Nullable ProducerRecord<byte[], byte[]> record) {
+        add(place, cause, kept -> kept.keepRecord(place, cause, Objects.requireNonNull(record)));
     }
 
-    void ofLine(Place place, Mishap mishap, LineReader line) {
+    void ofLine(InputLine place, FailureCause cause, LineReader line) {
         add(
                 place,
-                mishap,
-                kept -> kept.keepLine(place, mishap, Arrays.copyOfRange(line.bytes(), line.start(), line.end())));
+                cause,
+                kept -> kept.keepLine(place, cause, Arrays.copyOfRange(line.bytes(), line.start(), line.end())));
     }
 
-    void ofLongLine(Place place, Mishap mishap, LineReader line, Format format) {
-        add(place, mishap, kept -> kept.keepLongLine(place, mishap, format.withoutValue(), line.stream()));
+    void ofLongLine(InputLine place, FailureCause cause, LineReader line, Format format) {
+        add(place, cause, kept -> kept.keepLongLine(place, cause, format.withoutValue(), line.stream()));
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // written under the lock; volatile only for readers
-    private synchronized void add(Place place, Mishap mishap, Keeping keeping) {
+    private synchronized void add(InputLine place, FailureCause cause, FailedFileWrite keeping) {
         count++;
-        if (mishap.delivery() == Delivery.MAYBE_WRITTEN) maybeWritten++;
-        long alike = byReason.merge(mishap.reason(), 1L, Long::sum);
-        if (!mishap.affectsOthers() || alike <= REPEATS_SHOWN) {
-            terminal.complain(place + ": " + mishap.explanation());
+        if (cause.delivery() == Delivery.MAYBE_WRITTEN) maybeWritten++;
+        long alike = byReason.merge(cause.reason(), 1L, Long::sum);
+        if (!cause.affectsOthers() || alike <= REPEATS_SHOWN) {
+            terminal.complain(place + ": " + cause.explanation());
         } else if (alike == REPEATS_SHOWN + 1) {
-            terminal.complain("More records fail as " + mishap.reason() + "; the summary counts them");
+            terminal.complain("More records fail as " + cause.reason() + "; the summary counts them");
         }
         FailedFile kept = file;
         if (kept == null) return;
@@ -95,7 +95,7 @@ final class Failures implements AutoCloseable {
         if (kept != null) kept.close();
     }
 
-    private interface Keeping {
+    private interface FailedFileWrite {
         void writeTo(FailedFile file) throws IOException;
     }
 }

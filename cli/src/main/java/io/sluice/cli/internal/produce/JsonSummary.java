@@ -24,11 +24,11 @@ final class JsonSummary {
             json.writeNumberField("seconds", Math.round(summary.seconds() * 1000) / 1000.0);
             json.writeNumberField("recordsPerSecond", summary.perSecond(summary.records()));
             json.writeNumberField("bytesPerSecond", summary.perSecond(summary.bytes()));
-            json.writeNumberField("emptyLinesSkipped", summary.feed().emptySkipped());
+            json.writeNumberField("emptyLinesSkipped", summary.readLoop().emptySkipped());
             writeFailures(summary.failures(), json);
             writeEnding(summary, json);
             json.writeArrayFieldStart("partitions");
-            for (Receipts.Range range : summary.ranges()) write(range, json);
+            for (Acknowledgements.Range range : summary.ranges()) write(range, json);
             json.writeEndArray();
             json.writeEndObject();
         } catch (IOException e) {
@@ -49,19 +49,19 @@ final class JsonSummary {
 
     private static void writeEnding(Summary summary, JsonGenerator json) throws IOException {
         json.writeBooleanField("interrupted", summary.interrupted());
-        Place stoppedAt = summary.feed().stoppedAt();
+        InputLine stoppedAt = summary.readLoop().stoppedAt();
         if (stoppedAt != null) {
             json.writeObjectFieldStart("stoppedAt");
             json.writeStringField("file", stoppedAt.source());
             json.writeNumberField("line", stoppedAt.line());
             json.writeEndObject();
         }
-        if (summary.fate() != Fate.NO_TRANSACTION) {
-            json.writeStringField("transaction", summary.fate().name().toLowerCase(Locale.ROOT));
+        if (summary.transaction() != TransactionOutcome.NO_TRANSACTION) {
+            json.writeStringField("transaction", summary.transaction().name().toLowerCase(Locale.ROOT));
         }
     }
 
-    private static void write(Receipts.Range range, JsonGenerator json) throws IOException {
+    private static void write(Acknowledgements.Range range, JsonGenerator json) throws IOException {
         json.writeStartObject();
         json.writeStringField("topic", range.topic);
         json.writeNumberField("partition", range.partition);

@@ -101,11 +101,11 @@ public final class ProduceCommand implements Subcommand {
         List<Source> sources = new ArrayList<>();
         for (Path file : files) sources.add(Source.of(file));
         if (sources.isEmpty()) sources.add(Source.STANDARD_INPUT);
-        Feed.Plan plan = new Feed.Plan(
+        ReadLoop.Plan plan = new ReadLoop.Plan(
                 sources,
                 input.framing(!files.isEmpty()),
                 input.format(!files.isEmpty(), !ClientOptions.hasAddress(settings), terminal),
-                Sizes.maxLineBytes(settings),
+                SizeLimits.maxLineBytes(settings),
                 maxRecords,
                 settings.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG));
         boolean typed = sources.contains(Source.STANDARD_INPUT) && Terminal.isInteractive();
@@ -114,7 +114,7 @@ public final class ProduceCommand implements Subcommand {
                 Destination unused = Destination.open(settings, embeddedPartitions(), terminal)) {
             var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
             if (typed && !quiet) terminal.note("Type one record per line, and Ctrl-D to end.");
-            Summary summary = new Shipment(producer, plan, failures, oneAtATime, terminal)
+            Summary summary = new ProduceRun(producer, plan, failures, oneAtATime, terminal)
                     .run(terminal.columns() > 0 && !typed && !quiet);
             if (json) {
                 JsonSummary.print(summary, terminal.out());
@@ -128,7 +128,7 @@ public final class ProduceCommand implements Subcommand {
     private Map<String, Object> settings() {
         Map<String, Object> settings = client.settings(terminal);
         tuning.applyTo(settings);
-        Sizes.addDefaults(settings);
+        SizeLimits.addDefaults(settings);
         if (transactional) settings.putIfAbsent(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "sluice-" + UUID.randomUUID());
         if (settings.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG)) {
             settings.putIfAbsent(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, TRANSACTION_TIMEOUT_MILLIS);

@@ -24,7 +24,12 @@ final class Progress {
     private final Terminal terminal;
     private final Thread thread;
 
-    Progress(Terminal terminal, List<Source> sources, Feed feed, Receipts receipts, Failures failures) {
+    Progress(
+            Terminal terminal,
+            List<Source> sources,
+            ReadLoop readLoop,
+            Acknowledgements acknowledgements,
+            Failures failures) {
         this.terminal = terminal;
         boolean sized = sources.stream().allMatch(source -> source.size() >= 0);
         long totalBytes = sized ? sources.stream().mapToLong(Source::size).sum() : -1;
@@ -32,9 +37,9 @@ final class Progress {
         thread = new Thread(
                 () -> redraw(() -> describe(
                         terminal.columns(),
-                        feed.bytesRead(),
+                        readLoop.bytesRead(),
                         totalBytes,
-                        receipts.records(),
+                        acknowledgements.records(),
                         failures.count(),
                         (System.nanoTime() - startNanos) / 1e9)),
                 "sluice-progress");

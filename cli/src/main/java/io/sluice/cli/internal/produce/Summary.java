@@ -10,24 +10,34 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The account of one run. */
-record Summary(Receipts receipts, Failures failures, Feed feed, Fate fate, boolean interrupted, double seconds) {
+record Summary(
+        Acknowledgements acknowledgements,
+        Failures failures,
+        ReadLoop readLoop,
+        TransactionOutcome transaction,
+        boolean interrupted,
+        double seconds) {
     int exitCode() {
         if (interrupted) return ExitCode.INTERRUPTED;
-        boolean complete = failures.count() == 0 && feed.stoppedAt() == null;
-        return complete && (fate == Fate.NO_TRANSACTION || fate == Fate.COMMITTED) ? ExitCode.OK : ExitCode.FAILED;
+        boolean complete = failures.count() == 0 && readLoop.stoppedAt() == null;
+        return complete
+                        && (transaction == TransactionOutcome.NO_TRANSACTION
+                                || transaction == TransactionOutcome.COMMITTED)
+                ? ExitCode.OK
+                : ExitCode.FAILED;
     }
 
     /** What an aborted transaction wrote counts for nothing. */
     long records() {
-        return fate == Fate.ABORTED ? 0 : receipts.records();
+        return transaction == TransactionOutcome.ABORTED ? 0 : acknowledgements.records();
     }
 
     long bytes() {
-        return fate == Fate.ABORTED ? 0 : receipts.bytes();
+        return transaction == TransactionOutcome.ABORTED ? 0 : acknowledgements.bytes();
     }
 
-    List<Receipts.Range> ranges() {
-        return fate == Fate.ABORTED ? List.of() : receipts.ranges();
+    List<Acknowledgements.Range> ranges() {
+        return transaction == TransactionOutcome.ABORTED ? List.of() : acknowledgements.ranges();
     }
 
     long perSecond(long amount) {
@@ -39,17 +49,19 @@ record Summary(Receipts receipts, Failures failures, Feed feed, Fate fate, boole
                 + Units.decimal(seconds, 2) + " s: " + Units.grouped(perSecond(records())) + " records/s, "
                 + Units.size(perSecond(bytes())) + "/s");
         if (!ranges().isEmpty()) printOffsets(out);
-        if (feed.emptySent() > 0) {
-            out.println("Took " + Units.count(feed.emptySent(), "empty line")
+        if (readLoop.emptySent() > 0) {
+            out.println("Took " + Units.count(readLoop.emptySent(), "empty line")
                     + " as records; --skip-empty leaves them out.");
         }
-        if (feed.emptySkipped() > 0) out.println("Skipped " + Units.count(feed.emptySkipped(), "empty line") + ".");
-        if (failures.count() > 0) printFailures(out);
-        if (feed.stoppedAt() != null) {
-            out.println((interrupted ? "Interrupted" : "Stopped") + ": nothing from "
-                    + Escaped.of(feed.stoppedAt().toString()) + " on was sent.");
+        if (readLoop.emptySkipped() > 0) {
+            out.println("Skipped " + Units.count(readLoop.emptySkipped(), "empty line") + ".");
         }
-        switch (fate) {
+        if (failures.count() > 0) printFailures(out);
+        if (readLoop.stoppedAt() != null) {
+            out.println((interrupted ? "Interrupted" : "Stopped") + ": nothing from "
+                    + Escaped.of(readLoop.stoppedAt().toString()) + " on was sent.");
+        }
+        switch (transaction) {
             case NO_TRANSACTION -> {}
             case COMMITTED -> out.println("The transaction was committed.");
             case ABORTED -> out.println("The transaction was aborted: read_committed consumers see none of the input.");
@@ -59,7 +71,7 @@ record Summary(Receipts receipts, Failures failures, Feed feed, Fate fate, boole
 
     private void printOffsets(PrintStream out) {
         Table table = new Table("topic", "partition", "records", "offsets");
-        for (Receipts.Range range : ranges()) {
+        for (Acknowledgements.Range range : ranges()) {
             table.add(
                     range.topic,
                     Integer.toString(range.partition),
@@ -79,7 +91,9 @@ record Summary(Receipts receipts, Failures failures, Feed feed, Fate fate, boole
         Path file = failures.keptIn();
         if (file != null) {
             out.println("They are in " + Escaped.of(file.toString())
-                    + (fate == Fate.NO_TRANSACTION ? "; --format envelope sends that again." : "."));
+                    + (transaction == TransactionOutcome.NO_TRANSACTION
+                            ? "; --format envelope sends that again."
+                            : "."));
         }
     }
 }

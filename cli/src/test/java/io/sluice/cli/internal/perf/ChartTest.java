@@ -10,8 +10,8 @@ import org.junit.jupiter.api.Test;
 class ChartTest {
     @Test
     void noDotHidesAnotherEvenWhenAllRunsOfTheLargestSweepTie() {
-        List<Point> points = IntStream.rangeClosed(1, 200)
-                .mapToObj(number -> new Point(number, "lz4", 16_384, number, 1000, 1, 1, 5, 1, 1))
+        List<SweepResult> points = IntStream.rangeClosed(1, 200)
+                .mapToObj(number -> new SweepResult(number, "lz4", 16_384, number, 1000, 1, 1, 5, 1, 1))
                 .toList();
 
         List<int[]> centres = Pattern.compile("<circle cx='(\\d+)' cy='(\\d+)'")

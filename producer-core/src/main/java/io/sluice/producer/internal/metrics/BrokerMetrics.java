@@ -9,7 +9,7 @@ public final class BrokerMetrics {
 
     BrokerMetrics(ProducerMetrics registry, int nodeId) {
         this.registry = registry;
-        this.group = new MetricGroup(registry, MetricGroup.Kind.BROKER, Integer.toString(nodeId), null);
+        this.group = new MetricGroup(registry, MetricGroup.Scope.BROKER, Integer.toString(nodeId), null);
     }
 
     public void requestSent(int bytes, long nowNanos) {

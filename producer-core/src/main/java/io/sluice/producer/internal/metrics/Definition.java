@@ -9,7 +9,7 @@ public final class Definition {
     private final String name;
     private final String description;
     private final ToDoubleFunction<MetricGroup> formula;
-    private final @Nullable Total total;
+    private final @Nullable CounterSource total;
 
     Definition(String name, String description, ToDoubleFunction<MetricGroup> formula) {
         this(name, description, formula, null);
@@ -20,10 +20,13 @@ public final class Definition {
                 name,
                 description,
                 group -> group.read(quantity, statistic) / divisor,
-                statistic == Statistic.SUM || statistic == Statistic.COUNT ? new Total(quantity, statistic) : null);
+                statistic == Statistic.SUM || statistic == Statistic.COUNT
+                        ? new CounterSource(quantity, statistic)
+                        : null);
     }
 
-    private Definition(String name, String description, ToDoubleFunction<MetricGroup> formula, @Nullable Total total) {
+    private Definition(
+            String name, String description, ToDoubleFunction<MetricGroup> formula, @Nullable CounterSource total) {
         this.name = name;
         this.description = description;
         this.formula = formula;
@@ -51,5 +54,5 @@ public final class Definition {
         return total != null;
     }
 
-    private record Total(Quantity quantity, Statistic statistic) {}
+    private record CounterSource(Quantity quantity, Statistic statistic) {}
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MetricGroup {
     /** The kinds of subject, under the group names that Apache's client uses for the first three. */
-    enum Kind {
+    enum Scope {
         PRODUCER("producer-metrics"),
         TOPIC("producer-topic-metrics"),
         BROKER("producer-node-metrics"),
@@ -25,56 +25,56 @@ public final class MetricGroup {
 
         private final String groupName;
 
-        Kind(String groupName) {
+        Scope(String groupName) {
             this.groupName = groupName;
         }
     }
 
-    /** Percentiles are within 3%, but for topics, which may be many: theirs take a quarter of the space, for 13%. */
+    /** Percentiles are within 3%. Topics may be many, so theirs are within 13% and take a quarter of the space. */
     private static final int FINE_BITS = 4;
 
     private static final int COARSE_BITS = 2;
 
     private final ProducerMetrics registry;
-    private final Kind kind;
+    private final Scope scope;
     private final String subject;
     private final @Nullable Reason reason;
-    private final Map<Quantity, Series> series = new EnumMap<>(Quantity.class);
+    private final Map<Quantity, SampleSeries> series = new EnumMap<>(Quantity.class);
     private final Map<Gauge, DoubleSupplier> gauges = new EnumMap<>(Gauge.class);
     private @Nullable Map<Quantity, DoubleConsumer> followers;
     private long firstSampleNanos = Long.MAX_VALUE;
 
-    MetricGroup(ProducerMetrics registry, Kind kind, String subject, @Nullable Reason reason) {
+    MetricGroup(ProducerMetrics registry, Scope scope, String subject, @Nullable Reason reason) {
         this.registry = registry;
-        this.kind = kind;
+        this.scope = scope;
         this.subject = subject;
         this.reason = reason;
     }
 
     public String name() {
-        return kind.groupName;
+        return scope.groupName;
     }
 
     public Map<String, String> tags() {
         Map<String, String> tags = new LinkedHashMap<>();
         tags.put("client-id", registry.clientId());
-        if (kind == Kind.TOPIC || kind == Kind.TOPIC_FAILURE) tags.put("topic", subject);
-        if (kind == Kind.BROKER) tags.put("node-id", "node-" + subject);
+        if (scope == Scope.TOPIC || scope == Scope.TOPIC_FAILURE) tags.put("topic", subject);
+        if (scope == Scope.BROKER) tags.put("node-id", "node-" + subject);
         if (reason != null) tags.put("reason", reason.name().toLowerCase(Locale.ROOT));
         return tags;
     }
 
     public List<Definition> definitions() {
-        return Catalog.of(kind);
+        return MetricCatalog.of(scope);
     }
 
     /** The caller holds the registry's lock. */
     void add(Quantity quantity, double value, long nowNanos) {
-        Series samples = series.get(quantity);
+        SampleSeries samples = series.get(quantity);
         if (samples == null) {
-            int precisionBits = kind == Kind.TOPIC ? COARSE_BITS : FINE_BITS;
+            int precisionBits = scope == Scope.TOPIC ? COARSE_BITS : FINE_BITS;
             Window window = registry.window;
-            samples = new Series(
+            samples = new SampleSeries(
                     window, quantity.hasPercentiles() ? new Histogram(window.periods(), precisionBits) : null);
             series.put(quantity, samples);
             firstSampleNanos = Math.min(firstSampleNanos, nowNanos);
@@ -87,8 +87,8 @@ public final class MetricGroup {
     double read(Quantity quantity, Statistic statistic) {
         long nowNanos = registry.nowNanos();
         synchronized (registry.lock) {
-            Series samples = series.get(quantity);
-            if (samples == null) return new Series(registry.window, null).read(statistic, 1);
+            SampleSeries samples = series.get(quantity);
+            if (samples == null) return new SampleSeries(registry.window, null).read(statistic, 1);
             samples.advanceTo(nowNanos);
             // A young group's rates are over its own life, but at least a second, or one batch would look like a flood.
             long windowNanos = nowNanos - Math.max(firstSampleNanos, registry.window.startNanos(nowNanos));
@@ -114,7 +114,7 @@ public final class MetricGroup {
     void feed(Quantity quantity, Statistic total, DoubleConsumer counter) {
         DoubleConsumer follower = total == Statistic.COUNT ? value -> counter.accept(1) : counter;
         synchronized (registry.lock) {
-            Series samples = series.get(quantity);
+            SampleSeries samples = series.get(quantity);
             if (samples != null) counter.accept(samples.read(total, 1));
             if (followers == null) followers = new EnumMap<>(Quantity.class);
             followers.merge(quantity, follower, DoubleConsumer::andThen);

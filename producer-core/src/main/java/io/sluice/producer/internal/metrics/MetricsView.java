@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The registry as an unmodifiable map, built when first read and again after a topic or broker has come or gone. */
 public final class MetricsView extends AbstractMap<MetricName, Metric> {
     private final ProducerMetrics registry;
-    private volatile @Nullable Edition edition;
+    private volatile @Nullable CachedMap cached;
 
     MetricsView(ProducerMetrics registry) {
         this.registry = registry;
@@ -38,9 +38,14 @@ public final class MetricsView extends AbstractMap<MetricName, Metric> {
         return current().containsKey(name);
     }
 
+    /** Lets go of the groups that have left, even if nobody reads the map again. */
+    void invalidate() {
+        cached = null;
+    }
+
     private Map<MetricName, Metric> current() {
         long generation = registry.generation();
-        Edition known = edition;
+        CachedMap known = cached;
         if (known != null && known.generation == generation) return known.metrics;
 
         Map<MetricName, Metric> metrics = new LinkedHashMap<>();
@@ -51,12 +56,13 @@ public final class MetricsView extends AbstractMap<MetricName, Metric> {
                 metrics.put(name, new LiveMetric(name, definition, group));
             }
         }
-        Edition fresh = new Edition(generation, Collections.unmodifiableMap(metrics));
-        edition = fresh;
+        CachedMap fresh = new CachedMap(generation, Collections.unmodifiableMap(metrics));
+        cached = fresh;
+        if (registry.generation() != generation) invalidate();
         return fresh.metrics;
     }
 
-    private record Edition(long generation, Map<MetricName, Metric> metrics) {}
+    private record CachedMap(long generation, Map<MetricName, Metric> metrics) {}
 
     private record LiveMetric(MetricName metricName, Definition definition, MetricGroup group) implements Metric {
         @Override

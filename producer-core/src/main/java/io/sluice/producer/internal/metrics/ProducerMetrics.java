@@ -19,7 +19,7 @@ public final class ProducerMetrics implements AutoCloseable {
     /** Guards every sample and the collections below. Nothing waits, and no other lock is taken, while it is held. */
     final Object lock = new Object();
 
-    final MetricGroup overall = new MetricGroup(this, MetricGroup.Kind.PRODUCER, "", null);
+    final MetricGroup overall = new MetricGroup(this, MetricGroup.Scope.PRODUCER, "", null);
 
     final Window window;
 
@@ -188,6 +188,7 @@ public final class ProducerMetrics implements AutoCloseable {
         synchronized (lock) {
             generation++;
         }
+        view.invalidate();
         for (Publisher publisher : publishers) publisher.publishSoon();
     }
 
@@ -206,7 +207,7 @@ public final class ProducerMetrics implements AutoCloseable {
     private MetricGroup failuresFor(Reason reason) {
         MetricGroup group = failures.get(reason);
         if (group == null) {
-            group = new MetricGroup(this, MetricGroup.Kind.FAILURE, "", reason);
+            group = new MetricGroup(this, MetricGroup.Scope.FAILURE, "", reason);
             failures.put(reason, group);
         }
         return group;

@@ -11,7 +11,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Tells a {@link Subscriber} which groups came and went. Subscribers are slow (the first MBean costs over 100 ms) or
- * run users' code, so a thread does it, a second after the change. That thread lives only while there is news.
+ * run users' code, so a thread does it, a second after the change. That thread lives only while there are changes.
  */
 public final class Publisher {
     private static final long DELAY_NANOS = 1_000_000_000L;
@@ -26,7 +26,7 @@ public final class Publisher {
     private volatile long publishedGeneration = -1;
     private volatile boolean closed;
 
-    /** The latest thread, and whether it will look for news again. Guarded by this. */
+    /** The latest thread, and whether it will look for changes again. Guarded by this. */
     private @Nullable Thread thread;
 
     private boolean watching;
@@ -36,7 +36,7 @@ public final class Publisher {
         this.subscriber = subscriber;
     }
 
-    /** Brings the subscriber up to date on this thread. With no news it costs two volatile reads. */
+    /** Brings the subscriber up to date on this thread. With no change it costs two volatile reads. */
     public void publishNow() {
         if (publishedGeneration == registry.generation() || publishing.isHeldByCurrentThread()) return;
         publishing.lock();
@@ -52,7 +52,7 @@ public final class Publisher {
     synchronized void publishSoon() {
         if (watching || closed) return;
         Thread previous = thread;
-        thread = new Thread(() -> publishWhileThereIsNews(previous), "sluice-metrics | ".concat(registry.clientId()));
+        thread = new Thread(() -> publishUntilUpToDate(previous), "sluice-metrics | ".concat(registry.clientId()));
         thread.setDaemon(true);
         thread.start();
         watching = true;
@@ -83,7 +83,7 @@ public final class Publisher {
         }
     }
 
-    private void publishWhileThereIsNews(@Nullable Thread previous) {
+    private void publishUntilUpToDate(@Nullable Thread previous) {
         awaitEnd(previous); // so that close has only the latest to wait for
         do {
             if (!closed) LockSupport.parkNanos(DELAY_NANOS);

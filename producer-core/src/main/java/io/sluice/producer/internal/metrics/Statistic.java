@@ -1,6 +1,6 @@
 package io.sluice.producer.internal.metrics;
 
-/** Ways to read a {@link Series}. The first two cover its whole life, the others its recent window. */
+/** Ways to read a {@link SampleSeries}. The first two cover its whole life, the others its recent window. */
 enum Statistic {
     SUM,
     COUNT,

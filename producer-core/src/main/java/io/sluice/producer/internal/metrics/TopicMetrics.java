@@ -16,7 +16,7 @@ public final class TopicMetrics {
     TopicMetrics(ProducerMetrics registry, String topic) {
         this.registry = registry;
         this.topic = topic;
-        this.group = new MetricGroup(registry, MetricGroup.Kind.TOPIC, topic, null);
+        this.group = new MetricGroup(registry, MetricGroup.Scope.TOPIC, topic, null);
     }
 
     /**
@@ -78,7 +78,7 @@ public final class TopicMetrics {
             MetricGroup ofReason = failures.get(reason);
             isFirst = ofReason == null;
             if (ofReason == null) {
-                ofReason = new MetricGroup(registry, MetricGroup.Kind.TOPIC_FAILURE, topic, reason);
+                ofReason = new MetricGroup(registry, MetricGroup.Scope.TOPIC_FAILURE, topic, reason);
                 failures.put(reason, ofReason);
             }
             ofReason.add(Quantity.FAILED_RECORDS, records, nowNanos);

@@ -102,7 +102,7 @@ public final class Mechanisms {
         }
         Scram scram = Scram.named(name);
         boolean delegationToken = Boolean.parseBoolean(login.get("tokenauth"));
-        return new Stock(
+        return new BuiltIn(
                 name,
                 () -> scram == null
                         ? new PlainClient(user, password)
@@ -150,7 +150,7 @@ public final class Mechanisms {
                         + credential + " is for " + served + ". Set " + SASL_MECHANISM + " to match");
     }
 
-    private record Stock(String name, Supplier<SaslClient> clients) implements SaslMechanism {
+    private record BuiltIn(String name, Supplier<SaslClient> clients) implements SaslMechanism {
         @Override
         public SaslClient newClient(String host) {
             return clients.get();

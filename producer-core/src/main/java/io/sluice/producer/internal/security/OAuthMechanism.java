@@ -99,7 +99,7 @@ final class OAuthMechanism implements SaslMechanism {
         });
     }
 
-    private static Token.Source source(Settings settings, Map<String, String> options) {
+    private static Token.Issuer source(Settings settings, Map<String, String> options) {
         if (settings.isSet(SASL_OAUTHBEARER_TOKEN_SUPPLIER)) {
             if (settings.get(SASL_OAUTHBEARER_TOKEN_SUPPLIER) instanceof Supplier<?> supplier) {
                 return nowMillis -> ask(supplier);
@@ -125,7 +125,7 @@ final class OAuthMechanism implements SaslMechanism {
         throw new AuthenticationException("the token supplier returned no String");
     }
 
-    private static Token.Source at(Settings settings, Map<String, String> options) {
+    private static Token.Issuer at(Settings settings, Map<String, String> options) {
         String expected = SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL + " must be a whole https, http or file URL";
         try {
             URI url = new URI(settings.get(SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL));
@@ -145,7 +145,7 @@ final class OAuthMechanism implements SaslMechanism {
     }
 
     /** Read for every login, because whatever rotates the file may do so at any time. */
-    private static Token.Source inFile(Path file) {
+    private static Token.Issuer inFile(Path file) {
         SettingsFile.readText(file);
         return nowMillis -> {
             try {

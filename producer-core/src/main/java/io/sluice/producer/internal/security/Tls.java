@@ -35,7 +35,7 @@ public final class Tls {
     private final @Nullable String hostCheck;
 
     // Guarded by this.
-    private Stores stores;
+    private TlsStores stores;
     private SSLContext context;
     private @Nullable String reportedProblem;
 
@@ -43,7 +43,7 @@ public final class Tls {
     public Tls(Settings settings) {
         this.settings = settings;
         hostCheck = hostCheck(settings);
-        stores = Stores.read(settings);
+        stores = TlsStores.read(settings);
         context = settings.isSet(SSL_CONTEXT) ? handedIn(settings, stores) : build(settings, stores);
         SSLParameters supported;
         try {
@@ -72,7 +72,7 @@ public final class Tls {
     /** Compares contents rather than dates, which miss quick rewrites and swapped symbolic links. */
     synchronized SSLContext currentContext() {
         try {
-            Stores latest = Stores.read(settings);
+            TlsStores latest = TlsStores.read(settings);
             if (!latest.equals(stores)) {
                 context = build(settings, latest);
                 stores = latest;
@@ -88,7 +88,7 @@ public final class Tls {
         return context;
     }
 
-    private static SSLContext handedIn(Settings settings, Stores stores) {
+    private static SSLContext handedIn(Settings settings, TlsStores stores) {
         if (!(settings.get(SSL_CONTEXT) instanceof SSLContext given)) {
             throw new ConfigException(SSL_CONTEXT + " must be a javax.net.ssl.SSLContext object");
         }
@@ -99,7 +99,7 @@ public final class Tls {
         return given;
     }
 
-    private static SSLContext build(Settings settings, Stores stores) {
+    private static SSLContext build(Settings settings, TlsStores stores) {
         try {
             SSLContext built = emptyContext(settings);
             built.init(stores.keyManagers(settings), stores.trustManagers(settings), random(settings));
@@ -115,9 +115,9 @@ public final class Tls {
         try {
             return provider == null ? SSLContext.getInstance(protocol) : SSLContext.getInstance(protocol, provider);
         } catch (NoSuchAlgorithmException e) {
-            throw Stores.unknown(settings, SSL_PROTOCOL);
+            throw TlsStores.unknown(settings, SSL_PROTOCOL);
         } catch (NoSuchProviderException e) {
-            throw Stores.unknown(settings, SSL_PROVIDER);
+            throw TlsStores.unknown(settings, SSL_PROVIDER);
         }
     }
 
@@ -126,7 +126,7 @@ public final class Tls {
         try {
             return algorithm == null ? null : SecureRandom.getInstance(algorithm);
         } catch (NoSuchAlgorithmException e) {
-            throw Stores.unknown(settings, SSL_SECURE_RANDOM_IMPLEMENTATION);
+            throw TlsStores.unknown(settings, SSL_SECURE_RANDOM_IMPLEMENTATION);
         }
     }
 

@@ -13,7 +13,7 @@ record Token(String value, long expiryMillis) {
     static final int MAX_CHARACTERS = 256 << 10;
 
     /** Where tokens come from. It may block. */
-    interface Source {
+    interface Issuer {
         Token fetch(long nowMillis) throws IOException;
     }
 

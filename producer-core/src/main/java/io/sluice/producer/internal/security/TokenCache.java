@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
  * no thread waits for that moment; should the fetch fail, the old token serves until it really expires.
  */
 final class TokenCache {
-    private final Token.Source source;
+    private final Token.Issuer source;
     private final Settings settings;
     private final LongSupplier wallClockMillis;
     private final AtomicReference<@Nullable Token> held = new AtomicReference<>();
@@ -31,7 +31,7 @@ final class TokenCache {
     private long failedMillis;
     private long backoffMillis;
 
-    TokenCache(Token.Source source, Settings settings, LongSupplier wallClockMillis) {
+    TokenCache(Token.Issuer source, Settings settings, LongSupplier wallClockMillis) {
         this.source = source;
         this.settings = settings;
         this.wallClockMillis = wallClockMillis;
@@ -77,7 +77,9 @@ final class TokenCache {
             LoggerFactory.getLogger(TokenCache.class)
                     .warn("Keeping the present OAuth token while it lasts: {}", problem.getMessage());
         }
-        long grownMillis = failure == null ? settings.get(SASL_LOGIN_RETRY_BACKOFF_MS) : 2 * Math.min(backoffMillis, Long.MAX_VALUE / 2);
+        long grownMillis = failure == null
+                ? settings.get(SASL_LOGIN_RETRY_BACKOFF_MS)
+                : 2 * Math.min(backoffMillis, Long.MAX_VALUE / 2);
         backoffMillis = Math.min(grownMillis, settings.get(SASL_LOGIN_RETRY_BACKOFF_MAX_MS));
         failedMillis = wallClockMillis.getAsLong();
         failure = problem;

@@ -29,8 +29,8 @@ import javax.security.sasl.AuthenticationException;
 import org.jspecify.annotations.Nullable;
 
 /** OAuth's client-credentials grant (RFC 6749, section 4.4). */
-final class TokenEndpoint implements Token.Source {
-    private record Reply(int status, JsonObject body) {}
+final class TokenEndpoint implements Token.Issuer {
+    private record HttpResponse(int status, JsonObject body) {}
 
     private static final int DEFAULT_TIMEOUT_MILLIS = 10_000;
 
@@ -79,7 +79,7 @@ final class TokenEndpoint implements Token.Source {
 
     @Override
     public Token fetch(long nowMillis) throws IOException {
-        Reply reply;
+        HttpResponse reply;
         try {
             reply = post();
         } catch (IOException e) {
@@ -98,7 +98,7 @@ final class TokenEndpoint implements Token.Source {
         return token.expiryMillis() > 0 || lifeMillis <= 0 ? token : new Token(token.value(), nowMillis + lifeMillis);
     }
 
-    private Reply post() throws IOException {
+    private HttpResponse post() throws IOException {
         HttpURLConnection http = (HttpURLConnection) url.openConnection();
         try {
             if (tls != null && http instanceof HttpsURLConnection https) {
@@ -116,7 +116,7 @@ final class TokenEndpoint implements Token.Source {
             }
             int status = http.getResponseCode();
             try (InputStream in = status < 400 ? http.getInputStream() : http.getErrorStream()) {
-                return new Reply(
+                return new HttpResponse(
                         status, TokenJson.objectIn(in == null ? new byte[0] : in.readNBytes(4 * Token.MAX_CHARACTERS)));
             }
         } finally {
@@ -125,10 +125,12 @@ final class TokenEndpoint implements Token.Source {
     }
 
     private int timeoutMillis(Setting<Long> setting) {
-        return settings.isSet(setting) ? (int) Math.min(settings.get(setting), Integer.MAX_VALUE) : DEFAULT_TIMEOUT_MILLIS;
+        return settings.isSet(setting)
+                ? (int) Math.min(settings.get(setting), Integer.MAX_VALUE)
+                : DEFAULT_TIMEOUT_MILLIS;
     }
 
-    private IOException refusal(Reply reply) {
+    private IOException refusal(HttpResponse reply) {
         int status = reply.status();
         String why =
                 (reply.body().getString("error", "") + " " + reply.body().getString("error_description", "")).strip();

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Unsigned JWTs made from {@code unsecuredLogin...} JAAS options, which development brokers accept by default. */
-final class UnsecuredTokens implements Token.Source {
+final class UnsecuredTokens implements Token.Issuer {
     static final String PREFIX = "unsecuredLogin";
 
     private final JsonObject claims = new JsonObject();

@@ -2,7 +2,9 @@ package io.sluice.producer.internal.metrics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.producer.Reason;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -52,6 +54,26 @@ class JmxTest {
             metrics.removeTopic("orders");
             publisher.publishNow();
             assertThat(server.isRegistered(topic)).isFalse();
+        }
+    }
+
+    @Test
+    void nothingKeepsATopicThatHasLeftThoughNobodyLooksAgain() throws Exception {
+        try (ProducerMetrics metrics = new ProducerMetrics("forgetful", () -> 0)) {
+            Publisher publisher = metrics.publishTo(new JmxSubscriber("sluice.producer"));
+            metrics.topic("orders").failed(Reason.TIMED_OUT, 1, 0);
+            publisher.publishNow();
+            assertThat(metrics.view()).isNotEmpty();
+            List<WeakReference<MetricGroup>> groups = metrics.groups().stream()
+                    .filter(group -> group.tags().containsKey("topic"))
+                    .map(WeakReference::new)
+                    .toList();
+
+            metrics.removeTopic("orders");
+            publisher.publishNow();
+            System.gc();
+
+            assertThat(groups).hasSize(2).allMatch(group -> group.refersTo(null));
         }
     }
 

@@ -17,7 +17,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Sends one workload through one producer, and measures it. */
-final class Trial {
+final class PerfRun {
     /**
      * What was measured.
      *
@@ -26,8 +26,8 @@ final class Trial {
      * @param failure the first, which ended the trial
      */
     record Result(
-            Stretch whole,
-            Stretch steady,
+            LatencyStats whole,
+            LatencyStats steady,
             long cpuNanos,
             Map<String, Object> metrics,
             long failed,
@@ -42,18 +42,18 @@ final class Trial {
     private final Workload workload;
     private final Terminal terminal;
     private final long reportingNanos;
-    private final Stretch whole = new Stretch();
-    private final Stretch steady;
-    private final Stretch recent = new Stretch();
+    private final LatencyStats whole = new LatencyStats();
+    private final LatencyStats steady;
+    private final LatencyStats recent = new LatencyStats();
     private final AtomicLong failed = new AtomicLong();
     private final AtomicReference<Exception> firstFailure = new AtomicReference<>();
     private long steadyStartCpuNanos;
 
-    Trial(Workload workload, long reportingNanos, Terminal terminal) {
+    PerfRun(Workload workload, long reportingNanos, Terminal terminal) {
         this.workload = workload;
         this.reportingNanos = reportingNanos;
         this.terminal = terminal;
-        steady = workload.warmUpRecords() == 0 ? whole : new Stretch();
+        steady = workload.warmUpRecords() == 0 ? whole : new LatencyStats();
     }
 
     Result run(Map<String, Object> settings) {

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keys or certificates as one setting gives them at one moment: the contents of a file, or inline text. */
-final class Material {
+final class KeyMaterial {
     private static final int MAX_BYTES = 16 << 20;
     private static final Pattern CERTIFICATE_FILE = Pattern.compile(".*\\.(pem|crt|\\d+)");
 
@@ -28,14 +28,14 @@ final class Material {
     private final String origin;
     private final byte[] bytes;
 
-    private Material(Setting<String> setting, String origin, byte[] bytes) {
+    private KeyMaterial(Setting<String> setting, String origin, byte[] bytes) {
         this.setting = setting;
         this.origin = origin;
         this.bytes = bytes;
     }
 
     /** Reads whichever of these settings is set; null if none is. */
-    static @Nullable Material read(Settings settings, Setting<String> inline, List<Setting<String>> locations) {
+    static @Nullable KeyMaterial read(Settings settings, Setting<String> inline, List<Setting<String>> locations) {
         List<Setting<String>> given = Stream.concat(Stream.of(inline), locations.stream())
                 .filter(settings::isSet)
                 .toList();
@@ -45,17 +45,17 @@ final class Material {
         if (given.isEmpty()) return null;
         Setting<String> setting = given.get(0);
         String value = settings.get(setting);
-        return setting == inline ? new Material(inline, inline.name(), value.getBytes(UTF_8)) : load(setting, value);
+        return setting == inline ? new KeyMaterial(inline, inline.name(), value.getBytes(UTF_8)) : load(setting, value);
     }
 
-    private static Material load(Setting<String> setting, String location) {
+    private static KeyMaterial load(Setting<String> setting, String location) {
         if (Pem.appearsIn(location)) {
             throw new ConfigException(setting + " must name a file, but holds PEM text");
         }
         try {
             Path path = Path.of(location);
             byte[] bytes = Files.isDirectory(path) ? certificatesIn(path) : contentsOf(path, MAX_BYTES);
-            return new Material(setting, setting + " (" + Printable.of(path) + ")", bytes);
+            return new KeyMaterial(setting, setting + " (" + Printable.of(path) + ")", bytes);
         } catch (NoSuchFileException e) {
             throw new ConfigException(
                     setting + ": " + Printable.of(Path.of(location).toAbsolutePath()) + " does not exist"
@@ -110,7 +110,7 @@ final class Material {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Material that && Arrays.equals(bytes, that.bytes);
+        return other instanceof KeyMaterial that && Arrays.equals(bytes, that.bytes);
     }
 
     @Override

@@ -8,12 +8,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class SizesTest {
+class SizeLimitsTest {
     @Test
     void aFileGetsASmallBufferAndWholeBatches() {
         Map<String, Object> settings = new HashMap<>(Map.of("acks", "1"));
 
-        Sizes.addDefaults(settings);
+        SizeLimits.addDefaults(settings);
 
         assertThat(settings).isEqualTo(Map.of("acks", "1", "buffer.memory", 8_388_608, "batch.size", 262_144));
     }
@@ -23,7 +23,7 @@ class SizesTest {
     void aSizeOfTheUsersIsNotUndercut(String name) {
         Map<String, Object> settings = new HashMap<>(Map.of(name, "20000000"));
 
-        Sizes.addDefaults(settings);
+        SizeLimits.addDefaults(settings);
 
         assertThat(settings).isEqualTo(Map.of(name, "20000000"));
     }

@@ -17,23 +17,24 @@ import java.util.Locale;
  * Every published metric. Where Apache's client measures the same thing the name and unit are the same, so that
  * dashboards carry over. This class is not loaded until someone looks at the metrics.
  */
-final class Catalog {
+final class MetricCatalog {
     private static final double NANOS_PER_MILLI = 1e6;
     private static final double NANOS_PER_SECOND = 1e9;
 
     private static final List<Definition> PRODUCER = producer();
     private static final List<Definition> TOPIC = topic();
-    private static final List<Definition> BROKER = new Catalog().requests().finish();
-    private static final List<Definition> FAILURE = new Catalog()
+    private static final List<Definition> BROKER =
+            new MetricCatalog().requests().finish();
+    private static final List<Definition> FAILURE = new MetricCatalog()
             .sum("record-failure", Quantity.FAILED_RECORDS, "Records that failed for this reason")
             .finish();
 
     private final List<Definition> definitions = new ArrayList<>();
 
-    private Catalog() {}
+    private MetricCatalog() {}
 
-    static List<Definition> of(MetricGroup.Kind kind) {
-        return switch (kind) {
+    static List<Definition> of(MetricGroup.Scope scope) {
+        return switch (scope) {
             case PRODUCER -> PRODUCER;
             case TOPIC -> TOPIC;
             case BROKER -> BROKER;
@@ -42,7 +43,7 @@ final class Catalog {
     }
 
     private static List<Definition> producer() {
-        return new Catalog()
+        return new MetricCatalog()
                 .batches()
                 .add("compression-rate-avg", Quantity.COMPRESSION_RATIO, AVERAGE, 1, "Compressed size over raw size")
                 .add("records-per-request-avg", Quantity.BATCH_RECORDS, AVERAGE, 1, "Records in a batch")
@@ -57,13 +58,13 @@ final class Catalog {
     }
 
     private static List<Definition> topic() {
-        return new Catalog()
+        return new MetricCatalog()
                 .batches()
                 .add("compression-rate", Quantity.COMPRESSION_RATIO, AVERAGE, 1, "Compressed size over raw size")
                 .finish();
     }
 
-    private Catalog batches() {
+    private MetricCatalog batches() {
         return sum("record-send", Quantity.BATCH_RECORDS, "Records sent, counting each attempt")
                 .sum("record-ack", Quantity.ACKNOWLEDGED_RECORDS, "Records acknowledged")
                 .sum("record-retry", Quantity.RETRIED_RECORDS, "Records queued for another attempt")
@@ -83,7 +84,7 @@ final class Catalog {
                         "Milliseconds from a batch's first record to its ack");
     }
 
-    private Catalog requests() {
+    private MetricCatalog requests() {
         definitions.add(new Definition(
                 "connection-count",
                 "Open connections",
@@ -107,7 +108,7 @@ final class Catalog {
                 .count("failed-authentication", Quantity.FAILED_LOGINS, "Connections that failed to authenticate");
     }
 
-    private Catalog buffer() {
+    private MetricCatalog buffer() {
         Quantity wait = Quantity.BUFFER_WAIT_NANOS;
         return gauge("buffer-total-bytes", Gauge.BUFFER_TOTAL_BYTES, "The size of the buffer")
                 .gauge("buffer-available-bytes", Gauge.BUFFER_AVAILABLE_BYTES, "Bytes of the buffer not in use")
@@ -122,13 +123,13 @@ final class Catalog {
                         "Share of time spent waiting for space");
     }
 
-    private Catalog ioThread() {
+    private MetricCatalog ioThread() {
         return count("select", Quantity.IO_WAIT_NANOS, "Turns of the I/O thread")
                 .timeShare("io-wait", Quantity.IO_WAIT_NANOS, "the I/O thread spent waiting")
                 .timeShare("io", Quantity.IO_WORK_NANOS, "the I/O thread spent working");
     }
 
-    private Catalog blockingCalls() {
+    private MetricCatalog blockingCalls() {
         for (BlockingCall call : BlockingCall.values()) {
             String name = call.name().toLowerCase(Locale.ROOT).replace('_', '-');
             add(name + "-time-ns-total", call.quantity, SUM, 1, "Nanoseconds callers spent in " + name);
@@ -136,39 +137,39 @@ final class Catalog {
         return this;
     }
 
-    private Catalog timeShare(String stem, Quantity quantity, String spent) {
+    private MetricCatalog timeShare(String stem, Quantity quantity, String spent) {
         return add(stem + "-time-ns-total", quantity, SUM, 1, "Nanoseconds " + spent)
                 .add(stem + "-time-ns-avg", quantity, AVERAGE, 1, "Nanoseconds a turn " + spent)
                 .add(stem + "-ratio", quantity, SUM_PER_SECOND, NANOS_PER_SECOND, "Share of time " + spent);
     }
 
-    private Catalog sum(String stem, Quantity quantity, String what) {
+    private MetricCatalog sum(String stem, Quantity quantity, String what) {
         return add(stem + "-total", quantity, SUM, 1, what)
                 .add(stem + "-rate", quantity, SUM_PER_SECOND, 1, what + ", per second");
     }
 
-    private Catalog count(String stem, Quantity quantity, String what) {
+    private MetricCatalog count(String stem, Quantity quantity, String what) {
         return add(stem + "-total", quantity, COUNT, 1, what)
                 .add(stem + "-rate", quantity, COUNT_PER_SECOND, 1, what + ", per second");
     }
 
-    private Catalog spread(String stem, Quantity quantity, double divisor, String what) {
+    private MetricCatalog spread(String stem, Quantity quantity, double divisor, String what) {
         return add(stem + "-avg", quantity, AVERAGE, divisor, what + ": mean")
                 .add(stem + "-max", quantity, MAX, divisor, what + ": maximum");
     }
 
-    private Catalog latency(String stem, Quantity quantity, String what) {
+    private MetricCatalog latency(String stem, Quantity quantity, String what) {
         return spread(stem, quantity, NANOS_PER_MILLI, what)
                 .add(stem + "-p50", quantity, P50, NANOS_PER_MILLI, what + ": median")
                 .add(stem + "-p99", quantity, P99, NANOS_PER_MILLI, what + ": 99th percentile");
     }
 
-    private Catalog gauge(String name, Gauge gauge, String description) {
+    private MetricCatalog gauge(String name, Gauge gauge, String description) {
         definitions.add(new Definition(name, description, group -> group.read(gauge)));
         return this;
     }
 
-    private Catalog add(String name, Quantity quantity, Statistic statistic, double divisor, String description) {
+    private MetricCatalog add(String name, Quantity quantity, Statistic statistic, double divisor, String description) {
         definitions.add(new Definition(name, description, quantity, statistic, divisor));
         return this;
     }

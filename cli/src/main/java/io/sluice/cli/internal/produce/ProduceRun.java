@@ -8,22 +8,22 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** One run of {@code produce}: reading, waiting for the outcomes, ending the transaction, and Ctrl-C at any point. */
-final class Shipment {
+final class ProduceRun {
     private static final Duration GRACE = Duration.ofSeconds(10);
 
     private final Producer<byte[], byte[]> producer;
-    private final Feed.Plan plan;
+    private final ReadLoop.Plan plan;
     private final Failures failures;
     private final Terminal terminal;
-    private final Receipts receipts = new Receipts();
-    private final Feed feed;
+    private final Acknowledgements acknowledgements = new Acknowledgements();
+    private final ReadLoop readLoop;
 
     /** Set while that thread may be interrupted. Guarded by this. */
     private @Nullable Thread reader;
 
-    Shipment(
+    ProduceRun(
             Producer<byte[], byte[]> producer,
-            Feed.Plan plan,
+            ReadLoop.Plan plan,
             Failures failures,
             boolean oneAtATime,
             Terminal terminal) {
@@ -31,39 +31,41 @@ final class Shipment {
         this.plan = plan;
         this.failures = failures;
         this.terminal = terminal;
-        feed = new Feed(plan, new Courier(producer, receipts, failures, oneAtATime), failures, terminal);
+        readLoop = new ReadLoop(
+                plan, new RecordSender(producer, acknowledgements, failures, oneAtATime), failures, terminal);
     }
 
     /** Closes the producer. */
     Summary run(boolean showsProgress) {
         long startNanos = System.nanoTime();
-        Progress progress = showsProgress ? new Progress(terminal, plan.sources(), feed, receipts, failures) : null;
-        Fate fate;
+        Progress progress =
+                showsProgress ? new Progress(terminal, plan.sources(), readLoop, acknowledgements, failures) : null;
+        TransactionOutcome transaction;
         try {
             if (plan.allOrNothing()) {
                 producer.initTransactions();
                 producer.beginTransaction();
             }
             read();
-            fate = plan.allOrNothing() ? endTransaction() : Fate.NO_TRANSACTION;
+            transaction = plan.allOrNothing() ? endTransaction() : TransactionOutcome.NO_TRANSACTION;
         } finally {
             producer.close();
             if (progress != null) progress.stop();
         }
         return new Summary(
-                receipts,
+                acknowledgements,
                 failures,
-                feed,
-                fate,
+                readLoop,
+                transaction,
                 terminal.interruption().isRaised(),
                 (System.nanoTime() - startNanos) / 1e9);
     }
 
     private void read() {
         setReader(Thread.currentThread());
-        terminal.interruption().onRaise(this::windUp);
+        terminal.interruption().onRaise(this::onInterruption);
         try {
-            feed.run();
+            readLoop.run();
         } finally {
             setReader(null);
             Thread.interrupted();
@@ -74,7 +76,7 @@ final class Shipment {
         reader = thread;
     }
 
-    private void windUp() {
+    private void onInterruption() {
         synchronized (this) {
             if (reader != null) reader.interrupt();
         }
@@ -82,17 +84,17 @@ final class Shipment {
         if (!terminal.interruption().awaitEnd(GRACE)) producer.close(Duration.ZERO);
     }
 
-    private Fate endTransaction() {
+    private TransactionOutcome endTransaction() {
         if (mayCommit()) producer.flush();
         if (mayCommit()) {
             try {
                 producer.commitTransaction();
-                return Fate.COMMITTED;
+                return TransactionOutcome.COMMITTED;
             } catch (AbortableTransactionException refused) {
                 terminal.complain(String.valueOf(refused.getMessage()));
             } catch (SluiceException | IllegalStateException unanswered) {
                 terminal.complain(String.valueOf(unanswered.getMessage()));
-                return Fate.UNKNOWN;
+                return TransactionOutcome.UNKNOWN;
             }
         }
         try {
@@ -101,12 +103,12 @@ final class Shipment {
             terminal.complain("The abort was not confirmed, so the broker will do it at transaction.timeout.ms: "
                     + unanswered.getMessage());
         }
-        return Fate.ABORTED;
+        return TransactionOutcome.ABORTED;
     }
 
     private boolean mayCommit() {
         return failures.count() == 0
-                && feed.stoppedAt() == null
+                && readLoop.stoppedAt() == null
                 && !terminal.interruption().isRaised();
     }
 }

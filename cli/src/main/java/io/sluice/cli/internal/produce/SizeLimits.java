@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** How large a line, a batch and the buffer may be. */
-final class Sizes {
+final class SizeLimits {
     /** An envelope may spend six characters on a byte. */
     private static final int LINE_BYTES_PER_RECORD_BYTE = 8;
 
@@ -27,9 +27,9 @@ final class Sizes {
     private static final Set<String> SIZE_SETTINGS =
             Set.of("buffer.memory", "batch.size", "max.request.size", "message.max.bytes");
 
-    private Sizes() {}
+    private SizeLimits() {}
 
-    /** Sizes must fit one another, so a user who sets any of them gets the producer's defaults for the rest. */
+    /** SizeLimits must fit one another, so a user who sets any of them gets the producer's defaults for the rest. */
     static void addDefaults(Map<String, Object> settings) {
         if (settings.keySet().stream().noneMatch(name -> SIZE_SETTINGS.contains(name.toLowerCase(Locale.ROOT)))) {
             settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, BUFFER_BYTES);

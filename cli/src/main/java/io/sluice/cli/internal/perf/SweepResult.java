@@ -7,7 +7,7 @@ import java.util.List;
  *
  * @param sizeRatio bytes after compression, per byte before
  */
-record Point(
+record SweepResult(
         int number,
         String codec,
         int batchBytes,
@@ -19,7 +19,7 @@ record Point(
         double cpuMicros,
         double sizeRatio) {
     /** Whether no other point is at least as good in both throughput and p99, and better in one. */
-    boolean isUnbeatenAmong(List<Point> points) {
+    boolean isUnbeatenAmong(List<SweepResult> points) {
         return points.stream()
                 .noneMatch(other -> other.recordsPerSecond >= recordsPerSecond
                         && other.p99Millis <= p99Millis

@@ -38,24 +38,24 @@ import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One reading of what to trust and of who we are. Two readings are equal if no file has changed between them.
+ * The trust store and the key store as read at one moment. Two are equal if no file has changed between them.
  *
  * @param key a key store, or a PEM key
  * @param chain the key's certificates, where they are not in the same file
  */
-record Stores(
-        @Nullable Material trust,
-        @Nullable Material key,
-        @Nullable Material chain) {
-    static Stores read(Settings settings) {
+record TlsStores(
+        @Nullable KeyMaterial trust,
+        @Nullable KeyMaterial key,
+        @Nullable KeyMaterial chain) {
+    static TlsStores read(Settings settings) {
         // "probe" is librdkafka's word for the system's certificates.
         List<Setting<String>> trustFiles = "probe".equals(settings.orNull(SSL_CA_LOCATION))
                 ? List.of(SSL_TRUSTSTORE_LOCATION)
                 : List.of(SSL_TRUSTSTORE_LOCATION, SSL_CA_LOCATION);
-        return new Stores(
-                Material.read(settings, SSL_TRUSTSTORE_CERTIFICATES, trustFiles),
-                Material.read(settings, SSL_KEYSTORE_KEY, List.of(SSL_KEYSTORE_LOCATION, SSL_KEY_LOCATION)),
-                Material.read(settings, SSL_KEYSTORE_CERTIFICATE_CHAIN, List.of(SSL_CERTIFICATE_LOCATION)));
+        return new TlsStores(
+                KeyMaterial.read(settings, SSL_TRUSTSTORE_CERTIFICATES, trustFiles),
+                KeyMaterial.read(settings, SSL_KEYSTORE_KEY, List.of(SSL_KEYSTORE_LOCATION, SSL_KEY_LOCATION)),
+                KeyMaterial.read(settings, SSL_KEYSTORE_CERTIFICATE_CHAIN, List.of(SSL_CERTIFICATE_LOCATION)));
     }
 
     boolean isEmpty() {
@@ -73,7 +73,8 @@ record Stores(
         return factory.getTrustManagers();
     }
 
-    private static KeyStore trustStore(Material trust, Settings settings) throws GeneralSecurityException, IOException {
+    private static KeyStore trustStore(KeyMaterial trust, Settings settings)
+            throws GeneralSecurityException, IOException {
         if (trust.isFrom(SSL_TRUSTSTORE_LOCATION) && !isPem(settings, SSL_TRUSTSTORE_TYPE)) {
             KeyStore store = open(trust, settings, SSL_TRUSTSTORE_TYPE, SSL_TRUSTSTORE_PASSWORD);
             for (String alias : Collections.list(store.aliases())) {
@@ -111,7 +112,7 @@ record Stores(
     }
 
     /** Some key managers open keys only in mid-handshake, and then present no certificate without saying why. */
-    private static char[] checkedKeyPassword(Material key, KeyStore store, Settings settings)
+    private static char[] checkedKeyPassword(KeyMaterial key, KeyStore store, Settings settings)
             throws GeneralSecurityException {
         Setting<String> setting = settings.isSet(SSL_KEY_PASSWORD) ? SSL_KEY_PASSWORD : SSL_KEYSTORE_PASSWORD;
         char[] password = settings.isSet(setting) ? settings.get(setting).toCharArray() : new char[0];
@@ -131,7 +132,7 @@ record Stores(
         throw key.unusable("it holds no private key. Is it a trust store?");
     }
 
-    private static KeyStore pemKeyStore(Material key, Material chain, Settings settings)
+    private static KeyStore pemKeyStore(KeyMaterial key, KeyMaterial chain, Settings settings)
             throws GeneralSecurityException, IOException {
         List<Certificate> certificates = certificatesOf(chain);
         PrivateKey privateKey;
@@ -152,7 +153,7 @@ record Stores(
         return store;
     }
 
-    private static List<Certificate> certificatesOf(Material material) {
+    private static List<Certificate> certificatesOf(KeyMaterial material) {
         try {
             return Pem.certificatesOf(material.text());
         } catch (GeneralSecurityException e) {
@@ -160,7 +161,7 @@ record Stores(
         }
     }
 
-    private static KeyStore open(Material file, Settings settings, Setting<String> type, Setting<String> password) {
+    private static KeyStore open(KeyMaterial file, Settings settings, Setting<String> type, Setting<String> password) {
         String secret = settings.orNull(password);
         try {
             KeyStore store = KeyStore.getInstance(settings.get(type));

@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** What the brokers have acknowledged. The completion thread writes; others read the rest after the producer's close. */
-final class Receipts {
+final class Acknowledgements {
     private final Map<String, Map<Integer, Range>> topics = new TreeMap<>();
     private final AtomicLong records = new AtomicLong();
     private long bytes;

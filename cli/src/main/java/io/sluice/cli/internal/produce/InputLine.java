@@ -1,7 +1,7 @@
 package io.sluice.cli.internal.produce;
 
 /** A line of the input. */
-record Place(String source, long line) {
+record InputLine(String source, long line) {
     @Override
     public String toString() {
         return source + ":" + line;

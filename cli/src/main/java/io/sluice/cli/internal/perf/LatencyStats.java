@@ -4,7 +4,7 @@ import java.util.Locale;
 import org.HdrHistogram.Histogram;
 
 /** The acknowledgements of one stretch of time. One thread at a time. */
-final class Stretch {
+final class LatencyStats {
     private static final double MEBIBYTE = 1 << 20;
     private static final int SIGNIFICANT_DIGITS = 3;
 

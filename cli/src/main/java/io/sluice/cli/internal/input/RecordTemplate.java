@@ -7,14 +7,14 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What the command line says about every record. */
-final class Template {
+final class RecordTemplate {
     private final @Nullable String topic;
     private final @Nullable Integer partition;
     private final byte @Nullable [] defaultKey;
     private final List<Header> headers;
     private final boolean emptyIsNull;
 
-    Template(
+    RecordTemplate(
             @Nullable String topic,
             @Nullable Integer partition,
             byte @Nullable [] defaultKey,

@@ -17,8 +17,8 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Hands records to the producer, and files each outcome under {@link Receipts} or {@link Failures}. */
-final class Courier {
+/** Hands records to the producer, and files each outcome under {@link Acknowledgements} or {@link Failures}. */
+final class RecordSender {
     /** {@code buffer.memory} counts compressed bytes, so the copies held for {@code --failed} need their own limit. */
     private static final int MAX_HELD_BYTES = 16 << 20;
 
@@ -28,21 +28,25 @@ final class Courier {
     /** For this long after an outage shows, records are not tried: each would wait out its own timeout. */
     private static final long OUTAGE_NANOS = TimeUnit.MINUTES.toNanos(1);
 
-    private record Outage(Mishap mishap, long sinceNanos) {}
+    private record Outage(FailureCause cause, long sinceNanos) {}
 
     private final Producer<byte[], byte[]> producer;
-    private final Receipts receipts;
+    private final Acknowledgements acknowledgements;
     private final Failures failures;
     private final boolean oneAtATime;
-    private final Semaphore room = new Semaphore(MAX_HELD_BYTES);
-    private final Set<String> reachedTopics = new HashSet<>();
+    private final Semaphore heldBytesBudget = new Semaphore(MAX_HELD_BYTES);
+    private final Set<String> knownTopics = new HashSet<>();
     private String latestTopic = "/";
     private boolean interrupted;
     private volatile @Nullable Outage outage;
 
-    Courier(Producer<byte[], byte[]> producer, Receipts receipts, Failures failures, boolean oneAtATime) {
+    RecordSender(
+            Producer<byte[], byte[]> producer,
+            Acknowledgements acknowledgements,
+            Failures failures,
+            boolean oneAtATime) {
         this.producer = producer;
-        this.receipts = receipts;
+        this.acknowledgements = acknowledgements;
         this.failures = failures;
         this.oneAtATime = oneAtATime;
     }
@@ -56,13 +60,13 @@ final class Courier {
     void send(ProducerRecord<byte[], byte[]> record, String source, long line) throws InterruptedException {
         Outage known = outage;
         if (known != null && System.nanoTime() - known.sinceNanos() < OUTAGE_NANOS) {
-            failures.ofRecord(new Place(source, line), known.mishap(), record);
+            failures.ofRecord(new InputLine(source, line), known.cause(), record);
             return;
         }
-        Outcome outcome = new Outcome(source, line, failures.areKept() ? record : null);
-        if (outcome.heldBytes > 0) room.acquire(outcome.heldBytes);
+        RecordCallback outcome = new RecordCallback(source, line, failures.areKept() ? record : null);
+        if (outcome.heldBytes > 0) heldBytesBudget.acquire(outcome.heldBytes);
         try {
-            if (!record.topic().equals(latestTopic)) reach(record.topic());
+            if (!record.topic().equals(latestTopic)) awaitMetadata(record.topic());
             CompletableFuture<RecordMetadata> future = producer.send(record, outcome);
             if (oneAtATime) await(future);
         } catch (InterruptException e) {
@@ -73,11 +77,11 @@ final class Courier {
         if (interrupted) throw new InterruptedException();
     }
 
-    /** Finds a wrong address or topic within {@code max.block.ms}, before a buffer of records is staked on it. */
-    private void reach(String topic) {
-        if (!reachedTopics.contains(topic)) {
+    /** Finds a wrong address or topic within {@code max.block.ms}, before a whole buffer of records waits for it. */
+    private void awaitMetadata(String topic) {
+        if (!knownTopics.contains(topic)) {
             producer.partitionsFor(topic);
-            reachedTopics.add(topic);
+            knownTopics.add(topic);
         }
         latestTopic = topic;
     }
@@ -106,13 +110,13 @@ final class Courier {
         return bytes == null ? 0 : bytes.length;
     }
 
-    private final class Outcome implements Callback {
+    private final class RecordCallback implements Callback {
         private final String source;
         private final long line;
         private final @Nullable ProducerRecord<byte[], byte[]> held;
         private final int heldBytes;
 
-        Outcome(String source, long line, @Nullable ProducerRecord<byte[], byte[]> held) {
+        RecordCallback(String source, long line, @Nullable ProducerRecord<byte[], byte[]> held) {
             this.source = source;
             this.line = line;
             this.held = held;
@@ -122,8 +126,8 @@ final class Courier {
         @Override
         public void onCompletion(RecordMetadata metadata, @Nullable Exception failure) {
             if (failure == null) {
-                receipts.add(metadata);
-                if (heldBytes > 0) room.release(heldBytes);
+                acknowledgements.add(metadata);
+                if (heldBytes > 0) heldBytesBudget.release(heldBytes);
             } else if (failure instanceof DeliveryException refusal && refusal.reason() == Reason.INTERRUPTED) {
                 interrupted = true; // a refusal is told on the sending thread
             } else {
@@ -132,13 +136,14 @@ final class Courier {
         }
 
         void fail(Exception failure) {
-            Place place = new Place(source, line);
-            Mishap mishap = Mishap.of(failure);
-            failures.ofRecord(place, mishap, held);
-            if (mishap.affectsOthers()) {
-                outage = new Outage(Mishap.notSent("not tried, after the failure of " + place), System.nanoTime());
+            InputLine place = new InputLine(source, line);
+            FailureCause cause = FailureCause.of(failure);
+            failures.ofRecord(place, cause, held);
+            if (cause.affectsOthers()) {
+                outage =
+                        new Outage(FailureCause.notSent("not tried, after the failure of " + place), System.nanoTime());
             }
-            room.release(heldBytes);
+            heldBytesBudget.release(heldBytes);
         }
     }
 }

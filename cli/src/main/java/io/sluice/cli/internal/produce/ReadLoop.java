@@ -16,7 +16,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the sources line by line and passes the records on, until they end or there is a reason to stop. */
-final class Feed {
+final class ReadLoop {
     /**
      * How to read.
      *
@@ -32,7 +32,7 @@ final class Feed {
             boolean allOrNothing) {}
 
     private final Plan plan;
-    private final Courier courier;
+    private final RecordSender sender;
     private final Failures failures;
     private final Terminal terminal;
     private final AtomicLong bytesRead = new AtomicLong();
@@ -42,11 +42,11 @@ final class Feed {
     private long records;
     private long emptySent;
     private long emptySkipped;
-    private @Nullable Place stoppedAt;
+    private @Nullable InputLine stoppedAt;
 
-    Feed(Plan plan, Courier courier, Failures failures, Terminal terminal) {
+    ReadLoop(Plan plan, RecordSender sender, Failures failures, Terminal terminal) {
         this.plan = plan;
-        this.courier = courier;
+        this.sender = sender;
         this.failures = failures;
         this.terminal = terminal;
     }
@@ -55,7 +55,7 @@ final class Feed {
     void run() {
         for (Source source : plan.sources()) {
             if (stoppedAt != null || records == plan.maxRecords()) return;
-            if (terminal.interruption().isRaised()) stoppedAt = new Place(source.name(), 1);
+            if (terminal.interruption().isRaised()) stoppedAt = new InputLine(source.name(), 1);
             else read(source);
         }
     }
@@ -70,7 +70,7 @@ final class Feed {
         } catch (IOException e) {
             terminal.complain("Cannot read " + source.name() + ": " + e.getMessage());
         }
-        stoppedAt = new Place(source.name(), linesDone + 1);
+        stoppedAt = new InputLine(source.name(), linesDone + 1);
     }
 
     /** Returns whether it read all that was wanted. */
@@ -95,7 +95,10 @@ final class Feed {
             // A file can be read again from that line, but what was taken from a pipe is nowhere else.
             if (isPipe && keepsUnsentLines() && lines.nextUnfinished()) {
                 String explanation = "interrupted in the middle of this line";
-                failures.ofLine(new Place(name, lines.number()), Mishap.ofLine(Mishap.NOT_SENT, explanation), lines);
+                failures.ofLine(
+                        new InputLine(name, lines.number()),
+                        FailureCause.ofLine(FailureCause.NOT_SENT, explanation),
+                        lines);
             }
             throw interrupted;
         }
@@ -109,7 +112,7 @@ final class Feed {
     private boolean mustStop() {
         return (terminal.interruption().isRaised() && !keepsUnsentLines())
                 || (plan.allOrNothing() && failures.count() > 0)
-                || (courier.hasOutage() && !failures.areKept());
+                || (sender.hasOutage() && !failures.areKept());
     }
 
     private void handle(LineReader line, String source) throws InterruptedException {
@@ -117,8 +120,8 @@ final class Feed {
             String explanation = "the line is longer than " + Units.count(plan.maxLineBytes(), "byte")
                     + "; the limit is 8 times max.request.size, and at most a sixteenth of the heap";
             failures.ofLongLine(
-                    new Place(source, line.number()),
-                    Mishap.ofLine(Mishap.LINE_TOO_LONG, explanation),
+                    new InputLine(source, line.number()),
+                    FailureCause.ofLine(FailureCause.LINE_TOO_LONG, explanation),
                     line,
                     plan.format());
             return;
@@ -134,8 +137,8 @@ final class Feed {
             if (line.start() == line.end()) emptySent++;
         } catch (BadLineException bad) {
             failures.ofLine(
-                    new Place(source, line.number()),
-                    Mishap.ofLine(Mishap.UNPARSABLE, String.valueOf(bad.getMessage())),
+                    new InputLine(source, line.number()),
+                    FailureCause.ofLine(FailureCause.UNPARSABLE, String.valueOf(bad.getMessage())),
                     line);
         }
     }
@@ -144,10 +147,11 @@ final class Feed {
             throws InterruptedException {
         try {
             if (terminal.interruption().isRaised()) throw new InterruptedException();
-            courier.send(record, source, line);
+            sender.send(record, source, line);
         } catch (InterruptedException e) {
             if (!keepsUnsentLines()) throw e;
-            failures.ofRecord(new Place(source, line), Mishap.notSent("interrupted before it was sent"), record);
+            failures.ofRecord(
+                    new InputLine(source, line), FailureCause.notSent("interrupted before it was sent"), record);
         }
     }
 
@@ -166,7 +170,7 @@ final class Feed {
 
     /** The first line that has no outcome, or null if the input was read to its end. */
     @Nullable
-    Place stoppedAt() {
+    InputLine stoppedAt() {
         return stoppedAt;
     }
 }

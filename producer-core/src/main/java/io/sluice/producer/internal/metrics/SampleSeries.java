@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * The samples of one quantity: totals since the start, and a ring with a slot for each period of the window. Periods
  * turn when the series is next touched, so nothing runs in the background. Not thread-safe.
  */
-final class Series {
+final class SampleSeries {
     private final Window window;
     private final @Nullable Histogram histogram;
     private final long[] counts;
@@ -18,7 +18,7 @@ final class Series {
     private long totalCount;
     private double totalSum;
 
-    Series(Window window, @Nullable Histogram histogram) {
+    SampleSeries(Window window, @Nullable Histogram histogram) {
         this.window = window;
         this.histogram = histogram;
         this.counts = new long[window.periods()];

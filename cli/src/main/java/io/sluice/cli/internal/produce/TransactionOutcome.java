@@ -1,7 +1,7 @@
 package io.sluice.cli.internal.produce;
 
 /** What became of the transaction. */
-enum Fate {
+enum TransactionOutcome {
     NO_TRANSACTION,
     COMMITTED,
     ABORTED,
