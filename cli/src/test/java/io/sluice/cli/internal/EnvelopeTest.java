@@ -52,6 +52,14 @@ class EnvelopeTest extends WithBroker {
         assertThat(stored()).containsExactly("null|v");
     }
 
+    @Test
+    void wholeNumbersMayHaveAPointOrQuotes() {
+        produce("{\"partition\":\"0\",\"ts\":1700000000123.0,\"payload\":\"v\"}", "--format", "envelope")
+                .expect(0);
+
+        assertThat(broker.records("t").get(0).timestamp()).isEqualTo(1_700_000_000_123L);
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             {"key":"k","value":"v"}                 | no 'payload'

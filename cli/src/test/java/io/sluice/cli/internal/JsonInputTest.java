@@ -134,6 +134,15 @@ class JsonInputTest extends WithBroker {
     }
 
     @Test
+    void noPieceOfAnArrayBehindOtherTextIsSent() {
+        assertThat(produce("// export\n[\n1,\n2\n]\n", "--format", "json")
+                        .expect(1)
+                        .err())
+                .contains("does not start as an array");
+        assertThat(stored()).isEmpty();
+    }
+
+    @Test
     void linesThatAreArraysStayWhole() {
         produce("[{\"a\": 1}]\n[{\"a\": 2}]\n", "--format", "json").expect(0);
         produce("[1, 2]\n", "--format", "json").expect(0);

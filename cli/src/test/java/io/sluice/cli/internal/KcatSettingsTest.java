@@ -74,6 +74,30 @@ class KcatSettingsTest extends WithBroker {
         assertThat(produce("a", "-X", given).expect(2).err()).contains(given.split("=")[0]);
     }
 
+    /** The partitions are those that kcat 1.7.1 chose among seven. */
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            consistent,        0, 6, 1, 0
+            consistent_random, 0, 6, 1,
+            murmur2,           6, 5, 0, 2
+            murmur2_random,    6, 5, 0,
+            fnv1a,             1, 5, 2, 2
+            fnv1a_random,      1, 5, 2,
+            """)
+    void keysGoWhereKcatSendsThem(String partitioner, int first, int second, int third, Integer keyless) {
+        broker.growTopic("t", 7);
+
+        produce("key0é:a\nkey7919é:b\nkey15838é:c\nd\n", "-K:", "-X", "partitioner=" + partitioner)
+                .expect(0);
+
+        Map<String, Integer> placed = new HashMap<>();
+        broker.records("t").forEach(record -> placed.put(record.valueText(), record.partition()));
+        assertThat(placed)
+                .containsAllEntriesOf(Map.of("a", first, "b", second, "c", third))
+                .containsKey("d");
+        if (keyless != null) assertThat(placed).containsEntry("d", keyless);
+    }
+
     @Test
     void aBackslashThatKcatWouldKeepIsPointedOut() throws IOException {
         String settings = file("kcat.conf", "client.rack=a\\\\b\nclient.id=corp\\me\n");

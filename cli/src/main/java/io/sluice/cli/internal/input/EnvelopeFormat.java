@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,7 @@ public final class EnvelopeFormat implements Format {
     private static final int RAW_BYTE_BASE = 0xDC00;
 
     private static final Pattern RAW_BYTE_IN_MESSAGE = Pattern.compile("'.' \\(code \\d+ / 0xdc(..)\\)");
+    private static final Pattern WHOLE_NUMBER = Pattern.compile("(-1|\\d{1,18})(?:\\.0+)?");
 
     private final RecordTemplate template;
 
@@ -98,11 +100,13 @@ public final class EnvelopeFormat implements Format {
     private static @Nullable Long number(String field, long max, JsonParser parser)
             throws IOException, BadLineException {
         if (parser.currentToken() == JsonToken.VALUE_NULL) return null;
-        boolean whole = parser.currentToken() == JsonToken.VALUE_NUMBER_INT && parser.getTextLength() <= 18;
-        if (!whole || parser.getLongValue() < -1 || parser.getLongValue() > max) {
+        // Tools that have passed the file through a table write 3 as 3.0 or "3".
+        Matcher whole = WHOLE_NUMBER.matcher(parser.getText());
+        if (!whole.matches() || Long.parseLong(whole.group(1)) > max) {
             throw new BadLineException("'" + field + "' must be a whole number from -1 to " + max);
         }
-        return parser.getLongValue() < 0 ? null : parser.getLongValue();
+        long number = Long.parseLong(whole.group(1));
+        return number < 0 ? null : number;
     }
 
     private static final class Envelope {

@@ -16,7 +16,7 @@ public interface Format {
     }
 
     /**
-     * Sees each line of an input up to the first that is not skipped as empty.
+     * Sees each line of an input up to the first that gives a record.
      *
      * @throws IOException if the line shows that the input as a whole is not in this format
      */

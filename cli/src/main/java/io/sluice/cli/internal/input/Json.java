@@ -35,7 +35,7 @@ final class Json {
                 .matcher(new String(bytes, from, to - from, ISO_8859_1))
                 .matches()) {
             throw new IOException(
-                    "it is JSON spread over lines; put each record on one line, with jq -c . for"
+                    "it is JSON spread over lines, and does not start as an array; put each record on one line, with jq -c . for"
                             + " objects or jq -c '.NAME[]' for the items of a field, or send it all as one with --format whole");
         }
     }

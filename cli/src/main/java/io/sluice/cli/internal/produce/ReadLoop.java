@@ -78,11 +78,11 @@ final class ReadLoop {
             throws IOException, InterruptedException {
         String name = source.name();
         boolean isPipe = source.size() < 0;
-        long skippedBefore = emptySkipped;
+        long recordsBefore = records;
         try {
             while (records < plan.maxRecords() && lines.next()) {
                 if (mustStop()) return false;
-                boolean opening = linesDone == emptySkipped - skippedBefore;
+                boolean opening = records == recordsBefore;
                 if (opening) plan.format().inspectOpening(lines.bytes(), lines.start(), lines.end());
                 handle(lines, name);
                 linesDone++;
