@@ -20,6 +20,13 @@
     <dependency>
       <groupId>io.sluice</groupId>
       <artifactId>producer-core</artifactId>
+      <exclusions>
+        <!-- kafka-clients brings lz4-java. Up to 3.9.1 it has another group id, and Gradle refuses to have both. -->
+        <exclusion>
+          <groupId>at.yawk.lz4</groupId>
+          <artifactId>lz4-java</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

@@ -14,4 +14,7 @@ module io.sluice.kafka {
     requires org.slf4j;
 
     exports io.sluice.kafka;
+
+    provides io.sluice.producer.internal.config.PluginBridge with
+            io.sluice.kafka.internal.ApachePluginBridge;
 }

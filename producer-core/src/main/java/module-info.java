@@ -33,7 +33,11 @@ module io.sluice.producer {
             io.sluice.cli;
     exports io.sluice.producer.internal.routing to
             io.sluice.cli;
+    exports io.sluice.producer.internal.pipeline to
+            io.sluice.kafka;
     exports io.sluice.producer.internal.security to
             io.sluice.cli,
             io.sluice.kafka;
+
+    uses io.sluice.producer.internal.config.PluginBridge;
 }

@@ -98,7 +98,7 @@ final class ApachePlugins<K, V> {
         Partitioner opened = settings.config().getConfiguredInstance(setting, Partitioner.class, settings.forPlugins());
         host.closeLater(opened);
         host.introduce(opened, setting);
-        PartitionerBridge bridge = new PartitionerBridge(opened);
+        PartitionerBridge bridge = new PartitionerBridge(opened, false);
         coreSettings.put(setting, bridge);
         return bridge;
     }
@@ -109,7 +109,7 @@ final class ApachePlugins<K, V> {
         List<ProducerInterceptor<K, V>> chain = new ArrayList<>();
         List<?> named = settings.config().getList(setting); // names or classes
         for (Object each : named == null ? List.of() : named) {
-            Class<?> type = (Class<?>) ConfigDef.parseType(setting, each, ConfigDef.Type.CLASS);
+            Class<?> type = interceptorClass(each);
             ProducerInterceptor<K, V> interceptor = io.sluice.producer.ProducerInterceptor.class.isAssignableFrom(type)
                     ? new SluiceInterceptorBridge<K, V>(
                             instantiate(setting, type, io.sluice.producer.ProducerInterceptor.class))
@@ -120,6 +120,19 @@ final class ApachePlugins<K, V> {
             chain.add(interceptor);
         }
         return new Interceptors<>(chain);
+    }
+
+    private static Class<?> interceptorClass(Object named) {
+        // Under the Java agent, the application's class loader cannot see Sluice's stock interceptors.
+        if (named instanceof String name && name.startsWith("io.sluice.producer.interceptors.")) {
+            try {
+                return Class.forName(name);
+            } catch (ClassNotFoundException misspelt) {
+                throw new ConfigException(
+                        ProducerConfig.INTERCEPTOR_CLASSES_CONFIG, name, "Sluice has no such interceptor");
+            }
+        }
+        return (Class<?>) ConfigDef.parseType(ProducerConfig.INTERCEPTOR_CLASSES_CONFIG, named, ConfigDef.Type.CLASS);
     }
 
     private void openEngineFactory() {

@@ -1,11 +1,15 @@
 package io.sluice.kafka;
 
-import io.sluice.producer.internal.metrics.ProducerMetrics;
+import io.sluice.producer.Reason;
+import io.sluice.producer.TopicPartition;
+import io.sluice.producer.internal.pipeline.Engine;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -18,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class ApacheSendPath<K, V> {
     private final io.sluice.producer.Producer<byte[], byte[]> core;
+    private final Engine<?, ?> engine;
+    private final boolean gapless;
     private final Interceptors<K, V> interceptors;
     private final Serializer<K> keySerializer;
     private final Serializer<V> valueSerializer;
@@ -33,8 +39,11 @@ final class ApacheSendPath<K, V> {
             ApachePlugins<K, V> plugins,
             ClusterListeners clusterListeners,
             LostRecords lostRecords,
-            ProducerMetrics metrics) {
+            Engine<?, ?> engine,
+            boolean gapless) {
         this.core = core;
+        this.engine = engine;
+        this.gapless = gapless;
         this.interceptors = plugins.interceptors();
         this.keySerializer = plugins.keySerializer();
         this.valueSerializer = plugins.valueSerializer();
@@ -42,18 +51,20 @@ final class ApacheSendPath<K, V> {
         this.clusterListeners = clusterListeners;
         this.lostRecords = lostRecords;
         this.outcomes = new OutcomeTranslator(interceptors, clusterListeners);
-        this.earlyFailures = new EarlyFailures(interceptors, lostRecords, metrics);
+        this.earlyFailures = new EarlyFailures(interceptors, lostRecords, engine.metrics());
     }
 
-    Future<RecordMetadata> send(ProducerRecord<K, V> original, @Nullable Callback callback) {
+    /** Returns a {@link SentRecord}, or a failed {@link CompletableFuture} if the record never reached the core. */
+    Future<RecordMetadata> send(ProducerRecord<K, V> original, @Nullable Callback callback, boolean mayWait) {
         clusterListeners.announce();
         ProducerRecord<K, V> record = original;
         try {
             record = interceptors.onSend(original);
             if (closed) throw new IllegalStateException("Cannot perform operation after producer has been closed");
             lostRecords.checkNone();
-            return handOver(record, callback);
+            return handOver(record, callback, mayWait);
         } catch (RuntimeException thrown) {
+            if (gapless && leavesGap(thrown)) halt(record);
             return earlyFailures.end(record, callback, thrown);
         }
     }
@@ -62,7 +73,19 @@ final class ApacheSendPath<K, V> {
         closed = true;
     }
 
-    private Future<RecordMetadata> handOver(ProducerRecord<K, V> record, @Nullable Callback callback) {
+    /** As in the core: a record that fails leaves a gap, unless it was filtered out. One that is thrown back does not. */
+    private static boolean leavesGap(RuntimeException thrown) {
+        return thrown instanceof ApiException
+                || (thrown instanceof SluiceInterceptorBridge.Refusal refusal && refusal.reason != Reason.FILTERED);
+    }
+
+    /** A record that has no partition yet may belong to any, so it halts them all. */
+    private void halt(ProducerRecord<K, V> failed) {
+        int partition = Objects.requireNonNullElse(failed.partition(), RecordMetadata.UNKNOWN_PARTITION);
+        engine.halt(new TopicPartition(failed.topic(), partition));
+    }
+
+    private SentRecord handOver(ProducerRecord<K, V> record, @Nullable Callback callback, boolean mayWait) {
         byte[] key = serialize(keySerializer, "key", record, record.key());
         byte[] value = serialize(valueSerializer, "value", record, record.value());
         if (record.headers() instanceof RecordHeaders headers) headers.setReadOnly();
@@ -71,7 +94,9 @@ final class ApacheSendPath<K, V> {
         CompletableFuture<io.sluice.producer.RecordMetadata> outcome;
         if (partitioner != null) partitioner.nowSending(record);
         try {
-            outcome = core.send(SluiceValues.of(record, key, value), sent.hasListener() ? sent : null);
+            var bytes = SluiceValues.of(record, key, value);
+            SentRecord listener = sent.hasListener() ? sent : null;
+            outcome = mayWait ? core.send(bytes, listener) : core.trySend(bytes, listener);
         } finally {
             if (partitioner != null) partitioner.nowSending(null);
         }

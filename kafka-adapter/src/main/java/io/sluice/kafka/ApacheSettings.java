@@ -8,9 +8,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.types.Password;
 import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
@@ -50,13 +50,6 @@ final class ApacheSettings {
         // Not ProducerConfig itself, which would log Apache's defaults as if they were in force.
         config = new AbstractConfig(ProducerConfig.configDef(), all, false);
         clientId = chooseClientId();
-        Object gapless = config.originals().get(ENABLE_GAPLESS_GUARANTEE_CONFIG);
-        if (gapless != null && Boolean.parseBoolean(gapless.toString().strip())) {
-            throw new ConfigException(
-                    ENABLE_GAPLESS_GUARANTEE_CONFIG,
-                    gapless,
-                    "Apache's Producer has no way to resume a halted partition; use io.sluice.producer.KafkaProducer, or transactions");
-        }
     }
 
     AbstractConfig config() {
@@ -65,6 +58,11 @@ final class ApacheSettings {
 
     String clientId() {
         return clientId;
+    }
+
+    boolean isGapless() {
+        return Boolean.parseBoolean(String.valueOf(config.originals().get(ENABLE_GAPLESS_GUARANTEE_CONFIG))
+                .strip());
     }
 
     /** If so, a constructor that fails must leave the serializers that it was passed open. */
@@ -98,7 +96,21 @@ final class ApacheSettings {
         settings.keySet().removeIf(key -> ADAPTERS_OWN.contains(key) || key.startsWith("config.providers"));
         settings.replaceAll((key, value) -> value instanceof Password secret ? secret.value() : value);
         settings.put(ProducerConfig.METRIC_REPORTER_CLASSES_CONFIG, ""); // Apache's JmxReporter makes the MBeans
+        // In kafka-clients 3 an abort renews an expired transactional.id; 4.0 made that fatal.
+        if (settings.get(ProducerConfig.TRANSACTIONAL_ID_CONFIG) != null && isKafkaClients3()) {
+            settings.putIfAbsent("transactional.id.renew.expired", true);
+        }
         return settings;
+    }
+
+    /** 4.0 dropped the form of {@code sendOffsetsToTransaction} that takes a group's id. */
+    private static boolean isKafkaClients3() {
+        try {
+            Producer.class.getMethod("sendOffsetsToTransaction", Map.class, String.class);
+            return true;
+        } catch (NoSuchMethodException newer) {
+            return false;
+        }
     }
 
     private String chooseClientId() {

@@ -2,14 +2,43 @@ package io.sluice.kafka;
 
 import java.util.Arrays;
 import java.util.List;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.Cluster;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.PartitionInfo;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
 /** Copies Sluice's value types into Apache's of the same name. */
 final class ApacheValues {
     private ApacheValues() {}
+
+    static <K, V> ProducerRecord<K, V> of(io.sluice.producer.ProducerRecord<K, V> record) {
+        return new ProducerRecord<>(
+                record.topic(),
+                record.partition(),
+                record.timestamp(),
+                record.key(),
+                record.value(),
+                of(record.headers()));
+    }
+
+    static RecordHeaders of(io.sluice.producer.Headers headers) {
+        RecordHeaders copy = new RecordHeaders();
+        for (io.sluice.producer.Header header : headers) copy.add(header.key(), header.value());
+        return copy;
+    }
+
+    static RecordMetadata of(io.sluice.producer.RecordMetadata metadata) {
+        return of(metadata, new TopicPartition(metadata.topic(), metadata.partition()));
+    }
+
+    static RecordMetadata of(io.sluice.producer.RecordMetadata ours, TopicPartition partition) {
+        return new RecordMetadata(
+                partition, ours.offset(), 0, ours.timestamp(), ours.serializedKeySize(), ours.serializedValueSize());
+    }
 
     static Cluster of(io.sluice.producer.Cluster cluster) {
         return new Cluster(
@@ -43,7 +72,7 @@ final class ApacheValues {
         return node == null ? null : node(node);
     }
 
-    private static Node node(io.sluice.producer.Node node) {
+    static Node node(io.sluice.producer.Node node) {
         return new Node(node.id(), node.host(), node.port(), node.rack());
     }
 }

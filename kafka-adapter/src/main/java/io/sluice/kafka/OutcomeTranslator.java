@@ -40,7 +40,6 @@ final class OutcomeTranslator {
             partition = new TopicPartition(ours.topic(), ours.partition());
             latestPartition = partition;
         }
-        return new RecordMetadata(
-                partition, ours.offset(), 0, ours.timestamp(), ours.serializedKeySize(), ours.serializedValueSize());
+        return ApacheValues.of(ours, partition);
     }
 }

@@ -1,6 +1,6 @@
 package io.sluice.kafka;
 
-import java.util.Objects;
+import java.util.Map;
 import org.apache.kafka.clients.producer.Partitioner;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.Cluster;
@@ -9,20 +9,28 @@ import org.jspecify.annotations.Nullable;
 /** Lets the core consult one of Apache's partitioners. */
 final class PartitionerBridge implements io.sluice.producer.Partitioner {
     private final Partitioner partitioner;
+    private final boolean owned;
 
-    /** The core is handed only bytes, but the partitioner is owed the objects too. It runs on the sending thread. */
+    /** The adapter hands the core only bytes, but the partitioner is owed the objects too. */
     @SuppressWarnings("ThreadLocalUsage") // one per producer, as a plug-in may send through another
     private final ThreadLocal<@Nullable ProducerRecord<?, ?>> beingSent = new ThreadLocal<>();
 
     private volatile @Nullable Translation latest;
 
-    PartitionerBridge(Partitioner partitioner) {
+    /** The adapter closes its plug-ins itself, in Apache's order, so there the bridge does not own the partitioner. */
+    PartitionerBridge(Partitioner partitioner, boolean owned) {
         this.partitioner = partitioner;
+        this.owned = owned;
     }
 
-    /** Names the record that this thread is about to hand to the core, and null once it has. */
+    /** Names the record that this thread is about to hand to the core as bytes, and null once it has. */
     void nowSending(@Nullable ProducerRecord<?, ?> record) {
         beingSent.set(record);
+    }
+
+    @Override
+    public void configure(Map<String, ?> configs) {
+        partitioner.configure(configs);
     }
 
     @Override
@@ -33,13 +41,20 @@ final class PartitionerBridge implements io.sluice.producer.Partitioner {
             @Nullable Object value,
             byte @Nullable [] valueBytes,
             io.sluice.producer.Cluster cluster) {
-        ProducerRecord<?, ?> record = Objects.requireNonNull(beingSent.get());
         Translation known = latest;
         if (known == null || known.ours != cluster) {
             known = new Translation(cluster, ApacheValues.of(cluster));
             latest = known;
         }
-        return partitioner.partition(topic, record.key(), keyBytes, record.value(), valueBytes, known.apaches);
+        ProducerRecord<?, ?> record = beingSent.get();
+        return record == null
+                ? partitioner.partition(topic, key, keyBytes, value, valueBytes, known.apaches)
+                : partitioner.partition(topic, record.key(), keyBytes, record.value(), valueBytes, known.apaches);
+    }
+
+    @Override
+    public void close() {
+        if (owned) partitioner.close();
     }
 
     private record Translation(io.sluice.producer.Cluster ours, Cluster apaches) {}

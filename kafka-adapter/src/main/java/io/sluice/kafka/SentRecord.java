@@ -4,6 +4,7 @@ import io.sluice.producer.DeliveryException;
 import io.sluice.producer.Reason;
 import io.sluice.producer.internal.completion.RetainingCallback;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -28,7 +29,7 @@ final class SentRecord extends RetainingCallback implements Future<RecordMetadat
     private final int retainedBytes;
     private @Nullable Callback callback;
     private @Nullable Headers headers;
-    private @Nullable Future<io.sluice.producer.RecordMetadata> outcome;
+    private @Nullable CompletableFuture<io.sluice.producer.RecordMetadata> outcome;
 
     /** The headers are kept for the interceptors, and are null if there are none to tell. */
     SentRecord(OutcomeTranslator outcomes, @Nullable Callback callback, @Nullable Headers headers) {
@@ -49,7 +50,7 @@ final class SentRecord extends RetainingCallback implements Future<RecordMetadat
     }
 
     /** Called once, before the application sees this object. */
-    void follow(Future<io.sluice.producer.RecordMetadata> outcome) {
+    void follow(CompletableFuture<io.sluice.producer.RecordMetadata> outcome) {
         this.outcome = outcome;
     }
 
@@ -62,6 +63,11 @@ final class SentRecord extends RetainingCallback implements Future<RecordMetadat
             callback = null; // the application may keep this future for long
             headers = null;
         }
+    }
+
+    /** A stage of the core's future, so that waiting for it ends the linger too, and is refused inside a callback. */
+    CompletableFuture<RecordMetadata> toCompletableFuture() {
+        return ApacheFutures.translate(outcome(), outcomes::translate);
     }
 
     static boolean wasInterrupted(@Nullable Throwable failure) {
@@ -102,7 +108,7 @@ final class SentRecord extends RetainingCallback implements Future<RecordMetadat
         return false;
     }
 
-    private Future<io.sluice.producer.RecordMetadata> outcome() {
+    private CompletableFuture<io.sluice.producer.RecordMetadata> outcome() {
         return Objects.requireNonNull(outcome);
     }
 

@@ -49,11 +49,8 @@ final class SluiceInterceptorBridge<K, V> implements ProducerInterceptor<K, V> {
         }
         if (result == null) throw refusal(record, Reason.FILTERED, "refused it", null);
 
-        Headers headers = new RecordHeaders();
-        for (io.sluice.producer.Header header : result.headers()) headers.add(header.key(), header.value());
-        if (result == given && writeBack(headers, record.headers())) return record;
-        return new ProducerRecord<>(
-                result.topic(), result.partition(), result.timestamp(), result.key(), result.value(), headers);
+        if (result == given && writeBack(ApacheValues.of(result.headers()), record.headers())) return record;
+        return ApacheValues.of(result);
     }
 
     @Override

@@ -7,7 +7,6 @@ import io.sluice.producer.PartitionStatus;
 import io.sluice.producer.SluiceException;
 import io.sluice.producer.TransactionTimeoutException;
 import io.sluice.producer.internal.config.Settings;
-import io.sluice.producer.internal.metrics.MetricsView;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.metrics.Publisher;
 import java.time.Duration;
@@ -17,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -27,6 +27,7 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.MetricName;
+import org.apache.kafka.common.Node;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -40,15 +41,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * Apache's {@link Producer}, backed by Sluice. Write {@code new SluiceProducer<>(settings)} where you had {@code new
  * KafkaProducer<>(settings)}: settings, plug-ins, exception classes and metric names stay Apache's. It runs with
- * kafka-clients 3.9 to 4.4, and is safe to use from any thread.
+ * kafka-clients 3.4 to 4.4, and is safe to use from any thread.
  *
  * <p>The main difference is that {@code send} does not wait for a topic's metadata, so a missing topic or a wrong
  * password fails the record a little later, through its callback and future. {@code docs/migrating.md} lists the rest.
+ *
+ * <p>Beside Apache's methods it has Sluice's own, such as {@link #trySend} and {@link #checkHealth}. They keep the
+ * promises of {@link io.sluice.producer.Producer}'s, in Apache's types.
  *
  * @param <K> the key's type
  * @param <V> the value's type
  */
 public class SluiceProducer<K, V> implements Producer<K, V> {
+    private static final Duration FOREVER = Duration.ofMillis(Long.MAX_VALUE);
+
     private final io.sluice.producer.Producer<byte[], byte[]> core;
     private final ApacheSendPath<K, V> sendPath;
     private final Publisher metricsPublisher;
@@ -84,14 +90,15 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
         try {
             ApachePlugins<K, V> plugins = new ApachePlugins<>(settings, host, keySerializer, valueSerializer);
             List<MetricsReporter> reporters = host.openReporters();
-            core = new io.sluice.producer.KafkaProducer<>(
-                    plugins.coreSettings(), new ClosingWithTheCore(host), new ByteArraySerializer());
+            CoreLink link = new CoreLink(host);
+            core = new io.sluice.producer.KafkaProducer<>(plugins.coreSettings(), link, new ByteArraySerializer());
             started = core;
 
-            ProducerMetrics source = ((MetricsView) core.metrics()).registry();
+            ProducerMetrics source = link.engine().metrics();
             host.closeLater(source); // so that reporters hear nothing more once they are closed
             ClusterListeners clusterListeners = new ClusterListeners(host.clusterListeners(), source);
-            sendPath = new ApacheSendPath<>(core, plugins, clusterListeners, lostRecords, source);
+            sendPath = new ApacheSendPath<>(
+                    core, plugins, clusterListeners, lostRecords, link.engine(), settings.isGapless());
             metricsPublisher = source.publishTo(new MetricsMirror(host.metrics(), clusterListeners));
             metricsPublisher.publishNow();
             host.start(reporters);
@@ -126,16 +133,75 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
 
     @Override
     public Future<RecordMetadata> send(ProducerRecord<K, V> record, @Nullable Callback callback) {
-        return sendPath.send(Objects.requireNonNull(record, "record"), callback);
+        return sendPath.send(Objects.requireNonNull(record, "record"), callback, true);
+    }
+
+    /**
+     * Like {@link #send(ProducerRecord)}, but returns a future that stages can be chained to. They run under the rules
+     * for callbacks. Cancelling or completing the future affects it alone, not the record.
+     */
+    public CompletableFuture<RecordMetadata> sendAsync(ProducerRecord<K, V> record) {
+        return completable(sendPath.send(Objects.requireNonNull(record, "record"), null, true));
+    }
+
+    /** Tries to send a record with no callback. See {@link #trySend(ProducerRecord, Callback)}. */
+    public CompletableFuture<RecordMetadata> trySend(ProducerRecord<K, V> record) {
+        return trySend(record, null);
+    }
+
+    /**
+     * Like {@link #sendAsync}, but fails the record where that would wait. If the buffer is full, the future has failed
+     * with {@code BufferExhaustedException} when this returns.
+     */
+    public CompletableFuture<RecordMetadata> trySend(ProducerRecord<K, V> record, @Nullable Callback callback) {
+        return completable(sendPath.send(Objects.requireNonNull(record, "record"), callback, false));
     }
 
     @Override
     public void flush() {
+        flush(FOREVER);
+    }
+
+    /** Like {@link #flush()}, but gives up after {@code limit} and returns false. The records stay on their way. */
+    public boolean flush(Duration limit) {
         try {
-            translating(core::flush);
+            return core.flush(limit);
+        } catch (SluiceException e) {
+            throw ApacheErrors.translate(e);
         } catch (IllegalStateException insideCallback) {
             throw new KafkaException(insideCallback.getMessage(), insideCallback);
         }
+    }
+
+    /**
+     * Fails every record that no broker can have received. The others go on to their own outcomes.
+     *
+     * @return how many records were dropped
+     */
+    public long discardUnsent() {
+        return core.discardUnsent();
+    }
+
+    /** Lets a partition take records again after {@code enable.gapless.guarantee} halted it. */
+    public void resume(TopicPartition partition) {
+        core.resume(new io.sluice.producer.TopicPartition(partition.topic(), partition.partition()));
+    }
+
+    /** Resumes every partition of a topic. A record that fails before it has a partition halts them all. */
+    public void resume(String topic) {
+        core.resume(topic);
+    }
+
+    /**
+     * Asks the cluster for a sign of life, without writing anything.
+     *
+     * @return a future of the cluster's brokers. It fails with Apache's {@code TimeoutException}, naming the last
+     *     connection error, after {@code max.block.ms}, and at once if the producer cannot authenticate.
+     */
+    public CompletableFuture<List<Node>> checkHealth() {
+        return ApacheFutures.translate(
+                core.checkHealth(),
+                nodes -> nodes.stream().map(ApacheValues::node).toList());
     }
 
     @Override
@@ -170,7 +236,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
     @Override
     public void sendOffsetsToTransaction(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
         if (group == null) throw new IllegalArgumentException("The group is null; pass the consumer's groupMetadata()");
-        sendOffsets(offsets, SluiceValues.of(group));
+        sendOffsets(offsets, FromApache.group(group));
     }
 
     /**
@@ -210,7 +276,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
 
     @Override
     public void close() {
-        close(Duration.ofMillis(Long.MAX_VALUE));
+        close(FOREVER);
     }
 
     @Override
@@ -223,7 +289,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
     private void sendOffsets(
             Map<TopicPartition, OffsetAndMetadata> offsets, io.sluice.producer.ConsumerGroupMetadata group) {
         lostRecords.checkNone();
-        translating(() -> core.sendOffsetsToTransaction(SluiceValues.of(offsets), group));
+        translating(() -> core.sendOffsetsToTransaction(FromApache.offsets(offsets), group));
     }
 
     private void endTransaction(Runnable end) {
@@ -235,6 +301,12 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
             if (e instanceof TransactionTimeoutException) lostRecords.transactionEnded();
             throw ApacheErrors.translate(e);
         }
+    }
+
+    private static CompletableFuture<RecordMetadata> completable(Future<RecordMetadata> sent) {
+        return sent instanceof SentRecord record
+                ? record.toCompletableFuture()
+                : (CompletableFuture<RecordMetadata>) sent;
     }
 
     private static void translating(Runnable call) {
@@ -250,22 +322,6 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
             return Settings.toMap(properties);
         } catch (SluiceException e) {
             throw ApacheErrors.translate(e);
-        }
-    }
-
-    /**
-     * The core closes its serializers after the last callback, even when {@code close} was called from a callback and
-     * has long returned. That is the moment to close Apache's plug-ins too.
-     */
-    private record ClosingWithTheCore(PluginHost host) implements io.sluice.producer.Serializer<byte[]> {
-        @Override
-        public byte @Nullable [] serialize(String topic, byte @Nullable [] data) {
-            return data;
-        }
-
-        @Override
-        public void close() {
-            host.close();
         }
     }
 }

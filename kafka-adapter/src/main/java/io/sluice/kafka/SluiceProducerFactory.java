@@ -1,10 +1,16 @@
 package io.sluice.kafka;
 
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.Node;
 import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
@@ -20,6 +26,7 @@ import org.springframework.kafka.core.ProducerPostProcessor;
  * @param <V> the value's type
  */
 public class SluiceProducerFactory<K, V> extends DefaultKafkaProducerFactory<K, V> {
+    private final Set<SluiceProducer<K, V>> open = ConcurrentHashMap.newKeySet();
     private volatile @Nullable ApplicationContext context;
 
     public SluiceProducerFactory(Map<String, Object> configs) {
@@ -56,6 +63,19 @@ public class SluiceProducerFactory<K, V> extends DefaultKafkaProducerFactory<K, 
         super(configs, keySerializers, valueSerializers, configureSerializers);
     }
 
+    /**
+     * Asks one of this factory's producers for {@link SluiceProducer#checkHealth}. If none is open, it makes the one that
+     * sends outside transactions.
+     */
+    public CompletableFuture<List<Node>> checkHealth() {
+        if (open.isEmpty()) createNonTransactionalProducer().close(); // closing only hands it back to the factory
+        return open.stream()
+                .findAny()
+                .map(SluiceProducer::checkHealth)
+                .orElseGet(() -> CompletableFuture.failedFuture(
+                        new IllegalStateException("The factory has no open SluiceProducer to ask")));
+    }
+
     @Override
     public void setApplicationContext(ApplicationContext context) {
         super.setApplicationContext(context);
@@ -71,7 +91,15 @@ public class SluiceProducerFactory<K, V> extends DefaultKafkaProducerFactory<K, 
         ClassLoader loader = application == null ? null : application.getClassLoader();
         thread.setContextClassLoader(loader != null ? loader : getClass().getClassLoader());
         try {
-            Producer<K, V> producer = new SluiceProducer<>(configs, getKeySerializer(), getValueSerializer());
+            SluiceProducer<K, V> raw = new SluiceProducer<>(configs, getKeySerializer(), getValueSerializer()) {
+                @Override
+                public void close(Duration timeout) {
+                    open.remove(this);
+                    super.close(timeout);
+                }
+            };
+            open.add(raw);
+            Producer<K, V> producer = raw;
             for (ProducerPostProcessor<K, V> processor : getPostProcessors()) producer = processor.apply(producer);
             return producer;
         } finally {

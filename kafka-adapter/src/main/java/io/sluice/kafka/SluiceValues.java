@@ -1,13 +1,11 @@
 package io.sluice.kafka;
 
-import io.sluice.producer.ConsumerGroupMetadata;
-import io.sluice.producer.OffsetAndMetadata;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.RecordMetadata;
 import io.sluice.producer.TopicPartition;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.Arrays;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** Copies Apache's value types into Sluice's of the same name. */
@@ -33,17 +31,11 @@ final class SluiceValues {
                 metadata.serializedValueSize());
     }
 
-    static ConsumerGroupMetadata of(org.apache.kafka.clients.consumer.ConsumerGroupMetadata group) {
-        return new ConsumerGroupMetadata(
-                group.groupId(), group.generationId(), group.memberId(), group.groupInstanceId());
-    }
-
-    static Map<TopicPartition, OffsetAndMetadata> of(
-            Map<org.apache.kafka.common.TopicPartition, org.apache.kafka.clients.consumer.OffsetAndMetadata> offsets) {
-        Map<TopicPartition, OffsetAndMetadata> copy = new LinkedHashMap<>();
-        offsets.forEach((partition, position) -> copy.put(
-                new TopicPartition(partition.topic(), partition.partition()),
-                new OffsetAndMetadata(position.offset(), position.leaderEpoch(), position.metadata())));
-        return copy;
+    /** Passes on to the original headers what a plug-in did to a copy of them, which held {@code before} at first. */
+    static void writeBack(Header[] before, Headers copy, io.sluice.producer.Headers original) {
+        Header[] after = copy.toArray();
+        if (Arrays.equals(before, after)) return;
+        for (Header header : before) original.remove(header.key());
+        for (Header header : after) original.add(header.key(), header.value());
     }
 }

@@ -11,7 +11,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.NetworkException;
 import org.apache.kafka.common.errors.ProducerFencedException;
 import org.apache.kafka.common.serialization.Serializer;
@@ -87,13 +86,6 @@ class EarlyFailuresTest extends BrokerFixture {
 
         assertThat(failure).isInstanceOf(ProducerFencedException.class);
         assertThat(SluiceProducer.deliveryOf(failure)).contains(Delivery.NOT_WRITTEN);
-    }
-
-    @Test
-    void theGaplessGuaranteeWhichTheyWouldBreakIsRefused() {
-        assertThatThrownBy(() -> producer("enable.gapless.guarantee", " TRUE "))
-                .isInstanceOf(ConfigException.class)
-                .hasMessageContaining("enable.gapless.guarantee");
     }
 
     public static final class Flaky implements Serializer<String> {

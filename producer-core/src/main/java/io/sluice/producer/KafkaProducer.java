@@ -9,6 +9,7 @@ import io.sluice.producer.internal.metrics.BlockingCall;
 import io.sluice.producer.internal.network.Clock;
 import io.sluice.producer.internal.network.Resolver;
 import io.sluice.producer.internal.pipeline.Engine;
+import io.sluice.producer.internal.pipeline.EngineAware;
 import io.sluice.producer.internal.pipeline.ThreadedEngine;
 import io.sluice.producer.internal.sender.Sender;
 import io.sluice.producer.internal.transaction.TransactionManager;
@@ -81,6 +82,9 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
         engine = threads.engine();
         sender = engine.sender();
         callbacks = sender.callbacks();
+        if (keySerializer instanceof EngineAware adapter) {
+            adapter.attach(engine);
+        }
         if (!settings.get(MetricSettings.METRIC_REPORTERS).isEmpty()) {
             engine.metrics().publishToJmx();
         }

@@ -61,6 +61,11 @@ public final class Engine<K, V> {
         }
     }
 
+    /** Halts a partition under the gapless guarantee, for a record that failed in the adapter. */
+    public void halt(TopicPartition partition) {
+        sender.accumulator().halt(partition);
+    }
+
     /** A negative partition stands for the whole topic. */
     public void resume(TopicPartition partition) {
         TopicQueues topic = sender.accumulator().existingTopic(partition.topic());
