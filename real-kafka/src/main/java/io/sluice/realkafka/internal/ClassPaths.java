@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
 
 /** Finds the class paths that the poms under {@code real-kafka/brokers} wrote. */
 public final class ClassPaths {
@@ -21,11 +22,18 @@ public final class ClassPaths {
 
     /** The root of the checkout. */
     public static Path projectRoot() {
-        return ownClasses().resolve("../../..").normalize();
+        Path folder = ownClasses();
+        while (!folder.endsWith("real-kafka")) {
+            folder = Objects.requireNonNull(folder.getParent(), "real-kafka runs only from its own checkout");
+        }
+        return folder.resolve("..").normalize();
     }
 
     static String of(String brokerModule) {
-        Path file = projectRoot().resolve("real-kafka/brokers").resolve(brokerModule).resolve("target/classpath.txt");
+        Path file = projectRoot()
+                .resolve("real-kafka/brokers")
+                .resolve(brokerModule)
+                .resolve("target/classpath.txt");
         try {
             return Files.readString(file).strip();
         } catch (IOException e) {
