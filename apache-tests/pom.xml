@@ -43,6 +43,12 @@
   </dependencyManagement>
 
   <dependencies>
+    <!-- This only orders the build: the agent's jar brings Sluice with it. -->
+    <dependency>
+      <groupId>io.sluice</groupId>
+      <artifactId>agent</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
@@ -111,7 +117,7 @@
             <producer>${producer}</producer>
             <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
             <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
-            <org.slf4j.simpleLogger.log.io.sluice>info</org.slf4j.simpleLogger.log.io.sluice>
+            <org.slf4j.simpleLogger.log.org.apache.kafka.clients.producer>info</org.slf4j.simpleLogger.log.org.apache.kafka.clients.producer>
           </systemPropertyVariables>
         </configuration>
       </plugin>

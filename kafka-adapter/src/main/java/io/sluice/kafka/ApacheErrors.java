@@ -43,7 +43,7 @@ final class ApacheErrors {
     /** For a record's callback or future, or for the caller of any method. */
     static KafkaException translate(Throwable thrown) {
         if (!(thrown instanceof SluiceException failure)) return new KafkaException(thrown);
-        if (failure instanceof DeliveryException record) return ofRecord(record);
+        if (failure instanceof DeliveryException record) return ofRecord(record, record);
         if (failure instanceof TransactionException transaction) return ofTransaction(transaction);
         String message = failure.getMessage();
         Optional<KafkaException> named =
@@ -63,32 +63,40 @@ final class ApacheErrors {
         return Optional.empty();
     }
 
-    private static KafkaException ofRecord(DeliveryException failure) {
+    /** The class comes from {@code like}, which is another record's failure if that one doomed the transaction. */
+    private static KafkaException ofRecord(DeliveryException like, DeliveryException failure) {
         String message = failure.getMessage();
-        Optional<KafkaException> named = failure.brokerError().flatMap(error -> named(error, failure));
-        return switch (failure.reason()) {
+        Optional<KafkaException> named = like.brokerError().flatMap(error -> named(error, failure));
+        return switch (like.reason()) {
             case TIMED_OUT, UNKNOWN_PARTITION -> timeout(failure, named);
             case BUFFER_FULL -> caused(new BufferExhaustedException(message), failure);
             case RETRIES_EXHAUSTED -> named.orElseGet(() -> new NetworkException(message, failure));
             case TOO_LARGE -> named.orElseGet(() -> new RecordTooLargeException(message, failure));
-            case INVALID_TOPIC -> caused(new InvalidTopicException(message, Set.of(failure.topic())), failure);
+            case INVALID_TOPIC -> caused(new InvalidTopicException(message, Set.of(like.topic())), failure);
             case INVALID_RECORD -> named.orElseGet(() -> new InvalidRecordException(message, failure));
             case AUTHENTICATION_FAILED ->
                 ofConnection(failure).orElseGet(() -> new AuthenticationException(message, failure));
             case NOT_AUTHORIZED ->
                 named.orElse(null) instanceof TopicAuthorizationException
-                        ? caused(new TopicAuthorizationException(message, Set.of(failure.topic())), failure)
+                        ? caused(new TopicAuthorizationException(message, Set.of(like.topic())), failure)
                         : named.orElseGet(() -> new AuthorizationException(message, failure));
             case UNSUPPORTED -> named.orElseGet(() -> new UnsupportedVersionException(message, failure));
-            case TRANSACTION_ABORTED -> new TransactionAbortedException(message, failure);
+            case TRANSACTION_ABORTED ->
+                ofDoomed(like, failure).orElseGet(() -> new TransactionAbortedException(message, failure));
             case PRODUCER_FAILED ->
-                find(TransactionException.class, failure)
-                        .flatMap(cause -> ofFencing(cause, failure))
-                        .or(() -> named)
-                        .orElseGet(() -> new KafkaException(message, failure));
+                ofDoomed(like, failure).or(() -> named).orElseGet(() -> new KafkaException(message, failure));
             case REJECTED -> named.orElseGet(() -> new KafkaException(message, failure));
             default -> new KafkaException(message, failure); // Apache's client has no class for the others
         };
+    }
+
+    /** A record that was dropped because its transaction failed gets the class of that failure. */
+    private static Optional<KafkaException> ofDoomed(DeliveryException like, DeliveryException failure) {
+        return find(TransactionException.class, like)
+                .flatMap(state -> ofFencing(state, failure)
+                        .or(() -> state.getCause() instanceof DeliveryException first
+                                ? Optional.of(ofRecord(first, failure))
+                                : ofCoordinator(state, failure)));
     }
 
     /** Streams looks at a timeout's direct cause to tell a missing topic from a slow broker. */
@@ -120,17 +128,20 @@ final class ApacheErrors {
         if (fenced.isPresent()) return fenced.get();
         if (failure.getCause() instanceof DeliveryException record) {
             // Wrapped, as Apache wraps it: a bare TimeoutException would invite the caller to commit again.
-            KafkaException cause = ofRecord(record);
+            KafkaException cause = ofRecord(record, record);
             return cause instanceof InvalidProducerEpochException ? cause : new KafkaException(message, cause);
         }
-        String error = failure.brokerError().orElse("");
+        return ofCoordinator(failure, failure)
+                .or(() -> ofConnection(failure))
+                .orElseGet(() -> new KafkaException(message, failure));
+    }
+
+    private static Optional<KafkaException> ofCoordinator(TransactionException state, SluiceException failure) {
+        String error = state.brokerError().orElse("");
         return switch (error) {
             case "ILLEGAL_GENERATION", "UNKNOWN_MEMBER_ID", "STALE_MEMBER_EPOCH", "GROUP_ID_NOT_FOUND" ->
-                caused(new CommitFailedException(message), failure);
-            default ->
-                named(error, failure)
-                        .or(() -> ofConnection(failure))
-                        .orElseGet(() -> new KafkaException(message, failure));
+                Optional.of(caused(new CommitFailedException(failure.getMessage()), failure));
+            default -> named(error, failure);
         };
     }
 

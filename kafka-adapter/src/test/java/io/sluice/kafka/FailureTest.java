@@ -20,8 +20,10 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidPidMappingException;
 import org.apache.kafka.common.errors.NetworkException;
 import org.apache.kafka.common.errors.NotEnoughReplicasException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.errors.TransactionAbortedException;
 import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.junit.jupiter.api.Test;
@@ -127,6 +129,36 @@ class FailureTest extends BrokerFixture {
         assertThatThrownBy(() -> producer.send(order("more")))
                 .isExactlyInstanceOf(KafkaException.class)
                 .hasCauseInstanceOf(InvalidPidMappingException.class);
+    }
+
+    @Test
+    void recordsThatAFailedTransactionDropsGetTheClassOfItsFailure() {
+        broker.finalizeTransactionVersion(1);
+        var producer = producer("transactional.id", "till", "max.request.size", 1000, "linger.ms", 60_000);
+        producer.initTransactions();
+
+        producer.beginTransaction();
+        Future<?> neighbour = producer.send(order("small"));
+        producer.send(order(LARGE));
+        assertThat(failureOf(neighbour)).isInstanceOf(RecordTooLargeException.class);
+        assertThat(ApacheErrors.find(DeliveryException.class, failureOf(neighbour))
+                        .map(DeliveryException::reason))
+                .contains(Reason.TRANSACTION_ABORTED);
+        producer.abortTransaction();
+
+        producer.beginTransaction();
+        Future<?> aborted = producer.send(order("unwanted"));
+        producer.abortTransaction();
+        assertThat(failureOf(aborted)).isInstanceOf(TransactionAbortedException.class);
+
+        broker.onNext(Api.ADD_PARTITIONS_TO_TXN).failWith(KafkaError.TOPIC_AUTHORIZATION_FAILED);
+        producer.beginTransaction();
+        assertThat(failureOf(producer.send(order("forbidden")))).isInstanceOf(TopicAuthorizationException.class);
+        producer.abortTransaction();
+
+        broker.onNext(Api.ADD_PARTITIONS_TO_TXN).failWith(KafkaError.TRANSACTIONAL_ID_AUTHORIZATION_FAILED);
+        producer.beginTransaction();
+        assertThat(failureOf(producer.send(order("last")))).isInstanceOf(TransactionalIdAuthorizationException.class);
     }
 
     @Test

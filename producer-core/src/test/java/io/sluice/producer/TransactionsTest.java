@@ -280,6 +280,16 @@ class TransactionsTest extends TransactionStories {
     }
 
     @Test
+    void anyErrorThatKafkaCallsRetriableIsRetriedAtACoordinator() {
+        broker.onNext(INIT_PRODUCER_ID).failWith(KafkaError.NOT_ENOUGH_REPLICAS);
+        broker.onNext(END_TXN).failWith(KafkaError.KAFKA_STORAGE_ERROR);
+
+        commit(initialized(), "a");
+
+        assertThat(broker.committedValues(TOPIC)).containsExactly("a");
+    }
+
+    @Test
     void aTransactionThatTimedOutCannotCommit() {
         var producer = initialized();
         begin(producer, "lost").join();

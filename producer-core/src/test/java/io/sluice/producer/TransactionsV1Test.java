@@ -99,6 +99,29 @@ class TransactionsV1Test extends TransactionStories {
     }
 
     @Test
+    void aRecordThatFailedUnsentRaisesTheEpochToo() {
+        assertThat(initsAfterARefusedRecord()).isEqualTo(2);
+    }
+
+    @Test
+    void beforeKafka25ARecordThatFailedUnsentCostsOnlyItsTransaction() {
+        broker.capVersion(INIT_PRODUCER_ID, 1);
+
+        assertThat(initsAfterARefusedRecord()).isOne();
+    }
+
+    private long initsAfterARefusedRecord() {
+        var producer = initialized("max.request.size", 1000);
+        begin(producer, "lost").join();
+        producer.send(record(0, "x".repeat(1000)));
+        producer.abortTransaction();
+        commit(producer, "kept");
+
+        assertThat(broker.committedValues(TOPIC)).containsExactly("kept");
+        return broker.requestCount(INIT_PRODUCER_ID);
+    }
+
+    @Test
     void beforeKafka25AGapEndsTheProducerOnceItHasAborted() {
         broker.capVersion(INIT_PRODUCER_ID, 1);
         var producer = initialized();

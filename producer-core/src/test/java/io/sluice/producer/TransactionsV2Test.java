@@ -5,15 +5,20 @@ import static io.sluice.broker.Api.ADD_PARTITIONS_TO_TXN;
 import static io.sluice.broker.Api.END_TXN;
 import static io.sluice.broker.Api.INIT_PRODUCER_ID;
 import static io.sluice.broker.Api.PRODUCE;
+import static io.sluice.broker.Api.TXN_OFFSET_COMMIT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.broker.Api;
 import io.sluice.broker.Fault;
 import io.sluice.broker.KafkaError;
 import io.sluice.broker.MiniBroker;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Under version 2 (KIP-890) every transaction has an epoch of its own. */
 class TransactionsV2Test extends TransactionStories {
@@ -73,6 +78,48 @@ class TransactionsV2Test extends TransactionStories {
         initialized();
 
         assertThrows(ProducerFencedException.class, "PRODUCER_FENCED", first::abortTransaction);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"END_TXN, 4", "PRODUCE, 11", "TXN_OFFSET_COMMIT, 4"})
+    void aClusterThatFinalizesVersion2WithoutOfferingItsRequestsGetsVersion1(Api api, int newest) {
+        broker.capVersion(api, newest);
+        broker.finalizeTransactionVersion(2);
+
+        runThreeTransactions();
+
+        assertThat(broker.requestCount(INIT_PRODUCER_ID)).isOne();
+    }
+
+    /** Each node leads one partition, and one of them is each coordinator. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2})
+    void oneBrokerWithoutVersion2FailsNoTransaction(int node) {
+        broker.node(node).capVersion(PRODUCE, 11);
+        broker.node(node).capVersion(TXN_OFFSET_COMMIT, 4);
+        broker.node(node).capVersion(END_TXN, 4);
+        broker.finalizeTransactionVersion(2);
+
+        runThreeTransactions();
+
+        assertThat(broker.requestCount(INIT_PRODUCER_ID)).isLessThanOrEqualTo(2);
+    }
+
+    private void runThreeTransactions() {
+        var producer = initialized();
+        var group = new ConsumerGroupMetadata("readers");
+        producer.beginTransaction();
+        for (int i = 0; i < 6; i++) producer.send(record(i % 3, "a" + i)).join();
+        producer.sendOffsetsToTransaction(Map.of(new TopicPartition(TOPIC, 0), new OffsetAndMetadata(5)), group);
+        producer.commitTransaction();
+        begin(producer, "lost", "lost", "lost").join();
+        producer.abortTransaction();
+        commit(producer, "b0", "b1", "b2");
+
+        assertThat(broker.committedValues(TOPIC))
+                .containsExactlyInAnyOrder("a0", "a1", "a2", "a3", "a4", "a5", "b0", "b1", "b2");
+        assertThat(broker.committedOffset("readers", TOPIC, 0)).hasValue(5);
+        assertThat(broker.requestCount(ADD_PARTITIONS_TO_TXN)).isPositive();
     }
 
     @Test

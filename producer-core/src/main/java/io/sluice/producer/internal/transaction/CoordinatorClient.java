@@ -70,14 +70,8 @@ final class CoordinatorClient {
         shortBackoff = new Backoff(MIN_BACKOFF_NANOS, firstNanos, random);
     }
 
-    /** Tells the machine if a broker lacks a request version that v2 needs. */
-    static void checkSupportsV2(BrokerConnection connection, TransactionStateMachine machine) {
-        if (!TransactionProtocol.supportsV2(api -> newestVersion(connection, api))) {
-            machine.onBrokerWithoutV2();
-        }
-    }
-
-    private static int newestVersion(BrokerConnection connection, ApiKey api) {
+    /** The newest version of a request that both we and the broker know, or -1. */
+    static int newestVersion(BrokerConnection connection, ApiKey api) {
         try {
             return connection.version(api);
         } catch (UnsupportedVersionFailure none) {
@@ -161,7 +155,7 @@ final class CoordinatorClient {
         Exchange<?> exchange = manager.updateAndGet(machine -> {
             int level = connection.featureLevel(TransactionProtocol.FEATURE);
             machine.onFeatures(connection.featuresEpoch(), TransactionProtocol.ofFeatureLevel(level));
-            checkSupportsV2(connection, machine);
+            machine.onVersions(api -> newestVersion(connection, api));
             TxnRequestHandler<?> next = nextRequestFor(coordinator, machine);
             return next == null ? null : prepare(next, connection);
         });

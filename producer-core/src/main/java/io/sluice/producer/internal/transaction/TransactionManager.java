@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The monitor guards the machine and the calls' results; nothing blocks, and no application code runs, while it is
  * held. Only {@link #await} waits. A call in the wrong state throws at once.
  */
-public final class TransactionManager implements Transactions {
+public final class TransactionManager {
     /** What transactions need from the Sender. Called on its thread, except where noted. */
     public interface Host {
         /** Runs a task on the Sender thread, and {@link TransactionManager#advance} after it. Any thread. */
@@ -97,8 +97,10 @@ public final class TransactionManager implements Transactions {
     public TransactionManager(Settings settings, Brokers brokers, RandomGenerator random, Host host) {
         this.transactionalId = settings.get(DeliverySettings.TRANSACTIONAL_ID);
         this.host = host;
-        this.machine =
-                new TransactionStateMachine(transactionalId, settings.get(DeliverySettings.TRANSACTION_TIMEOUT_MS));
+        this.machine = new TransactionStateMachine(
+                transactionalId,
+                settings.get(DeliverySettings.TRANSACTION_TIMEOUT_MS),
+                settings.get(DeliverySettings.TRANSACTIONAL_ID_RENEW_EXPIRED));
         this.coordinators = new CoordinatorClient(settings, brokers, random, this, host::retryHeldPartitions);
     }
 
@@ -108,14 +110,12 @@ public final class TransactionManager implements Transactions {
 
     // The application's threads.
 
-    @Override
     public CompletableFuture<Void> init() {
         CallResult result = start(TransactionCall.INIT, machine::init);
         wakeSender();
         return result;
     }
 
-    @Override
     public synchronized void begin() {
         // A finished abort has nothing to report, and inTransaction's caller may not know that one timed out.
         if (unreported != null && unreported.call == TransactionCall.ABORT && unreported.isDone()) {
@@ -141,7 +141,6 @@ public final class TransactionManager implements Transactions {
         wakeSender();
     }
 
-    @Override
     public CompletableFuture<Void> sendOffsets(
             Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
         Objects.requireNonNull(group, "group");
@@ -160,12 +159,10 @@ public final class TransactionManager implements Transactions {
         return result;
     }
 
-    @Override
     public CompletableFuture<Void> commit() {
         return drainFor(start(TransactionCall.COMMIT, machine::commit));
     }
 
-    @Override
     public CompletableFuture<Void> abort() {
         return drainFor(start(TransactionCall.ABORT, machine::abort));
     }
@@ -197,7 +194,6 @@ public final class TransactionManager implements Transactions {
     }
 
     /** Notes that the caller no longer waits for this future, and returns what to tell it. */
-    @Override
     public TransactionTimeoutException timedOut(CompletableFuture<Void> call) {
         return stopWaiting((CallResult) call, null);
     }
@@ -230,7 +226,7 @@ public final class TransactionManager implements Transactions {
 
     /** Call before building a Produce request: the leader's versions can change the next two answers. */
     public synchronized void noteVersionsOf(BrokerConnection leader) {
-        CoordinatorClient.checkSupportsV2(leader, machine);
+        machine.onVersions(api -> CoordinatorClient.newestVersion(leader, api));
     }
 
     public synchronized short maxProduceVersion() {

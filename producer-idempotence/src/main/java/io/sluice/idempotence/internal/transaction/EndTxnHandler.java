@@ -30,20 +30,27 @@ final class EndTxnHandler extends TxnRequestHandler<EndTxnResponse> {
 
     @Override
     public ErrorCode errorOf(EndTxnResponse response) {
-        // If no attempt to add anything was confirmed, the coordinator may rightly say that there is nothing to abort.
-        boolean mayBeEmpty = !commit && transaction.partitions.isEmpty() && transaction.groups.isEmpty();
-        return mayBeEmpty
-                        && machine.protocol() == TransactionProtocol.V1
-                        && response.errorCode() == ErrorCode.INVALID_TXN_STATE
-                ? ErrorCode.NONE
-                : response.errorCode();
+        return !commit && hasNothingToAbort(response.errorCode()) ? ErrorCode.NONE : response.errorCode();
+    }
+
+    private boolean hasNothingToAbort(ErrorCode error) {
+        return switch (error) {
+            // No request to add anything was confirmed, so the coordinator may never have heard of this transaction.
+            case INVALID_TXN_STATE ->
+                machine.protocol() == TransactionProtocol.V1
+                        && transaction.partitions.isEmpty()
+                        && transaction.groups.isEmpty();
+            // An id expires only while it has no open transaction.
+            case INVALID_PRODUCER_ID_MAPPING -> machine.renewsExpiredId;
+            default -> false;
+        };
     }
 
     @Override
     void onSuccess(EndTxnResponse response) {
-        machine.onEnded(
-                request(),
-                response.producerId() < 0 ? null : new ProducerId(response.producerId(), response.producerEpoch()));
+        transaction.needsEpochBump |= response.errorCode() == ErrorCode.INVALID_PRODUCER_ID_MAPPING;
+        boolean hasNext = response.errorCode() == ErrorCode.NONE && response.producerId() >= 0;
+        machine.onEnded(request(), hasNext ? new ProducerId(response.producerId(), response.producerEpoch()) : null);
     }
 
     @Override
@@ -60,7 +67,9 @@ final class EndTxnHandler extends TxnRequestHandler<EndTxnResponse> {
         if (isFirstAttempt && error != ErrorCode.UNKNOWN_SERVER_ERROR) {
             transaction.mayHaveEnded = false;
         }
-        boolean mayAbortInstead = commit && !transaction.mayHaveEnded && error == ErrorCode.TRANSACTION_ABORTABLE;
+        boolean mayAbortInstead = commit
+                && !transaction.mayHaveEnded
+                && (error == ErrorCode.TRANSACTION_ABORTABLE || error == ErrorCode.INVALID_PRODUCER_ID_MAPPING);
         machine.fail(mayAbortInstead ? refusal(error) : refusal(error).asFatal());
     }
 }

@@ -12,7 +12,7 @@ import java.util.Objects;
  * so that if a newer instance has fenced us meanwhile we are refused, rather than fencing it in turn.
  */
 final class InitProducerIdHandler extends TxnRequestHandler<InitProducerIdResponse> {
-    private static final short FIRST_VERSION_WITH_EPOCH = 3;
+    static final short FIRST_VERSION_WITH_EPOCH = 3;
 
     private final ProducerId held;
 

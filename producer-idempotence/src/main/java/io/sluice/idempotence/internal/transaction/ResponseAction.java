@@ -19,9 +19,8 @@ public enum ResponseAction {
             case NONE -> DONE;
             // OPERATION_NOT_ATTEMPTED blames another partition of the request, whose own error is at least as severe.
             case CONCURRENT_TRANSACTIONS, OPERATION_NOT_ATTEMPTED -> RETRY_SOON;
-            case COORDINATOR_LOAD_IN_PROGRESS, UNKNOWN_TOPIC_OR_PARTITION, UNKNOWN_TOPIC_ID -> RETRY;
             case COORDINATOR_NOT_AVAILABLE, NOT_COORDINATOR, REQUEST_TIMED_OUT, NETWORK_EXCEPTION -> FIND_COORDINATOR;
-            default -> GIVE_UP;
+            default -> error.isRetriable() ? RETRY : GIVE_UP;
         };
     }
 

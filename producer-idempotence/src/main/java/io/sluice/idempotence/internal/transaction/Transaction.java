@@ -38,6 +38,9 @@ final class Transaction {
      */
     boolean needsEpochBump;
 
+    /** A record failed before any abort, whether or not it left a gap. */
+    boolean hasFailedRecord;
+
     /** Under v2, the EndTxn of the transaction before this one, whose markers may still be unwritten. */
     @Nullable
     EndTxnRequest previousEndTxn;

@@ -25,12 +25,13 @@ public record TransactionFailure(
     }
 
     /** A record failed. Most errors cost only the transaction; some show that no later one could succeed. */
-    public static TransactionFailure ofRecord(@Nullable ErrorCode error, Throwable cause) {
+    public static TransactionFailure ofRecord(@Nullable ErrorCode error, Throwable cause, boolean renewsExpiredId) {
         Severity severity = error == null
                 ? Severity.ABORTABLE
                 : switch (error) {
                     // INVALID_PRODUCER_EPOCH is not here: the coordinator's answer to the abort tells if we are fenced.
-                    case PRODUCER_FENCED, INVALID_PRODUCER_ID_MAPPING -> Severity.FENCED;
+                    case PRODUCER_FENCED -> Severity.FENCED;
+                    case INVALID_PRODUCER_ID_MAPPING -> ofExpiredId(renewsExpiredId);
                     case CLUSTER_AUTHORIZATION_FAILED, TRANSACTIONAL_ID_AUTHORIZATION_FAILED, UNSUPPORTED_VERSION ->
                         Severity.FATAL;
                     default -> Severity.ABORTABLE;
@@ -39,10 +40,10 @@ public record TransactionFailure(
     }
 
     /** A coordinator refused for good. {@code attempt} completes "Could not ...". */
-    static TransactionFailure ofRefusal(String attempt, ErrorCode error) {
+    static TransactionFailure ofRefusal(String attempt, ErrorCode error, boolean renewsExpiredId) {
         Severity severity = switch (error) {
-            // An expired id counts as fenced. Starting afresh could push out a newer instance (KAFKA-18019).
-            case PRODUCER_FENCED, INVALID_PRODUCER_EPOCH, INVALID_PRODUCER_ID_MAPPING -> Severity.FENCED;
+            case PRODUCER_FENCED, INVALID_PRODUCER_EPOCH -> Severity.FENCED;
+            case INVALID_PRODUCER_ID_MAPPING -> ofExpiredId(renewsExpiredId);
             case INVALID_TXN_STATE,
                     TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
                     CLUSTER_AUTHORIZATION_FAILED,
@@ -64,6 +65,11 @@ public record TransactionFailure(
 
     TransactionFailure withNote(String note) {
         return new TransactionFailure(severity, what + ". " + note, error, cause);
+    }
+
+    /** With the id, the coordinator forgot whether we were fenced, so renewing it can revive us (KAFKA-18019). */
+    private static Severity ofExpiredId(boolean renewsExpiredId) {
+        return renewsExpiredId ? Severity.ABORTABLE : Severity.FENCED;
     }
 
     private static String explain(ErrorCode error) {

@@ -19,7 +19,7 @@ public enum TransactionProtocol {
     }
 
     /** Whether a broker has every request version that v2 needs, given its newest version of each request. */
-    public static boolean supportsV2(ToIntFunction<ApiKey> newestVersion) {
+    static boolean supportsV2(ToIntFunction<ApiKey> newestVersion) {
         return Stream.of(ApiKey.PRODUCE, ApiKey.TXN_OFFSET_COMMIT, ApiKey.END_TXN)
                 .allMatch(api -> newestVersion.applyAsInt(api) >= firstV2Version(api));
     }

@@ -5,6 +5,7 @@ import io.sluice.idempotence.internal.transaction.Transaction.Partition;
 import io.sluice.protocol.internal.message.transaction.EndTxnRequest;
 import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.ErrorCode;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 public final class TransactionStateMachine {
     final String transactionalId;
     final int transactionTimeoutMillis;
+
+    /** Whether an expired transactional id costs only the open transaction. */
+    final boolean renewsExpiredId;
 
     private TransactionState state = TransactionState.UNINITIALIZED;
     private Transaction transaction = new Transaction();
@@ -29,10 +33,12 @@ public final class TransactionStateMachine {
     private TransactionProtocol nextProtocol = TransactionProtocol.V1;
 
     private long featuresEpoch = Long.MIN_VALUE;
+    private boolean canBumpEpoch;
 
-    public TransactionStateMachine(String transactionalId, int transactionTimeoutMillis) {
+    public TransactionStateMachine(String transactionalId, int transactionTimeoutMillis, boolean renewsExpiredId) {
         this.transactionalId = transactionalId;
         this.transactionTimeoutMillis = transactionTimeoutMillis;
+        this.renewsExpiredId = renewsExpiredId;
     }
 
     public TransactionState state() {
@@ -116,7 +122,8 @@ public final class TransactionStateMachine {
 
     public void onRecordFailed(@Nullable ErrorCode error, Throwable cause, boolean leftSequenceGap) {
         transaction.needsEpochBump |= leftSequenceGap;
-        fail(TransactionFailure.ofRecord(error, cause));
+        transaction.hasFailedRecord |= mayCommit();
+        fail(TransactionFailure.ofRecord(error, cause, renewsExpiredId));
     }
 
     /** Since the call to commit or abort, every record has had its outcome, and no Produce request is in flight. */
@@ -140,11 +147,16 @@ public final class TransactionStateMachine {
         }
     }
 
-    /**
-     * A broker that we are about to use lacks a request version of v2, whatever the cluster's features say. An open
-     * transaction goes on under v1: adding a partition a second time is harmless.
-     */
-    public void onBrokerWithoutV2() {
+    /** Hears the newest version of each request at a broker that we are about to use. */
+    public void onVersions(ToIntFunction<ApiKey> newest) {
+        canBumpEpoch = newest.applyAsInt(ApiKey.INIT_PRODUCER_ID) >= InitProducerIdHandler.FIRST_VERSION_WITH_EPOCH;
+        if (!TransactionProtocol.supportsV2(newest)) {
+            fallBackToV1();
+        }
+    }
+
+    /** An open transaction goes on under v1, as adding a partition a second time is harmless. */
+    private void fallBackToV1() {
         nextProtocol = TransactionProtocol.V1;
         if (protocol == TransactionProtocol.V2) {
             protocol = TransactionProtocol.V1;
@@ -221,7 +233,9 @@ public final class TransactionStateMachine {
     void onEnded(EndTxnRequest end, @Nullable ProducerId next) {
         if (state != TransactionState.FATAL_ERROR) {
             producerId = next == null ? producerId : next;
-            needsNewEpoch = (next == null && transaction.needsEpochBump) || protocol != nextProtocol;
+            // Like Apache's client, we leave the epoch of any failed record behind, where the broker lets us.
+            boolean bump = transaction.needsEpochBump || (transaction.hasFailedRecord && canBumpEpoch);
+            needsNewEpoch = (next == null && bump) || protocol != nextProtocol;
             forgetTransaction(next == null ? null : end);
         }
     }

@@ -89,6 +89,6 @@ public abstract sealed class TxnRequestHandler<R extends Response>
     }
 
     final TransactionFailure refusal(ErrorCode error) {
-        return TransactionFailure.ofRefusal(purpose, error);
+        return TransactionFailure.ofRefusal(purpose, error, machine.renewsExpiredId);
     }
 }

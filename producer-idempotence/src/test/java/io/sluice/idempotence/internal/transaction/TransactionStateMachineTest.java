@@ -21,7 +21,7 @@ class TransactionStateMachineTest {
     private static final long ID = 7;
     private static final RuntimeException CAUSE = new RuntimeException("it expired");
 
-    private final TransactionStateMachine machine = new TransactionStateMachine("payments", 60_000);
+    private final TransactionStateMachine machine = new TransactionStateMachine("payments", 60_000, false);
 
     @Test
     void anEmptyTransactionSendsNothing() {
