@@ -29,6 +29,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each fault and control, as a user would test an application with it. */
@@ -166,6 +167,20 @@ class FaultsTest {
         late.clear();
 
         assertThat(broker.values("orders")).containsExactly("a", "a");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"23, 1", "25, 2"})
+    void lateRequestIsDoubledOnlyIfItsRecordsAreOverADayOld(int ageHours, int copies) throws Exception {
+        producer = Apache.producer(broker, Map.of());
+        long timestamp = System.currentTimeMillis() - Duration.ofHours(ageHours).toMillis();
+        Fault late = broker.onNext(PRODUCE).disconnectAndHold();
+        producer.send(new ProducerRecord<>("orders", 0, timestamp, null, "a")).get();
+
+        broker.expireProducers("orders");
+        late.clear();
+
+        assertThat(broker.values("orders", 0)).hasSize(copies);
     }
 
     @Test

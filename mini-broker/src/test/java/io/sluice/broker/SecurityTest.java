@@ -67,6 +67,18 @@ class SecurityTest {
     }
 
     @Test
+    void resetOverTlsCostsOnlyItsConnection() throws Exception {
+        try (MiniBroker broker = MiniBroker.builder().tls(context).start()) {
+            Fault reset = broker.onNext(Api.PRODUCE).reset();
+
+            send(broker, overTls(Map.of(), "SSL"), "a");
+
+            assertThat(reset.hits()).isEqualTo(1);
+            assertThat(broker.values("orders")).containsExactly("a");
+        }
+    }
+
+    @Test
     void mechanismThatIsNotOfferedIsAnsweredWithThoseThatAre() {
         try (MiniBroker broker =
                 MiniBroker.builder().sasl("SCRAM-SHA-512").user("app", "secret").start()) {

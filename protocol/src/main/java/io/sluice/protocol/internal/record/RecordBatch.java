@@ -147,17 +147,13 @@ public final class RecordBatch {
     /**
      * Decompresses the records, and returns a cursor before the first.
      *
-     * @throws OversizeRecordsException if they take more than {@code maxBytes}
-     * @throws MalformedMessageException if they do not decompress
+     * @throws MalformedMessageException if they do not decompress, or take more than {@code maxBytes}
      */
     public RecordCursor records(int maxBytes) {
         try {
             return new RecordCursor(codec().decompress(buffer().position(BatchHeader.BYTES), maxBytes));
         } catch (DecompressionException e) {
-            String message = String.valueOf(e.getMessage());
-            throw e.isOverLimit()
-                    ? new OversizeRecordsException(message, e)
-                    : new MalformedMessageException(message, e);
+            throw new MalformedMessageException(String.valueOf(e.getMessage()), e);
         }
     }
 

@@ -1,7 +1,7 @@
 package io.sluice.protocol.internal.wire;
 
 /** Bytes from a peer are not the message or batch that they should be. */
-public class MalformedMessageException extends RuntimeException {
+public final class MalformedMessageException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     public MalformedMessageException(String message) {

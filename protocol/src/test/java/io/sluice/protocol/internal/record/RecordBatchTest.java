@@ -136,7 +136,9 @@ class RecordBatchTest {
         ByteBuffer bytes = batch.buffer();
         assertThat(RecordBatch.readAll(List.of(bytes, bytes))).hasSize(2);
 
-        assertThatThrownBy(() -> batch.records(10)).isInstanceOf(OversizeRecordsException.class);
+        assertThatThrownBy(() -> batch.records(10))
+                .isInstanceOf(MalformedMessageException.class)
+                .hasMessageContaining("limit of 10 bytes");
         assertThatThrownBy(() -> RecordBatch.readFrom(bytes.slice(0, 30))).hasMessageContaining("cut short");
         assertThatThrownBy(() -> RecordBatch.readFrom(bytes.slice(0, 70))).hasMessageContaining("where 70 remain");
         bytes.put(BatchHeader.BYTES, (byte) 0);
