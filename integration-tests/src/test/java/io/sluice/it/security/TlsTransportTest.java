@@ -9,6 +9,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.FutureTask;
 import javax.net.ssl.SSLContext;
@@ -29,7 +31,12 @@ class TlsTransportTest {
         SSLContext context = authority.issue("localhost").context(authority);
         byte[] sent = new byte[BYTES];
         new Random(1).nextBytes(sent);
-        ByteBuffer unsent = ByteBuffer.wrap(sent);
+        Queue<ByteBuffer> unsent = new ArrayDeque<>();
+        Random sizes = new Random(2);
+        for (int from = 0, size; from < BYTES; from += size) {
+            size = Math.min(BYTES - from, 1 + sizes.nextInt(1 << sizes.nextInt(17)));
+            unsent.add(ByteBuffer.wrap(sent, from, size));
+        }
         ByteBuffer received = ByteBuffer.allocate(BYTES + 1);
         SSLEngine engine = context.createSSLEngine();
         engine.setUseClientMode(true);
@@ -50,7 +57,7 @@ class TlsTransportTest {
             for (int count = 0; count >= 0; ) {
                 transport.write(unsent);
                 if (!transport.hasBufferedInput()) {
-                    await(selector, key, transport.hasBufferedOutput() || unsent.hasRemaining());
+                    await(selector, key, transport.hasBufferedOutput() || !unsent.isEmpty());
                 }
                 count = transport.read(received.limit(Math.min(received.position() + 5000, received.capacity())));
             }

@@ -8,7 +8,6 @@ import io.sluice.protocol.internal.net.FrameSizeException;
 import io.sluice.protocol.internal.net.FramedConnection;
 import io.sluice.protocol.internal.net.PlainTransport;
 import io.sluice.protocol.internal.net.Transport;
-import io.sluice.protocol.internal.net.WriteListener;
 import io.sluice.protocol.internal.tls.TlsTransport;
 import io.sluice.protocol.internal.wire.ApiKey;
 import java.io.IOException;
@@ -52,7 +51,7 @@ final class Connection implements Peer {
 
     @Override
     public void send(ByteBuffer[] frame) {
-        framed.send(frame, WriteListener.NONE);
+        framed.send(frame);
         all.wake(this);
     }
 

@@ -3,7 +3,6 @@ package io.sluice.producer.internal.network;
 import io.sluice.protocol.internal.net.FramedConnection;
 import io.sluice.protocol.internal.net.PlainTransport;
 import io.sluice.protocol.internal.net.Transport;
-import io.sluice.protocol.internal.net.WriteListener;
 import io.sluice.protocol.internal.tls.TlsTransport;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -60,7 +59,7 @@ final class SocketLink implements Link {
     @Override
     public boolean send(ByteBuffer[] frame) {
         FramedConnection connection = Objects.requireNonNull(frames, "the link is not open");
-        connection.send(frame, WriteListener.NONE);
+        connection.send(frame);
         latestFrameBytes = connection.backlogBytes();
         try {
             if (failure == null) connection.flush();

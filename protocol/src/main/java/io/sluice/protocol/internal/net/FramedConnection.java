@@ -3,6 +3,8 @@ package io.sluice.protocol.internal.net;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +16,9 @@ public final class FramedConnection implements AutoCloseable {
     private final Transport transport;
     private final SelectionKey key;
     private final FrameReader reader;
-    private final FrameWriter writer;
+    private final Queue<ByteBuffer> unwritten = new ArrayDeque<>();
+    private long queuedBytes;
+    private boolean writing;
     private boolean established;
     private boolean paused;
     private boolean closed;
@@ -24,7 +28,6 @@ public final class FramedConnection implements AutoCloseable {
         this.transport = transport;
         this.key = key;
         reader = new FrameReader(transport, maxFrameBytes);
-        writer = new FrameWriter(transport);
         updateInterest();
     }
 
@@ -38,18 +41,21 @@ public final class FramedConnection implements AutoCloseable {
     }
 
     /**
-     * Queues a frame, length included, for the next {@link #flush}. Its buffers must not change until the listener has
-     * been called. Their positions are not moved.
+     * Queues a frame, length included, for the next {@link #flush}. Its buffers are this connection's until it is closed or
+     * has no unwritten frames, and their positions move.
      */
-    public void send(ByteBuffer[] frame, WriteListener listener) {
-        writer.add(frame, listener);
-        if (closed) writer.abandon();
+    public void send(ByteBuffer[] frame) {
+        writing = true;
+        for (ByteBuffer part : frame) {
+            if (part.hasRemaining() && !closed) unwritten.add(part);
+            queuedBytes += part.remaining();
+        }
     }
 
     /** Writes what the socket will take, and asks the selector to say when it will take the rest. */
     public void flush() throws IOException {
         if (closed || !handshake()) return;
-        writer.flush();
+        if (transport.write(unwritten)) writing = false;
         updateInterest();
     }
 
@@ -90,19 +96,19 @@ public final class FramedConnection implements AutoCloseable {
         return reader.announcedFrameBytes();
     }
 
-    /** Whether some frame still awaits its outcome. */
+    /** Whether the socket has yet to take some of the frames. */
     public boolean hasUnwrittenFrames() {
-        return !writer.isEmpty();
+        return writing;
     }
 
-    /** Bytes queued here that the transport has yet to take. */
+    /** Queued bytes that certainly have not left. It still answers after {@link #close}. */
     public long backlogBytes() {
-        return writer.backlogBytes();
+        return queuedBytes - transport.sentBytes();
     }
 
     /** The memory behind this connection: its buffers, the unfinished frame and the backlog. */
     public long heldBytes() {
-        return reader.bufferBytes() + writer.bufferBytes() + writer.backlogBytes();
+        return reader.bufferBytes() + transport.writeBufferBytes() + backlogBytes();
     }
 
     /** Changes the limit for later frames, as a broker does once a client has logged in. */
@@ -110,24 +116,23 @@ public final class FramedConnection implements AutoCloseable {
         reader.setMaxFrameBytes(maxFrameBytes);
     }
 
-    /** Closes the transport without flushing, and tells the listeners of unfinished frames how far they got. */
+    /** Closes the transport without flushing, and lets go of the unwritten frames. */
     @Override
     public void close() {
         if (closed) return;
         closed = true;
+        unwritten.clear();
         key.cancel();
         try {
             transport.close();
         } catch (IOException ignored) {
             // The connection is being given up, and a failure to say goodbye changes nothing.
-        } finally {
-            writer.abandon();
         }
     }
 
     private void updateInterest() {
         if (!key.isValid()) return;
-        boolean wantsToWrite = transport.hasBufferedOutput() || (established && !writer.isEmpty());
+        boolean wantsToWrite = transport.hasBufferedOutput() || (established && writing);
         key.interestOps((paused ? 0 : SelectionKey.OP_READ) | (wantsToWrite ? SelectionKey.OP_WRITE : 0));
     }
 }

@@ -3,6 +3,7 @@ package io.sluice.protocol.internal.net;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Queue;
 
 /** A non-blocking stream of bytes in each direction. It may hold bytes of its own, as TLS does. One thread only. */
 public interface Transport extends Closeable {
@@ -15,11 +16,17 @@ public interface Transport extends Closeable {
     /** Reads what has arrived, as far as it fits. Returns the count, which may be 0, or -1 at the end of the stream. */
     int read(ByteBuffer target) throws IOException;
 
-    /** Takes as many bytes as it can, and returns the count. Leaving some means: wait until the socket is writable. */
-    int write(ByteBuffer source) throws IOException;
+    /**
+     * Writes the buffers in order, moving their positions and removing those that it has used up. Returns true once the
+     * socket has all of them, and false if it must become writable first.
+     */
+    boolean write(Queue<ByteBuffer> sources) throws IOException;
 
-    /** Tries to hand the socket any output that is held here, and returns whether none is left. */
-    boolean flush() throws IOException;
+    /** How many of all the bytes ever given to {@link #write} may have left. The rest certainly have not. */
+    long sentBytes();
+
+    /** The memory that is kept for writing. */
+    int writeBufferBytes();
 
     /** Whether output, of the handshake or from {@link #write}, waits for the socket to become writable. */
     boolean hasBufferedOutput();

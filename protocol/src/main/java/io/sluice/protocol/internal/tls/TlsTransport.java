@@ -5,6 +5,9 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLEngineResult;
@@ -12,20 +15,28 @@ import javax.net.ssl.SSLEngineResult.HandshakeStatus;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** TLS over a connected, non-blocking socket, for either end: the engine knows which. One thread only. */
+/**
+ * TLS over a connected, non-blocking socket, for either end: the engine knows which. One thread only.
+ *
+ * <p>An outgoing byte is copied twice. The engine gathers it from the caller's buffer into one record on the heap, where
+ * the JDK's ciphers are fastest, and the record then joins others in the direct buffer that the socket reads.
+ */
 public final class TlsTransport implements Transport {
     /** One system call carries up to this many 16 KiB records. */
     private static final int MAX_RECORDS_PER_WRITE = 8;
 
     private static final int RECORD_HEADER_BYTES = 5;
+    private static final int RECORD_PAYLOAD_BYTES = 16 * 1024;
 
     private final SocketChannel channel;
     private final SSLEngine engine;
     private final @Nullable Consumer<Runnable> elsewhere;
-    private final ByteBuffer nothing = ByteBuffer.allocate(0);
+    private final ByteBuffer[] nothing = {ByteBuffer.allocate(0)};
+    private ByteBuffer record = ByteBuffer.allocate(0);
+    private long sentBytes;
 
     // Between calls, each buffer holds its bytes from position to limit.
-    private ByteBuffer sealedOut = ByteBuffer.allocate(0);
+    private ByteBuffer sealedOut = ByteBuffer.allocateDirect(0);
     private ByteBuffer sealedIn = ByteBuffer.allocate(0);
     private ByteBuffer plainIn = ByteBuffer.allocate(0);
 
@@ -121,20 +132,41 @@ public final class TlsTransport implements Transport {
     }
 
     @Override
-    public int write(ByteBuffer source) throws IOException {
-        int offered = source.remaining();
+    public boolean write(Queue<ByteBuffer> sources) throws IOException {
         boolean moving = true;
-        while (moving && flush() && source.hasRemaining()) {
-            for (int records = 0; moving && records < MAX_RECORDS_PER_WRITE && source.hasRemaining(); records++) {
-                moving = seal(source);
+        while (moving && flush() && !sources.isEmpty()) {
+            for (int records = 0; moving && records < MAX_RECORDS_PER_WRITE && !sources.isEmpty(); records++) {
+                moving = seal(nextRecordOf(sources));
+                while (!sources.isEmpty() && !sources.element().hasRemaining()) sources.remove();
             }
         }
-        flush();
-        return offered - source.remaining();
+        return sources.isEmpty() && !sealedOut.hasRemaining();
+    }
+
+    /** The engine looks at every buffer that it is given, so it gets only enough to fill a record. */
+    private static ByteBuffer[] nextRecordOf(Queue<ByteBuffer> sources) {
+        List<ByteBuffer> parts = new ArrayList<>();
+        long bytes = 0;
+        for (ByteBuffer source : sources) {
+            parts.add(source);
+            bytes += source.remaining();
+            if (bytes >= RECORD_PAYLOAD_BYTES) break;
+        }
+        return parts.toArray(new ByteBuffer[0]);
     }
 
     @Override
-    public boolean flush() throws IOException {
+    public long sentBytes() {
+        return sentBytes;
+    }
+
+    @Override
+    public int writeBufferBytes() {
+        return record.capacity() + sealedOut.capacity();
+    }
+
+    /** Returns whether the socket has taken all that is encrypted. */
+    private boolean flush() throws IOException {
         if (sealedOut.hasRemaining()) channel.write(sealedOut);
         return !sealedOut.hasRemaining();
     }
@@ -165,22 +197,23 @@ public final class TlsTransport implements Transport {
     }
 
     /** Encrypts one record, and returns whether that achieved anything. */
-    private boolean seal(ByteBuffer source) throws IOException {
-        SSLEngineResult result = wrap(source);
+    private boolean seal(ByteBuffer[] sources) throws IOException {
+        SSLEngineResult result = wrap(sources);
         if (result.getStatus() != SSLEngineResult.Status.OK) {
             throw new EOFException("The peer has ended the TLS session");
         }
         return result.bytesProduced() > 0;
     }
 
-    private SSLEngineResult wrap(ByteBuffer source) throws SSLException {
-        sealedOut = withRoom(sealedOut, engine.getSession().getPacketBufferSize());
+    private SSLEngineResult wrap(ByteBuffer[] sources) throws SSLException {
+        int packetBytes = engine.getSession().getPacketBufferSize();
+        if (record.capacity() < packetBytes) record = ByteBuffer.allocate(packetBytes);
+        SSLEngineResult result = engine.wrap(sources, record.clear());
+        sentBytes += result.bytesConsumed();
+        sealedOut = withRoom(sealedOut, record.flip().remaining());
         int start = openEnd(sealedOut);
-        try {
-            return engine.wrap(source, sealedOut);
-        } finally {
-            sealedOut.limit(sealedOut.position()).position(start);
-        }
+        sealedOut.put(record).limit(sealedOut.position()).position(start);
+        return result;
     }
 
     /** Decrypts one record, and returns false if no whole one has arrived. */
@@ -225,6 +258,8 @@ public final class TlsTransport implements Transport {
         if (buffer.capacity() - buffer.remaining() >= roomBytes) {
             return buffer.compact().flip();
         }
-        return ByteBuffer.allocate(buffer.capacity() + roomBytes).put(buffer).flip();
+        int capacity = Math.max(2 * buffer.capacity(), buffer.remaining() + roomBytes);
+        ByteBuffer grown = buffer.isDirect() ? ByteBuffer.allocateDirect(capacity) : ByteBuffer.allocate(capacity);
+        return grown.put(buffer).flip();
     }
 }

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
-import io.sluice.protocol.internal.net.WriteListener.Outcome;
 import java.io.EOFException;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -31,7 +30,6 @@ class FramedConnectionTest {
     private static final int MAX_FRAME_BYTES = 100 * 1024 * 1024;
 
     private final ScriptedTransport transport = new ScriptedTransport();
-    private final List<Outcome> outcomes = new ArrayList<>();
     private Selector selector;
     private SocketChannel channel;
     private SelectionKey key;
@@ -63,7 +61,7 @@ class FramedConnectionTest {
                 byte[] body = new byte[random.nextInt(1 << random.nextInt(22))];
                 random.nextBytes(body);
                 sent.add(ByteBuffer.wrap(body));
-                sender.send(frame(body, 1 + random.nextInt(40_000)), outcomes::add);
+                sender.send(frame(body, 1 + random.nextInt(40_000)));
             }
 
             List<ByteBuffer> received = new ArrayList<>();
@@ -75,67 +73,64 @@ class FramedConnectionTest {
             }
 
             assertThat(received).isEqualTo(sent);
-            assertThat(outcomes).hasSize(sent.size()).containsOnly(Outcome.WRITTEN);
+            assertThat(sender.hasUnwrittenFrames()).isFalse();
+            assertThat(sender.backlogBytes()).isZero();
         }
     }
 
     @Test
-    void closingTellsEachFrameHowFarItGot() throws IOException {
+    void theBacklogTellsHowFarTheFramesGotEvenAfterClosing() throws IOException {
         transport.roomBytes = 15;
         for (int i = 0; i < 3; i++) {
-            connection.send(frame(new byte[10], 4), outcomes::add);
+            connection.send(frame(new byte[10], 4));
         }
 
         connection.flush();
-        assertThat(outcomes).containsExactly(Outcome.WRITTEN);
         assertThat(connection.backlogBytes()).isEqualTo(27);
         assertThat(key.interestOps()).isEqualTo(OP_READ | OP_WRITE);
 
         connection.close();
         connection.close();
-        assertThat(outcomes).containsExactly(Outcome.WRITTEN, Outcome.PARTLY_WRITTEN, Outcome.NOT_WRITTEN);
+        assertThat(connection.backlogBytes()).isEqualTo(27);
+        assertThat(connection.hasUnwrittenFrames()).isTrue();
     }
 
     @Test
-    void aFrameThatWasOnlyStagedOrCameAfterTheCloseIsNotWritten() throws IOException {
-        transport.roomBytes = 0;
-        connection.send(frame(new byte[10], 4), outcomes::add);
-        connection.flush();
-        connection.close();
-        connection.send(frame(new byte[10], 4), outcomes::add);
+    void bytesThatWereOnlyStagedOrCameAfterTheCloseStayInTheBacklog() throws IOException {
+        InetSocketAddress anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+        try (ServerSocketChannel server = ServerSocketChannel.open().bind(anyPort);
+                FramedConnection sender = over(SocketChannel.open(server.getLocalAddress()));
+                SocketChannel receiver = server.accept()) {
+            int bodyBytes = 20_000_000; // more than the two sockets hold
+            sender.send(frame(new byte[bodyBytes], 40_000));
+            sender.flush();
+            sender.close();
+            sender.send(frame(new byte[10], 4));
 
-        assertThat(outcomes).containsExactly(Outcome.NOT_WRITTEN, Outcome.NOT_WRITTEN);
-    }
-
-    @Test
-    void aListenerMayCloseTheConnection() throws IOException {
-        connection.send(frame(new byte[1], 1), outcome -> connection.close());
-        connection.send(frame(new byte[1_000_000], 1000), outcomes::add);
-
-        connection.flush();
-
-        assertThat(outcomes).containsExactly(Outcome.PARTLY_WRITTEN);
-        assertThat(transport.writes).isEqualTo(1);
+            int arrivedBytes = receiver.socket().getInputStream().readAllBytes().length;
+            assertThat(arrivedBytes).isLessThan(bodyBytes);
+            assertThat(sender.backlogBytes()).isEqualTo(4 + bodyBytes + 14 - arrivedBytes);
+        }
     }
 
     @Test
     void aFrameIsNotWrittenWhileTheTransportHoldsItsBytes() throws IOException {
         transport.holdsOutput = true;
-        connection.send(frame(new byte[10], 4), outcomes::add);
+        connection.send(frame(new byte[10], 4));
         connection.flush();
-        assertThat(outcomes).isEmpty();
+        assertThat(connection.hasUnwrittenFrames()).isTrue();
         assertThat(key.interestOps()).isEqualTo(OP_READ | OP_WRITE);
 
         transport.holdsOutput = false;
         connection.flush();
-        assertThat(outcomes).containsExactly(Outcome.WRITTEN);
+        assertThat(connection.hasUnwrittenFrames()).isFalse();
         assertThat(key.interestOps()).isEqualTo(OP_READ);
     }
 
     @Test
     void framesWaitForTheHandshakeWithoutSpinningTheSelector() throws IOException {
         transport.established = false;
-        connection.send(frame(new byte[10], 4), outcomes::add);
+        connection.send(frame(new byte[10], 4));
         connection.flush();
         assertThat(connection.read()).isNull();
         assertThat(transport.reads + transport.writes).isZero();
@@ -220,7 +215,7 @@ class FramedConnectionTest {
     /** Sends small frames, and makes what was written the input. */
     private void loopBack(int frames) throws IOException {
         for (int i = 0; i < frames; i++) {
-            connection.send(frame(new byte[i], 4), WriteListener.NONE);
+            connection.send(frame(new byte[i], 4));
         }
         connection.flush();
         transport.incoming = ByteBuffer.wrap(transport.taken.toByteArray());

@@ -2,6 +2,7 @@ package io.sluice.protocol.internal.net;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.util.Queue;
 
 /** A transport whose socket takes and gives only what a test allows, and which can hold output back as TLS does. */
 final class ScriptedTransport implements Transport {
@@ -33,20 +34,25 @@ final class ScriptedTransport implements Transport {
     }
 
     @Override
-    public int write(ByteBuffer source) {
-        writes++;
-        byte[] bytes = new byte[Math.min(roomBytes, source.remaining())];
-        source.get(bytes);
-        taken.writeBytes(bytes);
-        roomBytes -= bytes.length;
-        holding = holdsOutput;
-        return bytes.length;
+    public boolean write(Queue<ByteBuffer> sources) {
+        if (!sources.isEmpty()) writes++;
+        holding = holdsOutput && (holding || !sources.isEmpty());
+        while (roomBytes > 0 && !sources.isEmpty()) {
+            taken.write(sources.element().get());
+            roomBytes--;
+            if (!sources.element().hasRemaining()) sources.remove();
+        }
+        return sources.isEmpty() && !holding;
     }
 
     @Override
-    public boolean flush() {
-        holding &= holdsOutput;
-        return !holding;
+    public long sentBytes() {
+        return taken.size();
+    }
+
+    @Override
+    public int writeBufferBytes() {
+        return 0;
     }
 
     @Override
