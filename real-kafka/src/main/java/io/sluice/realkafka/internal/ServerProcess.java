@@ -61,8 +61,8 @@ final class ServerProcess implements AutoCloseable {
         arguments.addAll(formatArguments);
         String classPath = release.classPath() + File.pathSeparator + ClassPaths.ownClasses();
         try {
-            process = new ProcessBuilder(
-                            Jvm.command(Jvm.currentHome(), jvmOptions, classPath, Tethered.class.getName(), arguments))
+            process = new ProcessBuilder(Jvm.command(
+                            Jvm.currentHome(), jvmOptions, classPath, ServerMain.class.getName(), arguments))
                     .redirectErrorStream(true)
                     .redirectOutput(
                             Redirect.appendTo(folder.resolve("output.log").toFile()))
@@ -101,7 +101,8 @@ final class ServerProcess implements AutoCloseable {
     /** SIGKILL. Returns when the process is gone. */
     synchronized void kill() {
         if (process != null) {
-            // Through the handle, because Process.destroy also closes the tether.
+            // Through the handle, because Process.destroy also closes the child's input, which ServerMain takes as an
+            // order to end.
             process.toHandle().destroyForcibly();
             process.onExit().join();
         }
@@ -110,6 +111,6 @@ final class ServerProcess implements AutoCloseable {
     @Override
     public void close() {
         kill();
-        Tethered.delete(folder.toFile());
+        ServerMain.delete(folder.toFile());
     }
 }

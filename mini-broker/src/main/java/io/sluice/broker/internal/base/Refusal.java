@@ -3,7 +3,7 @@ package io.sluice.broker.internal.base;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.List;
 
-/** The cluster says no: the error code that a client gets, and the reason in words. */
+/** A refused request: the error code that a client gets, and the reason in words. */
 public final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1;
 

@@ -27,7 +27,7 @@ final class MemoryCap {
         List<Partition> partitions = new ArrayList<>();
         topics.all().forEach(topic -> partitions.addAll(topic.partitions));
         PriorityQueue<Log> oldestFirst =
-                new PriorityQueue<>(Comparator.comparingLong(log -> log.first().arrival()));
+                new PriorityQueue<>(Comparator.comparingLong(log -> log.first().appendOrder()));
         for (Partition partition : partitions) {
             for (Replica replica : partition.replicas) {
                 if (!replica.log.isEmpty()) oldestFirst.add(replica.log);

@@ -60,7 +60,7 @@ public final class Node {
         return state == State.STOPPED;
     }
 
-    /** The old picture of the cluster that this node serves in place of the true one, if any. */
+    /** The stale metadata that this node serves in place of the current, if any. */
     public @Nullable ClusterView staleView() {
         return staleView;
     }

@@ -2,8 +2,8 @@ package io.sluice.broker.internal.core;
 
 import io.sluice.broker.internal.base.Refusal;
 import io.sluice.broker.internal.base.Scheduler;
-import io.sluice.broker.internal.fault.Arrival;
 import io.sluice.broker.internal.fault.Effect;
+import io.sluice.broker.internal.fault.RequestSummary;
 import io.sluice.broker.internal.fault.Rule;
 import io.sluice.broker.internal.fault.Target;
 import io.sluice.broker.internal.handler.Handler;
@@ -38,7 +38,7 @@ final class ActiveRequest {
         this.handler = handler;
     }
 
-    void begin(Arrival request) {
+    void begin(RequestSummary request) {
         Rule rule = server.services.faults().strike(request, handler::mentions);
         if (rule == null) {
             carryOut();

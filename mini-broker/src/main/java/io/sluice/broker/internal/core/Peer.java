@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 
 /** The client's end of a {@link Session}: a socket, or a simulation. It must not call the core from these methods. */
 public interface Peer {
-    /** A whole response, beginning with its length. The buffers may be a log's own: read them, and no more. */
+    /** A whole response, beginning with its length. The bytes may be a log's own, so they must not be changed. */
     void send(ByteBuffer[] frame);
 
     /** The first part of a response. {@link #close} follows. */

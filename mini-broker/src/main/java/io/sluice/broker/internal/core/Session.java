@@ -1,8 +1,8 @@
 package io.sluice.broker.internal.core;
 
 import io.sluice.broker.internal.base.Scheduler;
-import io.sluice.broker.internal.fault.Arrival;
 import io.sluice.broker.internal.fault.Effect;
+import io.sluice.broker.internal.fault.RequestSummary;
 import io.sluice.broker.internal.fault.Rule;
 import io.sluice.broker.internal.handler.Handlers;
 import io.sluice.broker.internal.handler.RequestContext;
@@ -75,7 +75,7 @@ public final class Session {
 
     /** Half of a request has come: a fault may cut the connection here. */
     public void onHalfRequest(ApiKey api, short version, int sizeBytes) {
-        if (state != State.READY || !server.services.faults().cutsUnread(arrival(api, version, sizeBytes))) return;
+        if (state != State.READY || !server.services.faults().cutsUnread(summarize(api, version, sizeBytes))) return;
         server.count(api);
         close();
     }
@@ -140,8 +140,8 @@ public final class Session {
                 && scheduler.nowNanos() - lastActiveNanos >= limitNanos;
     }
 
-    private Arrival arrival(ApiKey api, short version, int sizeBytes) {
-        return new Arrival(api, server.node().id(), version, sizeBytes, login.hasSucceeded());
+    private RequestSummary summarize(ApiKey api, short version, int sizeBytes) {
+        return new RequestSummary(api, server.node().id(), version, sizeBytes, login.hasSucceeded());
     }
 
     private void work() {
@@ -161,7 +161,7 @@ public final class Session {
         int sizeBytes = frame.remaining();
         RequestHeader header = Frames.readRequestHeader(frame);
         ApiKey api = header.apiKey();
-        Arrival arrival = arrival(api, header.version(), sizeBytes);
+        RequestSummary summary = summarize(api, header.version(), sizeBytes);
         server.count(api);
         if (!login.permits(api)) {
             closeBecause(api + " came without a current SASL login");
@@ -171,16 +171,16 @@ public final class Session {
             ActiveRequest request =
                     new ActiveRequest(server, this, context, Handlers.of(Requests.read(header, frame), context));
             state = State.BUSY;
-            request.begin(arrival);
+            request.begin(summary);
         } else if (api == ApiKey.API_VERSIONS) {
-            refuseApiVersions(header, arrival);
+            refuseApiVersions(header, summary);
         } else {
             closeBecause("Version " + header.version() + " of " + api + " is not offered");
         }
     }
 
-    private void refuseApiVersions(RequestHeader header, Arrival arrival) {
-        Rule fault = server.services.faults().strikeTooNew(arrival);
+    private void refuseApiVersions(RequestHeader header, RequestSummary summary) {
+        Rule fault = server.services.faults().strikeTooNew(summary);
         if (fault == null) {
             send(Frames.response(header, server.versions().refuseApiVersions()));
         } else if (fault.effect() instanceof Effect.Reset) {

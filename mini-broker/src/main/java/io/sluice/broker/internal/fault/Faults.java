@@ -39,7 +39,7 @@ public final class Faults {
     }
 
     /** The fault that strikes a request, which is counted as a hit. */
-    public @Nullable Rule strike(Arrival request, Predicate<Target> requestMentions) {
+    public @Nullable Rule strike(RequestSummary request, Predicate<Target> requestMentions) {
         for (Rule rule : rules) {
             Target target = rule.target();
             if (isArmedFor(rule, request) && (target.topic() == null || requestMentions.test(target))) {
@@ -53,7 +53,7 @@ public final class Faults {
      * Whether a request of which only the start has come is to be cut, which is counted as a hit. A fault that names a
      * topic cannot tell yet, and strikes once the request is whole.
      */
-    public boolean cutsUnread(Arrival request) {
+    public boolean cutsUnread(RequestSummary request) {
         for (Rule rule : rules) {
             if (!isArmedFor(rule, request)) continue;
             if (!(rule.effect() instanceof Effect.CutRequest) || rule.target().topic() != null) return false;
@@ -67,7 +67,7 @@ public final class Faults {
      * The fault that ends the connection of a request whose version is not offered, which is counted as a hit. Such a
      * request cannot be parsed, so only a fault that was aimed by version applies.
      */
-    public @Nullable Rule strikeTooNew(Arrival request) {
+    public @Nullable Rule strikeTooNew(RequestSummary request) {
         for (Rule rule : rules) {
             boolean ends = rule.effect() instanceof Effect.Disconnect || rule.effect() instanceof Effect.Reset;
             if (ends && rule.target().versionAbove() != Target.ANY && isArmedFor(rule, request)) return hit(rule);
@@ -75,7 +75,7 @@ public final class Faults {
         return null;
     }
 
-    private static boolean isArmedFor(Rule rule, Arrival request) {
+    private static boolean isArmedFor(Rule rule, RequestSummary request) {
         return !rule.isSpent() && rule.target().covers(request);
     }
 

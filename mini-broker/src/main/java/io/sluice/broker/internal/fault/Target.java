@@ -49,7 +49,7 @@ public record Target(
                         && (partition == ANY || otherPartition == ANY || partition == otherPartition));
     }
 
-    boolean covers(Arrival request) {
+    boolean covers(RequestSummary request) {
         return api == request.api()
                 && (node == ANY || node == request.node())
                 && (versionAbove == ANY || request.version() > versionAbove)

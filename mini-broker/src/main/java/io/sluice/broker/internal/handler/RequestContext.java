@@ -59,12 +59,12 @@ public final class RequestContext {
         return header;
     }
 
-    /** Has the response name a throttle time. */
+    /** Sets the throttle time that the response reports. */
     public void throttle(Duration time) {
         throttleMillis = (int) Math.min(Integer.MAX_VALUE, TimeUnit.MILLISECONDS.convert(time));
     }
 
-    /** Has the parts of the request that a fault is aimed at fail. */
+    /** Makes the topics or partitions that a fault is aimed at fail. */
     public void refuseWithin(Target target, ErrorCode error) {
         refused = target;
         refusedWith = error;

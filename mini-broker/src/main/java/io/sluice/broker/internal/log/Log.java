@@ -131,7 +131,7 @@ public final class Log {
             after = before.after(batch, endOffset, nowMillis);
         }
         StoredBatch.Placement placement =
-                new StoredBatch.Placement(endOffset, leaderEpoch, nowMillis, memory.nextArrival());
+                new StoredBatch.Placement(endOffset, leaderEpoch, nowMillis, memory.nextAppendOrder());
         StoredBatch stored = new StoredBatch(batch, placement, before, after);
         add(stored);
         return new Appended(stored.baseOffset(), stored.nextOffset(), batch.maxTimestamp(), stored);

@@ -13,7 +13,7 @@ public final class LogMemory {
     }
 
     /** A number that orders the batches of all partitions by age. */
-    long nextArrival() {
+    long nextAppendOrder() {
         return batchesSeen++;
     }
 

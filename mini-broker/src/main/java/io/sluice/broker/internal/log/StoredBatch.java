@@ -54,8 +54,8 @@ public final class StoredBatch {
     }
 
     /** Orders the batches of all partitions by age. */
-    public long arrival() {
-        return placement.arrival;
+    public long appendOrder() {
+        return placement.appendOrder;
     }
 
     public long producerId() {
@@ -97,5 +97,5 @@ public final class StoredBatch {
     }
 
     /** Where and when a leader appended a batch. */
-    record Placement(long baseOffset, int leaderEpoch, long appendedAtMillis, long arrival) {}
+    record Placement(long baseOffset, int leaderEpoch, long appendedAtMillis, long appendOrder) {}
 }

@@ -18,7 +18,7 @@ final class MarkerWrite {
         this.commit = commit;
     }
 
-    /** Does what can be done now, and says whether that was all. */
+    /** Advances the write, and returns whether the marker is replicated. */
     boolean proceed(long nowMillis) {
         if (done || partition.isDeleted()) return true;
         if (leaderEpoch != partition.leaderEpoch()) {

@@ -30,7 +30,7 @@ final class Transaction {
 
     ProducerIdentity producer;
 
-    /** Who the producer was before its own last request raised the epoch: a repeat of that request is no fencing. */
+    /** The id and epoch before the producer's own last request raised the epoch, so that a retry of it is not fenced. */
     ProducerIdentity previous = ProducerIdentity.NONE;
 
     Duration timeLimit = Duration.ZERO;

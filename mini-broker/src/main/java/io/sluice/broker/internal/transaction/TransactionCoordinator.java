@@ -89,7 +89,7 @@ public final class TransactionCoordinator {
         }
     }
 
-    /** Ends a transaction under version 2, and returns who the producer is from now on. */
+    /** Ends a transaction under version 2, and returns the producer's next id and epoch. */
     public ProducerIdentity endRaisingEpoch(String id, ProducerIdentity producer, boolean commit) {
         Transaction known = find(id);
         boolean decided = known != null && (known.state == State.ENDING || known.state == State.ENDED);

@@ -53,7 +53,7 @@ final class Diagnosis {
                 what + " within " + TimeUnit.NANOSECONDS.toMillis(limitNanos) + " ms (" + setting + ")");
     }
 
-    /** Whether the peer closed or reset the connection without a word. A failed write is a bare IOException. */
+    /** Whether the peer closed or reset the connection without sending anything. A failed write is a bare IOException. */
     static boolean isHangUp(Throwable cause) {
         return cause instanceof EOFException
                 || cause instanceof SocketException
@@ -64,7 +64,7 @@ final class Diagnosis {
         if (cause instanceof FinalRefusal refusal) return new Verdict(refusal.step(), false, messageOf(refusal));
         if (cause instanceof AuthenticationException) return new Verdict(step, false, messageOf(cause));
         if (cause instanceof FrameSizeException size) return ofLength(step, size);
-        // Under TLS 1.3 the broker's verdict on our certificate comes after our side of the handshake is over.
+        // Under TLS 1.3 the broker accepts or refuses our certificate only after our side of the handshake is over.
         if (cause instanceof SSLException tls && (step == Step.TLS || step == Step.VERSIONS)) return ofTls(tls);
         if (cause instanceof UnknownHostException) {
             return new Verdict(step, true, "the host name is unknown (" + Printable.of(messageOf(cause)) + ")");

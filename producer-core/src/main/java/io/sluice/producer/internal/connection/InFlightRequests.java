@@ -69,7 +69,7 @@ final class InFlightRequests {
 
     private @Nullable InFlightRequest<?> beingWritten;
 
-    /** A request without a response has ended. For any other the news can wait, which saves a turn of the loop. */
+    /** Set when a request that expects no response is written. Other handlers can be told later, which saves a wake-up. */
     private boolean writtenIsUrgent;
 
     private int nextCorrelationId;

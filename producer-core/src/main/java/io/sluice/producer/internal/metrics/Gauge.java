@@ -1,6 +1,6 @@
 package io.sluice.producer.internal.metrics;
 
-/** A present state that a stage knows best, and that is asked for only when someone reads the metric. */
+/** A current value, which is asked of its owner only when someone reads the metric. */
 public enum Gauge {
     BUFFER_TOTAL_BYTES,
     BUFFER_AVAILABLE_BYTES,

@@ -107,7 +107,7 @@ public final class MetricGroup {
         synchronized (registry.lock) {
             supplier = gauges.get(gauge);
         }
-        // Outside the lock: the supplier may take a stage's lock, under which that stage records.
+        // Outside the lock: the supplier may take its owner's lock, which is held while the owner records.
         return supplier == null ? 0 : supplier.getAsDouble();
     }
 

@@ -12,7 +12,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One producer's metrics. Stages hold a {@link TopicMetrics} or {@link BrokerMetrics} and call it for each batch or
+ * One producer's metrics. Other parts hold a {@link TopicMetrics} or {@link BrokerMetrics} and call it for each batch or
  * request, with the time. Recording adds to numbers; names, maps and MBeans are made only for those who look.
  */
 public final class ProducerMetrics implements AutoCloseable {

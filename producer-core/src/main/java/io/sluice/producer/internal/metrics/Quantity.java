@@ -1,6 +1,6 @@
 package io.sluice.producer.internal.metrics;
 
-/** What the stages report. {@link MetricCatalog} derives the published metrics from these. */
+/** What the producer's parts report. {@link MetricCatalog} derives the published metrics from these. */
 enum Quantity {
     BATCH_RECORDS,
     BATCH_BYTES,

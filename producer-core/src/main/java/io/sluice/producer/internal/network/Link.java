@@ -8,7 +8,7 @@ public interface Link {
      * Writes a frame, length prefix included. Allowed once the link is open, and not while an earlier frame is
      * unwritten.
      *
-     * @return true if all of it was written; otherwise the link keeps the buffers until it reports {@link
+     * @return true if all of it was written; otherwise the link keeps the buffers, and moves their positions, until it reports {@link
      *     LinkListener#onWritten} or {@link LinkListener#onClosed}, or is closed
      */
     boolean send(ByteBuffer[] frame);

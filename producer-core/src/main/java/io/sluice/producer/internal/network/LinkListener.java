@@ -17,6 +17,6 @@ public interface LinkListener {
     /** A frame arrived, without its length prefix. The bytes are valid only during this call. */
     void onFrame(ByteBuffer frame, long nowNanos);
 
-    /** The link failed, or the peer closed it. It has let go of its buffers, and this is its last word. */
+    /** The link failed, or the peer closed it. It has let go of its buffers, and no other call follows. */
     void onClosed(IOException cause, long nowNanos);
 }

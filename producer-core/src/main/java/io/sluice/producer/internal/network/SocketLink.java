@@ -32,7 +32,7 @@ final class SocketLink implements Link {
     private boolean open;
     private boolean closed;
 
-    /** Met outside {@link #deliver}, which alone may call the listener. */
+    /** Kept until {@link #deliver}, which alone may call the listener. */
     private @Nullable IOException failure;
 
     private boolean writing;
@@ -129,7 +129,7 @@ final class SocketLink implements Link {
         try {
             if (failure == null) connection.flush();
         } catch (IOException e) {
-            failure = e; // read on: the peer's last words may be responses, or a TLS alert that says why
+            failure = e; // read on: the peer may have sent responses, or a TLS alert that says why
         }
         if (writing && !closed && !connection.hasUnwrittenFrames()) {
             writing = false;

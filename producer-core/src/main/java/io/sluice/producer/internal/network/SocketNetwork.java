@@ -24,7 +24,7 @@ public final class SocketNetwork implements Network, AutoCloseable {
     private final int sendBufferBytes;
     private final int receiveBufferBytes;
 
-    /** Links with something to tell, from the selector or of their own accord. */
+    /** Links with events to deliver: those selected, and those that connected or failed at once. */
     private final Queue<SocketLink> due = new ArrayDeque<>();
 
     private final Consumer<SelectionKey> markDue = this::markDue;
@@ -48,7 +48,7 @@ public final class SocketNetwork implements Network, AutoCloseable {
     }
 
     /**
-     * Waits until a link has news, {@link #wakeup} is called, or the time is up. The timeout is rounded up to a
+     * Waits until a link has an event, {@link #wakeup} is called, or the time is up. The timeout is rounded up to a
      * millisecond; zero or less only polls, and {@code Long.MAX_VALUE} is for ever.
      */
     public void await(long timeoutNanos) {

@@ -126,7 +126,7 @@ public final class FramedConnection implements AutoCloseable {
         try {
             transport.close();
         } catch (IOException ignored) {
-            // The connection is being given up, and a failure to say goodbye changes nothing.
+            // The connection is being given up, and a failure to close it cleanly changes nothing.
         }
     }
 

@@ -30,14 +30,14 @@ public final class TlsTransport implements Transport {
 
     private final SocketChannel channel;
     private final SSLEngine engine;
-    private final @Nullable Consumer<Runnable> elsewhere;
+    private final @Nullable Consumer<Runnable> taskRunner;
     private final ByteBuffer[] nothing = {ByteBuffer.allocate(0)};
     private ByteBuffer record = ByteBuffer.allocate(0);
     private long sentBytes;
 
     // Between calls, each buffer holds its bytes from position to limit.
-    private ByteBuffer sealedOut = ByteBuffer.allocateDirect(0);
-    private ByteBuffer sealedIn = ByteBuffer.allocate(0);
+    private ByteBuffer encryptedOut = ByteBuffer.allocateDirect(0);
+    private ByteBuffer encryptedIn = ByteBuffer.allocate(0);
     private ByteBuffer plainIn = ByteBuffer.allocate(0);
 
     private boolean begun;
@@ -50,13 +50,13 @@ public final class TlsTransport implements Transport {
     }
 
     /**
-     * Hands the handshake's slow work, such as checking certificates, to {@code elsewhere}. The handshake then stands
+     * Hands the handshake's slow work, such as checking certificates, to {@code taskRunner}. The handshake then stands
      * still until {@link #tasksDone} is called.
      */
-    public TlsTransport(SocketChannel channel, SSLEngine engine, @Nullable Consumer<Runnable> elsewhere) {
+    public TlsTransport(SocketChannel channel, SSLEngine engine, @Nullable Consumer<Runnable> taskRunner) {
         this.channel = channel;
         this.engine = engine;
-        this.elsewhere = elsewhere;
+        this.taskRunner = taskRunner;
     }
 
     public void tasksDone() {
@@ -70,14 +70,14 @@ public final class TlsTransport implements Transport {
         while (!awaitingTasks) {
             HandshakeStatus status = engine.getHandshakeStatus();
             if (status == HandshakeStatus.NEED_WRAP) {
-                seal(nothing); // a whole flight of messages leaves in one write
+                encrypt(nothing); // a whole flight of messages leaves in one write
                 continue;
             }
             if (!flush()) return false;
             if (status == HandshakeStatus.NOT_HANDSHAKING) return true;
             if (status == HandshakeStatus.NEED_TASK) {
                 delegate();
-            } else if (!unseal() && !receive() && !ended) {
+            } else if (!decrypt() && !receive() && !ended) {
                 return false;
             }
             if (ended) throw new EOFException("The peer closed the connection during the TLS handshake");
@@ -86,11 +86,11 @@ public final class TlsTransport implements Transport {
     }
 
     private void delegate() {
-        if (elsewhere == null) {
+        if (taskRunner == null) {
             runTasks();
         } else {
             awaitingTasks = true;
-            elsewhere.accept(this::runTasks);
+            taskRunner.accept(this::runTasks);
         }
     }
 
@@ -104,8 +104,8 @@ public final class TlsTransport implements Transport {
     public int read(ByteBuffer target) throws IOException {
         while (!plainIn.hasRemaining()) {
             if (ended) return -1;
-            if (unseal()) {
-                attendToEngine();
+            if (decrypt()) {
+                continueHandshake();
             } else if (!receive() && !ended) {
                 return 0;
             }
@@ -117,13 +117,13 @@ public final class TlsTransport implements Transport {
     }
 
     /** After the handshake the peer may still ask for new keys. */
-    private void attendToEngine() throws IOException {
+    private void continueHandshake() throws IOException {
         while (!ended) {
             HandshakeStatus status = engine.getHandshakeStatus();
             if (status == HandshakeStatus.NEED_TASK) {
                 runTasks();
             } else if (status == HandshakeStatus.NEED_WRAP) {
-                seal(nothing);
+                encrypt(nothing);
                 flush();
             } else {
                 return;
@@ -136,11 +136,11 @@ public final class TlsTransport implements Transport {
         boolean moving = true;
         while (moving && flush() && !sources.isEmpty()) {
             for (int records = 0; moving && records < MAX_RECORDS_PER_WRITE && !sources.isEmpty(); records++) {
-                moving = seal(nextRecordOf(sources));
+                moving = encrypt(nextRecordOf(sources));
                 while (!sources.isEmpty() && !sources.element().hasRemaining()) sources.remove();
             }
         }
-        return sources.isEmpty() && !sealedOut.hasRemaining();
+        return sources.isEmpty() && !encryptedOut.hasRemaining();
     }
 
     /** The engine looks at every buffer that it is given, so it gets only enough to fill a record. */
@@ -162,34 +162,34 @@ public final class TlsTransport implements Transport {
 
     @Override
     public int writeBufferBytes() {
-        return record.capacity() + sealedOut.capacity();
+        return record.capacity() + encryptedOut.capacity();
     }
 
     /** Returns whether the socket has taken all that is encrypted. */
     private boolean flush() throws IOException {
-        if (sealedOut.hasRemaining()) channel.write(sealedOut);
-        return !sealedOut.hasRemaining();
+        if (encryptedOut.hasRemaining()) channel.write(encryptedOut);
+        return !encryptedOut.hasRemaining();
     }
 
     @Override
     public boolean hasBufferedOutput() {
-        return sealedOut.hasRemaining();
+        return encryptedOut.hasRemaining();
     }
 
     @Override
     public boolean hasBufferedInput() {
         if (plainIn.hasRemaining() || ended) return true;
-        int bodyBytes = sealedIn.remaining() - RECORD_HEADER_BYTES;
+        int bodyBytes = encryptedIn.remaining() - RECORD_HEADER_BYTES;
         return bodyBytes >= 0
-                && bodyBytes >= sealedIn.getChar(sealedIn.position() + RECORD_HEADER_BYTES - Character.BYTES);
+                && bodyBytes >= encryptedIn.getChar(encryptedIn.position() + RECORD_HEADER_BYTES - Character.BYTES);
     }
 
-    /** Tells the peer why, or just goodbye, if the socket will take that at once. */
+    /** Sends the pending alert or close_notify first, if the socket will take that at once. */
     @Override
     public void close() throws IOException {
         try (channel) {
             // A running task holds the engine's lock.
-            if (!begun || awaitingTasks || sealedOut.hasRemaining()) return;
+            if (!begun || awaitingTasks || encryptedOut.hasRemaining()) return;
             engine.closeOutbound();
             wrap(nothing);
             flush();
@@ -197,7 +197,7 @@ public final class TlsTransport implements Transport {
     }
 
     /** Encrypts one record, and returns whether that achieved anything. */
-    private boolean seal(ByteBuffer[] sources) throws IOException {
+    private boolean encrypt(ByteBuffer[] sources) throws IOException {
         SSLEngineResult result = wrap(sources);
         if (result.getStatus() != SSLEngineResult.Status.OK) {
             throw new EOFException("The peer has ended the TLS session");
@@ -210,20 +210,20 @@ public final class TlsTransport implements Transport {
         if (record.capacity() < packetBytes) record = ByteBuffer.allocate(packetBytes);
         SSLEngineResult result = engine.wrap(sources, record.clear());
         sentBytes += result.bytesConsumed();
-        sealedOut = withRoom(sealedOut, record.flip().remaining());
-        int start = openEnd(sealedOut);
-        sealedOut.put(record).limit(sealedOut.position()).position(start);
+        encryptedOut = withRoom(encryptedOut, record.flip().remaining());
+        int start = startAppending(encryptedOut);
+        encryptedOut.put(record).limit(encryptedOut.position()).position(start);
         return result;
     }
 
     /** Decrypts one record, and returns false if no whole one has arrived. */
-    private boolean unseal() throws SSLException {
-        if (!sealedIn.hasRemaining()) return false;
+    private boolean decrypt() throws SSLException {
+        if (!encryptedIn.hasRemaining()) return false;
         plainIn = withRoom(plainIn, engine.getSession().getApplicationBufferSize());
-        int start = openEnd(plainIn);
+        int start = startAppending(plainIn);
         SSLEngineResult.Status status;
         try {
-            status = engine.unwrap(sealedIn, plainIn).getStatus();
+            status = engine.unwrap(encryptedIn, plainIn).getStatus();
         } finally {
             plainIn.limit(plainIn.position()).position(start);
         }
@@ -233,19 +233,19 @@ public final class TlsTransport implements Transport {
 
     /** Reads from the socket once, and returns whether anything came. */
     private boolean receive() throws IOException {
-        sealedIn = withRoom(sealedIn, engine.getSession().getPacketBufferSize());
-        int start = openEnd(sealedIn);
+        encryptedIn = withRoom(encryptedIn, engine.getSession().getPacketBufferSize());
+        int start = startAppending(encryptedIn);
         try {
-            int count = channel.read(sealedIn);
+            int count = channel.read(encryptedIn);
             ended = count < 0;
             return count > 0;
         } finally {
-            sealedIn.limit(sealedIn.position()).position(start);
+            encryptedIn.limit(encryptedIn.position()).position(start);
         }
     }
 
     /** Turns the buffer to appending, and returns where its bytes begin. */
-    private static int openEnd(ByteBuffer buffer) {
+    private static int startAppending(ByteBuffer buffer) {
         int start = buffer.position();
         buffer.position(buffer.limit()).limit(buffer.capacity());
         return start;

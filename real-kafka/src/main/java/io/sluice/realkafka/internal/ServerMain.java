@@ -10,8 +10,8 @@ import java.util.Arrays;
  * The main class of a server's JVM. It ends the server when the parent's end of standard input closes, which the
  * operating system does even for a parent that was killed. It runs on a broker's class path, so it uses the JDK alone.
  */
-public final class Tethered {
-    private Tethered() {}
+public final class ServerMain {
+    private ServerMain() {}
 
     /** Takes the server's folder, its main class, that class's argument, then any arguments for formatting storage. */
     public static void main(String[] args) throws ReflectiveOperationException {
@@ -47,7 +47,7 @@ public final class Tethered {
     static void delete(File file) {
         File[] children = file.listFiles();
         if (children != null) {
-            Arrays.stream(children).forEach(Tethered::delete);
+            Arrays.stream(children).forEach(ServerMain::delete);
         }
         file.delete();
     }

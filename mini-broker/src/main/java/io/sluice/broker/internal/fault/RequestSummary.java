@@ -8,4 +8,4 @@ import io.sluice.protocol.internal.wire.ApiKey;
  * @param sizeBytes the length that its frame announces
  * @param loggedInBefore whether its connection has completed a SASL login
  */
-public record Arrival(ApiKey api, int node, short version, int sizeBytes, boolean loggedInBefore) {}
+public record RequestSummary(ApiKey api, int node, short version, int sizeBytes, boolean loggedInBefore) {}
