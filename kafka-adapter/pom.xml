@@ -13,7 +13,8 @@
   <description>Apache's Producer interface on top of Sluice</description>
 
   <properties>
-    <oldest.kafka.version>3.9.1</oldest.kafka.version>
+    <oldest.kafka.version>3.4.0</oldest.kafka.version>
+    <middle.kafka.version>3.9.1</middle.kafka.version>
   </properties>
 
   <dependencies>
@@ -101,4 +102,49 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Runs the tests with the last of kafka-clients 3 too. -->
+      <id>frameworks</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>middle-kafka-clients</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <reportNameSuffix>kafka-clients-${middle.kafka.version}</reportNameSuffix>
+                  <classpathDependencyExcludes>
+                    <exclude>org.apache.kafka:*</exclude>
+                    <exclude>org.springframework*:*</exclude>
+                  </classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <dependency>
+                      <groupId>org.apache.kafka</groupId>
+                      <artifactId>kafka-clients</artifactId>
+                      <version>${middle.kafka.version}</version>
+                      <exclusions>
+                        <exclusion>
+                          <groupId>*</groupId>
+                          <artifactId>*</artifactId>
+                        </exclusion>
+                      </exclusions>
+                    </dependency>
+                  </additionalClasspathDependencies>
+                  <systemPropertyVariables>
+                    <expected.kafka.clients>${middle.kafka.version}</expected.kafka.clients>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
