@@ -20,7 +20,7 @@
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>
-      <artifactId>kafka-adapter</artifactId>
+      <artifactId>sluice-spring-boot-starter</artifactId>
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>

@@ -1,0 +1,26 @@
+package io.sluice.boot.internal;
+
+import io.sluice.kafka.SluiceProducerFactory;
+import java.util.Map;
+import org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.actuate.health.Health;
+import org.springframework.boot.actuate.health.HealthIndicator;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
+
+/** {@link ClusterHealth} as one of Boot 3's indicators. */
+@ConditionalOnClass({HealthIndicator.class, ConditionalOnEnabledHealthIndicator.class})
+final class Boot3Health {
+    @Bean
+    @ConditionalOnEnabledHealthIndicator("sluice")
+    HealthIndicator sluiceHealthIndicator(Map<String, SluiceProducerFactory<?, ?>> factories, Environment environment) {
+        ClusterHealth cluster = new ClusterHealth(factories, environment);
+        return () -> {
+            ClusterHealth.Report report = cluster.check();
+            return (report.isUp() ? Health.up() : Health.down())
+                    .withDetails(report.details())
+                    .build();
+        };
+    }
+}

@@ -1,0 +1,26 @@
+package io.sluice.boot.internal;
+
+import io.sluice.kafka.SluiceProducerFactory;
+import java.util.Map;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
+
+/** {@link ClusterHealth} as one of Boot 4's indicators. */
+@ConditionalOnClass({HealthIndicator.class, ConditionalOnEnabledHealthIndicator.class})
+final class Boot4Health {
+    @Bean
+    @ConditionalOnEnabledHealthIndicator("sluice")
+    HealthIndicator sluiceHealthIndicator(Map<String, SluiceProducerFactory<?, ?>> factories, Environment environment) {
+        ClusterHealth cluster = new ClusterHealth(factories, environment);
+        return () -> {
+            ClusterHealth.Report report = cluster.check();
+            return (report.isUp() ? Health.up() : Health.down())
+                    .withDetails(report.details())
+                    .build();
+        };
+    }
+}
