@@ -121,6 +121,14 @@ public final class BrokerConnection implements LinkListener {
         return current != null && setup.isDone() ? current.size() : 0;
     }
 
+    /**
+     * Whether closing now could lose requests that count as written. If an answer to {@code acks=0} reaches a closed
+     * socket, the operating system resets the connection and discards the requests that are still in its send buffer.
+     */
+    public boolean mustDrainBeforeClose() {
+        return requests != null && requests.expectsUnwantedResponses();
+    }
+
     /** Writes a request. Allowed only when {@link #canSend}. */
     public <R extends Response> void send(
             Request<R> request, short version, boolean expectsResponse, ResponseHandler<R> handler, long nowNanos) {

@@ -74,6 +74,7 @@ final class InFlightRequests {
 
     private int nextCorrelationId;
     private int lastAnsweredId = Integer.MAX_VALUE; // the one before 0
+    private boolean answersAcksZero;
 
     InFlightRequests(Link link, @Nullable String clientId, long timeoutNanos) {
         this.link = link;
@@ -133,6 +134,7 @@ final class InFlightRequests {
         int expectedId = oldest == null ? nextCorrelationId : oldest.correlationId;
         if (id >= 0 && sinceLastAnswered(id) < sinceLastAnswered(expectedId)) {
             lastAnsweredId = id;
+            answersAcksZero = true;
             return null;
         }
         if (oldest == null || oldest == beingWritten) {
@@ -141,6 +143,11 @@ final class InFlightRequests {
         oldest.decode(frame);
         lastAnsweredId = id;
         return pending.remove();
+    }
+
+    /** Whether the broker has been answering {@code acks=0}, and has yet to answer the latest request. */
+    boolean expectsUnwantedResponses() {
+        return answersAcksZero && sinceLastAnswered(nextCorrelationId) > 0;
     }
 
     private int sinceLastAnswered(int correlationId) {

@@ -261,6 +261,21 @@ class BrokerConnectionTest {
     }
 
     @Test
+    void onlyABrokerThatAnswersAcksZeroIsWaitedForBeforeClosing() {
+        Rig rig = new Rig();
+        Peer peer = rig.greet();
+        rig.send("a", false);
+        rig.send("b", false);
+        assertThat(rig.connection.mustDrainBeforeClose()).isFalse();
+
+        peer.answer(Rig.answer(0));
+        assertThat(rig.connection.mustDrainBeforeClose()).isTrue();
+
+        peer.answer(Rig.answer(0));
+        assertThat(rig.connection.mustDrainBeforeClose()).isFalse();
+    }
+
+    @Test
     void anAddressThatBrokeInUseIsTriedLast() {
         Rig rig = new Rig();
         rig.addressCount = 2;
