@@ -39,7 +39,9 @@ public final class ProducerSwitch {
                 Map<String, @Nullable Object> fields = SwitchedFields.create(settings, keySerializer, valueSerializer);
                 LOG.info("Switched {} to Sluice", oneLine(fields.get("clientId")));
                 return fields;
-            } catch (RuntimeException | LinkageError refused) {
+            } catch (LinkageError mismatch) {
+                LOG.warn(KEEPING, which, oneLine(mismatch));
+            } catch (RuntimeException refused) {
                 // If the settings are wrong for Apache's producer too, it throws what the application expects.
                 LOG.warn(KEEPING, which, oneLine(refused.getMessage() == null ? refused : refused.getMessage()));
             }

@@ -17,16 +17,16 @@ final class SwitchedFields {
     @SuppressWarnings("unchecked") // the types of keys and values are erased on both sides
     static Map<String, @Nullable Object> create(
             Map<String, Object> settings, @Nullable Object keySerializer, @Nullable Object valueSerializer) {
+        Map<String, @Nullable Object> fields = new HashMap<>();
+        fields.put("apiVersions", new ApiVersions()); // first: if it cannot link, no producer is left running
+
         Map<String, Object> withFallback = new HashMap<>(settings);
         withFallback.put("sluice.internal.has.fallback", true); // Apache's producer may need the serializers next
         SluiceProducer<Object, Object> producer = new SluiceProducer<>(
                 withFallback, (Serializer<Object>) keySerializer, (Serializer<Object>) valueSerializer);
         String clientId = producer.metrics().keySet().iterator().next().tags().get("client-id");
-
-        Map<String, @Nullable Object> fields = new HashMap<>();
         fields.put("sluice$producer", producer);
         fields.put("clientId", clientId);
-        fields.put("apiVersions", new ApiVersions());
         fields.put("producerConfig", configForTracers(settings, clientId));
         return fields;
     }
