@@ -99,19 +99,14 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>${test.jvm.options} -Xmx2g ${agent.option}</argLine>
+          <!-- On the class path, the agent's plain jar would hide the complete one. -->
+          <classpathDependencyExcludes>
+            <classpathDependencyExclude>io.sluice:agent</classpathDependencyExclude>
+          </classpathDependencyExcludes>
           <dependenciesToScan>
             <dependency>org.apache.kafka:kafka_2.13:jar:test</dependency>
           </dependenciesToScan>
-          <includes>
-            <include>kafka/api/PlaintextProducerSendTest</include>
-            <include>kafka/api/ProducerFailureHandlingTest</include>
-            <include>kafka/api/ProducerSendWhileDeletionTest</include>
-            <include>kafka/api/TransactionsTest</include>
-            <include>kafka/api/TransactionsWithMaxInFlightOneTest</include>
-            <include>kafka/api/TransactionsExpirationTest</include>
-            <include>kafka/api/ProducerIdExpirationTest</include>
-            <include>kafka/api/ProducerRebootstrapTest</include>
-          </includes>
+          <includesFile>${project.basedir}/tests.txt</includesFile>
           <failIfNoTests>true</failIfNoTests>
           <systemPropertyVariables>
             <producer>${producer}</producer>
