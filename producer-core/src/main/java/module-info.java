@@ -35,6 +35,8 @@ module io.sluice.producer {
             io.sluice.cli;
     exports io.sluice.producer.internal.pipeline to
             io.sluice.kafka;
+    exports io.sluice.producer.internal.transaction to
+            io.sluice.kafka;
     exports io.sluice.producer.internal.security to
             io.sluice.cli,
             io.sluice.kafka;

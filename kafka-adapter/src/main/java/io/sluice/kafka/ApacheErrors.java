@@ -6,6 +6,7 @@ import io.sluice.producer.TransactionException;
 import io.sluice.producer.TransactionTimeoutException;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.metadata.BrokerError;
+import io.sluice.producer.internal.transaction.UnauthorizedTopics;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Optional;
@@ -63,36 +64,41 @@ final class ApacheErrors {
         return Optional.empty();
     }
 
-    /** The class comes from {@code like}, which is another record's failure if that one doomed the transaction. */
-    private static KafkaException ofRecord(DeliveryException like, DeliveryException failure) {
+    /**
+     * Takes the class from {@code origin} and the message from {@code failure}. They differ when a record is dropped
+     * because another one, the origin, failed the transaction.
+     */
+    private static KafkaException ofRecord(DeliveryException origin, DeliveryException failure) {
         String message = failure.getMessage();
-        Optional<KafkaException> named = like.brokerError().flatMap(error -> named(error, failure));
-        return switch (like.reason()) {
+        Optional<KafkaException> named = origin.brokerError().flatMap(error -> named(error, failure));
+        return switch (origin.reason()) {
             case TIMED_OUT, UNKNOWN_PARTITION -> timeout(failure, named);
             case BUFFER_FULL -> caused(new BufferExhaustedException(message), failure);
             case RETRIES_EXHAUSTED -> named.orElseGet(() -> new NetworkException(message, failure));
             case TOO_LARGE -> named.orElseGet(() -> new RecordTooLargeException(message, failure));
-            case INVALID_TOPIC -> caused(new InvalidTopicException(message, Set.of(like.topic())), failure);
+            case INVALID_TOPIC -> caused(new InvalidTopicException(message, Set.of(origin.topic())), failure);
             case INVALID_RECORD -> named.orElseGet(() -> new InvalidRecordException(message, failure));
             case AUTHENTICATION_FAILED ->
                 ofConnection(failure).orElseGet(() -> new AuthenticationException(message, failure));
             case NOT_AUTHORIZED ->
                 named.orElse(null) instanceof TopicAuthorizationException
-                        ? caused(new TopicAuthorizationException(message, Set.of(like.topic())), failure)
+                        ? caused(new TopicAuthorizationException(message, Set.of(origin.topic())), failure)
                         : named.orElseGet(() -> new AuthorizationException(message, failure));
             case UNSUPPORTED -> named.orElseGet(() -> new UnsupportedVersionException(message, failure));
             case TRANSACTION_ABORTED ->
-                ofDoomed(like, failure).orElseGet(() -> new TransactionAbortedException(message, failure));
+                ofFailedTransaction(origin, failure).orElseGet(() -> new TransactionAbortedException(message, failure));
             case PRODUCER_FAILED ->
-                ofDoomed(like, failure).or(() -> named).orElseGet(() -> new KafkaException(message, failure));
+                ofFailedTransaction(origin, failure)
+                        .or(() -> named)
+                        .orElseGet(() -> new KafkaException(message, failure));
             case REJECTED -> named.orElseGet(() -> new KafkaException(message, failure));
             default -> new KafkaException(message, failure); // Apache's client has no class for the others
         };
     }
 
     /** A record that was dropped because its transaction failed gets the class of that failure. */
-    private static Optional<KafkaException> ofDoomed(DeliveryException like, DeliveryException failure) {
-        return find(TransactionException.class, like)
+    private static Optional<KafkaException> ofFailedTransaction(DeliveryException origin, DeliveryException failure) {
+        return find(TransactionException.class, origin)
                 .flatMap(state -> ofFencing(state, failure)
                         .or(() -> state.getCause() instanceof DeliveryException first
                                 ? Optional.of(ofRecord(first, failure))
@@ -141,6 +147,12 @@ final class ApacheErrors {
         return switch (error) {
             case "ILLEGAL_GENERATION", "UNKNOWN_MEMBER_ID", "STALE_MEMBER_EPOCH", "GROUP_ID_NOT_FOUND" ->
                 Optional.of(caused(new CommitFailedException(failure.getMessage()), failure));
+            case "TOPIC_AUTHORIZATION_FAILED" -> {
+                Set<String> topics = find(UnauthorizedTopics.class, state)
+                        .map(UnauthorizedTopics::topics)
+                        .orElse(Set.of());
+                yield Optional.of(caused(new TopicAuthorizationException(failure.getMessage(), topics), failure));
+            }
             default -> named(error, failure);
         };
     }

@@ -153,7 +153,10 @@ class FailureTest extends BrokerFixture {
 
         broker.onNext(Api.ADD_PARTITIONS_TO_TXN).failWith(KafkaError.TOPIC_AUTHORIZATION_FAILED);
         producer.beginTransaction();
-        assertThat(failureOf(producer.send(order("forbidden")))).isInstanceOf(TopicAuthorizationException.class);
+        assertThat(failureOf(producer.send(order("forbidden"))))
+                .isInstanceOfSatisfying(
+                        TopicAuthorizationException.class,
+                        denied -> assertThat(denied.unauthorizedTopics()).containsExactly("orders"));
         producer.abortTransaction();
 
         broker.onNext(Api.ADD_PARTITIONS_TO_TXN).failWith(KafkaError.TRANSACTIONAL_ID_AUTHORIZATION_FAILED);

@@ -280,6 +280,23 @@ class TransactionsTest extends TransactionStories {
     }
 
     @Test
+    void initTransactionsWorksOnceAMissingPermissionIsGranted() {
+        var producer = producer();
+        String error = "TRANSACTIONAL_ID_AUTHORIZATION_FAILED";
+        for (var api : List.of(FIND_COORDINATOR, INIT_PRODUCER_ID, INIT_PRODUCER_ID)) {
+            broker.onNext(api).failWith(KafkaError.valueOf(error));
+            assertThrows(FatalTransactionException.class, error, producer::initTransactions)
+                    .hasMessageContaining("call initTransactions again");
+            assertThrows(FatalTransactionException.class, error, producer::beginTransaction);
+        }
+
+        producer.initTransactions();
+        commit(producer, "a");
+
+        assertThat(broker.committedValues(TOPIC)).containsExactly("a");
+    }
+
+    @Test
     void anyErrorThatKafkaCallsRetriableIsRetriedAtACoordinator() {
         broker.onNext(INIT_PRODUCER_ID).failWith(KafkaError.NOT_ENOUGH_REPLICAS);
         broker.onNext(END_TXN).failWith(KafkaError.KAFKA_STORAGE_ERROR);

@@ -122,6 +122,18 @@ class TransactionsV1Test extends TransactionStories {
     }
 
     @Test
+    void beforeKafka25ALostAnswerCostsNothing() {
+        broker.capVersion(INIT_PRODUCER_ID, 1);
+        var producer = initialized();
+        broker.onNext(END_TXN).disconnect();
+
+        commit(producer, "a");
+        commit(producer, "b");
+
+        assertThat(broker.committedValues(TOPIC)).containsExactly("a", "b");
+    }
+
+    @Test
     void beforeKafka25AGapEndsTheProducerOnceItHasAborted() {
         broker.capVersion(INIT_PRODUCER_ID, 1);
         var producer = initialized();

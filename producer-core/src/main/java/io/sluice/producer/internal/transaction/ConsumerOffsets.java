@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 
-/** Copies an application's offsets on its own thread, where what no request could carry costs only the one call. */
+/** Checks and copies offsets on the application's thread, so that bad ones fail the call and not the Sender. */
 final class ConsumerOffsets {
     private static final int MAX_TEXT_BYTES = Short.MAX_VALUE;
 

@@ -35,7 +35,7 @@ final class CoordinatorClient {
 
     private final Brokers brokers;
     private final TransactionManager manager;
-    private final Runnable onSuccess;
+    private final Runnable retryHeldPartitions;
     private final long maxBackoffNanos;
     private final Backoff backoff;
 
@@ -59,10 +59,10 @@ final class CoordinatorClient {
             Brokers brokers,
             RandomGenerator random,
             TransactionManager manager,
-            Runnable onSuccess) {
+            Runnable retryHeldPartitions) {
         this.brokers = brokers;
         this.manager = manager;
-        this.onSuccess = onSuccess;
+        this.retryHeldPartitions = retryHeldPartitions;
         maxBackoffNanos = Math.max(settings.nanos(DeliverySettings.RETRY_BACKOFF_MAX_MS), MIN_BACKOFF_NANOS);
         long firstNanos = Math.max(settings.nanos(DeliverySettings.RETRY_BACKOFF_MS), MIN_BACKOFF_NANOS);
         firstNanos = Math.min(firstNanos, maxBackoffNanos);
@@ -101,7 +101,7 @@ final class CoordinatorClient {
         if (isInFlight) {
             return;
         }
-        TxnRequestHandler<?> next = manager.updateAndGet(TransactionStateMachine::nextRequest);
+        TxnRequestHandler<?> next = manager.nextRequest();
         long backoffEndNanos = Math.max(backoff.endNanos(), shortBackoff.endNanos());
         awaited = next == null ? null : next.coordinator();
         if (next == null) {
@@ -151,16 +151,16 @@ final class CoordinatorClient {
 
     private void sendNextRequest(Coordinator coordinator, BrokerConnection connection, long nowNanos) {
         findAgainNanos = NEVER;
-        deadlineNanos = nowNanos; // in case nothing is sent after all
-        Exchange<?> exchange = manager.updateAndGet(machine -> {
+        deadlineNanos = nowNanos; // look again at once if nothing is sent after all
+        CoordinatorRequest<?> request = manager.updateAndGet(machine -> {
             int level = connection.featureLevel(TransactionProtocol.FEATURE);
             machine.onFeatures(connection.featuresEpoch(), TransactionProtocol.ofFeatureLevel(level));
             machine.onVersions(api -> newestVersion(connection, api));
             TxnRequestHandler<?> next = nextRequestFor(coordinator, machine);
             return next == null ? null : prepare(next, connection);
         });
-        if (exchange != null) {
-            exchange.sendOn(connection, nowNanos);
+        if (request != null) {
+            request.sendOn(connection, nowNanos);
         }
     }
 
@@ -171,11 +171,11 @@ final class CoordinatorClient {
         return next != null && next.coordinator().equals(coordinator) ? next : null;
     }
 
-    private <R extends Response> @Nullable Exchange<R> prepare(
+    private <R extends Response> @Nullable CoordinatorRequest<R> prepare(
             TxnRequestHandler<R> handler, BrokerConnection connection) {
         try {
             short version = connection.version(handler.apiKey(), handler.minVersion(), handler.maxVersion());
-            return new Exchange<>(handler, handler.send(), version);
+            return new CoordinatorRequest<>(handler, handler.startAttempt(), version);
         } catch (UnsupportedVersionFailure tooOld) {
             handler.onBrokerTooOld();
             return null;
@@ -225,12 +225,12 @@ final class CoordinatorClient {
     }
 
     /** One of the machine's requests. It is built under the manager's monitor, and sent outside it. */
-    private final class Exchange<R extends Response> implements ResponseHandler<R> {
+    private final class CoordinatorRequest<R extends Response> implements ResponseHandler<R> {
         private final TxnRequestHandler<R> handler;
         private final Request<R> request;
         private final short version;
 
-        Exchange(TxnRequestHandler<R> handler, Request<R> request, short version) {
+        CoordinatorRequest(TxnRequestHandler<R> handler, Request<R> request, short version) {
             this.handler = handler;
             this.request = request;
             this.version = version;
@@ -249,7 +249,7 @@ final class CoordinatorClient {
             String problem = error == ErrorCode.NONE ? null : error + " to " + handler.apiKey();
             onRequestEnded(handler.coordinator(), action, problem, nowNanos);
             if (action == ResponseAction.DONE) {
-                onSuccess.run();
+                retryHeldPartitions.run();
             }
         }
 

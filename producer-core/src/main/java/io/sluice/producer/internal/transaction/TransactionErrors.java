@@ -12,24 +12,31 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Puts the state machine's verdicts into exceptions that say what happened and what to do. */
+/** Turns the state machine's failures into exceptions that say what happened and what to do. */
 final class TransactionErrors {
     private TransactionErrors() {}
 
     static TransactionException of(TransactionFailure failure) {
         String error = failure.error() == null ? null : failure.error().name();
+        Throwable cause = failure.unauthorizedTopics().isEmpty()
+                ? failure.cause()
+                : new UnauthorizedTopics(failure.unauthorizedTopics());
         return switch (failure.severity()) {
+            case INIT_DENIED ->
+                new FatalTransactionException(
+                        failure.what()
+                                + ". Close this producer, or call initTransactions again once it has the permission",
+                        error,
+                        cause);
             case ABORTABLE ->
                 new AbortableTransactionException(
                         failure.what()
                                 + ". The transaction cannot commit; call abortTransaction (inTransaction does so itself)",
                         error,
-                        failure.cause());
+                        cause);
             case FENCED ->
-                new ProducerFencedException(
-                        failure.what() + ". This producer is fenced; close it", error, failure.cause());
-            case FATAL ->
-                new FatalTransactionException(failure.what() + ". Close this producer", error, failure.cause());
+                new ProducerFencedException(failure.what() + ". This producer is fenced; close it", error, cause);
+            case FATAL -> new FatalTransactionException(failure.what() + ". Close this producer", error, cause);
         };
     }
 

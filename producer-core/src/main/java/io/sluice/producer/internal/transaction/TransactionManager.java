@@ -6,6 +6,7 @@ import io.sluice.idempotence.internal.transaction.TransactionCall;
 import io.sluice.idempotence.internal.transaction.TransactionFailure;
 import io.sluice.idempotence.internal.transaction.TransactionState;
 import io.sluice.idempotence.internal.transaction.TransactionStateMachine;
+import io.sluice.idempotence.internal.transaction.TxnRequestHandler;
 import io.sluice.producer.ConsumerGroupMetadata;
 import io.sluice.producer.OffsetAndMetadata;
 import io.sluice.producer.SluiceException;
@@ -66,7 +67,7 @@ public final class TransactionManager {
     }
 
     /** What {@code send} needs to know, readable without the monitor. {@code serial} counts the changes. */
-    private record Snapshot(
+    private record PublishedState(
             long serial,
             TransactionState state,
             @Nullable TransactionFailure failure,
@@ -78,19 +79,24 @@ public final class TransactionManager {
     private final Host host;
     private final CoordinatorClient coordinators;
     private final TransactionStateMachine machine;
-    private volatile Snapshot snapshot = new Snapshot(0, TransactionState.UNINITIALIZED, null, null);
+    private volatile PublishedState published = new PublishedState(0, TransactionState.UNINITIALIZED, null, null);
 
     /** The init, commit or abort under way. */
     private @Nullable CallResult pending;
 
     private @Nullable CallResult pendingOffsets;
 
-    /** A call whose caller stopped waiting. Even once it has finished, only a repeat of it can tell the caller so. */
+    /** A call that timed out. The application must repeat it to learn its outcome, even if it has since finished. */
     private @Nullable CallResult unreported;
 
     // Sender thread only.
+
+    /** The commit or abort whose records have all had their callbacks. It still waits for requests in flight. */
     private @Nullable CallResult drained;
+
+    /** The state in which unsent records were last dropped, so that they are not searched for at every step. */
     private long droppedAtSerial = NOT_DROPPED;
+
     private boolean hasFailedEverything;
     private boolean hasWork;
 
@@ -117,7 +123,7 @@ public final class TransactionManager {
     }
 
     public synchronized void begin() {
-        // A finished abort has nothing to report, and inTransaction's caller may not know that one timed out.
+        // An abort that timed out and then finished need not be repeated: inTransaction's caller never saw it.
         if (unreported != null && unreported.call == TransactionCall.ABORT && unreported.isDone()) {
             setUnreported(null);
         }
@@ -126,11 +132,11 @@ public final class TransactionManager {
     }
 
     /**
-     * Throws unless a transaction is open. To be sure that a record belongs to that transaction, call this once it counts
-     * for {@link Host#drain}: a commit then either waits for the record or stops it.
+     * Throws unless a transaction is open. Call it after the record has been counted for {@link Host#drain}. A commit
+     * that races with the send then either waits for the record or makes this throw.
      */
     public void checkMaySend() {
-        if (snapshot.state() != TransactionState.IN_TRANSACTION) {
+        if (published.state() != TransactionState.IN_TRANSACTION) {
             checkLegal(TransactionCall.SEND);
         }
     }
@@ -224,7 +230,7 @@ public final class TransactionManager {
         return machine.mayProduce(topic, partition);
     }
 
-    /** Call before building a Produce request: the leader's versions can change the next two answers. */
+    /** Call before building a Produce request: an old leader changes {@link #mayProduce} and the version to use. */
     public synchronized void noteVersionsOf(BrokerConnection leader) {
         machine.onVersions(api -> CoordinatorClient.newestVersion(leader, api));
     }
@@ -260,7 +266,7 @@ public final class TransactionManager {
 
     /** Records that can no longer be committed fail at once, rather than wait for their delivery timeout. */
     private void failDoomedRecords() {
-        Snapshot now = snapshot;
+        PublishedState now = published;
         TransactionFailure failure = now.failure();
         if (failure != null && now.state() == TransactionState.FATAL_ERROR) {
             if (!hasFailedEverything) {
@@ -276,7 +282,7 @@ public final class TransactionManager {
 
     // Calls and their results.
 
-    /** Starts an init, commit or abort, or rejoins the one that is under way or unreported. */
+    /** Starts an init, commit or abort. A repeated call gets the result of the first. */
     private synchronized CallResult start(TransactionCall call, Runnable transition) {
         CallResult result = unreported;
         if (result != null && result.call == call) {
@@ -337,7 +343,7 @@ public final class TransactionManager {
     }
 
     private void checkLegal(TransactionCall call) {
-        Snapshot now = snapshot;
+        PublishedState now = published;
         if (now.mustRepeat() != null && now.state() != TransactionState.FATAL_ERROR) {
             throw TransactionErrors.mustRepeat(call, now.mustRepeat());
         }
@@ -352,6 +358,10 @@ public final class TransactionManager {
         host.post(() -> hasWork = true);
     }
 
+    synchronized @Nullable TxnRequestHandler<?> nextRequest() {
+        return machine.nextRequest();
+    }
+
     synchronized void update(Consumer<TransactionStateMachine> event) {
         event.accept(machine);
         publish();
@@ -363,13 +373,13 @@ public final class TransactionManager {
         return result;
     }
 
-    /** Follows every change to the machine: renews the snapshot, and completes the calls that have finished. */
+    /** Follows every change to the machine: tells {@code send} the new state, and completes the calls that have finished. */
     private void publish() {
         TransactionState state = machine.state();
         TransactionFailure failure = machine.failure();
         TransactionCall mustRepeat = unreported == null ? null : unreported.call;
-        if (state != snapshot.state() || mustRepeat != snapshot.mustRepeat()) {
-            snapshot = new Snapshot(snapshot.serial() + 1, state, failure, mustRepeat);
+        if (state != published.state() || mustRepeat != published.mustRepeat()) {
+            published = new PublishedState(published.serial() + 1, state, failure, mustRepeat);
         }
         if (pending != null && (failure != null || state == TransactionState.READY)) {
             complete(pending, failure);

@@ -16,7 +16,7 @@ final class AddOffsetsToTxnHandler extends TxnRequestHandler<AddOffsetsToTxnResp
     }
 
     @Override
-    public AddOffsetsToTxnRequest send() {
+    public AddOffsetsToTxnRequest startAttempt() {
         transaction.mayHaveStarted = true;
         ProducerId id = producerId();
         return new AddOffsetsToTxnRequest(machine.transactionalId, id.id(), id.epoch(), groupId);

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.sluice.idempotence.internal.sequence.ProducerId;
 import io.sluice.idempotence.internal.transaction.Transaction.Partition;
+import io.sluice.protocol.internal.message.TopicData;
 import io.sluice.protocol.internal.message.TopicPartitions;
 import io.sluice.protocol.internal.message.transaction.AddPartitionsToTxnRequest;
 import io.sluice.protocol.internal.message.transaction.AddPartitionsToTxnResponse;
@@ -23,7 +24,7 @@ final class AddPartitionsToTxnHandler extends TxnRequestHandler<AddPartitionsToT
     }
 
     @Override
-    public AddPartitionsToTxnRequest send() {
+    public AddPartitionsToTxnRequest startAttempt() {
         transaction.mayHaveStarted = true;
         asked = List.copyOf(transaction.newPartitions);
         List<TopicPartitions> topics = asked.stream()
@@ -45,5 +46,15 @@ final class AddPartitionsToTxnHandler extends TxnRequestHandler<AddPartitionsToT
     void onSuccess(AddPartitionsToTxnResponse response) {
         transaction.partitions.addAll(asked);
         asked.forEach(transaction.newPartitions::remove);
+    }
+
+    @Override
+    void onRefused(ErrorCode error, AddPartitionsToTxnResponse response) {
+        List<String> topics = response.topics().stream()
+                .filter(topic -> topic.partitions().stream().anyMatch(partition -> partition.errorCode() == error))
+                .map(TopicData::name)
+                .toList();
+        TransactionFailure failure = refusal(error);
+        machine.fail(error == ErrorCode.TOPIC_AUTHORIZATION_FAILED ? failure.withUnauthorizedTopics(topics) : failure);
     }
 }

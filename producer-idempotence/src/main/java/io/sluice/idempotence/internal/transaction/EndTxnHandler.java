@@ -17,7 +17,7 @@ final class EndTxnHandler extends TxnRequestHandler<EndTxnResponse> {
     }
 
     @Override
-    public EndTxnRequest send() {
+    public EndTxnRequest startAttempt() {
         isFirstAttempt = !transaction.mayHaveEnded;
         transaction.mayHaveEnded = true;
         return request();
@@ -55,7 +55,7 @@ final class EndTxnHandler extends TxnRequestHandler<EndTxnResponse> {
 
     @Override
     public void onUnanswered() {
-        transaction.needsEpochBump = true;
+        transaction.prefersEpochBump = true;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.sluice.idempotence.internal.transaction;
 
 import io.sluice.idempotence.internal.sequence.ProducerId;
+import io.sluice.idempotence.internal.transaction.TransactionFailure.Severity;
 import io.sluice.protocol.internal.message.InitProducerIdRequest;
 import io.sluice.protocol.internal.message.InitProducerIdResponse;
 import io.sluice.protocol.internal.wire.ApiKey;
@@ -30,11 +31,11 @@ final class InitProducerIdHandler extends TxnRequestHandler<InitProducerIdRespon
     String whyTooOld() {
         return held.equals(ProducerId.NONE)
                 ? super.whyTooOld()
-                : "the last transaction lost a batch or an answer, and brokers before 2.5 cannot renew an epoch safely";
+                : "the last transaction lost a batch, and brokers before 2.5 cannot renew an epoch safely";
     }
 
     @Override
-    public InitProducerIdRequest send() {
+    public InitProducerIdRequest startAttempt() {
         return new InitProducerIdRequest(
                 machine.transactionalId, machine.transactionTimeoutMillis, held.id(), held.epoch());
     }
@@ -51,6 +52,12 @@ final class InitProducerIdHandler extends TxnRequestHandler<InitProducerIdRespon
 
     @Override
     public void onRefused(ErrorCode error) {
-        machine.fail(refusal(error).asFatal());
+        boolean isDenied = error == ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED
+                || error == ErrorCode.CLUSTER_AUTHORIZATION_FAILED;
+        TransactionFailure failure = refusal(error);
+        machine.fail(
+                isDenied && held.equals(ProducerId.NONE)
+                        ? failure.withSeverity(Severity.INIT_DENIED)
+                        : failure.asFatal());
     }
 }

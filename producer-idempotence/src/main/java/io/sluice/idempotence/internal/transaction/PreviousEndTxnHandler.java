@@ -19,7 +19,7 @@ final class PreviousEndTxnHandler extends TxnRequestHandler<EndTxnResponse> {
     }
 
     @Override
-    public EndTxnRequest send() {
+    public EndTxnRequest startAttempt() {
         return previousEndTxn;
     }
 

@@ -32,14 +32,14 @@ final class Transaction {
     /** An EndTxn was sent and may have taken effect, so a commit can no longer turn into an abort. */
     boolean mayHaveEnded;
 
-    /**
-     * The epoch must not serve another transaction, because a partition's sequence has a gap, or because a request went
-     * unanswered and could still arrive, to act on whichever transaction is open by then (KAFKA-17754).
-     */
+    /** The next transaction cannot work under this epoch, as when a partition's sequence has a gap. */
     boolean needsEpochBump;
 
-    /** A record failed before any abort, whether or not it left a gap. */
-    boolean hasFailedRecord;
+    /**
+     * The next transaction should have a new epoch if the broker can give one: a record failed, or a request went
+     * unanswered and could still arrive, to act on whichever transaction is open by then (KAFKA-17754).
+     */
+    boolean prefersEpochBump;
 
     /** Under v2, the EndTxn of the transaction before this one, whose markers may still be unwritten. */
     @Nullable

@@ -1,6 +1,7 @@
 package io.sluice.idempotence.internal.transaction;
 
 import io.sluice.protocol.internal.wire.ErrorCode;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,20 +9,28 @@ import org.jspecify.annotations.Nullable;
  *
  * @param what what happened, as a sentence without its full stop
  * @param error the broker's answer, if there was one
+ * @param unauthorizedTopics the topics that the coordinator would not add for lack of permission
  */
 public record TransactionFailure(
         Severity severity,
         String what,
         @Nullable ErrorCode error,
-        @Nullable Throwable cause) {
+        @Nullable Throwable cause,
+        List<String> unauthorizedTopics) {
     /** How much is lost. */
     public enum Severity {
+        /** This call to initTransactions, which may be repeated once the missing permission is granted. */
+        INIT_DENIED,
         /** This transaction. */
         ABORTABLE,
         /** The producer, because its transactional id is no longer its own. */
         FENCED,
         /** The producer, for any other reason. */
         FATAL
+    }
+
+    TransactionFailure(Severity severity, String what, @Nullable ErrorCode error, @Nullable Throwable cause) {
+        this(severity, what, error, cause, List.of());
     }
 
     /** A record failed. Most errors cost only the transaction; some show that no later one could succeed. */
@@ -60,14 +69,22 @@ public record TransactionFailure(
 
     /** The same failure at a point where an abort cannot help. */
     TransactionFailure asFatal() {
-        return severity == Severity.ABORTABLE ? new TransactionFailure(Severity.FATAL, what, error, cause) : this;
+        return severity == Severity.ABORTABLE ? withSeverity(Severity.FATAL) : this;
+    }
+
+    TransactionFailure withSeverity(Severity other) {
+        return new TransactionFailure(other, what, error, cause, unauthorizedTopics);
+    }
+
+    TransactionFailure withUnauthorizedTopics(List<String> topics) {
+        return new TransactionFailure(severity, what + ". Denied: " + String.join(", ", topics), error, cause, topics);
     }
 
     TransactionFailure withNote(String note) {
-        return new TransactionFailure(severity, what + ". " + note, error, cause);
+        return new TransactionFailure(severity, what + ". " + note, error, cause, unauthorizedTopics);
     }
 
-    /** With the id, the coordinator forgot whether we were fenced, so renewing it can revive us (KAFKA-18019). */
+    /** A coordinator that forgot the id also forgot any fencing, so renewing can revive a zombie (KAFKA-18019). */
     private static Severity ofExpiredId(boolean renewsExpiredId) {
         return renewsExpiredId ? Severity.ABORTABLE : Severity.FENCED;
     }

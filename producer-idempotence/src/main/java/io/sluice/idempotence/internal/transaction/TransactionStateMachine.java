@@ -24,7 +24,7 @@ public final class TransactionStateMachine {
     private @Nullable TransactionFailure failure;
     private @Nullable ProducerId producerId;
 
-    /** While true, nothing of a transaction may be sent. */
+    /** While true, InitProducerId is the only request that may be sent. */
     private boolean needsNewEpoch = true;
 
     private TransactionProtocol protocol = TransactionProtocol.V1;
@@ -45,7 +45,7 @@ public final class TransactionStateMachine {
         return state;
     }
 
-    /** Why the state is ABORTABLE_ERROR or FATAL_ERROR; otherwise null. */
+    /** Why the state is ABORTABLE_ERROR or FATAL_ERROR, or has gone back to UNINITIALIZED; otherwise null. */
     public @Nullable TransactionFailure failure() {
         return failure;
     }
@@ -54,6 +54,7 @@ public final class TransactionStateMachine {
 
     public void init() {
         enter(TransactionCall.INIT, TransactionState.INITIALIZING);
+        failure = null;
     }
 
     public void begin() {
@@ -122,11 +123,11 @@ public final class TransactionStateMachine {
 
     public void onRecordFailed(@Nullable ErrorCode error, Throwable cause, boolean leftSequenceGap) {
         transaction.needsEpochBump |= leftSequenceGap;
-        transaction.hasFailedRecord |= mayCommit();
+        transaction.prefersEpochBump |= mayCommit(); // not for a record that an abort dropped
         fail(TransactionFailure.ofRecord(error, cause, renewsExpiredId));
     }
 
-    /** Since the call to commit or abort, every record has had its outcome, and no Produce request is in flight. */
+    /** A commit or abort may now be sent: every record has had its outcome, and no Produce request is in flight. */
     public void onDrained() {
         if (state != TransactionState.COMMITTING && state != TransactionState.ABORTING) {
             return;
@@ -147,7 +148,7 @@ public final class TransactionStateMachine {
         }
     }
 
-    /** Hears the newest version of each request at a broker that we are about to use. */
+    /** Notes what a broker supports before we use it. One that lacks the requests of v2 puts us back on v1. */
     public void onVersions(ToIntFunction<ApiKey> newest) {
         canBumpEpoch = newest.applyAsInt(ApiKey.INIT_PRODUCER_ID) >= InitProducerIdHandler.FIRST_VERSION_WITH_EPOCH;
         if (!TransactionProtocol.supportsV2(newest)) {
@@ -206,7 +207,10 @@ public final class TransactionStateMachine {
         if (state == TransactionState.FATAL_ERROR) {
             return;
         }
-        if (cause.severity() != TransactionFailure.Severity.ABORTABLE) {
+        if (cause.severity() == TransactionFailure.Severity.INIT_DENIED) {
+            failure = cause;
+            state = TransactionState.UNINITIALIZED;
+        } else if (cause.severity() != TransactionFailure.Severity.ABORTABLE) {
             failure = isCommitInDoubt() ? cause.withNote("The transaction may or may not have been committed") : cause;
             state = TransactionState.FATAL_ERROR;
         } else if (mayCommit() && !transaction.mayHaveEnded) {
@@ -226,15 +230,14 @@ public final class TransactionStateMachine {
     }
 
     /**
-     * The call is answered at once. If a new epoch is needed, it is the next transaction that waits for it.
+     * Ends the commit or abort. If a new epoch is needed, the next transaction waits for it, not this call.
      *
      * @param next the id and epoch that EndTxn returns under v2
      */
     void onEnded(EndTxnRequest end, @Nullable ProducerId next) {
         if (state != TransactionState.FATAL_ERROR) {
             producerId = next == null ? producerId : next;
-            // Like Apache's client, we leave the epoch of any failed record behind, where the broker lets us.
-            boolean bump = transaction.needsEpochBump || (transaction.hasFailedRecord && canBumpEpoch);
+            boolean bump = transaction.needsEpochBump || (transaction.prefersEpochBump && canBumpEpoch);
             needsNewEpoch = (next == null && bump) || protocol != nextProtocol;
             forgetTransaction(next == null ? null : end);
         }

@@ -35,7 +35,7 @@ final class TxnOffsetCommitHandler extends TxnRequestHandler<TxnOffsetCommitResp
     }
 
     @Override
-    public TxnOffsetCommitRequest send() {
+    public TxnOffsetCommitRequest startAttempt() {
         transaction.mayHaveStarted = true;
         ProducerId id = producerId();
         return new TxnOffsetCommitRequest(
@@ -61,6 +61,6 @@ final class TxnOffsetCommitHandler extends TxnRequestHandler<TxnOffsetCommitResp
 
     @Override
     public void onUnanswered() {
-        transaction.needsEpochBump = true;
+        transaction.prefersEpochBump = true;
     }
 }

@@ -8,8 +8,9 @@ import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.Objects;
 
 /**
- * One attempt at one request to a coordinator, and what its answer means. A handler is used once: to retry, wait as
- * the {@link ResponseAction} says and ask {@link TransactionStateMachine#nextRequest} again, as the application may have aborted.
+ * One attempt at one request to a coordinator, and what its answer means. A handler is used once. To retry, wait as the
+ * {@link ResponseAction} says and ask {@link TransactionStateMachine#nextRequest} again: the application may have
+ * aborted meanwhile.
  */
 public abstract sealed class TxnRequestHandler<R extends Response>
         permits InitProducerIdHandler,
@@ -39,7 +40,7 @@ public abstract sealed class TxnRequestHandler<R extends Response>
         return Coordinator.ofTransaction(machine.transactionalId);
     }
 
-    /** The oldest version of the request that can say what this handler means. */
+    /** The oldest version of the request that has the fields that this handler needs. */
     public short minVersion() {
         return machine.protocol().minVersion(apiKey);
     }
@@ -48,8 +49,8 @@ public abstract sealed class TxnRequestHandler<R extends Response>
         return machine.protocol().maxVersion(apiKey);
     }
 
-    /** Returns the request, which counts as sent from here on. */
-    public abstract Request<R> send();
+    /** Builds the request for the caller to send, and notes that it may take effect from now on. */
+    public abstract Request<R> startAttempt();
 
     public abstract ErrorCode errorOf(R response);
 
@@ -59,7 +60,7 @@ public abstract sealed class TxnRequestHandler<R extends Response>
         if (action == ResponseAction.DONE) {
             onSuccess(response);
         } else if (action == ResponseAction.GIVE_UP) {
-            onRefused(error);
+            onRefused(error, response);
         }
         return action;
     }
@@ -70,6 +71,11 @@ public abstract sealed class TxnRequestHandler<R extends Response>
     /** The request, or the search for its coordinator, met an error that retrying will not cure. */
     public void onRefused(ErrorCode error) {
         machine.fail(refusal(error));
+    }
+
+    /** For a handler that needs more of the response than its error. */
+    void onRefused(ErrorCode error, R response) {
+        onRefused(error);
     }
 
     /** The coordinator speaks no version from {@link #minVersion} on. */

@@ -90,7 +90,7 @@ class TransactionStateMachineTest {
         machine.maybeAddPartition("orders", 0);
 
         assertThat(machine.mayProduce("orders", 0)).isFalse();
-        assertThat(((InitProducerIdHandler) machine.nextRequest()).send())
+        assertThat(((InitProducerIdHandler) machine.nextRequest()).startAttempt())
                 .isEqualTo(new InitProducerIdRequest("payments", 60_000, ID, (short) 0));
     }
 
@@ -175,7 +175,7 @@ class TransactionStateMachineTest {
 
     private <S extends TxnRequestHandler<?>> S sent(Class<S> expected) {
         S step = expected.cast(machine.nextRequest());
-        step.send();
+        step.startAttempt();
         return step;
     }
 }
