@@ -94,6 +94,7 @@ final class ApacheSettings {
     Map<String, Object> forCore() {
         Map<String, Object> settings = new HashMap<>(forPlugins());
         settings.keySet().removeIf(key -> ADAPTERS_OWN.contains(key) || key.startsWith("config.providers"));
+        settings.keySet().removeIf(key -> key.startsWith(CommonClientConfigs.METRICS_CONTEXT_PREFIX));
         settings.replaceAll((key, value) -> value instanceof Password secret ? secret.value() : value);
         settings.put(ProducerConfig.METRIC_REPORTER_CLASSES_CONFIG, ""); // Apache's JmxReporter makes the MBeans
         // In kafka-clients 3 an abort renews an expired transactional.id; 4.0 made that fatal.

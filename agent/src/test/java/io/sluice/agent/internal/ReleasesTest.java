@@ -29,10 +29,10 @@ class ReleasesTest extends AgentFixture {
     private static final Path RELEASES = AGENT.resolveSibling("kafka-clients");
     private static final Path LATEST = locationOf(KafkaProducer.class);
 
-    /** The oldest; in the profile {@code frameworks}, one of every minor version. */
+    /** The oldest and the latest; in the profile {@code frameworks}, one of every minor version. */
     static List<Path> supportedReleases() throws IOException {
         try (Stream<Path> jars = Files.list(RELEASES.resolve("supported"))) {
-            return jars.sorted().toList();
+            return Stream.concat(jars.sorted(), Stream.of(LATEST)).toList();
         }
     }
 

@@ -1,11 +1,13 @@
 package io.sluice.agent.internal;
 
+import java.lang.reflect.Field;
 import java.util.Map;
 import java.util.function.BiFunction;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -41,7 +43,28 @@ public final class Shop implements BiFunction<Map<String, Object>, String, Strin
                     Map.of(new TopicPartition("orders", partition), new OffsetAndMetadata(7)),
                     new ConsumerGroupMetadata(value));
             producer.commitTransaction();
+            checkTracersFields(producer, settings);
             return writerOf(producer);
+        }
+    }
+
+    /** OpenTelemetry's agent reads these in each send, and traces nothing if one is null. */
+    private static void checkTracersFields(KafkaProducer<?, ?> producer, Map<String, Object> settings) {
+        ProducerConfig config = (ProducerConfig) field(producer, "producerConfig");
+        if (!config.getList("bootstrap.servers").contains(settings.get("bootstrap.servers"))
+                || !field(producer, "clientId").equals(settings.get("client.id"))
+                || field(producer, "apiVersions") == null) {
+            throw new AssertionError("A tracer would be misled");
+        }
+    }
+
+    private static Object field(KafkaProducer<?, ?> producer, String name) {
+        try {
+            Field field = KafkaProducer.class.getDeclaredField(name);
+            field.setAccessible(true);
+            return field.get(producer);
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
         }
     }
 

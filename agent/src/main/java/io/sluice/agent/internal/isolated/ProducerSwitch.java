@@ -6,8 +6,9 @@ import org.slf4j.Logger;
 
 /** Decides for one producer, and logs the one line that says how. It links with any kafka-clients, however old. */
 public final class ProducerSwitch {
+    static final String ENABLED = "sluice.enabled";
+
     private static final Logger LOG = Loggers.getLogger("Agent");
-    private static final String ENABLED = "sluice.enabled";
     private static final String KEEPING = "Keeping Apache's producer{}: {}";
     private static final int MAX_LOGGED_CHARS = 1000;
 

@@ -6,6 +6,8 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.ApiVersions;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,7 @@ final class SwitchedFields {
         fields.put("apiVersions", new ApiVersions()); // first: if it cannot link, no producer is left running
 
         Map<String, Object> withFallback = new HashMap<>(settings);
+        withFallback.remove(ProducerSwitch.ENABLED);
         withFallback.put("sluice.internal.has.fallback", true); // Apache's producer may need the serializers next
         SluiceProducer<Object, Object> producer = new SluiceProducer<>(
                 withFallback, (Serializer<Object>) keySerializer, (Serializer<Object>) valueSerializer);
@@ -39,13 +42,23 @@ final class SwitchedFields {
         few.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
         few.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
         try {
-            // The public constructors log Apache's defaults as if they were in force.
-            Constructor<ProducerConfig> silent = ProducerConfig.class.getDeclaredConstructor(Map.class, boolean.class);
-            silent.setAccessible(true);
-            return silent.newInstance(few, false);
+            return (ProducerConfig) silentConstructor().newInstance(ProducerConfig.configDef(), few, false);
         } catch (ReflectiveOperationException | RuntimeException e) {
             Loggers.getLogger("Agent").debug("Tracing agents will find no producerConfig", e);
             return null;
         }
+    }
+
+    /**
+     * ProducerConfig's own constructors log Apache's defaults as if they were in force. This one makes a ProducerConfig
+     * by running only its superclass's, as serialization libraries do.
+     */
+    private static Constructor<?> silentConstructor() throws ReflectiveOperationException {
+        Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
+        return (Constructor<?>) factory.getMethod("newConstructorForSerialization", Class.class, Constructor.class)
+                .invoke(
+                        factory.getMethod("getReflectionFactory").invoke(null),
+                        ProducerConfig.class,
+                        AbstractConfig.class.getConstructor(ConfigDef.class, Map.class, boolean.class));
     }
 }
