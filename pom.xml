@@ -426,6 +426,7 @@
       <!-- Runs real frameworks and tools on the agent and the starter. -->
       <id>frameworks</id>
       <modules>
+        <module>framework-tests/apps</module>
         <module>framework-tests</module>
       </modules>
     </profile>

@@ -1,0 +1,2 @@
+/** A program for the framework tests to run. Its code knows nothing of Sluice. */
+package io.sluice.apps.boot;
