@@ -22,7 +22,7 @@
       <groupId>io.sluice</groupId>
       <artifactId>producer-core</artifactId>
       <exclusions>
-        <!-- kafka-clients brings lz4-java. Up to 3.9.1 it has another group id, and Gradle refuses to have both. -->
+        <!-- kafka-clients brings lz4-java. In older releases it has another group id, and Gradle refuses to have both. -->
         <exclusion>
           <groupId>at.yawk.lz4</groupId>
           <artifactId>lz4-java</artifactId>
@@ -64,7 +64,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <executions>
           <execution>
-            <!-- The same classes and tests again, with the oldest supported client and no framework present. -->
+            <!-- The same classes and tests again, with the oldest supported client, its codecs, and no framework. -->
             <id>oldest-kafka-clients</id>
             <goals>
               <goal>test</goal>
@@ -74,15 +74,28 @@
               <classpathDependencyExcludes>
                 <exclude>org.apache.kafka:*</exclude>
                 <exclude>org.springframework*:*</exclude>
+                <exclude>*:lz4-java</exclude>
+                <exclude>*:snappy-java</exclude>
+                <exclude>*:zstd-jni</exclude>
               </classpathDependencyExcludes>
               <additionalClasspathDependencies>
+                <dependency>
+                  <!-- That of kafka-clients 3.5, and the oldest that Sluice supports: 3.4's cannot reuse a stream. -->
+                  <groupId>com.github.luben</groupId>
+                  <artifactId>zstd-jni</artifactId>
+                  <version>1.5.5-1</version>
+                </dependency>
                 <dependency>
                   <groupId>org.apache.kafka</groupId>
                   <artifactId>kafka-clients</artifactId>
                   <version>${oldest.kafka.version}</version>
                   <exclusions>
                     <exclusion>
-                      <groupId>*</groupId>
+                      <groupId>com.github.luben</groupId>
+                      <artifactId>*</artifactId>
+                    </exclusion>
+                    <exclusion>
+                      <groupId>org.slf4j</groupId>
                       <artifactId>*</artifactId>
                     </exclusion>
                   </exclusions>

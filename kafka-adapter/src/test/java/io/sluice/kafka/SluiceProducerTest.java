@@ -25,6 +25,8 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.LongSerializer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SluiceProducerTest extends BrokerFixture {
     @Test
@@ -134,6 +136,18 @@ class SluiceProducerTest extends BrokerFixture {
                 .get();
 
         assertThat(broker.records("orders").get(0).compression()).isEqualTo("gzip");
+    }
+
+    /** An application's build may choose the codecs' libraries that its kafka-clients came with. */
+    @ParameterizedTest
+    @ValueSource(strings = {"lz4", "snappy", "zstd"})
+    void everyCodecWorksWithTheLibraryOnTheClassPath(String codec) throws Exception {
+        String value = "z".repeat(200_000);
+
+        producer("compression.type", codec).send(order(value)).get();
+
+        assertThat(broker.records("orders").get(0).compression()).isEqualTo(codec);
+        assertThat(broker.values("orders")).containsExactly(value);
     }
 
     @Test
