@@ -13,6 +13,8 @@ import io.sluice.broker.KafkaError;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Under version 1 the epoch outlasts a transaction, so the producer must know when to give it up. */
 class TransactionsV1Test extends TransactionStories {
@@ -133,20 +135,42 @@ class TransactionsV1Test extends TransactionStories {
         assertThat(broker.committedValues(TOPIC)).containsExactly("a", "b");
     }
 
-    @Test
-    void beforeKafka25AGapEndsTheProducerOnceItHasAborted() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void beforeKafka25AFailedBatchCostsOnlyItsTransaction(boolean appended) {
         broker.capVersion(INIT_PRODUCER_ID, 1);
         var producer = initialized();
-        broker.onNext(PRODUCE).appendThenFailWith(KafkaError.UNKNOWN_SERVER_ERROR);
+        commit(producer, "a");
+        if (appended) {
+            broker.onNext(PRODUCE).appendThenFailWith(KafkaError.UNKNOWN_SERVER_ERROR);
+        } else {
+            broker.onNext(PRODUCE).failWith(KafkaError.MESSAGE_TOO_LARGE);
+        }
         begin(producer, "lost");
         assertThatThrownBy(producer::commitTransaction).isInstanceOf(AbortableTransactionException.class);
 
         producer.abortTransaction();
+        commit(producer, "b");
 
-        assertThatThrownBy(() -> commit(producer, "next"))
-                .isInstanceOf(FatalTransactionException.class)
-                .hasMessageContaining("before 2.5");
-        assertThat(broker.committedValues(TOPIC)).isEmpty();
+        assertThat(broker.committedValues(TOPIC)).containsExactly("a", "b");
+    }
+
+    @Test
+    void beforeKafka25RenewingTheEpochDoesNotReviveAReplacedInstance() {
+        broker.capVersion(INIT_PRODUCER_ID, 1);
+        var old = initialized();
+        broker.onNext(PRODUCE).failWith(KafkaError.MESSAGE_TOO_LARGE);
+        begin(old, "lost");
+        assertThatThrownBy(old::commitTransaction).isInstanceOf(AbortableTransactionException.class);
+        Fault renewal = broker.onNext(INIT_PRODUCER_ID).hold();
+        old.abortTransaction();
+        renewal.awaitHit();
+        commit(initialized(), "a");
+
+        renewal.clear();
+
+        assertThatThrownBy(() -> commit(old, "a")).isInstanceOf(ProducerFencedException.class);
+        assertThat(broker.committedValues(TOPIC)).containsExactly("a");
     }
 
     @Test

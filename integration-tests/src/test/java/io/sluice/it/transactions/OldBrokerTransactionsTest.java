@@ -2,12 +2,13 @@ package io.sluice.it.transactions;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.realkafka.internal.RealKafka;
-import io.sluice.realkafka.internal.Release;
 import io.sluice.producer.ConsumerGroupMetadata;
 import io.sluice.producer.OffsetAndMetadata;
 import io.sluice.producer.ProducerFencedException;
+import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.TopicPartition;
+import io.sluice.realkafka.internal.RealKafka;
+import io.sluice.realkafka.internal.Release;
 import java.util.Map;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,6 +25,13 @@ class OldBrokerTransactionsTest {
                 ledger.writeAndCommit(first);
                 first.beginTransaction();
                 ledger.write(first).join();
+                ledger.abort(first);
+
+                // A batch that the broker refuses leaves a gap in the sequence, which takes a new epoch.
+                first.beginTransaction();
+                ledger.write(first).join();
+                var refused = first.send(new ProducerRecord<>(ledger.topic, 0, null, "x".repeat(30_000)));
+                assertThatThrownBy(refused::join).hasMessageContaining("MESSAGE_TOO_LARGE");
                 ledger.abort(first);
 
                 first.beginTransaction();

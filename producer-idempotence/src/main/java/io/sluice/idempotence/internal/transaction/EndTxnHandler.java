@@ -40,8 +40,8 @@ final class EndTxnHandler extends TxnRequestHandler<EndTxnResponse> {
                 machine.protocol() == TransactionProtocol.V1
                         && transaction.partitions.isEmpty()
                         && transaction.groups.isEmpty();
-            // An id expires only while it has no open transaction.
-            case INVALID_PRODUCER_ID_MAPPING -> machine.renewsExpiredId;
+            // An id expires only while it has no open transaction. Renewing it unchecked could fence a new owner.
+            case INVALID_PRODUCER_ID_MAPPING -> machine.renewsExpiredId && machine.brokerChecksEpoch();
             default -> false;
         };
     }

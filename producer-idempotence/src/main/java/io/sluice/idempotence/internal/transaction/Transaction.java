@@ -36,7 +36,7 @@ final class Transaction {
     boolean needsEpochBump;
 
     /**
-     * The next transaction should have a new epoch if the broker can give one: a record failed, or a request went
+     * The next transaction should have a new epoch if that carries no risk: a record failed, or a request went
      * unanswered and could still arrive, to act on whichever transaction is open by then (KAFKA-17754).
      */
     boolean prefersEpochBump;

@@ -33,7 +33,9 @@ public final class TransactionStateMachine {
     private TransactionProtocol nextProtocol = TransactionProtocol.V1;
 
     private long featuresEpoch = Long.MIN_VALUE;
-    private boolean canBumpEpoch;
+
+    /** Whether InitProducerId can name the epoch that we hold, as from Kafka 2.5. */
+    private boolean brokerChecksEpoch;
 
     public TransactionStateMachine(String transactionalId, int transactionTimeoutMillis, boolean renewsExpiredId) {
         this.transactionalId = transactionalId;
@@ -150,7 +152,8 @@ public final class TransactionStateMachine {
 
     /** Notes what a broker supports before we use it. One that lacks the requests of v2 puts us back on v1. */
     public void onVersions(ToIntFunction<ApiKey> newest) {
-        canBumpEpoch = newest.applyAsInt(ApiKey.INIT_PRODUCER_ID) >= InitProducerIdHandler.FIRST_VERSION_WITH_EPOCH;
+        brokerChecksEpoch =
+                newest.applyAsInt(ApiKey.INIT_PRODUCER_ID) >= InitProducerIdHandler.FIRST_VERSION_WITH_EPOCH;
         if (!TransactionProtocol.supportsV2(newest)) {
             fallBackToV1();
         }
@@ -237,10 +240,14 @@ public final class TransactionStateMachine {
     void onEnded(EndTxnRequest end, @Nullable ProducerId next) {
         if (state != TransactionState.FATAL_ERROR) {
             producerId = next == null ? producerId : next;
-            boolean bump = transaction.needsEpochBump || (transaction.prefersEpochBump && canBumpEpoch);
+            boolean bump = transaction.needsEpochBump || (transaction.prefersEpochBump && brokerChecksEpoch);
             needsNewEpoch = (next == null && bump) || protocol != nextProtocol;
             forgetTransaction(next == null ? null : end);
         }
+    }
+
+    boolean brokerChecksEpoch() {
+        return brokerChecksEpoch;
     }
 
     TransactionProtocol protocol() {

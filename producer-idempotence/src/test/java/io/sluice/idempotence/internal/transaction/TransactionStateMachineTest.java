@@ -79,6 +79,7 @@ class TransactionStateMachineTest {
 
     @Test
     void aGapHoldsTheNextTransactionUntilTheEpochHasRisen() {
+        machine.onVersions(api -> api.maxVersion());
         open(TransactionProtocol.V1);
         machine.maybeAddPartition("orders", 0);
         add(NONE);
