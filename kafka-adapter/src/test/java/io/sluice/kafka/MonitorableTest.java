@@ -10,7 +10,10 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 
-@DisabledIfSystemProperty(named = "expected.kafka.clients", matches = "3.*", disabledReason = "Monitorable came in 4.1")
+@DisabledIfSystemProperty(
+        named = "expected.kafka.clients",
+        matches = "(3|4\\.0)\\..*",
+        disabledReason = "Monitorable came in 4.1")
 class MonitorableTest extends BrokerFixture {
     @Test
     void aPluginsOwnMetricsJoinTheProducers() {
