@@ -3,6 +3,7 @@ package io.sluice.agent.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -14,6 +15,7 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -28,6 +30,8 @@ import org.slf4j.simple.SimpleLogger;
 class ReleasesTest extends AgentFixture {
     private static final Path RELEASES = AGENT.resolveSibling("kafka-clients");
     private static final Path LATEST = locationOf(KafkaProducer.class);
+
+    private WeakReference<ClassLoader> shopsLoader;
 
     /** The oldest and the latest; in the profile {@code frameworks}, one of every minor version. */
     static List<Path> supportedReleases() throws IOException {
@@ -45,6 +49,23 @@ class ReleasesTest extends AgentFixture {
         }
 
         assertThat(agentLines()).containsExactly("INFO Switched latest to Sluice", "INFO Switched till to Sluice");
+    }
+
+    /** Twice, because the JDK's own caches hold on to the last record class that was compared. */
+    @Test
+    @Timeout(60)
+    void aRedeployedApplicationLeavesNoOldCopyBehind() throws Exception {
+        assertThat(runShop(LATEST)).isEqualTo("sluice");
+        WeakReference<ClassLoader> first = shopsLoader;
+        broker.deleteTopic("orders");
+        broker.createTopic("orders", 1);
+
+        assertThat(runShop(LATEST)).isEqualTo("sluice");
+
+        while (!first.refersTo(null)) {
+            System.gc();
+            Thread.sleep(50);
+        }
     }
 
     @Test
@@ -99,6 +120,7 @@ class ReleasesTest extends AgentFixture {
         ClassLoader original = thread.getContextClassLoader();
         try (var loader = new URLClassLoader(classPath.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
             thread.setContextClassLoader(loader);
+            shopsLoader = new WeakReference<>(loader);
             @SuppressWarnings("unchecked") // it is a Shop, of another loader
             var shop = (BiFunction<Map<String, Object>, String, String>)
                     loader.loadClass(Shop.class.getName()).getConstructor().newInstance();

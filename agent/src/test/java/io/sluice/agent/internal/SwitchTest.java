@@ -3,6 +3,7 @@ package io.sluice.agent.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.broker.MiniBroker;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,8 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.security.authenticator.SaslClientCallbackHandler;
+import org.apache.kafka.common.security.plain.PlainLoginModule;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,6 +66,31 @@ class SwitchTest extends AgentFixture {
                 settings("interceptor.classes", "io.sluice.producer.interceptors.UniqueIdInterceptor")));
 
         assertThat(broker.records("orders").get(0).headerText("record-id")).isNotEmpty();
+    }
+
+    @Test
+    void aLoginThatApachesClassesRunIsCarriedBySluice() throws Exception {
+        try (MiniBroker guarded = MiniBroker.builder()
+                        .sasl("PLAIN")
+                        .user("till", "secret")
+                        .start();
+                var producer = new KafkaProducer<String, String>(settings(
+                        "bootstrap.servers",
+                        guarded.bootstrapServers(),
+                        "security.protocol",
+                        "SASL_PLAINTEXT",
+                        "sasl.mechanism",
+                        "PLAIN",
+                        "sasl.client.callback.handler.class",
+                        SaslClientCallbackHandler.class.getName(),
+                        "sasl.jaas.config",
+                        PlainLoginModule.class.getName() + " required username=till password=secret;"))) {
+            producer.send(new ProducerRecord<>("orders", "paid")).get();
+
+            assertThat(Shop.writerOf(producer)).isEqualTo("sluice");
+            assertThat(guarded.values("orders")).containsExactly("paid");
+        }
+        assertThat(log()).doesNotContain("secret");
     }
 
     @ParameterizedTest
