@@ -37,6 +37,8 @@ module io.sluice.producer {
             io.sluice.kafka;
     exports io.sluice.producer.internal.transaction to
             io.sluice.kafka;
+    exports io.sluice.producer.internal.writer to
+            io.sluice.kafka;
     exports io.sluice.producer.internal.security to
             io.sluice.cli,
             io.sluice.kafka;

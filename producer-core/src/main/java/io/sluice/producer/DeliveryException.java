@@ -1,5 +1,6 @@
 package io.sluice.producer;
 
+import io.sluice.producer.internal.completion.RecordFailure;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -81,8 +82,10 @@ public class DeliveryException extends SluiceException {
         // An illegal topic name can hold anything, and must not forge lines in a log.
         String name = "%.260s".formatted(topic()).replaceAll("[\\p{C}\\p{Zl}\\p{Zp}]", "?");
         String place = name + (partition() < 0 ? "" : "-" + partition());
-        return "Record for " + place + " (timestamp " + timestamp + ", " + size("key", keyBytes) + ", "
-                + size("value", valueBytes) + ") is " + delivery + " after " + attempts
+        String details = keyBytes == RecordFailure.UNKNOWN_SIZE
+                ? ""
+                : " (timestamp " + timestamp + ", " + size("key", keyBytes) + ", " + size("value", valueBytes) + ")";
+        return "Record for " + place + details + " is " + delivery + " after " + attempts
                 + (attempts == 1 ? " attempt, " : " attempts, ") + reason + ": " + super.getMessage();
     }
 

@@ -1,6 +1,6 @@
 package io.sluice.producer;
 
-import io.sluice.producer.internal.completion.Callbacks;
+import io.sluice.producer.internal.completion.CallbackRunner;
 import io.sluice.producer.internal.config.BatchSettings;
 import io.sluice.producer.internal.config.MetricSettings;
 import io.sluice.producer.internal.config.Plugins;
@@ -10,8 +10,9 @@ import io.sluice.producer.internal.network.Clock;
 import io.sluice.producer.internal.network.Resolver;
 import io.sluice.producer.internal.pipeline.Engine;
 import io.sluice.producer.internal.pipeline.EngineAware;
+import io.sluice.producer.internal.pipeline.SendPath;
 import io.sluice.producer.internal.pipeline.ThreadedEngine;
-import io.sluice.producer.internal.sender.Sender;
+import io.sluice.producer.internal.sender.SenderCommands;
 import io.sluice.producer.internal.transaction.TransactionManager;
 import java.time.Duration;
 import java.util.List;
@@ -44,8 +45,9 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
 
     private final ThreadedEngine<K, V> threads;
     private final Engine<K, V> engine;
-    private final Sender sender;
-    private final Callbacks callbacks;
+    private final SendPath<K, V> sendPath;
+    private final SenderCommands commands;
+    private final CallbackRunner callbacks;
     private final long maxBlockNanos;
 
     /** Makes a producer whose settings name its serializers. */
@@ -80,8 +82,9 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
         threads = new ThreadedEngine<>(
                 settings, new Plugins<>(settings, keySerializer, valueSerializer), clock, resolver);
         engine = threads.engine();
-        sender = engine.sender();
-        callbacks = sender.callbacks();
+        sendPath = engine.sendPath();
+        commands = engine.commands();
+        callbacks = engine.callbacks();
         if (keySerializer instanceof EngineAware adapter) {
             adapter.attach(engine);
         }
@@ -102,7 +105,7 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
 
     @Override
     public CompletableFuture<RecordMetadata> send(ProducerRecord<K, V> record, @Nullable Callback callback) {
-        return engine.send(record, callback, maxBlockNanos);
+        return sendPath.send(record, callback, maxBlockNanos);
     }
 
     @Override
@@ -112,7 +115,13 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
 
     @Override
     public CompletableFuture<RecordMetadata> trySend(ProducerRecord<K, V> record, @Nullable Callback callback) {
-        return engine.send(record, callback, 0);
+        return sendPath.send(record, callback, 0);
+    }
+
+    @Override
+    public RecordWriter writer(String topic, WriteListener listener) {
+        checkOpen();
+        return engine.writers().open(topic, listener);
     }
 
     @Override
@@ -126,7 +135,7 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
         callbacks.forbidInsideCallback("flush()");
         long startNanos = System.nanoTime();
         try {
-            sender.flush().get(limitNanos, TimeUnit.NANOSECONDS);
+            commands.flush().get(limitNanos, TimeUnit.NANOSECONDS);
             return true;
         } catch (java.util.concurrent.TimeoutException late) {
             return false;
@@ -141,7 +150,7 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
 
     @Override
     public long discardUnsent() {
-        return sender.discardUnsent().join();
+        return commands.discardUnsent().join();
     }
 
     @Override
@@ -161,7 +170,7 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
 
     @Override
     public List<PartitionStatus> partitionStatus() {
-        return sender.partitionStatus().join();
+        return commands.partitionStatus().join();
     }
 
     @Override
@@ -215,16 +224,20 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
 
     @Override
     public void close(Duration limit) {
-        sender.close(nanosOf(limit));
+        commands.close(nanosOf(limit));
         if (callbacks.isInsideCallback()) {
             return;
         }
         try {
             threads.awaitEnd();
         } catch (InterruptedException interrupted) {
-            sender.close(0);
+            commands.close(0);
             throw new InterruptException("Interrupted while closing; records without an outcome now fail", interrupted);
         }
+    }
+
+    Engine<K, V> engine() {
+        return engine;
     }
 
     private void await(String name, BlockingCall call, Function<TransactionManager, CompletableFuture<Void>> start) {
@@ -240,7 +253,7 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
 
     private TransactionManager transactions() {
         checkOpen();
-        TransactionManager transactions = sender.transactions();
+        TransactionManager transactions = engine.transactions();
         if (transactions == null) {
             throw new IllegalStateException("This producer has no transactions; set transactional.id to use them");
         }
@@ -248,7 +261,7 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
     }
 
     private void checkOpen() {
-        if (sender.isClosed()) {
+        if (engine.isClosed()) {
             throw new IllegalStateException("The producer is closed; make a new one");
         }
     }

@@ -46,6 +46,20 @@ public interface Producer<K, V> extends Closeable {
     CompletableFuture<RecordMetadata> trySend(ProducerRecord<K, V> record, @Nullable Callback callback);
 
     /**
+     * Returns a writer for records that are already bytes, which costs no future and no allocation for each.
+     *
+     * <p>A producer with interceptors or a custom partitioner runs them on a writer's records too, at the cost of {@code
+     * send}. They are shown the objects that the stock serializers would have made these bytes from. Under other
+     * serializers a partitioner is shown the arrays.
+     *
+     * @throws IllegalStateException if the producer has interceptors and a serializer that is not one of Sluice's own
+     * @throws UnsupportedOperationException if this is another implementation, which has no writer
+     */
+    default RecordWriter writer(String topic, WriteListener listener) {
+        throw new UnsupportedOperationException(getClass().getName() + " has no writer; use send()");
+    }
+
+    /**
      * Waits until every record accepted so far has its outcome, its callback has run and its future is complete.
      *
      * @throws InterruptException if the thread is interrupted

@@ -6,7 +6,7 @@ import io.sluice.compression.internal.Codec;
 import io.sluice.compression.internal.Compressor;
 import io.sluice.protocol.internal.record.BatchHeader;
 import io.sluice.protocol.internal.record.RecordBatch;
-import io.sluice.protocol.internal.record.RecordWriter;
+import io.sluice.protocol.internal.record.RecordEncoder;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -78,9 +78,9 @@ final class Batch {
         ByteArrayOutputStream records = new ByteArrayOutputStream();
         for (int i = 0; i < entries.size(); i++) {
             Entry entry = entries.get(i);
-            int payloadSize = RecordWriter.payloadSize(entry.key, entry.value, null);
-            byte[] record = new byte[RecordWriter.sizeOf(i, entry.timestampDelta, payloadSize)];
-            RecordWriter.write(record, 0, i, entry.timestampDelta, payloadSize, entry.key, entry.value, null);
+            int payloadSize = RecordEncoder.payloadSize(entry.key, entry.value, null);
+            byte[] record = new byte[RecordEncoder.sizeOf(i, entry.timestampDelta, payloadSize)];
+            RecordEncoder.write(record, 0, i, entry.timestampDelta, payloadSize, entry.key, entry.value, null);
             records.writeBytes(record);
         }
         BatchHeader header = new BatchHeader(

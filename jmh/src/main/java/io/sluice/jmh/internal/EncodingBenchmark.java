@@ -3,7 +3,7 @@ package io.sluice.jmh.internal;
 import io.sluice.compression.internal.Codec;
 import io.sluice.compression.internal.Compressor;
 import io.sluice.protocol.internal.record.BatchHeader;
-import io.sluice.protocol.internal.record.RecordWriter;
+import io.sluice.protocol.internal.record.RecordEncoder;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
@@ -72,8 +72,8 @@ public class EncodingBenchmark {
         for (int i = 0; i < RECORDS; i++, next++) {
             byte[] key = orders.key(next);
             byte[] value = orders.value(next);
-            bytes = RecordWriter.write(
-                    plain, bytes, i, 0, RecordWriter.payloadSize(key, value, null), key, value, null);
+            bytes = RecordEncoder.write(
+                    plain, bytes, i, 0, RecordEncoder.payloadSize(key, value, null), key, value, null);
         }
         ByteBuffer body = sluiceCodec == Codec.NONE
                 ? ByteBuffer.wrap(plain, 0, bytes)

@@ -1,5 +1,7 @@
 package io.sluice.producer.concurrency;
 
+import io.sluice.producer.internal.accumulator.PartitionQueue;
+import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.completion.RecordFuture;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.memory.MemoryBudget;
@@ -16,53 +18,56 @@ class HandOffsTest {
     private static final int FEW = 20;
 
     private static final int MANY = 100;
-    private static final Settings FOUR_RECORDS_PER_BATCH = Bench.settings("batch.size", "94");
+    private static final Settings LINGERING = AccumulatorRig.settings("linger.ms", "5");
+    private static final Settings FOUR_RECORDS_PER_BATCH = AccumulatorRig.settings("batch.size", "94");
 
     /** The topic grows. The first append can be parked or take the fast path, and the second finds a full batch. */
     @Test
     void appendAgainstDrainSealAndTake() {
         Race.explore(FEW, () -> {
-            Bench bench = new Bench(FOUR_RECORDS_PER_BATCH);
-            bench.learn(1);
-            for (int i = 0; i < 3; i++) bench.append(1);
+            AccumulatorRig rig = new AccumulatorRig(FOUR_RECORDS_PER_BATCH);
+            rig.learn(1);
+            for (int i = 0; i < 3; i++) rig.append(1);
             RecordFuture[] records = new RecordFuture[2];
 
             Race.together(
                     () -> {
-                        bench.learn(2);
-                        bench.sendOnce();
+                        rig.learn(2);
+                        rig.sendOnce();
                     },
                     () -> {
-                        records[0] = bench.append(1);
-                        records[1] = bench.append(1);
+                        records[0] = rig.append(1);
+                        records[1] = rig.append(1);
                     });
 
-            Race.check(bench.sendTheRest() == 5, "a record was left parked, or joined a batch that had left");
-            Race.check(Bench.offsetOf(records[0]) == 3 && Bench.offsetOf(records[1]) == 4, "a record overtook another");
+            Race.check(rig.sendTheRest() == 5, "a record was left parked, or joined a batch that had left");
+            Race.check(
+                    AccumulatorRig.offsetOf(records[0]) == 3 && AccumulatorRig.offsetOf(records[1]) == 4,
+                    "a record overtook another");
         });
     }
 
     @Test
     void flushAndCloseAgainstAppendAndCompletion() {
         Race.explore(FEW, () -> {
-            Bench bench = new Bench(FOUR_RECORDS_PER_BATCH);
-            bench.learn(1);
-            RecordFuture earlier = bench.append(0);
+            AccumulatorRig rig = new AccumulatorRig(FOUR_RECORDS_PER_BATCH);
+            rig.learn(1);
+            RecordFuture earlier = rig.append(0);
             RecordFuture[] later = new RecordFuture[1];
             List<CompletableFuture<Boolean>> doneByThen = new ArrayList<>();
 
             Race.together(
                     () -> {
-                        bench.sendOnce();
-                        later[0] = bench.append(0);
+                        rig.sendOnce();
+                        later[0] = rig.append(0);
                     },
                     () -> {
-                        doneByThen.add(bench.outstanding.flush().thenApply(flushed -> earlier.isDone()));
-                        doneByThen.add(bench.outstanding.close().thenApply(closed -> earlier.isDone()));
+                        doneByThen.add(rig.incomplete.flush().thenApply(flushed -> earlier.isDone()));
+                        doneByThen.add(rig.incomplete.close().thenApply(closed -> earlier.isDone()));
                     });
 
             Race.check(doneByThen.get(1).isDone() == (later[0] == null), "a record is either refused or waited for");
-            bench.sendTheRest();
+            rig.sendTheRest();
             Race.check(doneByThen.get(0).getNow(false), "flush ended too early, or never");
             Race.check(doneByThen.get(1).getNow(false), "close ended too early, or never");
         });
@@ -112,6 +117,44 @@ class HandOffsTest {
             Race.together(() -> asleep.set(mailbox.maySleepUntil(Long.MAX_VALUE)), () -> mailbox.post(nowNanos -> {}));
 
             Race.check(woken.get() || !asleep.get(), "the Sender sleeps on unread mail");
+        });
+    }
+
+    /** The Sender plans to sleep long. A batch appears meanwhile, whose linger ends sooner. */
+    @Test
+    void aLingerAgainstFallingAsleep() {
+        Race.explore(MANY, () -> {
+            AccumulatorRig rig = new AccumulatorRig(LINGERING);
+            rig.learn(1);
+            long[] wakesAtNanos = new long[1];
+
+            Race.together(
+                    () -> {
+                        long deadlineNanos = rig.readSignals();
+                        wakesAtNanos[0] = rig.mailbox.maySleepUntil(deadlineNanos) ? deadlineNanos : 0;
+                    },
+                    () -> rig.append(0));
+
+            long lingerEndNanos = rig.topic.queues().get(0).peek().lingerEndNanos();
+            Race.check(
+                    rig.senderWoken.get() || wakesAtNanos[0] <= lingerEndNanos, "the Sender sleeps through a linger");
+        });
+    }
+
+    /** The record is either seen in time to keep its topic, or waits for the metadata of a new one. */
+    @Test
+    void appendAgainstRetiringItsTopic() {
+        Race.explore(FEW, () -> {
+            AccumulatorRig rig = new AccumulatorRig(LINGERING);
+            rig.learn(1);
+
+            Race.together(() -> rig.accumulator.tryRetire(rig.topic), () -> rig.append(0));
+
+            TopicQueues current = rig.accumulator.existingTopic(rig.topic.name());
+            long queued = current.queues().stream()
+                    .mapToLong(PartitionQueue::queuedRecords)
+                    .sum();
+            Race.check(queued + current.unrouted().size() == 1, "a record went to a topic that had been dropped");
         });
     }
 

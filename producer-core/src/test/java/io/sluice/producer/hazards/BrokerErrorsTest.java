@@ -11,7 +11,7 @@ import io.sluice.broker.FutureRequests;
 import io.sluice.broker.KafkaError;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
-import io.sluice.producer.Innards;
+import io.sluice.producer.ProducerProbe;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.Reason;
 import java.util.List;
@@ -29,7 +29,8 @@ class BrokerErrorsTest extends Story {
         "CORRUPT_MESSAGE, NOT_WRITTEN, false",
         "UNKNOWN_TOPIC_OR_PARTITION, NOT_WRITTEN, true",
         "UNKNOWN_TOPIC_ID, NOT_WRITTEN, true",
-        "LEADER_NOT_AVAILABLE, NOT_WRITTEN, true",
+        "LEADER_NOT_AVAILABLE, MAYBE_WRITTEN, true",
+        "THROTTLING_QUOTA_EXCEEDED, MAYBE_WRITTEN, true",
         "NOT_LEADER_OR_FOLLOWER, MAYBE_WRITTEN, true",
         "REQUEST_TIMED_OUT, MAYBE_WRITTEN, false",
         "NOT_ENOUGH_REPLICAS, NOT_WRITTEN, false",
@@ -47,7 +48,7 @@ class BrokerErrorsTest extends Story {
         assertThat(send("a").join().offset()).isOne();
         assertThat(passing.hits()).isEqualTo(2);
         assertThat(log()).containsExactly("first", "a");
-        assertThat(Innards.producerId(producer, ORDERS).epoch()).isZero();
+        assertThat(ProducerProbe.producerId(producer, ORDERS).epoch()).isZero();
         await(
                 "metadata is refreshed only if that can help",
                 () -> broker.requestCount(METADATA) > lookups == refreshes);
@@ -118,13 +119,23 @@ class BrokerErrorsTest extends Story {
 
         assertThat(offsets(futures)).containsExactly(1L, 2L, 3L);
         assertThat(log()).containsExactly("first", "a", "b", "c");
-        assertThat(Innards.producerId(producer, ORDERS).epoch()).isEqualTo((short) 1);
+        assertThat(ProducerProbe.producerId(producer, ORDERS).epoch()).isEqualTo((short) 1);
     }
 
     @Test
-    void aDuplicateSequenceNumberIsSuccessWithoutAnOffset() {
+    void aDuplicateSequenceNumberIsNoSuccessForAFirstAttempt() {
         startAndWriteFirst();
-        broker.onNext(PRODUCE).appendThenFailWith(KafkaError.DUPLICATE_SEQUENCE_NUMBER);
+        broker.onNext(PRODUCE).failWith(KafkaError.DUPLICATE_SEQUENCE_NUMBER);
+
+        assertThat(send("a").join().offset()).isOne();
+        assertThat(log()).containsExactly("first", "a");
+    }
+
+    @Test
+    void aDuplicateSequenceNumberForARetryIsSuccessWithoutAnOffset() {
+        startAndWriteFirst();
+        broker.onNext(PRODUCE).appendThenDisconnect();
+        broker.onNext(PRODUCE).failWith(KafkaError.DUPLICATE_SEQUENCE_NUMBER);
 
         assertThat(send("a").join().offset()).isEqualTo(-1);
         assertThat(send("b").join().offset()).isEqualTo(2);

@@ -15,9 +15,9 @@ import io.sluice.broker.BrokerNode;
 import io.sluice.broker.Fault;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
-import io.sluice.producer.Innards;
 import io.sluice.producer.Node;
 import io.sluice.producer.PartitionStatus;
+import io.sluice.producer.ProducerProbe;
 import io.sluice.producer.Reason;
 import io.sluice.producer.RecordMetadata;
 import java.lang.management.ManagementFactory;
@@ -123,7 +123,8 @@ class HangsTest extends Story {
     @Test
     void aWaiterThatTimesOutWakesTheNext() {
         holdMostOfTheBuffer();
-        var head = inBackground(() -> Innards.engineOf(producer)
+        var head = inBackground(() -> ProducerProbe.engineOf(producer)
+                .sendPath()
                 .send(
                         record(ORDERS, 0, "x".repeat(30_000)),
                         null,
@@ -278,7 +279,7 @@ class HangsTest extends Story {
     void anIdleProducerSleepsUntilItsMetadataIsOld() throws InterruptedException {
         startAndWriteFirst();
         skip(Duration.ofMinutes(1));
-        assertThat(Duration.ofNanos(Innards.nextDeadlineNanos(producer))).isGreaterThanOrEqualTo(A_DAY);
+        assertThat(Duration.ofNanos(ProducerProbe.nextDeadlineNanos(producer))).isGreaterThanOrEqualTo(A_DAY);
         double turns = metric("select-total");
 
         Thread.sleep(300); // the only way to see that nothing happens
@@ -332,12 +333,12 @@ class HangsTest extends Story {
     private void holdMostOfTheBuffer() {
         startAndWriteFirst("buffer.memory=100000", "max.block.ms=" + A_DAY.toMillis());
         Fault held = broker.onNext(PRODUCE).hold();
-        send("x".repeat(60_000));
+        send("x".repeat(70_000));
         held.awaitHit();
     }
 
     private long freeBytes() {
-        return Innards.engineOf(producer).sender().budget().freeBytes();
+        return ProducerProbe.engineOf(producer).budget().freeBytes();
     }
 
     private IllegalStateException sendUntilClosed(Queue<CompletableFuture<RecordMetadata>> futures) {

@@ -11,7 +11,7 @@ import io.sluice.broker.Fault;
 import io.sluice.broker.FutureRequests;
 import io.sluice.broker.KafkaError;
 import io.sluice.idempotence.internal.sequence.ProducerId;
-import io.sluice.producer.Innards;
+import io.sluice.producer.ProducerProbe;
 import io.sluice.producer.Reason;
 import io.sluice.producer.RecordMetadata;
 import java.time.Duration;
@@ -159,13 +159,13 @@ class LostOrDoubledTest extends Story {
     void aDefiniteErrorAfterALostResponseIsStillMaybeWritten(KafkaError error, Reason reason) {
         startAndWriteFirst(LONG_LINGER);
         broker.onNext(PRODUCE).appendThenDisconnect();
-        broker.onNext(PRODUCE).failWith(error);
+        broker.onEvery(PRODUCE).failWith(error);
 
         var futures = sendAll("a", "b");
         producer.flush();
 
         futures.forEach(future -> assertFailed(future, reason, MAYBE_WRITTEN));
-        assertThat(metric("batch-split-total")).isZero();
+
         assertThat(log()).containsExactly("first", "a", "b");
     }
 
@@ -182,16 +182,29 @@ class LostOrDoubledTest extends Story {
         assertThat(futures.get(1).join().offset()).isEqualTo(2);
         send("c").join();
         assertThat(log()).containsExactly("first", "a", "b", "c");
-        assertThat(Innards.producerId(producer, ORDERS).epoch()).isEqualTo((short) 1);
+        assertThat(ProducerProbe.producerId(producer, ORDERS).epoch()).isEqualTo((short) 1);
     }
 
     @Test
-    void aBatchInDoubtBehindAGapFailsAtOnceAndIsNotRenumbered() {
+    void aBatchInDoubtBehindARefusedOneIsProvedUnwrittenAndGoesOn() {
         startAndWriteFirst(ONE_RECORD_PER_BATCH);
         broker.onNext(PRODUCE).failWith(KafkaError.INVALID_RECORD);
         broker.onNext(PRODUCE).disconnect();
 
         var futures = pipeline(2, "bad", "doubted");
+
+        assertThat(futures.get(1).join().offset()).isOne();
+        assertThat(log()).containsExactly("first", "doubted");
+    }
+
+    /** If the first arrived late, an old attempt at the second could follow it in. */
+    @Test
+    void aBatchInDoubtBehindOneThatMayYetArriveFailsAtOnceAndIsNotRenumbered() {
+        startAndWriteFirst(ONE_RECORD_PER_BATCH);
+        broker.onNext(PRODUCE).failWith(KafkaError.UNKNOWN_SERVER_ERROR);
+        broker.onNext(PRODUCE).disconnect();
+
+        var futures = pipeline(2, "abandoned", "doubted");
 
         assertThat(assertFailed(futures.get(1), Reason.REJECTED, MAYBE_WRITTEN).brokerError())
                 .hasValue("OUT_OF_ORDER_SEQUENCE_NUMBER");
@@ -218,7 +231,7 @@ class LostOrDoubledTest extends Story {
     @Test
     void sequencesOutlastATopicThatIdlesOutOfTheCache() {
         startAndWriteFirst("metadata.max.idle.ms=300000");
-        ProducerId before = Innards.producerId(producer, ORDERS);
+        ProducerId before = ProducerProbe.producerId(producer, ORDERS);
         skip(Duration.ofMinutes(11));
         long lookups = broker.requestCount(METADATA);
 
@@ -228,7 +241,7 @@ class LostOrDoubledTest extends Story {
                 .as("the topic had been forgotten")
                 .isGreaterThan(lookups);
         assertThat(log()).containsExactly("first", "a");
-        assertThat(Innards.producerId(producer, ORDERS)).isEqualTo(before);
+        assertThat(ProducerProbe.producerId(producer, ORDERS)).isEqualTo(before);
     }
 
     /** KAFKA-13488. Version 9 is the last without topic ids. */
@@ -252,7 +265,7 @@ class LostOrDoubledTest extends Story {
     void theSequenceWrapsToZeroInsideABatch() {
         startAndWriteFirst(LONG_LINGER);
         broker.forgetProducers(ORDERS);
-        Innards.age(producer, ORDERS, 0, Integer.MAX_VALUE - 2);
+        ProducerProbe.age(producer, ORDERS, 0, Integer.MAX_VALUE - 2);
         send("a");
         producer.flush();
         broker.onNext(PRODUCE).appendThenDisconnect();
@@ -264,8 +277,8 @@ class LostOrDoubledTest extends Story {
 
         assertThat(offsets(acrossTheWrap)).containsExactly(2L, 3L, 4L);
         assertThat(log()).containsExactly("first", "a", "b", "c", "d", "e");
-        assertThat(Innards.nextSequence(producer, ORDERS)).isEqualTo(2);
-        assertThat(Innards.producerId(producer, ORDERS).epoch())
+        assertThat(ProducerProbe.nextSequence(producer, ORDERS)).isEqualTo(2);
+        assertThat(ProducerProbe.producerId(producer, ORDERS).epoch())
                 .as("the broker refused nothing")
                 .isZero();
     }
@@ -273,8 +286,8 @@ class LostOrDoubledTest extends Story {
     @Test
     void afterTheLastEpochComesANewId() {
         startAndWriteFirst(ONE_RECORD_PER_BATCH);
-        long firstId = Innards.producerId(producer, ORDERS).id();
-        Innards.age(producer, ORDERS, Short.MAX_VALUE, 0);
+        long firstId = ProducerProbe.producerId(producer, ORDERS).id();
+        ProducerProbe.age(producer, ORDERS, Short.MAX_VALUE, 0);
         send("a").join();
         broker.onNext(PRODUCE).failWith(KafkaError.INVALID_RECORD);
 
@@ -282,8 +295,8 @@ class LostOrDoubledTest extends Story {
 
         assertThat(offsets(futures.subList(1, 3))).containsExactly(2L, 3L);
         assertThat(log()).containsExactly("first", "a", "b", "c");
-        assertThat(Innards.producerId(producer, ORDERS).id()).isNotEqualTo(firstId);
-        assertThat(Innards.producerId(producer, ORDERS).epoch()).isZero();
+        assertThat(ProducerProbe.producerId(producer, ORDERS).id()).isNotEqualTo(firstId);
+        assertThat(ProducerProbe.producerId(producer, ORDERS).epoch()).isZero();
     }
 
     @ParameterizedTest

@@ -9,10 +9,10 @@ import io.sluice.broker.BrokerNode;
 import io.sluice.broker.MiniBroker;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
-import io.sluice.producer.Innards;
 import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.PartitionStatus;
 import io.sluice.producer.Producer;
+import io.sluice.producer.ProducerProbe;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.Reason;
 import io.sluice.producer.RecordMetadata;
@@ -88,7 +88,7 @@ abstract class Story {
                 .map(pair -> pair.split("=", 2))
                 .forEach(pair -> all.put(pair[0], pair[1]));
         all.putAll(extraSettings);
-        producer = Innards.producer(all, clock, resolver);
+        producer = ProducerProbe.producer(all, clock, resolver);
     }
 
     /** Starts the producer and has it write "first", after which it has an id, a connection and leave to pipeline. */
@@ -153,9 +153,9 @@ abstract class Story {
     void skip(Duration time) {
         clock.skip(time);
         long skippedToNanos = clock.nanoTime();
-        await("the Sender has begun a turn since", () -> Innards.turnStartNanos(producer) >= skippedToNanos);
-        long turnNanos = Innards.turnStartNanos(producer);
-        await("the Sender has ended that turn", () -> Innards.turnStartNanos(producer) > turnNanos);
+        await("the Sender has begun a turn since", () -> ProducerProbe.turnStartNanos(producer) >= skippedToNanos);
+        long turnNanos = ProducerProbe.turnStartNanos(producer);
+        await("the Sender has ended that turn", () -> ProducerProbe.turnStartNanos(producer) > turnNanos);
     }
 
     double metric(String name) {

@@ -12,7 +12,7 @@ import io.sluice.producer.internal.config.Plugins;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.network.Offload;
 import io.sluice.producer.internal.pipeline.Engine;
-import io.sluice.producer.internal.sender.Environment;
+import io.sluice.producer.internal.pipeline.Environment;
 import io.sluice.producer.internal.sender.Mailbox;
 import io.sluice.producer.internal.sender.Sender;
 import io.sluice.producer.internal.transaction.TransactionManager;
@@ -67,7 +67,7 @@ final class SimulatedProducer {
     }
 
     CompletableFuture<RecordMetadata> trySend(ProducerRecord<byte[], byte[]> record, Callback callback) {
-        return engine.send(record, callback, 0);
+        return engine.sendPath().send(record, callback, 0);
     }
 
     /** Inside a callback: when the Sender handed its outcome over. */
@@ -76,11 +76,11 @@ final class SimulatedProducer {
     }
 
     CompletableFuture<Void> flush() {
-        return sender.flush();
+        return engine.commands().flush();
     }
 
     void discardUnsent() {
-        sender.discardUnsent();
+        engine.commands().discardUnsent();
     }
 
     void resume(String topic) {
@@ -88,20 +88,20 @@ final class SimulatedProducer {
     }
 
     TransactionManager transactions() {
-        return sender.transactions();
+        return engine.transactions();
     }
 
     void close() {
-        sender.close(Long.MAX_VALUE);
+        engine.commands().close(Long.MAX_VALUE);
     }
 
     void closeAtOnce() {
         world.note("fault: closed without waiting");
-        sender.close(0);
+        engine.commands().close(0);
     }
 
     boolean isClosing() {
-        return sender.isClosed();
+        return engine.isClosed();
     }
 
     /** Also checks that it has given back all that it took. */
@@ -109,7 +109,7 @@ final class SimulatedProducer {
         world.runUntil("the producer closed", () -> ended);
         world.runFor(100 * MILLISECOND); // a codec may still hold a batch that has failed
         Promises.require(network.openLinks() == 0, "Links are left open", network.openLinks());
-        long leakedBytes = sender.budget().capacityBytes() - sender.budget().freeBytes();
+        long leakedBytes = engine.budget().capacityBytes() - engine.budget().freeBytes();
         Promises.require(leakedBytes == 0, "Promise 5: bytes of the budget were never given back", leakedBytes);
     }
 
@@ -132,13 +132,13 @@ final class SimulatedProducer {
         nextTurn = null;
         nextTurnNanos = Long.MAX_VALUE;
         mailbox.onAwake();
-        sender.advance(nowNanos);
+        long deadlineNanos = sender.advance(nowNanos);
         if (sender.isFinished()) {
             ended = true;
-            sender.release();
+            engine.release();
             return;
         }
-        long deadlineNanos = sender.nextDeadlineNanos();
+
         takeTurnAt(mailbox.maySleepUntil(deadlineNanos) ? Math.max(deadlineNanos, nowNanos) : nowNanos);
     }
 

@@ -7,7 +7,7 @@ import io.sluice.protocol.internal.message.ProduceRequest;
 import io.sluice.protocol.internal.message.ProduceResponse;
 import io.sluice.protocol.internal.message.TopicData;
 import io.sluice.protocol.internal.record.BatchHeader;
-import io.sluice.protocol.internal.record.RecordWriter;
+import io.sluice.protocol.internal.record.RecordEncoder;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -77,8 +77,8 @@ final class BareLoop implements Load {
             byte[] key = Objects.requireNonNull(payloads.key(first + i));
             byte[] value = payloads.value(first + i);
             int partition = Murmur2.partition(Murmur2.hash(key), bodies.length);
-            int size = RecordWriter.payloadSize(key, value, null);
-            bodyBytes[partition] = RecordWriter.write(
+            int size = RecordEncoder.payloadSize(key, value, null);
+            bodyBytes[partition] = RecordEncoder.write(
                     bodies[partition], bodyBytes[partition], recordCounts[partition]++, 0, size, key, value, null);
         }
     }

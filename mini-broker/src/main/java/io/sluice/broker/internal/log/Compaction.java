@@ -5,7 +5,7 @@ import static io.sluice.broker.internal.log.TopicSetting.MIN_COMPACTION_LAG_MS;
 
 import io.sluice.compression.internal.Codec;
 import io.sluice.protocol.internal.record.RecordCursor;
-import io.sluice.protocol.internal.record.RecordWriter;
+import io.sluice.protocol.internal.record.RecordEncoder;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -119,8 +119,8 @@ public final class Compaction {
 
     private static byte[] encode(RecordCursor record) {
         byte[] bytes =
-                new byte[RecordWriter.sizeOf(record.offsetDelta(), record.timestampDelta(), record.payloadLength())];
-        RecordWriter.write(
+                new byte[RecordEncoder.sizeOf(record.offsetDelta(), record.timestampDelta(), record.payloadLength())];
+        RecordEncoder.write(
                 bytes,
                 0,
                 record.offsetDelta(),

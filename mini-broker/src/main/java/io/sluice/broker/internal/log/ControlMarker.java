@@ -3,7 +3,7 @@ package io.sluice.broker.internal.log;
 import io.sluice.protocol.internal.record.BatchHeader;
 import io.sluice.protocol.internal.record.RecordBatch;
 import io.sluice.protocol.internal.record.RecordCursor;
-import io.sluice.protocol.internal.record.RecordWriter;
+import io.sluice.protocol.internal.record.RecordEncoder;
 import io.sluice.protocol.internal.wire.MalformedMessageException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -45,9 +45,9 @@ public enum ControlMarker {
                 .putShort(VERSION)
                 .putInt(coordinatorEpoch)
                 .array();
-        int payloadSize = RecordWriter.payloadSize(key, value, null);
-        byte[] record = new byte[RecordWriter.sizeOf(0, 0, payloadSize)];
-        RecordWriter.write(record, 0, 0, 0, payloadSize, key, value, null);
+        int payloadSize = RecordEncoder.payloadSize(key, value, null);
+        byte[] record = new byte[RecordEncoder.sizeOf(0, 0, payloadSize)];
+        RecordEncoder.write(record, 0, 0, 0, payloadSize, key, value, null);
         short attributes = BatchHeader.TRANSACTIONAL | BatchHeader.CONTROL;
         BatchHeader header = new BatchHeader(
                 0,

@@ -17,7 +17,7 @@ import io.sluice.protocol.internal.message.Response;
 import io.sluice.protocol.internal.message.TopicData;
 import io.sluice.protocol.internal.record.BatchHeader;
 import io.sluice.protocol.internal.record.RecordBatch;
-import io.sluice.protocol.internal.record.RecordWriter;
+import io.sluice.protocol.internal.record.RecordEncoder;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -106,7 +106,7 @@ final class SteppedCluster {
             byte[] value = records[i].endsWith("=")
                     ? null
                     : records[i].substring(sign + 1).getBytes(UTF_8);
-            end = RecordWriter.write(body, end, i, 0, RecordWriter.payloadSize(key, value, null), key, value, null);
+            end = RecordEncoder.write(body, end, i, 0, RecordEncoder.payloadSize(key, value, null), key, value, null);
         }
         long timestamp = 1_700_000_000_000L;
         BatchHeader header = BatchHeader.forProduce(

@@ -4,7 +4,7 @@ import io.sluice.broker.internal.log.ControlMarker;
 import io.sluice.protocol.internal.record.BatchHeader;
 import io.sluice.protocol.internal.record.RecordBatch;
 import io.sluice.protocol.internal.record.RecordCursor;
-import io.sluice.protocol.internal.record.RecordWriter;
+import io.sluice.protocol.internal.record.RecordEncoder;
 import io.sluice.protocol.internal.wire.MalformedMessageException;
 import java.nio.ByteBuffer;
 import java.util.AbstractMap;
@@ -37,8 +37,8 @@ final class BatchTarget {
         for (RecordCursor cursor = batch.records(MAX_RECORDS_BYTES); cursor.next(); ) {
             List<Map.Entry<String, byte[]>> headers = new ArrayList<>();
             cursor.forEachHeader((key, value) -> headers.add(new AbstractMap.SimpleEntry<>(key, value)));
-            byte[] encoded = RecordWriter.encodeHeaders(headers, Map.Entry::getKey, Map.Entry::getValue);
-            int size = RecordWriter.payloadSize(cursor.key(), cursor.value(), encoded);
+            byte[] encoded = RecordEncoder.encodeHeaders(headers, Map.Entry::getKey, Map.Entry::getValue);
+            int size = RecordEncoder.payloadSize(cursor.key(), cursor.value(), encoded);
             // Only a header key that is not UTF-8 can grow: each bad byte becomes a three-byte replacement.
             if (size > (headers.isEmpty() ? 1 : 3) * cursor.payloadLength()) {
                 throw new AssertionError("The payload grew");

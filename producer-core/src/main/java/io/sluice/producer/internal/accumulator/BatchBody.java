@@ -1,7 +1,8 @@
 package io.sluice.producer.internal.accumulator;
 
 import io.sluice.producer.internal.memory.MemoryBudget.Account;
-import io.sluice.protocol.internal.record.RecordWriter;
+import io.sluice.protocol.internal.record.BatchHeader;
+import io.sluice.protocol.internal.record.RecordEncoder;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,8 +17,11 @@ import org.jspecify.annotations.Nullable;
  * to the pool when the last pin is gone, because a batch can expire while a socket or a codec still reads it.
  */
 final class BatchBody {
+    /** This object, its lists, its batch, and the places that a batch earns its partition in the Sender's index. */
+    static final int OVERHEAD_BYTES = 400;
+
     /** An array's header, and its places in this object's lists. */
-    static final int CHUNK_OVERHEAD_BYTES = 32;
+    private static final int CHUNK_OVERHEAD_BYTES = 32;
 
     private static final byte[] NO_CHUNK = {};
     private static final int CACHE_LINE_BYTES = 64;
@@ -25,6 +29,7 @@ final class BatchBody {
 
     private final QueueContext context;
     private final Account account;
+    private final int capacityBytes;
     private final List<byte[]> chunks = new ArrayList<>(1);
     private final AtomicInteger pins = new AtomicInteger(1);
     private int[] chunkLengths = new int[2];
@@ -32,16 +37,38 @@ final class BatchBody {
     private int tailLength;
     private int tailFetched;
 
+    /** A payload fits for sure if it would end before this, whatever its prefix, and leaves the batch short of full. */
+    private int safeLimit;
+
     private int recordCount;
     private int rawBytes;
-    private int storedBytes;
+    private int compressedBytes = -1;
     private int largestRecordBytes;
     private long baseTimestampMillis;
     private long maxTimestampMillis;
 
-    BatchBody(QueueContext context, Account account) {
+    /** The capacity counts uncompressed bytes, the batch's header included. The caller pays {@link #OVERHEAD_BYTES}. */
+    BatchBody(QueueContext context, Account account, int capacityBytes) {
         this.context = context;
         this.account = account;
+        this.capacityBytes = capacityBytes;
+    }
+
+    /** What a chunk of this size takes of the budget. No chunk takes nothing. */
+    static long costOfChunk(int chunkBytes) {
+        return chunkBytes == 0 ? 0 : (long) chunkBytes + CHUNK_OVERHEAD_BYTES;
+    }
+
+    int recordCount() {
+        return recordCount;
+    }
+
+    int capacityBytes() {
+        return capacityBytes;
+    }
+
+    int roomBytes() {
+        return capacityBytes - BatchHeader.BYTES - rawBytes;
     }
 
     /** The size of the records before compression. */
@@ -51,7 +78,7 @@ final class BatchBody {
 
     /** The size of what the chunks hold now. */
     int storedBytes() {
-        return storedBytes;
+        return compressedBytes < 0 ? rawBytes : compressedBytes;
     }
 
     int largestRecordBytes() {
@@ -66,35 +93,45 @@ final class BatchBody {
         return maxTimestampMillis;
     }
 
+    /** The fast path's one test. After a no, {@link #sizeOfNext} can tell exactly. */
+    boolean surelyHasRoom(int payloadBytes) {
+        return payloadBytes < Math.min(safeLimit - tailLength, BatchSizing.SAFE_BYTES);
+    }
+
     /** How many bytes a record would take as the next one here. */
     int sizeOfNext(long timestampMillis, int payloadBytes) {
         long delta = recordCount == 0 ? 0 : timestampMillis - baseTimestampMillis;
-        return RecordWriter.sizeOf(recordCount, delta, payloadBytes);
+        return RecordEncoder.sizeOf(recordCount, delta, payloadBytes);
     }
 
-    boolean tailHasRoom(int recordBytes) {
-        return recordBytes <= tail.length - tailLength;
-    }
-
-    /** The size of the chunk to add for a record, when the batch will take at most {@code roomBytes} more. */
-    int nextChunkBytes(int recordBytes, int roomBytes) {
-        int grown = Integer.bitCount(tail.length) == 1 ? 2 * tail.length : 0; // a large record's own chunk is no trend
-        return context.chunks().chunkBytesFor(recordBytes, Math.min(grown, roomBytes));
-    }
-
-    /** Adds a chunk that the caller has paid for. */
-    void addChunk(int chunkBytes) {
-        byte[] chunk = context.chunks().take(chunkBytes);
-        if (!chunks.isEmpty()) {
-            chunkLengths[chunks.size() - 1] = tailLength;
+    /** The size of the chunk to add before a record can follow, or 0 if the last one has room. */
+    int chunkBytesFor(int recordBytes) {
+        if (recordBytes <= tail.length - tailLength) {
+            return 0;
         }
+        int grown = Integer.bitCount(tail.length) == 1 ? 2 * tail.length : 0; // a large record's own chunk is no trend
+        return context.chunks().chunkBytesFor(recordBytes, Math.min(grown, roomBytes()));
+    }
+
+    /** Adds a chunk that the caller has paid for. If that runs out of memory, nothing has changed. */
+    void addChunk(int chunkBytes) {
         if (chunks.size() == chunkLengths.length) {
             chunkLengths = Arrays.copyOf(chunkLengths, 2 * chunkLengths.length);
         }
+        byte[] chunk = context.chunks().take(chunkBytes);
         chunks.add(chunk);
+        if (chunks.size() > 1) {
+            chunkLengths[chunks.size() - 2] = tailLength;
+        }
         tail = chunk;
         tailLength = 0;
         tailFetched = 0;
+        safeLimit = Math.min(chunk.length, roomBytes()) - RecordEncoder.MAX_PREFIX_BYTES;
+    }
+
+    /** Sets the time from which all records count theirs, before the first is appended. */
+    void startAt(long timestampMillis) {
+        baseTimestampMillis = timestampMillis;
     }
 
     /** Encodes a record that the last chunk has room for. */
@@ -104,21 +141,28 @@ final class BatchBody {
             byte @Nullable [] key,
             byte @Nullable [] value,
             byte @Nullable [] headers) {
-        if (tailLength + payloadBytes > tailFetched) {
-            fetchForWriting();
-        }
-        long delta = deltaOf(timestampMillis);
-        advanceTo(RecordWriter.write(tail, tailLength, recordCount, delta, payloadBytes, key, value, headers));
+        int payloadPosition = writePrefix(timestampMillis, payloadBytes);
+        commit(timestampMillis, RecordEncoder.writePayload(tail, payloadPosition, key, value, headers));
+    }
+
+    /** Encodes a record that the last chunk has room for. */
+    void append(SerializedRecord record, int payloadBytes) {
+        int payloadPosition = writePrefix(record.timestampMillis, payloadBytes);
+        commit(record.timestampMillis, record.writePayload(tail, payloadPosition));
     }
 
     /** Copies a record from another batch, taking whatever memory that needs. */
     void appendCopy(long timestampMillis, byte[] payload, int from, int payloadBytes) {
-        int recordBytes = sizeOfNext(timestampMillis, payloadBytes);
-        if (!tailHasRoom(recordBytes)) {
-            addChunkOnCredit(nextChunkBytes(recordBytes, Integer.MAX_VALUE));
+        if (recordCount == 0) {
+            startAt(timestampMillis);
         }
-        long delta = deltaOf(timestampMillis);
-        advanceTo(RecordWriter.write(tail, tailLength, recordCount, delta, payload, from, payloadBytes));
+        int chunkBytes = chunkBytesFor(sizeOfNext(timestampMillis, payloadBytes));
+        if (chunkBytes > 0) {
+            addChunkOnCredit(chunkBytes);
+        }
+        int payloadPosition = writePrefix(timestampMillis, payloadBytes);
+        System.arraycopy(payload, from, tail, payloadPosition, payloadBytes);
+        commit(timestampMillis, payloadPosition + payloadBytes);
     }
 
     /** Replaces the contents with their compressed form, in the same chunks, and frees those that are left over. */
@@ -135,8 +179,8 @@ final class BatchBody {
             chunkLengths[used++] = tailLength;
             copied += tailLength;
         }
-        storedBytes = length;
-        free(chunks.subList(used, chunks.size()));
+        compressedBytes = length;
+        freeChunksFrom(used, 0);
     }
 
     void copyTo(byte[] destination) {
@@ -147,10 +191,13 @@ final class BatchBody {
         }
     }
 
-    void addViewsTo(List<ByteBuffer> views) {
+    /** Returns views of the chunks, in a list with room for the batch's header too. */
+    List<ByteBuffer> views() {
+        List<ByteBuffer> views = new ArrayList<>(chunks.size() + 1);
         for (int i = 0; i < chunks.size(); i++) {
             views.add(ByteBuffer.wrap(chunks.get(i), 0, lengthOf(i)));
         }
+        return views;
     }
 
     void pin() {
@@ -161,8 +208,25 @@ final class BatchBody {
     void unpin() {
         if (pins.decrementAndGet() == 0) {
             tail = NO_CHUNK;
-            free(chunks);
+            freeChunksFrom(0, OVERHEAD_BYTES);
         }
+    }
+
+    private int writePrefix(long timestampMillis, int payloadBytes) {
+        if (tailLength + payloadBytes > tailFetched) {
+            fetchForWriting();
+        }
+        return RecordEncoder.writePrefix(
+                tail, tailLength, recordCount, timestampMillis - baseTimestampMillis, payloadBytes);
+    }
+
+    private void commit(long timestampMillis, int endPosition) {
+        int recordBytes = endPosition - tailLength;
+        tailLength = endPosition;
+        recordCount++;
+        rawBytes += recordBytes;
+        largestRecordBytes = Math.max(largestRecordBytes, recordBytes);
+        maxTimestampMillis = Math.max(maxTimestampMillis, timestampMillis);
     }
 
     /**
@@ -176,38 +240,20 @@ final class BatchBody {
         }
     }
 
-    private long deltaOf(long timestampMillis) {
-        if (recordCount == 0) {
-            baseTimestampMillis = timestampMillis;
-        }
-        maxTimestampMillis = Math.max(maxTimestampMillis, timestampMillis);
-        return timestampMillis - baseTimestampMillis;
-    }
-
-    private void advanceTo(int position) {
-        int recordBytes = position - tailLength;
-        tailLength = position;
-        recordCount++;
-        rawBytes += recordBytes;
-        storedBytes = rawBytes;
-        largestRecordBytes = Math.max(largestRecordBytes, recordBytes);
-    }
-
     private int lengthOf(int chunk) {
         return chunk == chunks.size() - 1 ? tailLength : chunkLengths[chunk];
     }
 
     private void addChunkOnCredit(int chunkBytes) {
-        context.budget().overdraw(account, (long) chunkBytes + CHUNK_OVERHEAD_BYTES);
         addChunk(chunkBytes);
+        context.budget().overdraw(account, costOfChunk(chunkBytes));
     }
 
-    private void free(List<byte[]> unused) {
-        long bytes = 0;
-        for (byte[] chunk : unused) {
-            bytes += chunk.length + CHUNK_OVERHEAD_BYTES;
+    private void freeChunksFrom(int first, int overheadBytes) {
+        long bytes = overheadBytes;
+        for (int i = first; i < chunks.size(); i++) {
+            bytes += costOfChunk(chunks.get(i).length);
         }
-        context.chunks().recycle(unused, account, bytes);
-        unused.clear();
+        context.chunks().recycle(chunks, first, account, bytes);
     }
 }

@@ -2,28 +2,30 @@ package io.sluice.producer.internal.accumulator;
 
 import io.sluice.compression.internal.Codec;
 import io.sluice.producer.internal.completion.RecordFailure;
+import io.sluice.producer.internal.completion.RecordRange;
 import io.sluice.protocol.internal.record.RecordCursor;
-import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Does the work on sealed batches that is too slow for a lock or for the Sender: compressing and splitting. The caller
- * that fills a batch compresses it, and a helper thread does the rest. The monitor guards the idle workbenches.
+ * that fills a batch compresses it, and the helper thread does the rest. Whatever goes wrong, even an {@link Error} from a
+ * native codec, fails just that batch. The monitor guards the idle scratch spaces.
  */
 public final class BatchPreparer implements AutoCloseable {
-    /** Each workbench holds scratch space outside the budget, so callers beyond these leave the work to the helper. */
-    private static final int MAX_WORKBENCHES = Math.min(8, Runtime.getRuntime().availableProcessors());
+    /** Scratch space lies outside the budget, so callers beyond these leave the work to the helper. */
+    private static final int MAX_COMPRESSING_CALLERS =
+            Math.min(8, Runtime.getRuntime().availableProcessors());
 
     private final Executor helperThread;
     private final SenderSignals signals;
-    private final ArrayDeque<CompressionScratch> idle = new ArrayDeque<>(1);
-    private int busy;
+    private final AtomicInteger compressingCallers = new AtomicInteger();
+    private final List<CompressionScratch> idle = new ArrayList<>(MAX_COMPRESSING_CALLERS + 1);
     private boolean closed;
 
     /** The executor must run one task at a time. */
@@ -32,122 +34,133 @@ public final class BatchPreparer implements AutoCloseable {
         this.signals = signals;
     }
 
-    /** Has the helper thread compress these batches. */
-    public void compressLater(List<Batch> batches) {
-        if (!batches.isEmpty()) {
-            helperThread.execute(() -> compress(batches, borrow()));
+    /** Has the helper thread compress what these queues have sealed. The Sender hears of all at once, for one request. */
+    public void compressLater(List<PartitionQueue> queues) {
+        if (!queues.isEmpty()) {
+            helperThread.execute(() -> {
+                for (int i = 0; i < queues.size(); i++) {
+                    compress(queues.get(i));
+                }
+                signals.wakeBy(0);
+            });
         }
     }
 
     /** Replaces a batch with parts of about equal numbers of records. Their bytes follow from the helper thread. */
-    public List<Batch> split(Batch batch, int wishedParts) {
-        int partCount = Math.min(wishedParts, batch.recordCount());
-        List<Batch> parts = new ArrayList<>(partCount);
-        for (int left = partCount; left > 0; left--) {
-            parts.add(batch.splitOff(batch.recordCount() / left));
+    public List<ProducerBatch> split(ProducerBatch batch, int wishedParts) {
+        List<ProducerBatch> parts = new ArrayList<>();
+        for (RecordRange range : batch.range().split(Math.min(wishedParts, batch.recordCount()))) {
+            parts.add(batch.newPart(range));
         }
-        refillLater(batch, parts, Set.of());
+        helperThread.execute(() -> refill(batch, parts, Set.of()));
         return parts;
     }
 
-    /** Replaces a batch with one that lacks the records at these positions, and fails them when it completes. */
-    public Batch without(Batch batch, Map<Integer, RecordFailure> refused) {
-        batch.refuse(refused);
-        Batch rest = batch.splitOff(batch.recordCount());
-        refillLater(batch, List.of(rest), refused.keySet());
-        return rest;
+    /** Replaces a batch with one that lacks the records at these indexes, and fails them when it completes. */
+    public ProducerBatch without(ProducerBatch batch, Map<Integer, RecordFailure> refused) {
+        List<ProducerBatch> rest = List.of(batch.newPart(batch.range().without(refused)));
+        Set<Integer> skipped = refused.keySet();
+        helperThread.execute(() -> refill(batch, rest, skipped));
+        return rest.get(0);
     }
 
     @Override
     public synchronized void close() {
         closed = true;
-        idle.forEach(CompressionScratch::close);
-        idle.clear();
-    }
-
-    /** Compresses these batches on the calling thread, if there is a workbench for it. */
-    void compressHere(List<Batch> batches) {
-        CompressionScratch bench = batches.isEmpty() ? null : tryBorrow();
-        if (bench == null) {
-            compressLater(batches);
-        } else {
-            compress(batches, bench);
+        while (!idle.isEmpty()) {
+            idle.remove(idle.size() - 1).close();
         }
     }
 
-    private void compress(List<Batch> batches, CompressionScratch bench) {
-        prepare(batches, bench, () -> batches.forEach(bench::compress));
+    /** Compresses what a queue has sealed, on the calling thread unless too many are at it. It never throws. */
+    void compressHere(PartitionQueue queue) {
+        if (!queue.hasBatchToCompress()) {
+            return;
+        }
+        boolean isCrowded = compressingCallers.incrementAndGet() > MAX_COMPRESSING_CALLERS;
+        if (!isCrowded || !tryCompressLater(queue)) {
+            compress(queue);
+            signals.wakeBy(0);
+        }
+        compressingCallers.decrementAndGet();
     }
 
-    private void refillLater(Batch source, List<Batch> parts, Set<Integer> skipped) {
-        // Counted now, because the futures belong to the Sender and the helper must not look at them.
-        int[] counts = parts.stream().mapToInt(Batch::recordCount).toArray();
-        source.retire();
-        helperThread.execute(() -> {
-            CompressionScratch bench = borrow();
-            prepare(parts, bench, () -> {
-                ByteBuffer records = bench.uncompressedCopyOf(source);
-                long baseTimestampMillis = source.body.baseTimestampMillis();
-                source.unpin();
-                deal(new RecordCursor(records), baseTimestampMillis, skipped, parts, counts);
-                if (source.queue.topic().settings().codec() != Codec.NONE) {
-                    parts.forEach(bench::compress);
-                }
-            });
-        });
+    private boolean tryCompressLater(PartitionQueue queue) {
+        try {
+            compressLater(List.of(queue));
+            return true;
+        } catch (OutOfMemoryError noTask) {
+            return false;
+        }
+    }
+
+    private void compress(PartitionQueue queue) {
+        for (ProducerBatch batch = queue.pollToCompress(); batch != null; batch = queue.pollToCompress()) {
+            Throwable failure = null;
+            CompressionScratch scratch = null;
+            try {
+                scratch = borrow();
+                scratch.compress(batch);
+            } catch (Throwable thrown) {
+                failure = thrown;
+            }
+            giveBack(scratch, failure);
+            batch.markReady(failure);
+            queue.post();
+        }
+    }
+
+    private void refill(ProducerBatch source, List<ProducerBatch> parts, Set<Integer> skipped) {
+        Throwable failure = null;
+        CompressionScratch scratch = null;
+        try {
+            scratch = borrow();
+            deal(
+                    new RecordCursor(scratch.uncompressedCopyOf(source)),
+                    source.body.baseTimestampMillis(),
+                    skipped,
+                    parts);
+            if (source.queue.topic().settings().codec() != Codec.NONE) {
+                parts.forEach(scratch::compress);
+            }
+        } catch (Throwable thrown) {
+            failure = thrown;
+        }
+        giveBack(scratch, failure);
+        source.unpin();
+        for (int i = 0; i < parts.size(); i++) {
+            parts.get(i).markReady(failure);
+        }
+        source.queue.post();
+        signals.wakeBy(0);
     }
 
     private static void deal(
-            RecordCursor record, long baseTimestampMillis, Set<Integer> skipped, List<Batch> parts, int[] counts) {
-        int part = 0;
-        int dealt = 0;
-        while (record.next()) {
-            if (skipped.contains(record.offsetDelta())) {
-                continue;
+            RecordCursor record, long baseTimestampMillis, Set<Integer> skipped, List<ProducerBatch> parts) {
+        for (ProducerBatch part : parts) {
+            while (part.body.recordCount() < part.recordCount() && record.next()) {
+                if (!skipped.contains(record.offsetDelta())) {
+                    long timestampMillis = baseTimestampMillis + record.timestampDelta();
+                    part.body.appendCopy(
+                            timestampMillis, record.array(), record.payloadPosition(), record.payloadLength());
+                }
             }
-            if (dealt == counts[part]) {
-                part++;
-                dealt = 0;
-            }
-            long timestampMillis = baseTimestampMillis + record.timestampDelta();
-            parts.get(part)
-                    .body
-                    .appendCopy(timestampMillis, record.array(), record.payloadPosition(), record.payloadLength());
-            dealt++;
         }
-    }
-
-    /** Runs the work, then tells the Sender of all the batches at once, so that they can share a request. */
-    private void prepare(List<Batch> batches, CompressionScratch bench, Runnable work) {
-        try {
-            work.run();
-            for (Batch batch : batches) {
-                batch.markReady();
-                batch.queue.post();
-            }
-            signals.wakeBy(0);
-        } catch (Throwable failure) { // a native codec fails with an Error, which the records must hear of
-            signals.onBroken(failure);
-        } finally {
-            giveBack(bench);
-        }
-    }
-
-    private synchronized @Nullable CompressionScratch tryBorrow() {
-        return busy < MAX_WORKBENCHES ? borrow() : null;
     }
 
     private synchronized CompressionScratch borrow() {
-        busy++;
-        return idle.isEmpty() ? new CompressionScratch() : idle.pop();
+        return idle.isEmpty() ? new CompressionScratch() : idle.remove(idle.size() - 1);
     }
 
-    private synchronized void giveBack(CompressionScratch bench) {
-        busy--;
-        if (closed) {
-            bench.close();
+    /** A codec that has failed may be in any state, so it is not used again. */
+    private synchronized void giveBack(@Nullable CompressionScratch scratch, @Nullable Throwable failure) {
+        if (scratch == null) {
+            return;
+        }
+        if (!closed && failure == null && idle.size() <= MAX_COMPRESSING_CALLERS) {
+            idle.add(scratch);
         } else {
-            idle.push(bench);
+            scratch.close();
         }
     }
 }

@@ -1,26 +1,53 @@
 package io.sluice.producer.internal.accumulator;
 
+import java.util.concurrent.TimeUnit;
+
 /**
- * How large a topic's batches should grow, from its settings and from what has happened to earlier ones. Updates that
- * race may lose one observation, which the next makes good.
+ * How large a topic's batches should grow. Brokers do not say what a topic's limit is, or whether it counts the bytes as
+ * sent or as they store them, so this learns from refusals. It also tries larger batches again from time to time: the
+ * limit may have been raised, or the records that met it may have been unlike the rest.
+ *
+ * <p>The Sender reports refusals and acknowledgements. A compressing thread that races with it may lose one update of the
+ * capacity, which the next makes good.
  */
 public final class BatchSizing {
+    /** The size of Apache's batches, which any topic in use takes. */
+    static final int SAFE_BYTES = 16 * 1024;
+
     /** Batches vary, so aim a little below {@code batch.size} when guessing how well one will compress. */
     private static final double CAUTION = 1.05;
 
     /** Compressing a batch takes scratch space of twice its size, which should stay small beside the buffer. */
     private static final int MIN_COMPRESSED_BATCHES_PER_BUFFER = 32;
 
+    /** A learnt limit is doubled after so many full batches, more of them each time that it proves right, or this long. */
+    private static final int MIN_BATCHES_BETWEEN_TRIALS = 256;
+
+    private static final int MAX_BATCHES_BETWEEN_TRIALS = 65_536;
+    private static final long MAX_NANOS_BETWEEN_TRIALS = TimeUnit.SECONDS.toNanos(30);
+
+    /** The sizes of a batch that was too large. */
+    private record Limit(long wireBytes, long rawBytes) {
+        static final Limit NONE = new Limit(Long.MAX_VALUE, Long.MAX_VALUE);
+    }
+
     private final int batchBytes;
     private final int maxRawBytes;
-    private volatile int smallestRefusedBytes = Integer.MAX_VALUE;
+    private volatile Limit limit = Limit.NONE;
     private volatile double expectedRatio = 1;
     private volatile int capacityBytes;
+    private volatile int largestAcceptedRecordBytes = SAFE_BYTES;
+    private int largestAcceptedWireBytes = SAFE_BYTES;
+    private int largestAcceptedRawBytes = SAFE_BYTES;
+    private int batchesBetweenTrials = MIN_BATCHES_BETWEEN_TRIALS;
+    private int batchesUntilTrial;
+    private long trialNanos;
+    private boolean onTrial;
 
-    BatchSizing(int batchBytes, int maxRequestBytes, long bufferBytes) {
-        this.batchBytes = Math.min(batchBytes, maxRequestBytes);
+    BatchSizing(int batchBytes, int requestBytes, long bufferBytes) {
+        this.batchBytes = Math.min(batchBytes, requestBytes);
         long affordableBytes = Math.max(batchBytes, bufferBytes / MIN_COMPRESSED_BATCHES_PER_BUFFER);
-        this.maxRawBytes = (int) Math.min(maxRequestBytes, affordableBytes);
+        this.maxRawBytes = (int) Math.min(requestBytes, affordableBytes);
         this.capacityBytes = this.batchBytes;
     }
 
@@ -29,37 +56,91 @@ public final class BatchSizing {
         return capacityBytes;
     }
 
-    /** Whether the topic has refused a batch of this size or less. */
-    public boolean isKnownTooLarge(int wireBytes) {
-        return wireBytes >= smallestRefusedBytes;
+    /** Whether a record is larger than any that the topic has taken. */
+    boolean mayBeTooLarge(int payloadBytes) {
+        return payloadBytes > largestAcceptedRecordBytes;
+    }
+
+    /** Whether a batch is larger than any that the topic has taken. */
+    public boolean mayBeTooLarge(ProducerBatch batch) {
+        return batch.wireBytes() > largestAcceptedWireBytes || batch.uncompressedBytes() > largestAcceptedRawBytes;
+    }
+
+    /** Whether the topic has refused a batch that was no larger by either count. */
+    public boolean isKnownTooLarge(ProducerBatch batch) {
+        Limit known = limit;
+        return batch.wireBytes() >= known.wireBytes() && batch.uncompressedBytes() >= known.rawBytes();
     }
 
     /** How many parts to make of a batch that is too large. */
-    public int partsFor(int wireBytes) {
-        return (int) Math.max(2, Math.ceil((double) wireBytes / Math.max(1, smallestRefusedBytes / 2)));
+    public int partsFor(ProducerBatch batch) {
+        Limit known = limit;
+        double times = Math.min(
+                (double) batch.wireBytes() / known.wireBytes(), (double) batch.uncompressedBytes() / known.rawBytes());
+        return (int) Math.max(2, Math.ceil(2 * times));
     }
 
-    /** Remembers that the topic's limit is below this size. Brokers do not say what it is. */
-    public void onRefused(int wireBytes) {
-        smallestRefusedBytes = Math.min(smallestRefusedBytes, wireBytes);
-        update();
+    public void onRefused(ProducerBatch batch, long nowNanos) {
+        if (onTrial) {
+            batchesBetweenTrials = Math.min(MAX_BATCHES_BETWEEN_TRIALS, 4 * batchesBetweenTrials);
+        }
+        onTrial = false;
+        batchesUntilTrial = batchesBetweenTrials;
+        trialNanos = nowNanos + MAX_NANOS_BETWEEN_TRIALS;
+        if (!mayBeTooLarge(batch)) {
+            forgetAcceptedSizes(); // the limit has been lowered
+        }
+        if (!isKnownTooLarge(batch)) {
+            setLimit(new Limit(batch.wireBytes(), batch.uncompressedBytes()));
+        }
     }
 
-    /** Forgets the limit, which may have been raised since. */
+    public void onAccepted(ProducerBatch batch, long nowNanos) {
+        largestAcceptedWireBytes = Math.max(largestAcceptedWireBytes, batch.wireBytes());
+        largestAcceptedRawBytes = Math.max(largestAcceptedRawBytes, batch.uncompressedBytes());
+        if (batch.largestRecordBytes() > largestAcceptedRecordBytes) {
+            largestAcceptedRecordBytes = batch.largestRecordBytes();
+        }
+        Limit known = limit;
+        boolean wasFull = (long) batch.uncompressedBytes() + 2L * batch.largestRecordBytes() > capacityBytes;
+        if (known.rawBytes() <= 2L * maxRawBytes && wasFull && (onTrial || isTrialDue(nowNanos))) {
+            onTrial = true;
+            setLimit(new Limit(2 * known.wireBytes(), 2 * known.rawBytes()));
+        }
+    }
+
+    /** The topic has been made again, maybe with another limit. */
     public void forgetLimit() {
-        smallestRefusedBytes = Integer.MAX_VALUE;
-        update();
+        forgetAcceptedSizes();
+        setLimit(Limit.NONE);
     }
 
     /** Believes bad news at once and good news by degrees. */
     void onCompressed(int rawBytes, int compressedBytes) {
         double ratio = Math.min(1, CAUTION * compressedBytes / rawBytes);
         expectedRatio = Math.max(ratio, (expectedRatio + ratio) / 2);
-        update();
+        setCapacity();
     }
 
-    private void update() {
-        int targetBytes = Math.min(batchBytes, smallestRefusedBytes / 2);
-        capacityBytes = (int) Math.min(maxRawBytes, targetBytes / expectedRatio);
+    private boolean isTrialDue(long nowNanos) {
+        return --batchesUntilTrial <= 0 || nowNanos >= trialNanos;
+    }
+
+    private void forgetAcceptedSizes() {
+        largestAcceptedWireBytes = SAFE_BYTES;
+        largestAcceptedRawBytes = SAFE_BYTES;
+        largestAcceptedRecordBytes = SAFE_BYTES;
+    }
+
+    private void setLimit(Limit newLimit) {
+        limit = newLimit;
+        setCapacity();
+    }
+
+    /** Half of the refused batch, by whichever count allows more: another refusal will show if that was the wrong one. */
+    private void setCapacity() {
+        Limit known = limit;
+        double allowedBytes = Math.max(known.rawBytes() / 2.0, known.wireBytes() / 2.0 / expectedRatio);
+        capacityBytes = (int) Math.min(maxRawBytes, Math.min(allowedBytes, batchBytes / expectedRatio));
     }
 }

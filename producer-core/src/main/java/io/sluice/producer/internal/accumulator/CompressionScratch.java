@@ -2,22 +2,23 @@ package io.sluice.producer.internal.accumulator;
 
 import io.sluice.compression.internal.Codec;
 import io.sluice.compression.internal.Compressor;
-import io.sluice.producer.internal.config.TopicSettings;
 import java.nio.ByteBuffer;
-import java.util.EnumMap;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Codec state and scratch space, reused from batch to batch. One thread at a time. */
 final class CompressionScratch implements AutoCloseable {
-    private final Map<Codec, Map<Integer, Compressor>> compressorsByLevel = new EnumMap<>(Codec.class);
+    private record Configured(Codec codec, int level, Compressor compressor) {}
+
+    private final List<Configured> compressors = new ArrayList<>(1);
     private byte[] input = {};
     private byte[] output = {};
 
     /** Compresses a sealed batch in one call, and leaves the result in the batch's own chunks. */
-    void compress(Batch batch) {
+    void compress(ProducerBatch batch) {
         TopicQueues topic = batch.queue.topic();
-        Compressor compressor = compressorFor(topic.settings());
+        Compressor compressor =
+                compressorFor(topic.settings().codec(), topic.settings().level());
         int rawBytes = gather(batch.body);
         output = atLeast(output, compressor.maxCompressedBytes(rawBytes));
         int compressedBytes = compressor.compress(input, 0, rawBytes, output, 0);
@@ -25,8 +26,8 @@ final class CompressionScratch implements AutoCloseable {
         topic.sizing().onCompressed(rawBytes, compressedBytes);
     }
 
-    /** A ready batch's records, valid until this workbench is used again. */
-    ByteBuffer uncompressedCopyOf(Batch batch) {
+    /** A ready batch's records, valid until this is used again. */
+    ByteBuffer uncompressedCopyOf(ProducerBatch batch) {
         int storedBytes = gather(batch.body);
         Codec codec = batch.queue.topic().settings().codec();
         return codec.decompress(ByteBuffer.wrap(input, 0, storedBytes), batch.body.rawBytes());
@@ -34,7 +35,9 @@ final class CompressionScratch implements AutoCloseable {
 
     @Override
     public void close() {
-        compressorsByLevel.values().forEach(byLevel -> byLevel.values().forEach(Compressor::close));
+        while (!compressors.isEmpty()) {
+            compressors.remove(compressors.size() - 1).compressor().close();
+        }
     }
 
     private int gather(BatchBody body) {
@@ -43,10 +46,15 @@ final class CompressionScratch implements AutoCloseable {
         return body.storedBytes();
     }
 
-    private Compressor compressorFor(TopicSettings settings) {
-        return compressorsByLevel
-                .computeIfAbsent(settings.codec(), codec -> new HashMap<>())
-                .computeIfAbsent(settings.level(), settings.codec()::newCompressor);
+    private Compressor compressorFor(Codec codec, int level) {
+        for (Configured known : compressors) {
+            if (known.codec() == codec && known.level() == level) {
+                return known.compressor();
+            }
+        }
+        Compressor compressor = codec.newCompressor(level);
+        compressors.add(new Configured(codec, level, compressor));
+        return compressor;
     }
 
     private static byte[] atLeast(byte[] scratch, int bytes) {

@@ -2,32 +2,40 @@ package io.sluice.producer.internal.accumulator;
 
 import io.sluice.compression.internal.Codec;
 import io.sluice.producer.TopicPartition;
-import io.sluice.producer.internal.completion.IncompleteBatches.FlushGroup;
+import io.sluice.producer.internal.completion.CallbackRunner;
+import io.sluice.producer.internal.completion.PendingRecords;
 import io.sluice.producer.internal.completion.RecordFuture;
+import io.sluice.producer.internal.completion.RecordNumber;
 import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.memory.MemoryBudget.Account;
-import io.sluice.protocol.internal.record.RecordWriter;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One partition's batches that the Sender has not taken yet. The monitor guards the deque and the open batch at its
- * end. It is the only lock that most records meet, and no one waits, compresses or wakes a thread while holding it.
+ * One partition's batches that the Sender has not taken yet. The monitor guards them, and the open batch at their end.
+ * It is the only lock that most records meet, and no one waits, compresses or wakes a thread while holding it.
  */
-public final class PartitionQueue {
+public final class PartitionQueue implements PendingRecords.Home {
+    /** The next queue among those that have signalled. It belongs to the Sender's mailbox. */
+    public @Nullable PartitionQueue nextChanged;
+
     private final TopicQueues topic;
     private final TopicPartition partition;
     private final Account account;
-    private final ArrayDeque<Batch> batches = new ArrayDeque<>(1);
     private final AtomicBoolean signalled = new AtomicBoolean();
-    private @Nullable Batch open;
+    private @Nullable ProducerBatch oldest;
+    private @Nullable ProducerBatch newest;
+    private @Nullable OpenBatch open;
     private boolean halted;
     private int lastBatchBytes;
     private int lastBatchRecords;
     private volatile int queuedBatches;
+
+    /** Sealed batches that no one has begun to compress, linked. They may have left the queue. */
+    private volatile @Nullable ProducerBatch toCompress;
 
     PartitionQueue(TopicQueues topic, int partition, MemoryBudget.Group group, boolean halted) {
         this.topic = topic;
@@ -36,16 +44,11 @@ public final class PartitionQueue {
         setHalted(halted);
     }
 
-    /** What a record takes of the budget as the only one in its batch. */
-    static long costOfLoneRecord(int payloadBytes, RecordFuture future, QueueContext context) {
-        int chunkBytes = context.chunks().chunkBytesFor(RecordWriter.sizeOf(0, 0, payloadBytes), 0);
-        return Batch.OVERHEAD_BYTES + costOfChunk(chunkBytes) + future.bookkeepingBytes();
-    }
-
     public TopicQueues topic() {
         return topic;
     }
 
+    @Override
     public TopicPartition partition() {
         return partition;
     }
@@ -54,42 +57,104 @@ public final class PartitionQueue {
         return account;
     }
 
+    /** The fast path of {@code send}: appends the record if that takes no memory and leaves the batch short of full. */
+    synchronized boolean appendIfRoom(
+            RecordFuture future,
+            int payloadBytes,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            byte @Nullable [] headers) {
+        OpenBatch batch = open;
+        if (batch == null || halted || !batch.body.surelyHasRoom(payloadBytes) || !future.hasRoomIn(batch.records)) {
+            return false;
+        }
+        batch.body.append(future.timestampMillis(), payloadBytes, key, value, headers);
+        future.join(batch.records);
+        return true;
+    }
+
+    /** The same for a writer's record. */
+    synchronized boolean appendIfRoom(SerializedRecord record, RecordNumber number, int payloadBytes) {
+        OpenBatch batch = open;
+        if (batch == null || halted || !batch.body.surelyHasRoom(payloadBytes) || !number.hasRoomIn(batch.records)) {
+            return false;
+        }
+        batch.body.append(record, payloadBytes);
+        number.join(batch.records);
+        return true;
+    }
+
+    /**
+     * The slow path: appends a record that needs a new chunk or batch, or fills one. The caller then sees to it that
+     * what this has sealed is compressed.
+     *
+     * @param unrouted where the record waited for metadata; null if it is being accepted now
+     */
+    AppendResult append(SerializedRecord record, @Nullable UnroutedRecord unrouted, Reservation reservation)
+            throws Refusal {
+        OpenBatch oldestOpen = null;
+        boolean oldestChanged = false;
+        try {
+            synchronized (this) {
+                boolean wasEmpty = oldest == null;
+                boolean oldestWasOpen = oldest != null && oldest.isOpen();
+                try {
+                    return appendLocked(record, unrouted, reservation);
+                } finally {
+                    // The Sender looks at the oldest batch alone, and comes back for the next by itself.
+                    oldestChanged = oldest != null && (wasEmpty || (oldestWasOpen && oldest.isReady()));
+                    oldestOpen = oldest != null && oldest.isOpen() ? open : null;
+                }
+            }
+        } finally {
+            if (oldestChanged && unrouted == null) { // of those that waited, the Sender hears when all have moved
+                signal(oldestOpen);
+            }
+        }
+    }
+
     /** The Sender calls this before it looks, so that any later change is signalled again. */
     public void clearSignal() {
         signalled.set(false);
     }
 
-    public synchronized @Nullable Batch peek() {
-        return batches.peekFirst();
+    public synchronized @Nullable ProducerBatch peek() {
+        return oldest;
     }
 
-    /** Removes the oldest batch. If it was open and has a codec, it is added to {@code toCompress}. */
-    public synchronized Batch take(List<Batch> toCompress) {
-        Batch batch = batches.removeFirst();
-        queuedBatches = batches.size();
-        if (batch.isOpen()) {
-            seal(batch, toCompress);
+    /** Whether a flush waits for the open batch. */
+    public synchronized boolean isFlushed() {
+        return open != null && topic.context().incomplete().isFlushed(open.records);
+    }
+
+    /** Whether a thread waits on one of the open batch's futures, and that is a reason to end its linger. */
+    public synchronized boolean isAwaited() {
+        return open != null && open.records.isAwaited() && topic.settings().lingerIsAdaptive();
+    }
+
+    /** Removes the oldest batch. If it was open and has a codec, it is left to be compressed. */
+    public synchronized ProducerBatch take() {
+        if (Objects.requireNonNull(oldest).isOpen()) {
+            seal(hasCodec());
         }
-        return batch;
+        return removeOldest();
     }
 
     /** Removes the oldest batches, up to the last one made by {@code createdByNanos}, so that they can be failed. */
-    public synchronized List<Batch> takeToFail(long createdByNanos) {
-        List<Batch> taken = new ArrayList<>();
-        while (!batches.isEmpty() && batches.getFirst().createdNanos() <= createdByNanos) {
-            taken.add(batches.removeFirst());
-        }
-        queuedBatches = batches.size();
-        if (batches.isEmpty() && open != null) {
-            open.seal(false);
-            open = null;
+    public synchronized List<ProducerBatch> takeToFail(long createdByNanos) {
+        List<ProducerBatch> taken = new ArrayList<>();
+        while (oldest != null && oldest.createdNanos() <= createdByNanos) {
+            if (oldest.isOpen()) {
+                seal(false);
+            }
+            taken.add(removeOldest());
         }
         return taken;
     }
 
     public synchronized long queuedRecords() {
         long records = 0;
-        for (Batch batch : batches) {
+        for (ProducerBatch batch = oldest; batch != null; batch = batch.nextQueued) {
             records += batch.recordCount();
         }
         return records;
@@ -107,59 +172,63 @@ public final class PartitionQueue {
         return halted;
     }
 
+    public boolean hasBatchToCompress() {
+        return toCompress != null;
+    }
+
+    @Override
+    public void onAwaited() {
+        if (topic.settings().lingerIsAdaptive()) {
+            post();
+            topic.context().signals().wakeBy(0);
+        }
+    }
+
+    @Override
+    public CallbackRunner callbacks() {
+        return topic.context().callbacks();
+    }
+
+    @Override
+    public void onCompleted(PendingRecords records, long bookkeepingBytes) {
+        topic.context().budget().release(account, bookkeepingBytes);
+        topic.context().incomplete().remove(records);
+    }
+
+    synchronized @Nullable ProducerBatch pollToCompress() {
+        ProducerBatch batch = toCompress;
+        if (batch != null) {
+            toCompress = batch.nextToCompress;
+            batch.nextToCompress = null;
+        }
+        return batch;
+    }
+
+    /** Passes on to the open batch that a thread waits for a record which may have moved into it. */
+    void markAwaited() {
+        OpenBatch batch;
+        synchronized (this) {
+            batch = open;
+        }
+        if (batch != null) {
+            batch.records.onAwaited();
+        }
+    }
+
     int queuedBatches() {
         return queuedBatches;
     }
 
+    int lastBatchBytes() {
+        return lastBatchBytes;
+    }
+
+    int lastBatchRecords() {
+        return lastBatchRecords;
+    }
+
     synchronized boolean openBatchHasRoom(int recordBytes) {
-        return open != null && recordBytes <= open.roomBytes();
-    }
-
-    /** The fast path, which all but a few of a batch's records take. */
-    synchronized boolean appendIfRoom(
-            RecordFuture future,
-            int payloadBytes,
-            byte @Nullable [] key,
-            byte @Nullable [] value,
-            byte @Nullable [] headers) {
-        return open != null && !halted && open.appendIfRoom(future, payloadBytes, key, value, headers);
-    }
-
-    /**
-     * The slow path: appends a record that needs a new chunk or batch, or fills one.
-     *
-     * @param parked where the record waited for metadata; null if it is being accepted now
-     * @param toCompress gets the batches that this filled, if they have a codec
-     * @return false if the purse could not pay
-     */
-    boolean append(SerializedRecord record, @Nullable UnroutedRecord parked, Reservation purse, List<Batch> toCompress)
-            throws Refusal {
-        Batch oldestBefore;
-        boolean wasOpen;
-        Batch oldest;
-        boolean appended;
-        synchronized (this) {
-            if (halted && parked == null) {
-                throw Refusal.halted();
-            }
-            oldestBefore = batches.peekFirst();
-            wasOpen = oldestBefore != null && oldestBefore.isOpen();
-            if (parked != null && open != null && open.createdNanos() > parked.acceptedNanos()) {
-                seal(open, toCompress); // a younger batch would keep the record past its deadline, or its flush
-            }
-            appended = appendToOpenBatch(record, purse, toCompress)
-                    || (open == null && startBatch(record, parked, purse, toCompress));
-            oldest = batches.peekFirst();
-        }
-        // The Sender looks at the oldest batch alone, and comes back for the next by itself.
-        if (oldest != null && (oldestBefore == null || (wasOpen && oldest.isReady()))) {
-            signal(oldest);
-        }
-        return appended;
-    }
-
-    BatchBody newBody() {
-        return new BatchBody(topic.context(), account);
+        return open != null && recordBytes <= open.body.roomBytes();
     }
 
     /** Tells the Sender to look here, without waking it. */
@@ -169,101 +238,78 @@ public final class PartitionQueue {
         }
     }
 
-    void signalNow() {
-        post();
-        topic.context().signals().wakeBy(0);
+    private AppendResult appendLocked(
+            SerializedRecord record, @Nullable UnroutedRecord unrouted, Reservation reservation) throws Refusal {
+        if (topic.isRetired()) {
+            return AppendResult.STALE;
+        }
+        if (halted && unrouted == null) {
+            throw Refusal.halted();
+        }
+        if (open != null && (!open.hasRoomFor(record) || (unrouted != null && unrouted.isOlderThan(open)))) {
+            seal(hasCodec());
+        }
+        OpenBatch batch = open != null ? open : OpenBatch.start(this, record, unrouted, reservation);
+        if (batch == null || (open != null && !batch.tryAppend(record, reservation))) {
+            return AppendResult.NO_MEMORY;
+        }
+        if (open == null) {
+            addNewest(batch);
+        }
+        // A record that may be too large ends its batch. If it is refused in doubt, so is whatever follows it there.
+        if (batch.body.roomBytes() <= 0 || topic.sizing().mayBeTooLarge(record.payloadBytes())) {
+            seal(hasCodec());
+        }
+        return AppendResult.ACCEPTED;
     }
 
-    private void signal(Batch oldest) {
+    private void signal(@Nullable OpenBatch lingering) {
         post();
         // Read after posting: a flush or a memory wait that began earlier may have woken the Sender too soon to see us.
         QueueContext context = topic.context();
-        boolean lingers =
-                oldest.isOpen() && !oldest.isFlushed() && context.budget().waitingThreads() == 0;
-        context.signals()
-                .wakeBy(lingers ? oldest.createdNanos() + topic.settings().lingerNanos() : 0);
+        boolean isDue = lingering == null
+                || context.incomplete().isFlushed(lingering.records)
+                || context.budget().waitingThreads() > 0;
+        context.signals().wakeBy(lingering == null || isDue ? 0 : lingering.batch.lingerEndNanos());
     }
 
-    private boolean appendToOpenBatch(SerializedRecord record, Reservation purse, List<Batch> toCompress) {
-        Batch batch = open;
-        if (batch == null) {
-            return false;
-        }
-        int recordBytes = batch.body.sizeOfNext(record.future.timestampMillis(), record.payloadBytes);
-        if (recordBytes > batch.roomBytes()) {
-            seal(batch, toCompress);
-            return false;
-        }
-        int chunkBytes =
-                batch.body.tailHasRoom(recordBytes) ? 0 : batch.body.nextChunkBytes(recordBytes, batch.roomBytes());
-        // A busy partition pays for the rest of the batch in one go, if it can without waiting.
-        int bookkeepingBytes = batch.bookkeepingCost(record.future, lastBatchRecords);
-        if (!purse.tryPay(account, costOfChunk(chunkBytes) + bookkeepingBytes)) {
-            bookkeepingBytes = batch.bookkeepingCost(record.future, 0);
-            if (!purse.tryPay(account, costOfChunk(chunkBytes) + bookkeepingBytes)) {
-                return false;
-            }
-        }
-        batch.append(record, chunkBytes, bookkeepingBytes);
-        sealIfFull(batch, toCompress);
-        return true;
+    private boolean hasCodec() {
+        return topic.settings().codec() != Codec.NONE;
     }
 
-    private boolean startBatch(
-            SerializedRecord record, @Nullable UnroutedRecord parked, Reservation purse, List<Batch> toCompress)
-            throws Refusal {
-        QueueContext context = topic.context();
-        BatchBody body = newBody();
-        // A busy partition skips the smallest chunks, if it can pay for a larger one without waiting.
-        int recordBytes = body.sizeOfNext(0, record.payloadBytes);
-        int chunkBytes = context.chunks().chunkBytesFor(recordBytes, parked == null ? lastBatchBytes / 2 : 0);
-        int bookkeepingBytes = record.future.bookkeepingBytes();
-        FlushGroup cohort =
-                parked == null ? context.joinCohort() : context.outstanding().join(parked.cohort());
-        long cost = Batch.OVERHEAD_BYTES + costOfChunk(chunkBytes) + bookkeepingBytes;
-        if (!purse.tryPay(account, cost)) {
-            chunkBytes = context.chunks().chunkBytesFor(recordBytes, 0);
-            cost = costOfLoneRecord(record.payloadBytes, record.future, context);
-            if (!purse.tryPay(account, cost)) {
-                context.outstanding().leave(cohort);
-                return false;
-            }
-        }
-        Batch batch;
-        try {
-            long createdNanos = parked == null ? context.clock().nanoTime() : parked.acceptedNanos();
-            batch = new Batch(this, body, cohort, createdNanos, topic.sizing().capacityBytes());
-            batch.append(record, chunkBytes, bookkeepingBytes);
-            batches.addLast(batch);
-        } catch (OutOfMemoryError noHeap) { // the caller hears of it; flush and close must not wait for this batch
-            context.budget().release(account, cost);
-            context.outstanding().leave(cohort);
-            throw noHeap;
-        }
-        queuedBatches = batches.size();
-        open = batch;
-        sealIfFull(batch, toCompress);
-        return true;
-    }
-
-    private void sealIfFull(Batch batch, List<Batch> toCompress) {
-        if (batch.roomBytes() <= 0) {
-            seal(batch, toCompress);
-        }
-    }
-
-    private void seal(Batch batch, List<Batch> toCompress) {
-        boolean hasCodec = topic.settings().codec() != Codec.NONE;
+    private void seal(boolean compress) {
+        ProducerBatch batch = Objects.requireNonNull(open).batch;
+        open = null;
         lastBatchBytes = batch.body.rawBytes();
         lastBatchRecords = batch.recordCount();
-        batch.seal(hasCodec);
-        open = null;
-        if (hasCodec) {
-            toCompress.add(batch);
+        batch.seal(compress);
+        if (compress) {
+            batch.nextToCompress = toCompress;
+            toCompress = batch;
         }
     }
 
-    private static long costOfChunk(int chunkBytes) {
-        return chunkBytes == 0 ? 0 : (long) chunkBytes + BatchBody.CHUNK_OVERHEAD_BYTES;
+    @SuppressWarnings("NonAtomicVolatileUpdate") // the monitor is held
+    private void addNewest(OpenBatch started) {
+        if (newest == null) {
+            oldest = started.batch;
+        } else {
+            newest.nextQueued = started.batch;
+        }
+        newest = started.batch;
+        open = started;
+        queuedBatches++;
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // the monitor is held
+    private ProducerBatch removeOldest() {
+        ProducerBatch batch = Objects.requireNonNull(oldest);
+        oldest = batch.nextQueued;
+        batch.nextQueued = null;
+        if (oldest == null) {
+            newest = null;
+        }
+        queuedBatches--;
+        return batch;
     }
 }

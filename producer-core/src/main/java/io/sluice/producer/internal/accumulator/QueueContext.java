@@ -1,8 +1,9 @@
 package io.sluice.producer.internal.accumulator;
 
-import io.sluice.producer.internal.completion.Callbacks;
+import io.sluice.producer.internal.completion.CallbackRunner;
 import io.sluice.producer.internal.completion.IncompleteBatches;
-import io.sluice.producer.internal.completion.IncompleteBatches.FlushGroup;
+import io.sluice.producer.internal.completion.IncompleteRecords;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.memory.ChunkPool;
 import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.network.Clock;
@@ -11,31 +12,41 @@ import io.sluice.producer.internal.network.Clock;
  * What all the queues of one producer share.
  *
  * @param transactionCheck throws if the transaction, if any, takes no records now
+ * @param requestFillBytes how far a request is filled, which bounds a batch of several records
  * @param availabilityTimeoutNanos {@code partitioner.availability.timeout.ms}, or 0
  */
 public record QueueContext(
         MemoryBudget budget,
         ChunkPool chunks,
-        IncompleteBatches outstanding,
-        Callbacks callbacks,
+        IncompleteBatches incomplete,
+        CallbackRunner callbacks,
         SenderSignals signals,
+        AdaptiveLinger linger,
         Clock clock,
         Runnable transactionCheck,
         int maxRequestBytes,
+        int requestFillBytes,
         long availabilityTimeoutNanos) {
 
-    /** Counts a new batch or parked record. Joining first means that a commit either waits for it or forbids it. */
-    FlushGroup joinCohort() throws Refusal {
-        FlushGroup cohort = outstanding.join();
-        if (cohort == null) {
-            throw Refusal.closed();
+    /** Lists a new batch or unrouted record. Listing before the check means that a commit waits for it or forbids it. */
+    void accept(IncompleteRecords records) throws Refusal {
+        if (!incomplete.add(records)) {
+            throw stopped();
         }
         try {
             transactionCheck.run();
-        } catch (RuntimeException forbidden) {
-            outstanding.leave(cohort);
+        } catch (RuntimeException | Error forbidden) {
+            incomplete.remove(records);
             throw forbidden;
         }
-        return cohort;
+    }
+
+    boolean isStopped() {
+        return incomplete.isClosed() || incomplete.terminalFailure() != null;
+    }
+
+    Refusal stopped() {
+        RecordFailure terminal = incomplete.terminalFailure();
+        return terminal == null || incomplete.isClosed() ? Refusal.closed() : new Refusal(terminal);
     }
 }

@@ -3,34 +3,95 @@ package io.sluice.producer.internal.accumulator;
 import io.sluice.producer.Reason;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.completion.RecordFuture;
+import io.sluice.producer.internal.completion.RecordNumber;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.routing.Routes;
-import io.sluice.protocol.internal.record.RecordWriter;
+import io.sluice.protocol.internal.record.RecordEncoder;
 import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Turns serialized records into batches, on the callers' threads. */
+/**
+ * Turns serialized records into batches, on the callers' threads. Nearly every record takes the fast path: it chooses a
+ * partition and is copied into that partition's open batch. The few that need memory or metadata take the {@link SlowPath}.
+ */
 public final class RecordAccumulator {
-    /** A topic's sequence numbers are kept for good, so there is a limit on how many topics one producer may use. */
+    /** In place of a time to wait for memory: do not wait, and answer a full buffer with false rather than a refusal. */
+    public static final long REPORT_IF_FULL = -1;
+
+    /** An idle topic's sequence numbers are kept for good, so there is a limit on the topics that one producer may use. */
     private static final int MAX_TOPICS = 1_000_000;
 
     private final Settings settings;
     private final QueueContext context;
     private final BatchPreparer preparer;
+    private final Executor helperThread;
     private final ProducerMetrics metrics;
     private final Map<String, TopicQueues> topics = new ConcurrentHashMap<>();
+    private volatile int idleTopics;
 
-    public RecordAccumulator(Settings settings, QueueContext context, BatchPreparer preparer, ProducerMetrics metrics) {
+    public RecordAccumulator(
+            Settings settings,
+            QueueContext context,
+            BatchPreparer preparer,
+            Executor helperThread,
+            ProducerMetrics metrics) {
         this.settings = settings;
         this.context = context;
         this.preparer = preparer;
+        this.helperThread = helperThread;
         this.metrics = metrics;
     }
 
-    /** Returns the topic of that name, making it at its first use. */
+    /**
+     * Accepts a record from {@code send}, and has no further use for its arrays. If this throws, it was not accepted.
+     *
+     * @param requestedPartition a partition, or {@link Routes#ANY_PARTITION}
+     * @param maxWaitNanos how long to wait for memory, or {@link #REPORT_IF_FULL}
+     */
+    public boolean append(
+            TopicQueues topic,
+            int requestedPartition,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            byte @Nullable [] headers,
+            RecordFuture future,
+            long maxWaitNanos)
+            throws Refusal {
+        int payloadBytes = RecordEncoder.payloadSize(key, value, headers);
+        Routes routes = topic.routesInUse();
+        int partition = SlowPath.NOT_CHOSEN;
+        if (routes != null) {
+            partition = topic.choose(routes, requestedPartition, key, 0, RecordEncoder.lengthOf(key), payloadBytes);
+            PartitionQueue queue = topic.existingQueue(routes, partition);
+            if (queue != null && queue.appendIfRoom(future, payloadBytes, key, value, headers)) {
+                return true;
+            }
+        }
+        SerializedRecord record = serialized(requestedPartition, key, value, headers, future);
+        return new SlowPath(this, topic, record, routes, partition).append(maxWaitNanos);
+    }
+
+    /** The same for a writer's record, whose recipient is {@code number}. */
+    public boolean append(TopicQueues topic, SerializedRecord record, RecordNumber number, long maxWaitNanos)
+            throws Refusal {
+        int payloadBytes = record.payloadBytes();
+        Routes routes = topic.routesInUse();
+        int partition = SlowPath.NOT_CHOSEN;
+        if (routes != null) {
+            partition = record.choosePartition(topic, routes, payloadBytes);
+            PartitionQueue queue = topic.existingQueue(routes, partition);
+            if (queue != null && queue.appendIfRoom(record, number, payloadBytes)) {
+                return true;
+            }
+        }
+        return new SlowPath(this, topic, record, routes, partition).append(maxWaitNanos);
+    }
+
+    /** Returns the topic of that name, making it at its first use and again after it has been idle. */
     public TopicQueues topic(String name) throws Refusal {
         TopicQueues topic = topics.get(name);
         return topic != null ? topic : addTopic(name);
@@ -44,48 +105,61 @@ public final class RecordAccumulator {
         return topics.values();
     }
 
-    /**
-     * Accepts a record, and has no further use for its arrays.
-     *
-     * @param requestedPartition a partition, or {@link Routes#ANY_PARTITION}
-     * @param maxWaitNanos how long to wait for memory
-     */
-    public void append(
-            TopicQueues topic,
-            int requestedPartition,
-            byte @Nullable [] key,
-            byte @Nullable [] value,
-            byte @Nullable [] headers,
-            RecordFuture future,
-            long maxWaitNanos)
-            throws Refusal {
-        int payloadBytes = RecordWriter.payloadSize(key, value, headers);
-        Routes routes = topic.routes();
-        int partition = SlowAppend.NOT_CHOSEN;
-        if (routes != null) {
-            partition = topic.choose(routes, requestedPartition, key, payloadBytes);
-            // A queue that these routes do not know may still be filling with parked records, which come first.
-            PartitionQueue queue = partition < routes.partitionCount() ? topic.existingQueue(partition) : null;
-            if (queue != null && queue.appendIfRoom(future, payloadBytes, key, value, headers)) {
-                return;
-            }
-        }
-        SerializedRecord record = new SerializedRecord(requestedPartition, key, value, headers, payloadBytes, future);
-        new SlowAppend(preparer, metrics, topic, record, routes, partition).run(maxWaitNanos);
-    }
-
     /** Makes a partition, or with a negative number its whole topic, refuse records until it is resumed. */
     public void halt(TopicPartition partition) {
         try {
-            topic(partition.topic()).setHalted(partition.partition(), true);
+            while (!topic(partition.topic()).setHalted(partition.partition(), true)) {
+                Thread.onSpinWait(); // a retired topic is about to leave the map
+            }
         } catch (Refusal illegalName) {
             // It refuses every record already.
         }
     }
 
+    /** Takes a topic's new routes, and moves the records that waited for them into batches. Sender thread only. */
+    public void onRoutes(TopicQueues topic, Routes routes) {
+        topic.learn(routes);
+        topic.unrouted().apply(routes, helperThread, preparer);
+    }
+
+    /** Drops an idle topic, unless it holds records or is halted. Sender thread only. */
+    public boolean tryRetire(TopicQueues topic) {
+        return topic.unrouted().retireTopicIfEmpty() && topics.remove(topic.name(), topic);
+    }
+
+    /** Notes how many retired topics the Sender keeps sequence numbers for. */
+    public void countIdleTopics(int count) {
+        idleTopics = count;
+    }
+
+    BatchPreparer preparer() {
+        return preparer;
+    }
+
+    ProducerMetrics metrics() {
+        return metrics;
+    }
+
+    private static SerializedRecord serialized(
+            int partition,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            byte @Nullable [] headers,
+            RecordFuture future) {
+        SerializedRecord record = new SerializedRecord(future);
+        record.setPartition(partition);
+        record.setTimestamp(future.timestampMillis());
+        record.setKey(key, 0, RecordEncoder.lengthOf(key));
+        record.setValue(value, 0, RecordEncoder.lengthOf(value));
+        if (headers != null) {
+            record.setHeaders(headers, 0, headers.length);
+        }
+        return record;
+    }
+
     private TopicQueues addTopic(String name) throws Refusal {
         TopicNames.check(name);
-        if (topics.size() >= MAX_TOPICS) {
+        if (topics.size() + idleTopics >= MAX_TOPICS) {
             throw new Refusal(
                     Reason.INVALID_TOPIC,
                     "this producer has used its limit of " + MAX_TOPICS + " topics; replace it with a new one");

@@ -44,8 +44,11 @@ public final class Refusal extends Exception {
         return partition;
     }
 
-    Refusal at(int chosen) {
-        partition = chosen;
+    /** Names the partition, unless one has been named. */
+    public Refusal orAt(int chosen) {
+        if (partition == Routes.ANY_PARTITION) {
+            partition = chosen;
+        }
         return this;
     }
 }

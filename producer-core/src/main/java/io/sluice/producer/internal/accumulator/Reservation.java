@@ -6,14 +6,15 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The memory that one {@code send} has waited for and not yet spent. A cost is known only under a queue's lock, and no
- * one waits under a lock: so the caller tries to pay, lets go, waits for what it lacked, and tries again.
+ * The memory that one record has reserved and not yet spent. A cost is known only under a queue's lock, and no one waits
+ * under a lock: so the caller tries to cover the cost, lets go, waits for what it lacked, and tries again. Closing gives
+ * back what was not spent, so a failure between the two leaks nothing.
  */
 final class Reservation implements AutoCloseable {
     private final MemoryBudget budget;
     private final boolean overdraws;
     private @Nullable Account account;
-    private long paidBytes;
+    private long reservedBytes;
     private long lackedBytes;
 
     private Reservation(MemoryBudget budget, boolean overdraws) {
@@ -25,41 +26,45 @@ final class Reservation implements AutoCloseable {
         return new Reservation(budget, false);
     }
 
-    /** A purse for parked records, which were charged when they were accepted and cannot be refused now. */
-    static Reservation bottomless(MemoryBudget budget) {
+    /** One that covers any cost, for unrouted records: they were charged when accepted, and cannot be refused now. */
+    static Reservation overdraft(MemoryBudget budget) {
         return new Reservation(budget, true);
     }
 
-    boolean tryPay(Account payee, long bytes) {
-        if (overdraws) {
-            budget.overdraw(payee, bytes);
-            return true;
-        }
-        if (!payee.equals(account)) {
+    /** Makes this hold exactly so many bytes on an account, if that takes no waiting. */
+    boolean tryCover(Account payer, long bytes) {
+        if (!payer.equals(account)) {
             close();
-            account = payee;
+            account = payer;
         }
-        if (!budget.tryReserve(payee, bytes, paidBytes)) {
+        if (overdraws) {
+            budget.overdraw(payer, bytes - reservedBytes);
+        } else if (bytes != reservedBytes && !budget.tryReserve(payer, bytes, reservedBytes)) {
             lackedBytes = bytes;
             return false;
         }
-        paidBytes = 0;
+        reservedBytes = bytes;
         return true;
     }
 
-    /** Waits for the amount that {@link #tryPay} last failed to find. */
-    boolean refill(long timeoutNanos) throws InterruptedException {
+    /** Hands bytes over to whatever now holds that memory, and will release it. */
+    void spend(long bytes) {
+        reservedBytes -= bytes;
+    }
+
+    /** Waits for the amount that {@link #tryCover} last failed to find. */
+    boolean awaitLacked(long timeoutNanos) throws InterruptedException {
         close();
         boolean granted = budget.reserve(Objects.requireNonNull(account), lackedBytes, timeoutNanos);
-        paidBytes = granted ? lackedBytes : 0;
+        reservedBytes = granted ? lackedBytes : 0;
         return granted;
     }
 
     @Override
     public void close() {
-        if (account != null && paidBytes > 0) {
-            budget.release(account, paidBytes);
-            paidBytes = 0;
+        if (account != null && reservedBytes > 0) {
+            budget.release(account, reservedBytes);
+            reservedBytes = 0;
         }
     }
 }

@@ -1,40 +1,122 @@
 package io.sluice.producer.internal.accumulator;
 
-import io.sluice.producer.internal.completion.RecordFuture;
+import io.sluice.producer.internal.completion.Recipient;
+import io.sluice.producer.internal.completion.RecordOwner;
+import io.sluice.producer.internal.routing.Routes;
+import io.sluice.protocol.internal.record.RecordEncoder;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A record on the slow path, where it needs memory or metadata. The fast path passes the same things loose. */
-final class SerializedRecord {
-    final int requestedPartition;
-    final byte @Nullable [] key;
-    final byte @Nullable [] value;
-    final byte @Nullable [] headers;
-    final int payloadBytes;
-    final RecordFuture future;
+/**
+ * A record as bytes, which may be slices of the caller's arrays. A writer fills the same one again and again, and {@code
+ * send} makes one only when it leaves the fast path. One thread at a time.
+ */
+public final class SerializedRecord {
+    /** A header count of zero. */
+    private static final byte[] NO_HEADERS = {0};
 
-    SerializedRecord(
-            int requestedPartition,
-            byte @Nullable [] key,
-            byte @Nullable [] value,
-            byte @Nullable [] headers,
-            int payloadBytes,
-            RecordFuture future) {
-        this.requestedPartition = requestedPartition;
-        this.key = key;
-        this.value = value;
-        this.headers = headers;
-        this.payloadBytes = payloadBytes;
-        this.future = future;
+    final Recipient recipient;
+    int requestedPartition = Routes.ANY_PARTITION;
+    long timestampMillis;
+
+    private byte @Nullable [] key;
+    private int keyFrom;
+    private int keyLength = -1;
+    private byte @Nullable [] value;
+    private int valueFrom;
+    private int valueLength = -1;
+    private byte[] headers = NO_HEADERS;
+    private int headersFrom;
+    private int headersLength = NO_HEADERS.length;
+
+    public SerializedRecord(Recipient recipient) {
+        this.recipient = recipient;
     }
 
-    /** The key and value may be the caller's own arrays; the encoded headers never are. */
-    SerializedRecord copy() {
-        return new SerializedRecord(
-                requestedPartition,
-                key == null ? null : key.clone(),
-                value == null ? null : value.clone(),
-                headers,
-                payloadBytes,
-                future);
+    /** A partition, or {@link Routes#ANY_PARTITION}. */
+    public void setPartition(int partition) {
+        requestedPartition = partition;
+    }
+
+    public void setTimestamp(long millis) {
+        timestampMillis = millis;
+    }
+
+    /** The length of a null key is -1. */
+    public void setKey(byte @Nullable [] bytes, int from, int length) {
+        key = bytes;
+        keyFrom = from;
+        keyLength = length;
+    }
+
+    /** The length of a null value is -1. */
+    public void setValue(byte @Nullable [] bytes, int from, int length) {
+        value = bytes;
+        valueFrom = from;
+        valueLength = length;
+    }
+
+    /** The headers are encoded already, their count first. */
+    public void setHeaders(byte[] encoded, int from, int length) {
+        headers = encoded;
+        headersFrom = from;
+        headersLength = length;
+    }
+
+    public void clearHeaders() {
+        setHeaders(NO_HEADERS, 0, NO_HEADERS.length);
+    }
+
+    public int partition() {
+        return requestedPartition;
+    }
+
+    public long timestampMillis() {
+        return timestampMillis;
+    }
+
+    public byte @Nullable [] copyOfKey() {
+        return key == null ? null : Arrays.copyOfRange(key, keyFrom, keyFrom + keyLength);
+    }
+
+    public byte @Nullable [] copyOfValue() {
+        return value == null ? null : Arrays.copyOfRange(value, valueFrom, valueFrom + valueLength);
+    }
+
+    int payloadBytes() {
+        return RecordEncoder.payloadSize(keyLength, valueLength, headersLength);
+    }
+
+    int choosePartition(TopicQueues topic, Routes routes, int payloadBytes) {
+        return topic.choose(routes, requestedPartition, key, keyFrom, keyLength, payloadBytes);
+    }
+
+    boolean mayGoAnywhere(Routes routes) {
+        return routes.isKeyless(requestedPartition, key);
+    }
+
+    /** Returns the position after the payload. */
+    int writePayload(byte[] out, int position) {
+        int next = RecordEncoder.writeField(out, position, key, keyFrom, keyLength);
+        next = RecordEncoder.writeField(out, next, value, valueFrom, valueLength);
+        if (headersLength == 1) {
+            out[next] = 0;
+        } else {
+            System.arraycopy(headers, headersFrom, out, next, headersLength);
+        }
+        return next + headersLength;
+    }
+
+    /** A copy that shares nothing with the caller, for an owner to keep. */
+    SerializedRecord copyFor(RecordOwner owner) {
+        SerializedRecord copy = new SerializedRecord(recipient.keepFor(owner));
+        copy.setPartition(requestedPartition);
+        copy.setTimestamp(timestampMillis);
+        copy.setKey(copyOfKey(), 0, keyLength);
+        copy.setValue(copyOfValue(), 0, valueLength);
+        if (headersLength > 1) {
+            copy.setHeaders(Arrays.copyOfRange(headers, headersFrom, headersFrom + headersLength), 0, headersLength);
+        }
+        return copy;
     }
 }

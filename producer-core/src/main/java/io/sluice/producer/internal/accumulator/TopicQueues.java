@@ -14,23 +14,29 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One topic's share of the accumulator: its routes, and a queue for each partition that has been sent to. Reading takes
- * no lock. The monitor guards the making of queues, and halting.
+ * no lock. The monitor guards the making of queues, halting and retiring.
  */
 public final class TopicQueues implements PartitionLoad {
+    /** What a request spends on a topic and a partition, beside the topic's name and the batch. */
+    public static final int REQUEST_FIELD_BYTES = 16;
+
     private final String name;
     private final TopicSettings settings;
     private final QueueContext context;
     private final BatchSizing sizing;
-    private final UnroutedRecords parking;
+    private final UnroutedRecords unrouted;
     private volatile @Nullable Routes routes;
-    private volatile @Nullable Routes formerRoutes;
+
+    /** The routes by which records are placed. They lag behind while unrouted records move into batches. */
+    private volatile @Nullable Routes routesInUse;
+
     private volatile AtomicReferenceArray<@Nullable PartitionQueue> queues = new AtomicReferenceArray<>(0);
     /** Whether partitions without a queue are halted, and the ones among them for which the opposite holds. */
     private boolean halted;
 
     private final Set<Integer> haltedOtherwise = new HashSet<>(0);
     private volatile boolean everHalted;
-    private volatile boolean keepsRoutes;
+    private volatile boolean retired;
     private volatile boolean getsKeyedRecords;
 
     TopicQueues(String name, TopicSettings settings, QueueContext context) {
@@ -39,9 +45,9 @@ public final class TopicQueues implements PartitionLoad {
         this.context = context;
         this.sizing = new BatchSizing(
                 settings.batchBytes(),
-                context.maxRequestBytes(),
+                Math.max(0, context.requestFillBytes() - name.length() - REQUEST_FIELD_BYTES),
                 context.budget().capacityBytes());
-        this.parking = new UnroutedRecords(this, context);
+        this.unrouted = new UnroutedRecords(this, context);
     }
 
     public String name() {
@@ -57,25 +63,17 @@ public final class TopicQueues implements PartitionLoad {
     }
 
     public UnroutedRecords unrouted() {
-        return parking;
+        return unrouted;
     }
 
-    /** Null until the topic's metadata is known, and again once it has been idle for long. */
+    /** Null until the topic's metadata is known. */
     public @Nullable Routes routes() {
         return routes;
     }
 
-    /** Makes the next record wait for fresh metadata. */
-    public void forgetRoutes() {
-        if (keepsRoutes && routes != null) {
-            formerRoutes = routes;
-        }
-        routes = null;
-    }
-
-    /** The routes from before the topic went idle, if a custom partitioner used them. They may be out of date. */
-    public @Nullable Routes formerRoutes() {
-        return formerRoutes;
+    /** Whether the topic went idle and was dropped. It then takes nothing, and its next record makes a new one. */
+    public boolean isRetired() {
+        return retired;
     }
 
     public boolean getsKeyedRecords() {
@@ -95,15 +93,15 @@ public final class TopicQueues implements PartitionLoad {
         return existing;
     }
 
-    /** Halts or resumes a partition. A negative number stands for the whole topic. */
-    public synchronized void setHalted(int partition, boolean value) {
+    /** Halts or resumes a partition, or with a negative number the whole topic. Returns false if it is retired. */
+    public synchronized boolean setHalted(int partition, boolean value) {
         if (partition < 0) {
             halted = value;
             haltedOtherwise.clear();
             queues().forEach(queue -> queue.setHalted(value));
-            return;
+            return !retired;
         }
-        Routes known = routes;
+        Routes known = routesInUse;
         PartitionQueue queue = known != null && partition < known.partitionCount()
                 ? queue(known, partition)
                 : existingQueue(partition);
@@ -115,6 +113,7 @@ public final class TopicQueues implements PartitionLoad {
         } else {
             haltedOtherwise.add(partition);
         }
+        return !retired;
     }
 
     /** Whether a partition is halted. With a negative number, whether any is. */
@@ -129,13 +128,6 @@ public final class TopicQueues implements PartitionLoad {
     /** Whether the topic is halted as a whole, or a partition of it that nothing has been sent to. */
     public synchronized boolean hasHaltedWithoutQueue() {
         return halted || !haltedOtherwise.isEmpty();
-    }
-
-    /** A custom partitioner cannot work without routes, and {@code trySend} cannot wait for them to come back. */
-    public void keepRoutes() {
-        if (!keepsRoutes) {
-            keepsRoutes = true;
-        }
     }
 
     @Override
@@ -153,7 +145,7 @@ public final class TopicQueues implements PartitionLoad {
     @Override
     public boolean isUnavailable(int partition) {
         PartitionQueue queue = context.availabilityTimeoutNanos() == 0 ? null : existingQueue(partition);
-        Batch oldest = queue == null ? null : queue.peek();
+        ProducerBatch oldest = queue == null ? null : queue.peek();
         return oldest != null
                 && context.clock().nanoTime() - oldest.createdNanos() - (oldest.isOpen() ? settings.lingerNanos() : 0)
                         > context.availabilityTimeoutNanos();
@@ -172,15 +164,43 @@ public final class TopicQueues implements PartitionLoad {
         everHalted = true;
     }
 
-    void publish(Routes newRoutes) {
+    void learn(Routes newRoutes) {
         routes = newRoutes;
     }
 
-    int choose(Routes known, int requestedPartition, byte @Nullable [] key, int payloadBytes) {
+    void use(Routes newRoutes) {
+        routesInUse = newRoutes;
+    }
+
+    @Nullable
+    Routes routesInUse() {
+        return routesInUse;
+    }
+
+    /** The flag goes up before the queues are read, so an appender either sees it or has its batch seen. */
+    synchronized boolean retireIfQueuesAreEmpty() {
+        List<PartitionQueue> all = queues();
+        if (isHalted(Routes.ANY_PARTITION)) {
+            return false;
+        }
+        retired = true;
+        for (int i = 0; i < all.size() && retired; i++) {
+            retired = all.get(i).peek() == null;
+        }
+        return retired;
+    }
+
+    int choose(Routes known, int requested, byte @Nullable [] key, int keyFrom, int keyLength, int payloadBytes) {
         if (key != null && !getsKeyedRecords) {
             getsKeyedRecords = true;
         }
-        return known.choose(requestedPartition, key, payloadBytes);
+        return known.choose(requested, key, keyFrom, keyLength, payloadBytes);
+    }
+
+    /** A queue that these routes do not know may still be filling with unrouted records, which come first. */
+    @Nullable
+    PartitionQueue existingQueue(Routes known, int partition) {
+        return partition < known.partitionCount() ? existingQueue(partition) : null;
     }
 
     @Nullable

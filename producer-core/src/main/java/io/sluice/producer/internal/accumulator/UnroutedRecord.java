@@ -2,73 +2,66 @@ package io.sluice.producer.internal.accumulator;
 
 import io.sluice.producer.RecordMetadata;
 import io.sluice.producer.TopicPartition;
-import io.sluice.producer.internal.completion.IncompleteBatches.FlushGroup;
+import io.sluice.producer.internal.completion.IncompleteRecords;
 import io.sluice.producer.internal.completion.RecordFailure;
 
 /** An accepted record whose partition cannot be chosen, or found, until metadata arrives. */
-public final class UnroutedRecord {
+public final class UnroutedRecord extends IncompleteRecords {
+    final SerializedRecord record;
+
     private final TopicQueues topic;
-    private final SerializedRecord record;
-    private final FlushGroup cohort;
     private final long acceptedNanos;
     private final long lookupsBefore;
-    private final long paidBytes;
+    private long paidBytes;
 
-    UnroutedRecord(
-            TopicQueues topic, SerializedRecord record, FlushGroup cohort, long acceptedNanos, long lookupsBefore) {
+    UnroutedRecord(TopicQueues topic, SerializedRecord record, long acceptedNanos, long lookupsBefore, long paidBytes) {
         this.topic = topic;
         this.record = record;
-        this.cohort = cohort;
         this.acceptedNanos = acceptedNanos;
         this.lookupsBefore = lookupsBefore;
-        this.paidBytes = costOf(record, topic.context());
+        this.paidBytes = paidBytes;
     }
 
     /** Enough for a batch of its own, or for its share of a half-empty chunk, so that it needs nothing more later. */
     static long costOf(SerializedRecord record, QueueContext context) {
-        long alone = PartitionQueue.costOfLoneRecord(record.payloadBytes, record.future, context);
-        return record.payloadBytes > context.chunks().largestPooledRecordBytes() ? alone : alone + record.payloadBytes;
+        long alone = OpenBatch.costOfLoneRecord(record, context);
+        int payloadBytes = record.payloadBytes();
+        return payloadBytes > context.chunks().largestPooledRecordBytes() ? alone : alone + payloadBytes;
     }
 
     public RecordMetadata describe() {
-        return record.future.withoutOffset(partition());
+        return record.recipient.describe(partition());
     }
 
-    /** The work for the completion thread, to fail this record. */
-    public Runnable failWith(RecordFailure failure) {
-        return () -> {
-            try {
-                topic.context().callbacks().fail(record.future, partition(), failure);
-            } finally {
-                release();
-            }
-        };
-    }
-
-    SerializedRecord record() {
-        return record;
-    }
-
-    FlushGroup cohort() {
-        return cohort;
+    @Override
+    public void failRemaining(RecordFailure failure) {
+        record.recipient.fail(partition(), failure);
+        release();
     }
 
     long acceptedNanos() {
         return acceptedNanos;
     }
 
-    /** Whether metadata was asked for after this record came, so that a partition it lacks really does not exist. */
-    boolean isCoveredBy(long lookupsStarted) {
-        return lookupsStarted > lookupsBefore;
+    /** A younger batch would keep the record past its deadline, or past its flush. */
+    boolean isOlderThan(OpenBatch open) {
+        return open.batch.createdNanos() > acceptedNanos || open.records.isAfterFlushOf(this);
+    }
+
+    /** Whether one of so many lookups began after this record came, so that a partition it lacks does not exist. */
+    boolean isCoveredBy(long lookups) {
+        return lookups > lookupsBefore;
+    }
+
+    /** Stops counting the record here. It may be repeated. */
+    void release() {
+        QueueContext context = topic.context();
+        context.budget().release(topic.unrouted().account(), paidBytes);
+        paidBytes = 0;
+        context.incomplete().remove(this);
     }
 
     private TopicPartition partition() {
         return new TopicPartition(topic.name(), record.requestedPartition);
-    }
-
-    void release() {
-        QueueContext context = topic.context();
-        context.budget().release(topic.unrouted().account(), paidBytes);
-        context.outstanding().leave(cohort);
     }
 }

@@ -1,36 +1,44 @@
 package io.sluice.producer.internal.accumulator;
 
-import io.sluice.producer.internal.completion.Callbacks;
-import io.sluice.producer.internal.completion.Holder;
-import io.sluice.producer.internal.completion.IncompleteBatches.FlushGroup;
+import io.sluice.producer.internal.completion.CallbackRunner;
+import io.sluice.producer.internal.completion.RecordOwner;
 import io.sluice.producer.internal.memory.MemoryBudget.Account;
 import io.sluice.producer.internal.routing.Routes;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A topic's records that wait for metadata, in the order in which they came. This is why {@code send} need not wait.
  *
- * <p>The monitor guards them. New routes are published under it, after the records have moved into batches, so no
- * record can overtake a parked one.
+ * <p>The monitor guards them. New routes come into use under it, after the records have moved into batches, so no record
+ * can overtake one that waited. The helper thread does that moving, and the Sender's ordinary questions take no lock.
  */
-public final class UnroutedRecords implements Holder {
-    /** What came of trying to park. */
-    enum Result {
-        PARKED,
-        NO_MEMORY,
-        /** The routes changed meanwhile, so there may be no need. */
-        REROUTE
-    }
+public final class UnroutedRecords implements RecordOwner {
+    private static final long NONE = Long.MAX_VALUE;
 
     private final TopicQueues topic;
     private final Account account;
-    private ArrayDeque<UnroutedRecord> records = new ArrayDeque<>(0);
-    private long lookupsStarted;
+
+    @SuppressWarnings("JdkObsolete") // records leave from the middle, and an ArrayDeque that cannot grow loses them all
+    private final LinkedList<UnroutedRecord> records = new LinkedList<>();
+
+    private volatile int size;
+    private volatile long oldestNanos = NONE;
     private volatile boolean awaited;
+
+    // Written by the Sender.
+    private volatile long lookupsStarted;
+    private volatile long routesOffered;
+
+    // Written by the helper thread.
+    private volatile long routesApplied;
+    private volatile long lookupsAnswered;
 
     UnroutedRecords(TopicQueues topic, QueueContext context) {
         this.topic = topic;
@@ -41,110 +49,156 @@ public final class UnroutedRecords implements Holder {
         return account;
     }
 
-    public synchronized int size() {
-        return records.size();
+    public int size() {
+        return size;
     }
 
     /** When the oldest record was accepted, or {@code Long.MAX_VALUE} if there is none. */
-    public synchronized long oldestNanos() {
-        return records.isEmpty() ? Long.MAX_VALUE : records.element().acceptedNanos();
+    public long oldestNanos() {
+        return oldestNanos;
     }
 
-    public synchronized void onLookupStarted() {
+    /** Whether records wait, and not just for the helper thread to apply the routes that have come. */
+    public boolean needsMetadata() {
+        return !isMoving() && size > 0;
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // it has one writer
+    public void onLookupStarted() {
         lookupsStarted++;
     }
 
     /** Removes the records accepted by then. */
     public synchronized List<UnroutedRecord> takeToFail(long acceptedByNanos) {
-        List<UnroutedRecord> taken = new ArrayList<>();
-        while (!records.isEmpty() && records.element().acceptedNanos() <= acceptedByNanos) {
-            taken.add(records.remove());
-        }
-        return taken;
+        return takeWhile(record -> record.acceptedNanos() <= acceptedByNanos);
     }
 
-    /**
-     * Moves the records into batches, then publishes the routes.
-     *
-     * @param toCompress gets the batches that this filled, if they have a codec
-     * @return the records whose partition does not exist
-     */
-    public synchronized List<UnroutedRecord> drain(Routes routes, List<Batch> toCompress) {
-        List<UnroutedRecord> homeless = new ArrayList<>();
-        for (int left = records.size(); left > 0; left--) {
-            UnroutedRecord parked = records.element(); // it stays here until it is safe elsewhere
-            SerializedRecord record = parked.record();
-            int partition = topic.choose(routes, record.requestedPartition, record.key, record.payloadBytes);
-            if (partition < routes.partitionCount()) {
-                move(parked, topic.queue(routes, partition), toCompress);
-            } else if (parked.isCoveredBy(lookupsStarted)) {
-                homeless.add(parked);
-            } else {
-                records.add(parked);
-            }
-            records.remove();
-        }
-        if (records.isEmpty()) {
-            records = new ArrayDeque<>(0); // a deque never shrinks
-        }
-        topic.publish(routes);
-        awaited = false;
-        return homeless;
+    /** Removes the records whose partition does not exist, by metadata that was asked for after they came. */
+    public List<UnroutedRecord> takeWithoutPartition() {
+        return needsMetadata() ? takeWhile(record -> record.isCoveredBy(lookupsAnswered)) : List.of();
     }
 
     @Override
-    public void beforeWaiting() {
-        callbacks().beforeWaiting();
+    public void onAwaited() {
         awaited = true;
     }
 
     @Override
-    public Callbacks callbacks() {
+    public CallbackRunner callbacks() {
         return topic.context().callbacks();
     }
 
-    /** Parks a copy of a record for which the routes, as the caller saw them, had no place. */
-    Result park(SerializedRecord record, @Nullable Routes seen, Reservation purse) throws Refusal {
+    /** Keeps a copy of a record for which the routes, as the caller saw them, had no place. */
+    synchronized AppendResult add(SerializedRecord record, @Nullable Routes seen, Reservation reservation)
+            throws Refusal {
         QueueContext context = topic.context();
-        boolean first;
-        synchronized (this) {
-            if (!Objects.equals(topic.routes(), seen)) {
-                return Result.REROUTE;
-            }
-            if (topic.isHalted(record.requestedPartition)) {
-                throw Refusal.halted();
-            }
-            FlushGroup cohort = context.joinCohort();
-            if (!purse.tryPay(account, UnroutedRecord.costOf(record, context))) {
-                context.outstanding().leave(cohort);
-                return Result.NO_MEMORY;
-            }
-            context.chunks().trim();
-            first = records.isEmpty();
-            record.future.heldBy(this);
-            records.add(new UnroutedRecord(
-                    topic, record.copy(), cohort, context.clock().nanoTime(), lookupsStarted));
+        if (topic.isRetired() || !Objects.equals(topic.routesInUse(), seen)) {
+            return AppendResult.STALE;
         }
-        if (first) {
-            context.signals().onMetadataWanted(topic);
+        if (topic.isHalted(record.requestedPartition)) {
+            throw Refusal.halted();
         }
-        return Result.PARKED;
+        long cost = UnroutedRecord.costOf(record, context);
+        if (!reservation.tryCover(account, cost)) {
+            return AppendResult.NO_MEMORY;
+        }
+        context.chunks().trim();
+        UnroutedRecord kept =
+                new UnroutedRecord(topic, record.copyFor(this), context.clock().nanoTime(), lookupsStarted, cost);
+        context.accept(kept);
+        try {
+            records.add(kept);
+            recount();
+            if (size == 1) {
+                context.signals().onUnroutedChanged(topic);
+            }
+        } catch (OutOfMemoryError notKept) { // the caller hears of it, so flush and close must not wait for the record
+            records.removeLastOccurrence(kept);
+            recount();
+            context.incomplete().remove(kept);
+            throw notKept;
+        }
+        reservation.spend(cost);
+        return AppendResult.ACCEPTED;
     }
 
-    private void move(UnroutedRecord parked, PartitionQueue queue, List<Batch> toCompress) {
-        try {
-            queue.append(
-                    parked.record(),
-                    parked,
-                    Reservation.bottomless(topic.context().budget()),
-                    toCompress);
-        } catch (Refusal impossible) {
-            throw new AssertionError("a parked record was accepted already", impossible);
+    /** Puts routes into use: at once if no record waits, and else once the helper thread has moved them all. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // it has one writer
+    void apply(Routes routes, Executor helperThread, BatchPreparer preparer) {
+        if (!isMoving() && useIfEmpty(routes)) {
+            return;
         }
-        parked.release();
-        Batch oldest = awaited ? queue.peek() : null;
-        if (oldest != null) {
-            oldest.markAwaited();
+        long lookups = lookupsStarted;
+        long serial = ++routesOffered;
+        helperThread.execute(() -> {
+            QueueContext context = topic.context();
+            while (true) {
+                try {
+                    moveIntoBatches(routes, lookups, serial);
+                    context.signals().onUnroutedChanged(topic);
+                    topic.queues().forEach(preparer::compressHere);
+                    return;
+                } catch (OutOfMemoryError heapIsFull) {
+                    context.clock().awaitMemory();
+                } catch (Throwable broken) {
+                    context.signals().onBroken(broken);
+                    return;
+                }
+            }
+        });
+    }
+
+    /** Retires the topic if it holds no record, here or in a queue, and returns whether it did. */
+    synchronized boolean retireTopicIfEmpty() {
+        return records.isEmpty() && !isMoving() && topic.retireIfQueuesAreEmpty();
+    }
+
+    private boolean isMoving() {
+        return routesApplied < routesOffered;
+    }
+
+    private synchronized boolean useIfEmpty(Routes routes) {
+        if (records.isEmpty()) {
+            topic.use(routes);
         }
+        return records.isEmpty();
+    }
+
+    /** It may be repeated: a record leaves here only once it is safe in a batch. */
+    private synchronized void moveIntoBatches(Routes routes, long lookups, long serial) throws Refusal {
+        try (Reservation overdraft = Reservation.overdraft(topic.context().budget())) {
+            for (Iterator<UnroutedRecord> waiting = records.iterator(); waiting.hasNext(); ) {
+                UnroutedRecord unrouted = waiting.next();
+                int partition = unrouted.record.choosePartition(topic, routes, unrouted.record.payloadBytes());
+                if (partition < routes.partitionCount()) {
+                    topic.queue(routes, partition).append(unrouted.record, unrouted, overdraft);
+                    waiting.remove();
+                    unrouted.release();
+                }
+            }
+        } finally {
+            recount();
+        }
+        if (awaited) {
+            topic.queues().forEach(PartitionQueue::markAwaited);
+        }
+        topic.use(routes);
+        awaited = false;
+        lookupsAnswered = lookups;
+        routesApplied = serial;
+    }
+
+    private synchronized List<UnroutedRecord> takeWhile(Predicate<UnroutedRecord> condition) {
+        List<UnroutedRecord> taken = new ArrayList<>();
+        while (!records.isEmpty() && condition.test(records.getFirst())) {
+            taken.add(records.removeFirst());
+        }
+        recount();
+        return taken;
+    }
+
+    private void recount() {
+        oldestNanos = records.isEmpty() ? NONE : records.getFirst().acceptedNanos();
+        size = records.size();
     }
 }

@@ -1,88 +1,145 @@
 package io.sluice.producer.internal.completion;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts the batches and parked records whose callbacks have not run, so that {@code flush} and {@code close} can wait
- * for them. Each belongs to the cohort that was open when it was made. A flush closes that cohort, and is done when it
- * and all before it are empty, however much is sent meanwhile. The monitor guards the counts.
+ * Lists all accepted records whose callbacks have not run, oldest first. {@code flush} and {@code close} wait on this
+ * list, and after a breakdown it alone is trusted to find every record. Joining and leaving allocate nothing. The monitor
+ * guards the list and the flushes.
  */
 public final class IncompleteBatches {
-    /** What was accepted between two flushes. */
-    public static final class FlushGroup {
-        private final CompletableFuture<Void> done = new CompletableFuture<>();
-        private int members;
-        private volatile boolean flushed;
+    /** A flush waits for the records that were accepted when fewer than {@code number} flushes had begun. */
+    private record Flush(long number, CompletableFuture<Void> done) {}
 
-        /** Whether someone has asked for these records, so that they should linger no longer. */
-        public boolean isFlushed() {
-            return flushed;
-        }
-    }
-
-    private final ArrayDeque<FlushGroup> flushing = new ArrayDeque<>();
-    private FlushGroup open = new FlushGroup();
+    private final List<Flush> flushes = new ArrayList<>();
+    private @Nullable IncompleteRecords oldest;
+    private @Nullable IncompleteRecords newest;
+    private volatile long flushesBegun;
     private volatile boolean closed;
+    private volatile @Nullable RecordFailure terminalFailure;
 
-    /** Counts a new member, or returns null if the producer is closed. */
-    public synchronized @Nullable FlushGroup join() {
-        if (closed) {
-            return null;
+    /** Lists newly accepted records, or returns false if the producer is closed or has stopped. */
+    public synchronized boolean add(IncompleteRecords records) {
+        if (closed || terminalFailure != null) {
+            return false;
         }
-        open.members++;
-        return open;
+        link(records, newest, flushesBegun);
+        return true;
     }
 
-    /** Counts a new member that takes over records from a present one. */
-    public synchronized FlushGroup join(FlushGroup cohort) {
-        assert cohort.members > 0 : "joined a cohort that may be done";
-        cohort.members++;
-        return cohort;
+    /** Lists a batch that takes over a listed record, and with it that record's place. */
+    public synchronized void addAfter(IncompleteRecords records, IncompleteRecords listed) {
+        assert listed.isListed : "took over a record that had its outcome";
+        link(records, listed, listed.flushesBefore);
     }
 
-    public void leave(FlushGroup cohort) {
-        for (FlushGroup emptied : countOut(cohort)) {
-            emptied.done.complete(null);
+    /** Takes records off the list, and ends the flushes that waited only for them. It may be repeated. */
+    public void remove(IncompleteRecords records) {
+        for (Flush ended = unlink(records); ended != null; ended = nextEndedAfter(ended)) {
+            ended.done().complete(null);
         }
     }
 
-    /** Returns a future that completes when all present members have left. */
+    /** Returns a future that completes when all that are listed now have left, however much is sent meanwhile. */
     public synchronized CompletableFuture<Void> flush() {
-        if (open.members > 0) {
-            open.flushed = true;
-            flushing.add(open);
-            open = new FlushGroup();
+        if (newest == null) {
+            return CompletableFuture.completedFuture(null);
         }
-        return flushing.isEmpty() ? CompletableFuture.completedFuture(null) : flushing.getLast().done;
+        if (!isFlushed(newest)) {
+            flushes.add(new Flush(flushesBegun + 1, new CompletableFuture<>()));
+            flushesBegun = flushes.get(flushes.size() - 1).number();
+        }
+        return flushes.get(flushes.size() - 1).done();
     }
 
-    /** Like {@link #flush}, and nothing new may join. */
+    /** Like {@link #flush}, and nothing more may be added. */
     public synchronized CompletableFuture<Void> close() {
         closed = true;
         return flush();
+    }
+
+    /** From now on records are refused with this failure, unless an earlier one stands. */
+    public synchronized void stop(RecordFailure failure) {
+        if (terminalFailure == null) {
+            terminalFailure = failure;
+        }
+    }
+
+    /** Fails whatever is still listed, once nothing else will report it. Completion thread only. */
+    public void failAll(RecordFailure failure) {
+        for (IncompleteRecords records = oldest(); records != null; records = oldest()) {
+            records.failRemaining(failure);
+        }
+    }
+
+    /** Whether a flush waits for these records, so that they should linger no longer. */
+    public boolean isFlushed(IncompleteRecords records) {
+        return records.flushesBefore < flushesBegun;
     }
 
     public boolean isClosed() {
         return closed;
     }
 
-    public synchronized boolean isEmpty() {
-        return open.members == 0 && flushing.isEmpty();
+    /** What every record fails with, once nothing more can be sent. */
+    public @Nullable RecordFailure terminalFailure() {
+        return terminalFailure;
     }
 
-    private synchronized List<FlushGroup> countOut(FlushGroup cohort) {
-        cohort.members--;
-        if (!cohort.flushed) {
-            return List.of();
+    public synchronized boolean isEmpty() {
+        return oldest == null;
+    }
+
+    private synchronized @Nullable IncompleteRecords oldest() {
+        return oldest;
+    }
+
+    private void link(IncompleteRecords records, @Nullable IncompleteRecords previous, long flushesBefore) {
+        IncompleteRecords next = previous == null ? oldest : previous.next;
+        records.flushesBefore = flushesBefore;
+        records.isListed = true;
+        connect(previous, records);
+        connect(records, next);
+    }
+
+    /** Returns the oldest flush that has nothing left to wait for. */
+    private synchronized @Nullable Flush unlink(IncompleteRecords records) {
+        if (records.isListed) {
+            connect(records.previous, records.next);
+            records.isListed = false;
+            records.previous = null;
+            records.next = null;
         }
-        List<FlushGroup> emptied = new ArrayList<>(1);
-        while (!flushing.isEmpty() && flushing.element().members == 0) {
-            emptied.add(flushing.remove());
+        return firstEnded();
+    }
+
+    private void connect(@Nullable IncompleteRecords earlier, @Nullable IncompleteRecords later) {
+        if (earlier == null) {
+            oldest = later;
+        } else {
+            earlier.next = later;
         }
-        return emptied;
+        if (later == null) {
+            newest = earlier;
+        } else {
+            later.previous = earlier;
+        }
+    }
+
+    /** A flush is dropped only once it has been completed, which can run out of memory. */
+    @SuppressWarnings("ReferenceEquality") // another thread may have dropped it already
+    private synchronized @Nullable Flush nextEndedAfter(Flush completed) {
+        if (!flushes.isEmpty() && flushes.get(0) == completed) {
+            flushes.remove(0);
+        }
+        return firstEnded();
+    }
+
+    private @Nullable Flush firstEnded() {
+        Flush first = flushes.isEmpty() ? null : flushes.get(0);
+        return first != null && (oldest == null || oldest.flushesBefore >= first.number()) ? first : null;
     }
 }

@@ -4,6 +4,7 @@ import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.Reason;
 import io.sluice.producer.RecordMetadata;
+import io.sluice.producer.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** What the records that fail together have in common. Each gets its own {@link DeliveryException} from it. */
@@ -14,6 +15,9 @@ public record RecordFailure(
         @Nullable String brokerError,
         Delivery delivery,
         int attempts) {
+
+    /** A key's or value's size that was not kept. A {@link DeliveryException} then names no sizes and no time. */
+    public static final int UNKNOWN_SIZE = -2;
 
     /** The failure of records that no request has carried. */
     public RecordFailure(Reason reason, String explanation, @Nullable Throwable cause) {
@@ -32,6 +36,15 @@ public record RecordFailure(
     public RecordFailure after(int attemptsMade, boolean inDoubt) {
         Delivery known = inDoubt ? Delivery.MAYBE_WRITTEN : Delivery.NOT_WRITTEN;
         return new RecordFailure(reason, explanation, cause, brokerError, known, attemptsMade);
+    }
+
+    /** For a record of which nothing was kept but its place. */
+    public DeliveryException toException(TopicPartition partition) {
+        return toException(anyRecordOf(partition));
+    }
+
+    static RecordMetadata anyRecordOf(TopicPartition partition) {
+        return new RecordMetadata(partition, -1, -1, UNKNOWN_SIZE, UNKNOWN_SIZE);
     }
 
     public DeliveryException toException(RecordMetadata record) {

@@ -5,22 +5,22 @@ import io.sluice.producer.RecordMetadata;
 import io.sluice.producer.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** The one object that is kept per record: its future, its callback, and what its metadata will need. */
-public final class RecordFuture extends WatchedFuture<RecordMetadata> {
-    /** This object, which takes 48 bytes, its place in a {@link RecordChain}, and a share of a small callback. */
+/** The one object that {@code send} keeps per record: its future, its callback, and what its metadata will need. */
+public final class RecordFuture extends WatchedFuture<RecordMetadata> implements Recipient {
+    /** This object, which takes 48 bytes, its place in a {@link FutureList}, and a share of a small callback. */
     public static final int BOOKKEEPING_BYTES = 64;
-
-    @SuppressWarnings("UnusedVariable") // see fetchForWriting
-    private int fetched;
 
     private final long timestampMillis;
     private final int keyBytes;
     private final int valueBytes;
     private @Nullable Callback callback;
 
-    /** Waiters read this without a lock. An old holder does as well as the new one for what they tell it. */
+    /** Its place in its batch. */
+    int position;
+
+    /** Waiters read this without a lock. A former owner does as well as the present one for what they tell it. */
     @Nullable
-    Holder holder;
+    RecordOwner owner;
 
     /** Sizes are -1 for a null key or value. */
     public RecordFuture(long timestampMillis, int keyBytes, int valueBytes, @Nullable Callback callback) {
@@ -34,20 +34,6 @@ public final class RecordFuture extends WatchedFuture<RecordMetadata> {
         return timestampMillis;
     }
 
-    /** What the record takes of the budget beside its encoded bytes. */
-    public int bookkeepingBytes() {
-        return BOOKKEEPING_BYTES + (callback instanceof RetainingCallback retaining ? retaining.retainedBytes() : 0);
-    }
-
-    /** The record as a failure's callback sees it. */
-    public RecordMetadata withoutOffset(TopicPartition partition) {
-        return new RecordMetadata(partition, -1, timestampMillis, keyBytes, valueBytes);
-    }
-
-    public void heldBy(Holder newHolder) {
-        holder = newHolder;
-    }
-
     /** A record cannot be called back: a broker may have it already. */
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
@@ -55,44 +41,77 @@ public final class RecordFuture extends WatchedFuture<RecordMetadata> {
     }
 
     @Override
-    RecordFuture source() {
+    public int bookkeepingBytes() {
+        return BOOKKEEPING_BYTES + (callback instanceof RetainingCallback retaining ? retaining.retainedBytes() : 0);
+    }
+
+    @Override
+    public boolean hasRoomIn(PendingRecords batch) {
+        return batch.futures.hasRoomFor(bookkeepingBytes());
+    }
+
+    @Override
+    public void makeRoomIn(PendingRecords batch, int records) {
+        batch.futures.makeRoom(records, bookkeepingBytes());
+    }
+
+    @Override
+    public void join(PendingRecords batch) {
+        batch.futures.add(this, bookkeepingBytes());
+        position = batch.takePosition();
+        owner = batch;
+    }
+
+    @Override
+    public RecordFuture keepFor(RecordOwner newOwner) {
+        owner = newOwner;
         return this;
     }
 
-    void beforeWaiting() {
-        Holder current = holder;
-        if (current != null) {
-            current.beforeWaiting();
-        }
+    @Override
+    public void fail(TopicPartition partition, RecordFailure failure) {
+        RecordMetadata metadata = describe(partition);
+        Exception exception = failure.toException(metadata);
+        callBack(metadata, exception);
+        completeExceptionally(exception);
     }
 
-    /**
-     * Asks the CPU for this object and its callback, which another core wrote last. Completing a future is a fence, so a
-     * loop that only completed them would wait out each cache miss in turn. Without fences they miss side by side.
-     */
-    void fetchForWriting() {
-        fetched = bookkeepingBytes(); // which reads the callback's class
+    @Override
+    public RecordMetadata describe(TopicPartition partition) {
+        return new RecordMetadata(partition, -1, timestampMillis, keyBytes, valueBytes);
     }
 
     void succeed(TopicPartition partition, long offset, long logAppendTimeMillis) {
         long timestamp = logAppendTimeMillis < 0 ? timestampMillis : logAppendTimeMillis;
         RecordMetadata metadata = new RecordMetadata(partition, offset, timestamp, keyBytes, valueBytes);
-        Callbacks.call(callback, metadata, null);
+        callBack(metadata, null);
         complete(metadata);
-        letGo();
     }
 
-    void fail(TopicPartition partition, RecordFailure failure) {
-        RecordMetadata metadata = withoutOffset(partition);
-        Exception exception = failure.toException(metadata);
-        Callbacks.call(callback, metadata, exception);
-        completeExceptionally(exception);
-        letGo();
+    @Override
+    RecordFuture source() {
+        return this;
     }
 
-    /** The application may keep this future, which must not keep the batch and its other records. */
-    private void letGo() {
-        callback = null;
-        holder = holder == null ? null : holder.callbacks(); // a stage derived from this may yet be waited for
+    /** Throws if this thread is in a callback, where the wait could never end. */
+    void beforeWaiting() {
+        RecordOwner current = owner;
+        if (current != null) {
+            current.callbacks().forbidInsideCallback("Waiting for a record's future");
+            current.onAwaited();
+        }
+    }
+
+    /** The callback is dropped first, so that it runs once even if the telling is repeated. */
+    private void callBack(RecordMetadata metadata, @Nullable Exception exception) {
+        Callback once = callback;
+        if (once != null) {
+            callback = null;
+            try {
+                once.onCompletion(metadata, exception);
+            } catch (Throwable thrown) {
+                CallbackRunner.logThrown(thrown);
+            }
+        }
     }
 }

@@ -14,14 +14,14 @@ import io.sluice.producer.ConfigException;
 /**
  * The settings in force for one topic.
  *
- * @param lingerEndsOnWait true when {@code linger.ms} is unset
+ * @param lingerIsAdaptive true when {@code linger.ms} is unset
  * @param level the level of {@code codec}, or 0 if it has none
  * @param keyPartitions how many partitions keys are spread over; 0 for all
  */
 public record TopicSettings(
         int batchBytes,
         long lingerNanos,
-        boolean lingerEndsOnWait,
+        boolean lingerIsAdaptive,
         Codec codec,
         int level,
         long deliveryTimeoutNanos,
@@ -30,13 +30,20 @@ public record TopicSettings(
     static TopicSettings of(Values values) {
         Codec codec = availableCodec(values);
         return new TopicSettings(
-                values.get(BATCH_SIZE),
+                batchBytes(values),
                 Settings.toNanos(lingerMillis(values)),
                 !values.isSet(LINGER_MS),
                 codec,
                 level(values, codec),
                 deliveryTimeoutNanos(values),
                 keyPartitions(values));
+    }
+
+    /** With {@code acks=0} a batch over the topic's limit is lost unheard, so unset it is no larger than Apache's. */
+    private static int batchBytes(Values values) {
+        boolean unanswered =
+                !values.isSet(BATCH_SIZE) && values.get(DeliverySettings.ACKS).equals("0");
+        return unanswered ? 16_384 : values.get(BATCH_SIZE);
     }
 
     private static Codec availableCodec(Values values) {

@@ -1,6 +1,5 @@
 package io.sluice.producer.internal.memory;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +17,7 @@ public final class ChunkPool {
 
     private final MemoryBudget budget;
     private final int maxChunkBytes;
-    private final List<ArrayDeque<byte[]>> shelves = new ArrayList<>();
+    private final List<List<byte[]>> shelves = new ArrayList<>();
     private long pooledBytes;
 
     public ChunkPool(MemoryBudget budget) {
@@ -26,7 +25,7 @@ public final class ChunkPool {
         long share = Long.highestOneBit(budget.capacityBytes() / MIN_CHUNKS_PER_BUFFER);
         this.maxChunkBytes = (int) Math.max(MIN_CHUNK_BYTES, Math.min(MAX_CHUNK_BYTES, share));
         for (int size = MIN_CHUNK_BYTES; size <= maxChunkBytes; size *= 2) {
-            shelves.add(new ArrayDeque<>());
+            shelves.add(new ArrayList<>());
         }
     }
 
@@ -54,26 +53,31 @@ public final class ChunkPool {
         return chunk != null ? chunk : new byte[bytes];
     }
 
-    /** Takes chunks back, then releases what was paid for them, so that a thread this wakes finds them here. */
-    public void recycle(List<byte[]> chunks, MemoryBudget.Account account, long paidBytes) {
-        shelve(chunks, budget.freeBytes() + paidBytes);
+    /**
+     * Takes the chunks from {@code first} on out of a list, then releases what was paid for them, so that a thread this
+     * wakes finds them here.
+     */
+    public void recycle(List<byte[]> chunks, int first, MemoryBudget.Account account, long paidBytes) {
+        shelve(chunks, first, budget.freeBytes() + paidBytes);
         budget.release(account, paidBytes);
     }
 
-    private synchronized void shelve(List<byte[]> chunks, long limitBytes) {
-        for (byte[] chunk : chunks) {
-            if (isPooledSize(chunk.length) && pooledBytes + chunk.length <= limitBytes) {
-                shelfOf(chunk.length).push(chunk);
-                pooledBytes += chunk.length;
+    private synchronized void shelve(List<byte[]> chunks, int first, long limitBytes) {
+        while (chunks.size() > first) {
+            byte[] chunk = chunks.remove(chunks.size() - 1);
+            try {
+                if (isPooledSize(chunk.length) && pooledBytes + chunk.length <= limitBytes) {
+                    shelfOf(chunk.length).add(chunk);
+                    pooledBytes += chunk.length;
+                }
+            } catch (OutOfMemoryError shelfCannotGrow) {
+                // The heap needs the chunk more than we do.
             }
         }
     }
 
     private synchronized byte @Nullable [] poll(int bytes) {
-        byte[] chunk = isPooledSize(bytes) ? shelfOf(bytes).poll() : null;
-        if (chunk != null) {
-            pooledBytes -= bytes;
-        }
+        byte[] chunk = isPooledSize(bytes) && !shelfOf(bytes).isEmpty() ? takeFrom(shelfOf(bytes)) : null;
         trim();
         return chunk;
     }
@@ -81,18 +85,24 @@ public final class ChunkPool {
     /** Lets go of what the budget no longer has free. */
     public synchronized void trim() {
         for (int i = shelves.size() - 1; i >= 0 && pooledBytes > budget.freeBytes(); i--) {
-            ArrayDeque<byte[]> shelf = shelves.get(i);
+            List<byte[]> shelf = shelves.get(i);
             while (!shelf.isEmpty() && pooledBytes > budget.freeBytes()) {
-                pooledBytes -= shelf.removeLast().length;
+                takeFrom(shelf);
             }
         }
+    }
+
+    private byte[] takeFrom(List<byte[]> shelf) {
+        byte[] chunk = shelf.remove(shelf.size() - 1);
+        pooledBytes -= chunk.length;
+        return chunk;
     }
 
     private boolean isPooledSize(int bytes) {
         return Integer.bitCount(bytes) == 1 && bytes >= MIN_CHUNK_BYTES && bytes <= maxChunkBytes;
     }
 
-    private ArrayDeque<byte[]> shelfOf(int bytes) {
+    private List<byte[]> shelfOf(int bytes) {
         return shelves.get(Integer.numberOfTrailingZeros(bytes / MIN_CHUNK_BYTES));
     }
 }

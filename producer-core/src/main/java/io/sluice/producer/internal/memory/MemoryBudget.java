@@ -1,6 +1,5 @@
 package io.sluice.producer.internal.memory;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -16,17 +15,18 @@ import org.jspecify.annotations.Nullable;
  * <p>Three quarters are open to anyone. The last quarter is a reserve, open only to a group that would still hold less
  * than it leaves free, and never to partitions known to be stalled. So a broker that stops answering cannot take
  * everything, even before anyone has noticed that it stopped. Partitions that turn out to be stalled one after another
- * could still nibble the reserve away, so its second half takes proof: an acknowledgement since the trouble began.
+ * could still nibble the reserve away, so its second half takes proof: an acknowledgement since the trouble began. A
+ * cluster's only broker has no other to starve, and is kept out of a sixteenth only.
  *
  * <p>A group wakes its waiters one at a time, and meanwhile running threads may take what the next in line does not need.
  * Otherwise, among thousands of virtual threads, the whole buffer would be promised to threads that wait for a CPU, and
  * those that have one would have to join the line.
  *
  * <p>The monitor guards all state, that of accounts and groups too. Threads park outside it, so a virtual thread that
- * waits here does not pin its carrier.
+ * waits here does not pin its carrier. Releasing allocates nothing, so it cannot fail halfway.
  */
 public final class MemoryBudget {
-    /** What one partition, or one topic's parked records, holds. */
+    /** What one partition, or one topic's unrouted records, holds. */
     public static final class Account {
         private Group group;
         private long heldBytes;
@@ -41,7 +41,7 @@ public final class MemoryBudget {
 
     /** Accounts that tend to stall together. Its waiters are served in the order in which they came. */
     public static final class Group {
-        private final ArrayDeque<Waiter> waiters = new ArrayDeque<>(0);
+        private final List<Waiter> waiters = new ArrayList<>(0);
         private long heldBytes;
 
         /** Whether a waiter has been served and has yet to run. */
@@ -69,11 +69,12 @@ public final class MemoryBudget {
     private final Group unrouted = new Group();
     private final Map<Integer, Group> byLeader = new HashMap<>();
     private final List<Group> groupsWithWaiters = new ArrayList<>();
+    private boolean hasOneBroker;
     private volatile long freeBytes;
     private volatile int waitingThreads;
     private volatile boolean closed;
 
-    /** Makes a budget that calls {@code onExhausted} when a thread begins to wait and no other was waiting. */
+    /** Makes a budget that calls {@code onExhausted}, which must not fail, when the first thread begins to wait. */
     public MemoryBudget(long capacityBytes, Runnable onExhausted) {
         this.capacityBytes = capacityBytes;
         this.freeBytes = capacityBytes;
@@ -106,6 +107,11 @@ public final class MemoryBudget {
         return byLeader.computeIfAbsent(nodeId, id -> new Group());
     }
 
+    public synchronized void onBrokersChanged(int brokerCount) {
+        hasOneBroker = brokerCount == 1;
+        serveWaiters();
+    }
+
     public synchronized long heldBytes(Account account) {
         return account.heldBytes;
     }
@@ -123,8 +129,8 @@ public final class MemoryBudget {
         for (Iterator<Waiter> waiters = old.waiters.iterator(); waiters.hasNext(); ) {
             Waiter waiter = waiters.next();
             if (waiter.account.equals(account)) {
-                waiters.remove();
                 enqueue(waiter);
+                waiters.remove();
             }
         }
         serveWaiters();
@@ -142,7 +148,8 @@ public final class MemoryBudget {
             release(account, -bytes);
             return true;
         }
-        Waiter next = paidBytes == 0 && !isMostlyStalled() ? account.group.waiters.peek() : null;
+        List<Waiter> line = account.group.waiters;
+        Waiter next = paidBytes == 0 && !isMostlyStalled() && !line.isEmpty() ? line.get(0) : null;
         if (!hasRoom(account.group, next == null ? bytes : bytes + next.bytes) || needsProof(account, bytes)) {
             return false;
         }
@@ -197,8 +204,8 @@ public final class MemoryBudget {
 
     /** Returns whether this waiter is the only one. */
     private synchronized boolean join(Waiter waiter) {
-        waitingThreads++;
         enqueue(waiter);
+        waitingThreads++;
         serveWaiters();
         return waiter.servedBy == null && waitingThreads == 1;
     }
@@ -221,24 +228,24 @@ public final class MemoryBudget {
 
     private void enqueue(Waiter waiter) {
         Group group = waiter.account.group;
-        group.waiters.add(waiter);
         if (!groupsWithWaiters.contains(group)) {
             groupsWithWaiters.add(group);
         }
+        group.waiters.add(waiter);
     }
 
     private synchronized void serveWaiters() {
         for (int i = groupsWithWaiters.size() - 1; i >= 0; i--) {
             Group group = groupsWithWaiters.get(i);
-            for (Iterator<Waiter> line = group.waiters.iterator(); !group.isWaking && line.hasNext(); ) {
-                Waiter waiter = line.next();
+            for (int place = 0; !group.isWaking && place < group.waiters.size(); place++) {
+                Waiter waiter = group.waiters.get(place);
                 if (needsProof(waiter.account, waiter.bytes)) {
                     continue;
                 }
                 if (!hasRoom(group, waiter.bytes)) {
                     break;
                 }
-                line.remove();
+                group.waiters.remove(place);
                 charge(waiter.account, waiter.bytes);
                 waitingThreads--;
                 group.isWaking = true;
@@ -253,7 +260,8 @@ public final class MemoryBudget {
 
     private boolean hasRoom(Group group, long bytes) {
         long leftBytes = freeBytes - bytes;
-        if (leftBytes >= capacityBytes / 4) {
+        boolean isOnlyBroker = hasOneBroker && !group.equals(stalled) && !group.equals(unrouted);
+        if (leftBytes >= capacityBytes / (isOnlyBroker ? 16 : 4)) {
             return true;
         }
         // A record that needs most of the buffer gets it when the buffer is empty.

@@ -39,12 +39,12 @@ final class ActiveTopics {
         }
     }
 
-    /** Removes and returns the topics that have gone unused, except those that are busy all the same. */
-    List<TopicMetadata> removeIdle(Predicate<TopicMetadata> isBusy) {
+    /** Removes and returns the topics that have gone unused, if {@code tryForget} agrees. */
+    List<TopicMetadata> removeIdle(Predicate<TopicMetadata> tryForget) {
         List<TopicMetadata> idle = new ArrayList<>();
         recentlyUsed().cleanUp();
         for (TopicMetadata topic : topics) {
-            if (recentlyUsed().policy().getIfPresentQuietly(topic.name()) == null && !isBusy.test(topic)) {
+            if (recentlyUsed().policy().getIfPresentQuietly(topic.name()) == null && tryForget.test(topic)) {
                 idle.add(topic);
             }
         }

@@ -32,7 +32,6 @@ public final class Brokers {
     private final Connector connector;
     private final ProducerMetrics metrics;
     private final Clock clock;
-    private final Listener listener;
     private final boolean mayRebootstrap;
     private final boolean authenticates;
     private final List<Broker> all = new ArrayList<>();
@@ -40,22 +39,17 @@ public final class Brokers {
     private final Map<Integer, Broker> byNodeId = new LinkedHashMap<>();
     private final Map<Integer, Node> nodes = new LinkedHashMap<>();
     private @Nullable ConnectionFailure lastFailure;
+    private Listener listener = (broker, failure, nowNanos) -> {};
     private int turn;
     private long nextDialNanos;
     private boolean wakesToDial;
     private volatile int requestsInFlight;
 
     public Brokers(
-            Settings settings,
-            Connector connector,
-            ProducerMetrics metrics,
-            Clock clock,
-            RandomGenerator random,
-            Listener listener) {
+            Settings settings, Connector connector, ProducerMetrics metrics, Clock clock, RandomGenerator random) {
         this.connector = connector;
         this.metrics = metrics;
         this.clock = clock;
-        this.listener = listener;
         this.mayRebootstrap =
                 settings.get(ConnectionSettings.METADATA_RECOVERY_STRATEGY).equals("rebootstrap");
         this.authenticates = !settings.get(SecuritySettings.SECURITY_PROTOCOL).equals("PLAINTEXT");
@@ -63,6 +57,11 @@ public final class Brokers {
         for (InetSocketAddress address : settings.bootstrapAddresses()) {
             bootstrap.add(at(-1 - bootstrap.size(), address.getHostString(), address.getPort()));
         }
+    }
+
+    /** Called once, before anything connects. The listener needs this object, so it cannot come in the constructor. */
+    public void listen(Listener newListener) {
+        listener = newListener;
     }
 
     public @Nullable Broker broker(int nodeId) {

@@ -33,7 +33,7 @@ public final class Metadata {
 
     /** What the Sender does about metadata. */
     public interface Listener {
-        /** These routes should be in force. They may be the present ones, which is news for parked records too. */
+        /** These routes should be in force. They may be the present ones, which is news for unrouted records too. */
         void onRoutes(TopicMetadata topic, Routes routes, long nowNanos);
 
         /** The answer for the topic was its {@link TopicMetadata#lastError}, which waiting cannot mend if it is final. */
@@ -44,11 +44,11 @@ public final class Metadata {
         /** Another cluster now answers at the bootstrap address. */
         void onClusterReplaced();
 
-        /** Whether the topic has records, or other state that its routes must outlast. */
-        boolean isBusy(TopicMetadata topic);
-
-        /** The topic is idle, and has lost its routes. Whoever lets go of it calls {@link Metadata#remove}. */
-        default void onIdle(TopicMetadata topic) {}
+        /**
+         * The topic has gone unused for {@code metadata.max.idle.ms}. Returns false if it is still needed, and otherwise
+         * lets go of it: this object is never updated again.
+         */
+        boolean forget(TopicMetadata topic);
 
         /** Whether any record is waiting, so that the cluster is worth dialling again and again. */
         boolean hasRecords();
@@ -58,7 +58,6 @@ public final class Metadata {
     public record Summary(@Nullable String clusterId, List<Node> nodes, int controllerId) {}
 
     private final Brokers brokers;
-    private final Listener listener;
     private final ProducerMetrics metrics;
     private final boolean checksCluster;
     private final boolean allowsAutoCreation;
@@ -68,19 +67,14 @@ public final class Metadata {
     private final RoutePlanner planner;
     private final MetadataWaiters waiters;
     private final MetadataUpdater updater;
+    private Listener listener;
     private long nextSweepNanos = Long.MAX_VALUE;
     private volatile Summary summary = new Summary(null, List.of(), -1);
 
-    public Metadata(
-            Settings settings,
-            Brokers brokers,
-            ProducerMetrics metrics,
-            Clock clock,
-            RandomGenerator random,
-            Listener listener) {
+    @SuppressWarnings("NullAway.Init") // the listener comes through listen
+    public Metadata(Settings settings, Brokers brokers, ProducerMetrics metrics, Clock clock, RandomGenerator random) {
         long maxIdleNanos = settings.nanos(ConnectionSettings.METADATA_MAX_IDLE_MS);
         this.brokers = brokers;
-        this.listener = listener;
         this.metrics = metrics;
         this.checksCluster = settings.get(ConnectionSettings.METADATA_CLUSTER_CHECK_ENABLE);
         this.allowsAutoCreation = settings.get(ConnectionSettings.ALLOW_AUTO_CREATE_TOPICS);
@@ -89,6 +83,11 @@ public final class Metadata {
         this.planner = new RoutePlanner(settings, random);
         this.waiters = new MetadataWaiters(settings.nanos(BatchSettings.MAX_BLOCK_MS));
         this.updater = new MetadataUpdater(settings, brokers, Backoff.ofRetries(settings, random), this);
+    }
+
+    /** Called once, before anything else. The listener needs this object, so it cannot come in the constructor. */
+    public void listen(Listener newListener) {
+        listener = newListener;
     }
 
     public Summary summary() {
@@ -107,11 +106,6 @@ public final class Metadata {
             topics.put(queues.name(), topic);
         }
         return topic;
-    }
-
-    /** Forgets an idle topic altogether. Nothing may use this object afterwards; {@link #viewOf} makes a new one. */
-    public void remove(TopicMetadata topic) {
-        topics.remove(topic.name(), topic);
     }
 
     /** Asks for the topic's metadata: at once if it was not in use, else as soon as backoff allows. */
@@ -212,7 +206,7 @@ public final class Metadata {
         boolean news = brokersChanged;
         for (MetadataResponse.Topic answer : response.topics()) {
             TopicMetadata topic = topics.get(answer.name());
-            news |= topic != null && active.all().contains(topic) && apply(topic, answer, from, nowNanos);
+            news |= topic != null && apply(topic, answer, from, nowNanos);
         }
         if (news || !Objects.equals(response.clusterId(), summary.clusterId())) {
             publish(response.clusterId(), response.controllerId());
@@ -227,7 +221,7 @@ public final class Metadata {
     /** Asks again for what is still awaited, and for missing leaders, whose partitions get no keyless records. */
     void requestAgainIfNeeded(List<TopicMetadata> asked) {
         for (TopicMetadata topic : asked) {
-            if (topic.queues().unrouted().size() > 0
+            if (topic.queues().unrouted().needsMetadata()
                     || waiters.anyFor(topic)
                     || (topic.lacksLeader() && active.all().contains(topic))) {
                 updater.requestUpdate(topic, false);
@@ -301,13 +295,11 @@ public final class Metadata {
     }
 
     private void forgetIdleTopics(long nowNanos) {
-        for (TopicMetadata topic : active.removeIdle(topic -> listener.isBusy(topic) || waiters.anyFor(topic))) {
-            topic.queues().forgetRoutes();
-            topic.queues().sizing().forgetLimit();
+        for (TopicMetadata topic : active.removeIdle(topic -> !waiters.anyFor(topic) && listener.forget(topic))) {
+            topics.remove(topic.name());
             updater.forget(topic);
+            planner.forget(topic);
             metrics.removeTopic(topic.name());
-            topic.forgetPartitions();
-            listener.onIdle(topic);
         }
         nextSweepNanos = active.all().isEmpty() ? Long.MAX_VALUE : nowNanos + sweepIntervalNanos;
     }

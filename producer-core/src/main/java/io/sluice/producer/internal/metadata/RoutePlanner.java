@@ -82,6 +82,10 @@ final class RoutePlanner {
         }
     }
 
+    void forget(TopicMetadata topic) {
+        holds.remove(topic);
+    }
+
     long nextDeadlineNanos() {
         return holds.isEmpty()
                 ? Long.MAX_VALUE

@@ -84,12 +84,6 @@ public final class TopicMetadata {
         return lastError == null && partitions.stream().anyMatch(partition -> partition.leader() == null);
     }
 
-    /** Frees most of an idle topic's memory. The leaders stay, for a record that was being appended meanwhile. */
-    void forgetPartitions() {
-        partitions = List.of();
-        lastError = null;
-    }
-
     void onError(BrokerError error) {
         lastError = error;
     }
@@ -99,7 +93,7 @@ public final class TopicMetadata {
         lastError = null;
         boolean hasId = !answer.topicId().equals(MetadataResponse.NO_TOPIC_ID);
         shrunkAnswers = !hasId && answer.partitions().size() < leaderIds.length ? shrunkAnswers + 1 : 0;
-        if (shrunkAnswers > 0 && shrunkAnswers < ANSWERS_TO_BELIEVE_SHRINKING && !partitions.isEmpty()) {
+        if (shrunkAnswers > 0 && shrunkAnswers < ANSWERS_TO_BELIEVE_SHRINKING) {
             return;
         }
         // Epochs start again when a topic is made again, so they can be compared only under one topic id.
@@ -145,9 +139,8 @@ public final class TopicMetadata {
                         nodes(partition.offlineReplicas(), shared, brokers)));
             } else {
                 Node[] none = nodes(List.of(), shared, brokers);
-                PartitionInfo old = index < Math.min(kept, partitions.size())
-                        ? partitions.get(index)
-                        : new PartitionInfo(name(), index, null, none, none);
+                PartitionInfo old =
+                        index < kept ? partitions.get(index) : new PartitionInfo(name(), index, null, none, none);
                 described.add(new PartitionInfo(
                         name(), index, leader, old.replicas(), old.inSyncReplicas(), old.offlineReplicas()));
             }

@@ -1,76 +1,254 @@
 package io.sluice.producer.internal.pipeline;
 
-import io.sluice.producer.Callback;
-import io.sluice.producer.InterruptException;
 import io.sluice.producer.PartitionInfo;
-import io.sluice.producer.ProducerRecord;
-import io.sluice.producer.RecordMetadata;
 import io.sluice.producer.TopicPartition;
-import io.sluice.producer.internal.accumulator.Refusal;
+import io.sluice.producer.internal.accumulator.AdaptiveLinger;
+import io.sluice.producer.internal.accumulator.Admission;
+import io.sluice.producer.internal.accumulator.BatchPreparer;
+import io.sluice.producer.internal.accumulator.QueueContext;
+import io.sluice.producer.internal.accumulator.RecordAccumulator;
 import io.sluice.producer.internal.accumulator.TopicQueues;
+import io.sluice.producer.internal.completion.CallbackRunner;
+import io.sluice.producer.internal.completion.IncompleteBatches;
+import io.sluice.producer.internal.config.BatchSettings;
+import io.sluice.producer.internal.config.DeliverySettings;
 import io.sluice.producer.internal.config.MetricSettings;
 import io.sluice.producer.internal.config.Plugins;
+import io.sluice.producer.internal.config.RoutingSettings;
 import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.connection.Connector;
+import io.sluice.producer.internal.memory.ChunkPool;
+import io.sluice.producer.internal.memory.MemoryBudget;
+import io.sluice.producer.internal.metadata.Brokers;
+import io.sluice.producer.internal.metadata.Metadata;
+import io.sluice.producer.internal.metrics.Gauge;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.metrics.Window;
-import io.sluice.producer.internal.sender.Environment;
+import io.sluice.producer.internal.network.Backoff;
+import io.sluice.producer.internal.network.Clock;
+import io.sluice.producer.internal.sender.Backlog;
+import io.sluice.producer.internal.sender.BatchCompleter;
+import io.sluice.producer.internal.sender.Breakdown;
+import io.sluice.producer.internal.sender.ClusterEvents;
+import io.sluice.producer.internal.sender.Dispatcher;
+import io.sluice.producer.internal.sender.IdempotentIdentity;
+import io.sluice.producer.internal.sender.Mailbox;
+import io.sluice.producer.internal.sender.PartitionIndex;
+import io.sluice.producer.internal.sender.PartitionStates;
+import io.sluice.producer.internal.sender.ProduceResponseHandler;
+import io.sluice.producer.internal.sender.ProducerIdentity;
+import io.sluice.producer.internal.sender.Scheduler;
 import io.sluice.producer.internal.sender.Sender;
+import io.sluice.producer.internal.sender.SenderCommands;
+import io.sluice.producer.internal.sender.Shutdown;
+import io.sluice.producer.internal.sender.StatusReport;
+import io.sluice.producer.internal.sender.TransactionalIdentity;
+import io.sluice.producer.internal.sender.UnroutedTopics;
+import io.sluice.producer.internal.transaction.TransactionManager;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** All the stages of a producer, joined together, with no thread of their own. */
+/** Builds all the parts of a producer and joins them together. It has no thread of its own. */
 public final class Engine<K, V> {
+    private final Environment world;
     private final ProducerMetrics metrics;
+    private final IncompleteBatches incomplete = new IncompleteBatches();
+    private final CallbackRunner callbacks;
+    private final MemoryBudget budget;
+    private final BatchPreparer preparer;
+    private final RecordAccumulator accumulator;
+    private final Connector connector;
+    private final @Nullable TransactionManager transactions;
+    private final PartitionStates partitions;
+    private final SenderCommands commands;
     private final Sender sender;
     private final KnownTopics knownTopics;
     private final SendPath<K, V> sendPath;
+    private final Writers<K, V> writers;
 
     public Engine(Settings settings, Plugins<K, V> plugins, Environment world) {
-        Window window = new Window(
-                settings.nanos(MetricSettings.METRICS_SAMPLE_WINDOW_MS),
-                settings.get(MetricSettings.METRICS_NUM_SAMPLES));
-        metrics = new ProducerMetrics(settings.clientId(), world.clock()::nanoTime, window);
-        sender = new Sender(settings, world, metrics);
-        knownTopics = new KnownTopics(sender, metrics, world.clock());
-        sendPath = new SendPath<>(settings, plugins, sender, knownTopics, metrics, world.clock());
+        this.world = world;
+        Clock clock = world.clock();
+        Mailbox mailbox = world.mailbox();
+        metrics = new ProducerMetrics(settings.clientId(), clock::nanoTime, metricsWindow(settings));
+
+        // The cluster, and who we are to it.
+        connector = new Connector(settings, world.network(), world.resolver(), world.offload(), world.random());
+        Brokers brokers = new Brokers(settings, connector, metrics, clock, world.random());
+        Metadata metadata = new Metadata(settings, brokers, metrics, clock, world.random());
+        ProducerIdentity identity = identityFor(settings, brokers);
+        transactions = identity instanceof TransactionalIdentity transactional ? transactional.transactions() : null;
+
+        // From records to batches, on the callers' threads.
+        callbacks = new CallbackRunner(world.completionThread(), clock);
+        budget = new MemoryBudget(settings.get(BatchSettings.BUFFER_MEMORY), mailbox::endLinger);
+        preparer = new BatchPreparer(world.helperThread(), mailbox);
+        QueueContext context = queueContext(settings);
+        accumulator = new RecordAccumulator(settings, context, preparer, world.helperThread(), metrics);
+        Admission admission = new Admission(
+                settings, context, accumulator, transactions == null ? null : transactions::recordRefused, metrics);
+
+        // From batches to outcomes, on the Sender thread.
+        partitions = new PartitionStates(settings, accumulator, metadata, identity, world.random());
+        PartitionIndex index = new PartitionIndex();
+        BatchCompleter completer = new BatchCompleter(settings, callbacks, metadata, identity, metrics);
+        Scheduler scheduler =
+                new Scheduler(mailbox, incomplete, budget, brokers, metadata, identity, partitions, index, completer);
+        UnroutedTopics unrouted =
+                new UnroutedTopics(mailbox, budget, accumulator, brokers, metadata, partitions, scheduler, completer);
+        Backlog backlog = new Backlog(
+                incomplete, accumulator, metadata, identity, partitions, index, unrouted, scheduler, completer);
+        var responses = new ProduceResponseHandler(
+                metadata, identity, partitions, scheduler, backlog, completer, preparer, metrics, clock);
+        var dispatcher = new Dispatcher(
+                settings,
+                identity,
+                index,
+                scheduler,
+                backlog,
+                completer,
+                responses,
+                preparer,
+                context.linger(),
+                metrics);
+        Shutdown shutdown = new Shutdown(settings, backlog, identity, mailbox);
+        StatusReport status = new StatusReport(budget, brokers, partitions, unrouted, scheduler);
+        commands = new SenderCommands(mailbox, incomplete, budget, accumulator, metadata, backlog, status, shutdown);
+        Breakdown breakdown = new Breakdown(
+                mailbox, incomplete, budget, accumulator, completer, callbacks, commands, identity, clock);
+        sender = new Sender(
+                mailbox,
+                incomplete,
+                brokers,
+                metadata,
+                identity,
+                unrouted,
+                scheduler,
+                dispatcher,
+                completer,
+                callbacks.watch(),
+                shutdown,
+                breakdown);
+
+        // News travels the other way, from the first parts to the last.
+        var events = new ClusterEvents(
+                incomplete, budget, brokers, metadata, identity, partitions, index, unrouted, scheduler, backlog);
+        brokers.listen(events);
+        metadata.listen(events);
+        identity.attach(backlog);
+
+        // The ways in.
+        knownTopics = new KnownTopics(accumulator, metadata, commands, context, metrics);
+        sendPath = new SendPath<>(plugins, admission, accumulator, knownTopics, clock);
+        writers = new Writers<>(settings, plugins, sendPath, admission, accumulator, commands, context);
+        addGauges(brokers, metadata);
+    }
+
+    public SendPath<K, V> sendPath() {
+        return sendPath;
+    }
+
+    public Writers<K, V> writers() {
+        return writers;
     }
 
     public Sender sender() {
         return sender;
     }
 
+    public SenderCommands commands() {
+        return commands;
+    }
+
+    public Mailbox mailbox() {
+        return world.mailbox();
+    }
+
+    /** For the Sender thread only. */
+    public PartitionStates partitions() {
+        return partitions;
+    }
+
+    public CallbackRunner callbacks() {
+        return callbacks;
+    }
+
+    public MemoryBudget budget() {
+        return budget;
+    }
+
+    public @Nullable TransactionManager transactions() {
+        return transactions;
+    }
+
     public ProducerMetrics metrics() {
         return metrics;
     }
 
-    /** With no time to wait, this is {@code trySend}. */
-    public CompletableFuture<RecordMetadata> send(
-            ProducerRecord<K, V> record, @Nullable Callback callback, long maxWaitNanos) {
-        return sendPath.send(record, callback, maxWaitNanos);
+    public boolean isClosed() {
+        return incomplete.isClosed();
     }
 
     public List<PartitionInfo> partitionsFor(String topic) {
-        try {
-            return knownTopics.await(sender.accumulator().topic(topic)).partitions();
-        } catch (Refusal illegal) {
-            throw new IllegalArgumentException(
-                    "No such topic can exist: " + illegal.failure().explanation(), illegal);
-        } catch (InterruptedException interrupted) {
-            throw new InterruptException("Interrupted while waiting for metadata", interrupted);
-        }
+        return knownTopics.partitionsFor(topic);
     }
 
     /** Halts a partition under the gapless guarantee, for a record that failed in the adapter. */
     public void halt(TopicPartition partition) {
-        sender.accumulator().halt(partition);
+        accumulator.halt(partition);
     }
 
     /** A negative partition stands for the whole topic. */
     public void resume(TopicPartition partition) {
-        TopicQueues topic = sender.accumulator().existingTopic(partition.topic());
+        TopicQueues topic = accumulator.existingTopic(partition.topic());
         if (topic != null) {
             topic.setHalted(partition.partition(), false);
         }
+    }
+
+    /** Frees what the parts hold, once the Sender has finished. Commands are answered on their callers' threads from then. */
+    public void release() {
+        world.mailbox().abandon();
+        preparer.close();
+        connector.close();
+    }
+
+    private ProducerIdentity identityFor(Settings settings, Brokers brokers) {
+        if (settings.orNull(DeliverySettings.TRANSACTIONAL_ID) != null) {
+            return new TransactionalIdentity(
+                    settings, world.mailbox(), incomplete, brokers, world.clock(), world.random());
+        }
+        return settings.idempotent()
+                ? new IdempotentIdentity(brokers, Backoff.ofRetries(settings, world.random()))
+                : new ProducerIdentity.Anonymous();
+    }
+
+    private QueueContext queueContext(Settings settings) {
+        return new QueueContext(
+                budget,
+                new ChunkPool(budget),
+                incomplete,
+                callbacks,
+                world.mailbox(),
+                new AdaptiveLinger(),
+                world.clock(),
+                transactions == null ? () -> {} : transactions::checkMaySend,
+                settings.get(BatchSettings.MAX_REQUEST_SIZE),
+                BatchSettings.requestFillBytes(settings),
+                settings.nanos(RoutingSettings.PARTITIONER_AVAILABILITY_TIMEOUT_MS));
+    }
+
+    private void addGauges(Brokers brokers, Metadata metadata) {
+        metrics.gauge(Gauge.BUFFER_TOTAL_BYTES, budget::capacityBytes);
+        metrics.gauge(Gauge.BUFFER_AVAILABLE_BYTES, () -> Math.max(0, budget.freeBytes()));
+        metrics.gauge(Gauge.WAITING_THREADS, budget::waitingThreads);
+        metrics.gauge(Gauge.REQUESTS_IN_FLIGHT, brokers::requestsInFlight);
+        metrics.gauge(Gauge.METADATA_AGE_SECONDS, () -> (world.clock().nanoTime() - metadata.refreshedNanos()) / 1e9);
+    }
+
+    private static Window metricsWindow(Settings settings) {
+        return new Window(
+                settings.nanos(MetricSettings.METRICS_SAMPLE_WINDOW_MS),
+                settings.get(MetricSettings.METRICS_NUM_SAMPLES));
     }
 }

@@ -54,7 +54,7 @@ final class InterceptorChain<K, V> {
     }
 
     /** Returns a callback that tells the interceptors of a record's outcome, and then the application. */
-    Callback before(@Nullable Callback callback, ProducerRecord<K, V> record) {
+    Callback before(@Nullable Callback callback, ProducerRecord<?, ?> record) {
         return new Acknowledgement(
                 callback, keepsHeaders && record.hasHeaders() ? new RecordHeaders(record.headers()) : null);
     }

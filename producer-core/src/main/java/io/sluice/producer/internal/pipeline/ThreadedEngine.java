@@ -3,11 +3,11 @@ package io.sluice.producer.internal.pipeline;
 import io.sluice.producer.Node;
 import io.sluice.producer.internal.config.Plugins;
 import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.network.Clock;
 import io.sluice.producer.internal.network.Offload;
 import io.sluice.producer.internal.network.Resolver;
 import io.sluice.producer.internal.network.SocketNetwork;
-import io.sluice.producer.internal.sender.Environment;
 import io.sluice.producer.internal.sender.Mailbox;
 import io.sluice.producer.internal.sender.Sender;
 import java.util.List;
@@ -26,7 +26,6 @@ public final class ThreadedEngine<K, V> {
     private final SocketNetwork network;
     private final Engine<K, V> engine;
     private final CountDownLatch ended = new CountDownLatch(1);
-    private volatile boolean broken;
 
     /** Takes the plug-ins over, and closes them when it ends or if it cannot start. */
     public ThreadedEngine(Settings settings, Plugins<K, V> plugins, Clock clock, Resolver resolver) {
@@ -36,26 +35,24 @@ public final class ThreadedEngine<K, V> {
         Offload offload = new Offload(threads.workers(), mailbox::post);
         network = new SocketNetwork(settings, offload);
         try {
-            engine = new Engine<>(
-                    settings,
-                    plugins,
-                    new Environment(
-                            clock,
-                            new SplittableRandom(),
-                            network,
-                            resolver,
-                            mailbox,
-                            offload,
-                            threads.helper(),
-                            threads.completion()));
+            Environment world = new Environment(
+                    clock,
+                    new SplittableRandom(),
+                    network,
+                    resolver,
+                    mailbox,
+                    offload,
+                    threads.helper(),
+                    threads.completion());
+            engine = new Engine<>(settings, plugins, world);
+            senderThread = threads.newThread("sender", this::run);
+            senderThread.start();
         } catch (RuntimeException | Error cannotStart) {
             network.close();
             threads.shutDown();
             plugins.close();
             throw cannotStart;
         }
-        senderThread = threads.newThread("sender", this::run);
-        senderThread.start();
     }
 
     public Engine<K, V> engine() {
@@ -65,7 +62,7 @@ public final class ThreadedEngine<K, V> {
     /** The future is completed on a thread of its own, so that what the application chains to it never runs on the Sender. */
     public CompletableFuture<List<Node>> checkHealth() {
         CompletableFuture<List<Node>> result = new CompletableFuture<>();
-        var unused = engine.sender()
+        var unused = engine.commands()
                 .awaitMetadata(null)
                 .whenCompleteAsync(
                         (nodes, failure) -> {
@@ -89,13 +86,16 @@ public final class ThreadedEngine<K, V> {
         try {
             serve();
         } catch (Throwable failure) {
-            broken = true;
-            failRecordsUntilClosed(failure);
-        } finally {
+            mailbox.onBroken(failure);
+        }
+        closeSockets();
+        failRecordsUntilClosed();
+        while (true) {
             try {
-                network.close();
-            } finally {
                 threads.completion().execute(this::end); // closing plug-ins is users' code, which the Sender never runs
+                return;
+            } catch (OutOfMemoryError heapIsFull) {
+                clock.awaitMemory();
             }
         }
     }
@@ -103,55 +103,65 @@ public final class ThreadedEngine<K, V> {
     private void serve() {
         Sender sender = engine.sender();
         long nowNanos = clock.nanoTime();
-        sender.advance(nowNanos);
-        while (!sender.isFinished()) {
-            long deadlineNanos = sender.nextDeadlineNanos();
+        long deadlineNanos = sender.advance(nowNanos);
+        while (!mailbox.isBroken() && !sender.isFinished()) {
             long restNanos = clock.nanoTime();
             long workedNanos = restNanos - nowNanos;
-            network.await(
-                    !mailbox.maySleepUntil(deadlineNanos)
-                            ? 0
-                            : deadlineNanos == Long.MAX_VALUE ? deadlineNanos : deadlineNanos - restNanos);
+            long timeoutNanos = deadlineNanos == Long.MAX_VALUE ? deadlineNanos : deadlineNanos - restNanos;
+            network.await(mailbox.maySleepUntil(deadlineNanos) ? timeoutNanos : 0);
             mailbox.onAwake();
             Thread.interrupted(); // only close() ends this thread, and a flag left set would make it spin
             nowNanos = clock.nanoTime();
             network.deliver(nowNanos);
-            sender.advance(nowNanos);
+            deadlineNanos = sender.advance(nowNanos);
             engine.metrics().ioTurn(nowNanos - restNanos, workedNanos, nowNanos);
         }
     }
 
-    /** Trusts neither the selector nor the clock, as either may be what failed. */
-    private void failRecordsUntilClosed(Throwable failure) {
-        Sender sender = engine.sender();
-        sender.onBroken(failure);
-        sender.advanceWhileBroken();
-        while (!sender.isFinished()) {
-            if (mailbox.maySleepUntil(Long.MAX_VALUE)) {
+    /** Trusts neither the selector nor the clock's time, as either may be what failed. */
+    private void failRecordsUntilClosed() {
+        while (!engine.sender().isFinished()) {
+            mailbox.onAwake();
+            engine.sender().advance(0);
+            if (mailbox.maySleepUntil(Long.MAX_VALUE) && !engine.sender().isFinished()) {
                 LockSupport.park(this);
                 Thread.interrupted();
             }
-            mailbox.onAwake();
-            sender.advanceWhileBroken();
+        }
+    }
+
+    private void closeSockets() {
+        while (true) {
+            try {
+                network.close();
+                return;
+            } catch (OutOfMemoryError heapIsFull) {
+                clock.awaitMemory();
+            } catch (RuntimeException | Error cannotClose) {
+                mailbox.onBroken(cannotClose);
+                return;
+            }
         }
     }
 
     private void wakeSender() {
-        if (broken) {
+        if (mailbox.isBroken()) {
             LockSupport.unpark(senderThread);
-        } else {
-            network.wakeup();
         }
+        network.wakeup();
     }
 
+    /** The engine is released first, so that a plug-in's own {@code close} gets answers from the producer. */
     private void end() {
-        try {
-            engine.metrics().close();
-            engine.sender().callbacks().runAsCallback(plugins::close);
-            engine.sender().release();
+        try (ProducerMetrics unused = engine.metrics()) {
+            engine.release();
         } finally {
-            threads.shutDown();
-            ended.countDown();
+            try {
+                engine.callbacks().runAsCallback(plugins::close);
+            } finally {
+                ended.countDown();
+                threads.shutDown();
+            }
         }
     }
 }

@@ -1,18 +1,16 @@
 package io.sluice.producer.internal.pipeline;
 
 import java.util.Set;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** A producer's threads. They are daemons, as Apache's is, and those of the pools start when first needed. */
+/** A producer's threads. They are daemons, as Apache's is, and all but the Sender start when first needed. */
 final class Threads {
     private static final long WORKER_IDLE_SECONDS = 10;
 
@@ -21,17 +19,15 @@ final class Threads {
 
     private final String clientId;
     private final Set<Thread> owned = ConcurrentHashMap.newKeySet();
-    private final ExecutorService completion;
-    private final ExecutorService helper;
+    private final SerialThread completion = new SerialThread(work -> newThread("callbacks", work));
+    private final SerialThread helper = new SerialThread(work -> newThread("compression", work));
     private final ExecutorService workers;
     private final ExecutorService answers;
 
     Threads(String clientId) {
         this.clientId = clientId;
-        this.completion = new Pool("callbacks", 1, 1, new LinkedBlockingQueue<>());
-        this.helper = new Pool("compression", 1, 1, new LinkedBlockingQueue<>());
-        this.workers = new Pool("lookups", 0, Integer.MAX_VALUE, new SynchronousQueue<>());
-        this.answers = new Pool("answers", 0, Integer.MAX_VALUE, new SynchronousQueue<>());
+        this.workers = new Pool("lookups");
+        this.answers = new Pool("answers");
     }
 
     Executor completion() {
@@ -61,8 +57,8 @@ final class Threads {
     }
 
     void shutDown() {
-        completion.shutdown();
-        helper.shutdown();
+        completion.shutDown();
+        helper.shutDown();
         answers.shutdown();
         workers.shutdownNow();
     }
@@ -80,8 +76,8 @@ final class Threads {
     private final class Pool extends ThreadPoolExecutor implements ThreadFactory, RejectedExecutionHandler {
         private final String role;
 
-        Pool(String role, int minThreads, int maxThreads, BlockingQueue<Runnable> queue) {
-            super(minThreads, maxThreads, WORKER_IDLE_SECONDS, TimeUnit.SECONDS, queue);
+        Pool(String role) {
+            super(0, Integer.MAX_VALUE, WORKER_IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>());
             this.role = role;
             setThreadFactory(this);
             setRejectedExecutionHandler(this);

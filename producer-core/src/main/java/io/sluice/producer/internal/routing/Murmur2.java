@@ -13,22 +13,21 @@ public final class Murmur2 {
     private Murmur2() {}
 
     public static int hash(byte[] key) {
-        int hash = SEED ^ key.length;
-        int wholeWordBytes = key.length & ~3;
-        for (int i = 0; i < wholeWordBytes; i += 4) {
-            int word = (int) WORDS.get(key, i) * MIX;
+        return hash(key, 0, key.length);
+    }
+
+    public static int hash(byte[] bytes, int from, int length) {
+        int hash = SEED ^ length;
+        int wordsEnd = from + (length & ~3);
+        for (int i = from; i < wordsEnd; i += 4) {
+            int word = (int) WORDS.get(bytes, i) * MIX;
             hash = (hash * MIX) ^ ((word ^ (word >>> 24)) * MIX);
         }
-        if (wholeWordBytes < key.length) {
-            int rest = key[wholeWordBytes] & 0xff;
-            if (wholeWordBytes + 1 < key.length) {
-                rest |= (key[wholeWordBytes + 1] & 0xff) << 8;
-            }
-            if (wholeWordBytes + 2 < key.length) {
-                rest |= (key[wholeWordBytes + 2] & 0xff) << 16;
-            }
-            hash = (hash ^ rest) * MIX;
+        int rest = 0;
+        for (int i = from + length - 1; i >= wordsEnd; i--) {
+            rest = rest << 8 | (bytes[i] & 0xff);
         }
+        hash = (hash ^ rest) * ((length & 3) == 0 ? 1 : MIX);
         hash = (hash ^ (hash >>> 13)) * MIX;
         return hash ^ (hash >>> 15);
     }

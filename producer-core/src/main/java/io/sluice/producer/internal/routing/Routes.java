@@ -62,14 +62,14 @@ public final class Routes {
     }
 
     /** Returns the partition for a record. One that was requested, or pinned by a setting, may not exist. */
-    public int choose(int requested, byte @Nullable [] key, int payloadBytes) {
+    public int choose(int requested, byte @Nullable [] key, int keyFrom, int keyLength, int payloadBytes) {
         if (requested != ANY_PARTITION) {
             return requested;
         }
         if (key == null || ignoreKeys) {
             return sticky.partitionFor(payloadBytes);
         }
-        return Murmur2.partition(Murmur2.hash(key), keyedCount);
+        return Murmur2.partition(Murmur2.hash(key, keyFrom, keyLength), keyedCount);
     }
 
     /** Moves keyless records off a partition that has no room for them, and returns where they go now. */

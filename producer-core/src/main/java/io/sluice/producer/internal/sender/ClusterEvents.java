@@ -1,7 +1,9 @@
 package io.sluice.producer.internal.sender;
 
+import io.sluice.producer.internal.completion.IncompleteBatches;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.connection.ConnectionFailure;
+import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.metadata.Brokers;
@@ -10,69 +12,94 @@ import io.sluice.producer.internal.metadata.TopicMetadata;
 import io.sluice.producer.internal.routing.Routes;
 
 /** What the Sender does when metadata arrives or a connection fails. */
-final class ClusterEvents implements Metadata.Listener, Brokers.Listener {
-    private final Sender sender;
+public final class ClusterEvents implements Metadata.Listener, Brokers.Listener {
+    private final IncompleteBatches incomplete;
+    private final MemoryBudget budget;
+    private final Brokers brokers;
+    private final Metadata metadata;
+    private final ProducerIdentity identity;
+    private final PartitionStates partitions;
+    private final PartitionIndex index;
+    private final UnroutedTopics unrouted;
+    private final Scheduler scheduler;
+    private final Backlog backlog;
 
-    ClusterEvents(Sender sender) {
-        this.sender = sender;
+    public ClusterEvents(
+            IncompleteBatches incomplete,
+            MemoryBudget budget,
+            Brokers brokers,
+            Metadata metadata,
+            ProducerIdentity identity,
+            PartitionStates partitions,
+            PartitionIndex index,
+            UnroutedTopics unrouted,
+            Scheduler scheduler,
+            Backlog backlog) {
+        this.incomplete = incomplete;
+        this.budget = budget;
+        this.brokers = brokers;
+        this.metadata = metadata;
+        this.identity = identity;
+        this.partitions = partitions;
+        this.index = index;
+        this.unrouted = unrouted;
+        this.scheduler = scheduler;
+        this.backlog = backlog;
     }
 
     @Override
     public void onRoutes(TopicMetadata topic, Routes routes, long nowNanos) {
-        sender.attendant.onRoutes(topic, routes, nowNanos);
-        sender.scheduler.visitAll(sender.lanes.of(topic.queues()), nowNanos);
+        scheduler.visitAll(partitions.of(topic.queues()), nowNanos);
+        unrouted.onRoutes(topic.queues(), routes);
     }
 
     @Override
     public void onTopicError(TopicMetadata topic, BrokerError error, boolean isFinal, long nowNanos) {
         if (isFinal) {
-            sender.attendant.fail(topic.queues(), error.toFailure(), nowNanos);
-            sender.failUnlessInFlight(sender.lanes.of(topic.queues()), error.toFailure(), nowNanos);
+            backlog.failUnlessInFlight(topic.queues(), error.toFailure(), nowNanos);
         } else {
-            sender.attendant.onTopicUnavailable(topic.queues());
-            sender.scheduler.visitAll(sender.lanes.of(topic.queues()), nowNanos);
+            unrouted.onTopicUnavailable(topic.queues());
+            scheduler.visitAll(partitions.of(topic.queues()), nowNanos);
         }
     }
 
     @Override
     public void onBrokersChanged(long nowNanos) {
-        sender.scheduler.visitAll(sender.lanes.all(), nowNanos);
-        sender.rooms.dropEmptyLines();
+        budget.onBrokersChanged(brokers.nodes().size());
+        scheduler.visitAll(partitions.all(), nowNanos);
+        index.forgetUnusedLeaders();
     }
 
     @Override
     public void onClusterReplaced() {
-        sender.identity.onClusterReplaced();
-        sender.lanes.all().forEach(lane -> lane.sequencer.onLogReplaced());
+        identity.onClusterReplaced();
+        partitions.onClusterReplaced();
     }
 
     @Override
-    public boolean isBusy(TopicMetadata topic) {
-        return topic.queues().unrouted().size() > 0
-                || topic.queues().isHalted(Routes.ANY_PARTITION)
-                || sender.lanes.of(topic.queues()).stream()
-                        .anyMatch(lane -> lane.oldestBatch() != null || lane.queue.isHalted());
+    public boolean forget(TopicMetadata topic) {
+        return partitions.tryRetire(topic.queues());
     }
 
     @Override
     public boolean hasRecords() {
-        return !sender.outstanding.isEmpty();
+        return !incomplete.isEmpty();
     }
 
     @Override
     public void onFailed(Broker broker, ConnectionFailure cause, long nowNanos) {
-        sender.metadata.onConnectionFailed(cause.step() == ConnectionFailure.Step.REQUESTS);
-        sender.rooms.lineAt(broker).forEach(lane -> sender.metadata.refresh(lane.topic, nowNanos));
+        metadata.onConnectionFailed(cause.step() == ConnectionFailure.Step.REQUESTS);
+        index.readyFor(broker).forEach(partition -> metadata.refresh(partition.topic, nowNanos));
         if (cause.canHeal()) {
             return;
         }
-        RecordFailure failure = Sender.failureFor(cause);
-        sender.dispatcher.failLine(broker, failure, nowNanos);
-        if (!sender.brokers.anyIsConnected()) {
+        RecordFailure failure = BatchCompleter.failureFor(cause);
+        backlog.failWaitingFor(broker, failure, nowNanos);
+        if (!brokers.anyIsConnected()) {
             // Later records dial again, so mending the cause needs no restart unless the producer is transactional.
-            sender.metadata.failQuestions(cause);
-            sender.failUnlessInFlight(failure);
-            sender.identity.onStopped(cause);
+            metadata.failQuestions(cause);
+            backlog.failUnlessInFlight(failure, nowNanos);
+            identity.onStopped(cause);
         }
     }
 }

@@ -2,8 +2,10 @@ package io.sluice.producer.internal.sender;
 
 import io.sluice.compression.internal.Codec;
 import io.sluice.producer.Reason;
-import io.sluice.producer.internal.accumulator.Batch;
+import io.sluice.producer.internal.accumulator.AdaptiveLinger;
 import io.sluice.producer.internal.accumulator.BatchPreparer;
+import io.sluice.producer.internal.accumulator.PartitionQueue;
+import io.sluice.producer.internal.accumulator.ProducerBatch;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.config.BatchSettings;
 import io.sluice.producer.internal.config.DeliverySettings;
@@ -20,132 +22,140 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills Produce requests from the lanes that stand in line at each leader, one batch from each in turn. A batch is
- * taken only when a connection can carry it, so a busy broker gets fuller batches rather than more of them.
+ * Fills Produce requests from the partitions that are ready at each leader, one batch from each in turn. A batch is taken
+ * only when a connection can carry it, so a busy broker gets fuller batches rather than more of them.
  */
-final class Dispatcher {
+public final class Dispatcher {
     private static final short FIRST_VERSION_WITH_ZSTD = 7;
 
-    private final PartitionIndex rooms;
+    private final ProducerIdentity identity;
+    private final PartitionIndex index;
     private final Scheduler scheduler;
-    private final Outcomes outcomes;
-    private final ProduceResponseHandler reactions;
-    private final Identity identity;
+    private final Backlog backlog;
+    private final BatchCompleter completer;
+    private final ProduceResponseHandler responses;
     private final BatchPreparer preparer;
+    private final AdaptiveLinger linger;
     private final ProducerMetrics metrics;
     private final short acks;
     private final int requestTimeoutMillis;
-    private final int maxRequestBytes;
+    private final int requestFillBytes;
 
-    Dispatcher(
+    public Dispatcher(
             Settings settings,
-            PartitionIndex rooms,
+            ProducerIdentity identity,
+            PartitionIndex index,
             Scheduler scheduler,
-            Outcomes outcomes,
-            ProduceResponseHandler reactions,
-            Identity identity,
+            Backlog backlog,
+            BatchCompleter completer,
+            ProduceResponseHandler responses,
             BatchPreparer preparer,
+            AdaptiveLinger linger,
             ProducerMetrics metrics) {
-        this.rooms = rooms;
-        this.scheduler = scheduler;
-        this.outcomes = outcomes;
-        this.reactions = reactions;
         this.identity = identity;
+        this.index = index;
+        this.scheduler = scheduler;
+        this.backlog = backlog;
+        this.completer = completer;
+        this.responses = responses;
         this.preparer = preparer;
+        this.linger = linger;
         this.metrics = metrics;
         this.acks = settings.acks();
         this.requestTimeoutMillis = settings.get(DeliverySettings.REQUEST_TIMEOUT_MS);
-        this.maxRequestBytes = settings.get(BatchSettings.MAX_REQUEST_SIZE);
+        this.requestFillBytes = BatchSettings.requestFillBytes(settings);
     }
 
     void dispatch(long nowNanos) {
-        for (Broker leader : rooms.leadersWithLines()) {
-            Set<PartitionState> line = rooms.lineAt(leader);
+        for (Broker leader : index.leadersWithReadyPartitions()) {
             leader.connection().connect(nowNanos);
-            while (!line.isEmpty() && leader.connection().canSend(nowNanos)) {
+            while (!index.readyFor(leader).isEmpty() && leader.connection().canSend(nowNanos)) {
                 try {
-                    sendRequest(leader, line, nowNanos);
+                    sendRequest(leader, nowNanos);
                 } catch (UnsupportedVersionFailure tooOld) {
-                    failLine(
-                            leader,
-                            new RecordFailure(Reason.UNSUPPORTED, String.valueOf(tooOld.getMessage()), tooOld),
-                            nowNanos);
+                    String explanation = String.valueOf(tooOld.getMessage());
+                    backlog.failWaitingFor(
+                            leader, new RecordFailure(Reason.UNSUPPORTED, explanation, tooOld), nowNanos);
                 }
             }
         }
     }
 
-    /** Fails what is waiting for a leader that cannot be used. */
-    void failLine(Broker leader, RecordFailure failure, long nowNanos) {
-        for (PartitionState lane : List.copyOf(rooms.lineAt(leader))) {
-            lane.lastError = failure.cause();
-            outcomes.failUnlessInFlight(lane, failure, nowNanos);
-            scheduler.visit(lane, nowNanos);
-        }
-    }
-
-    private void sendRequest(Broker leader, Set<PartitionState> line, long nowNanos) {
+    private void sendRequest(Broker leader, long nowNanos) {
         BrokerConnection connection = leader.connection();
         identity.noteVersionsOf(connection);
         short version = connection.version(ApiKey.PRODUCE, ApiKey.PRODUCE.minVersion(), identity.maxProduceVersion());
-        ProduceExchange exchange = new ProduceExchange(reactions, leader, version, acks != 0);
-        List<PartitionState> served = new ArrayList<>();
-        List<Batch> toCompress = new ArrayList<>(0);
-        while (!line.isEmpty()) {
-            PartitionState lane = line.iterator().next();
-            Batch batch = nextBatch(lane, leader, version, toCompress, nowNanos);
-            if (batch != null && !exchange.isEmpty() && exchange.bytes() + batch.wireBytes() > maxRequestBytes) {
-                break;
-            }
-            if (batch != null) {
-                add(exchange, lane, batch, leader, nowNanos);
-            }
-            rooms.leaveLine(lane);
-            served.add(lane);
+        InFlightProduce request = new InFlightProduce(responses, leader, version, acks != 0);
+        List<PartitionState> served = fill(request, leader, version, nowNanos);
+        if (!request.isEmpty()) {
+            linger.onRequest(request.recordCount(), served.get(0).settings().lingerNanos(), nowNanos);
+            identity.onProduceSent();
+            connection.send(
+                    new ProduceRequest(identity.transactionalId(), acks, requestTimeoutMillis, request.takeData()),
+                    version,
+                    acks != 0,
+                    request,
+                    nowNanos);
         }
-        if (!exchange.isEmpty()) {
-            ProduceRequest request =
-                    new ProduceRequest(identity.transactionalId(), acks, requestTimeoutMillis, exchange.takeData());
-            reactions.onRequestSent();
-            connection.send(request, version, acks != 0, exchange, nowNanos);
-        }
-        preparer.compressLater(toCompress);
+        compressSealed(served);
         scheduler.visitAll(served, nowNanos);
     }
 
-    /** Returns the lane's next batch if it can go in this request, and otherwise sets it on its way to being able. */
-    private @Nullable Batch nextBatch(
-            PartitionState lane, Broker leader, short version, List<Batch> toCompress, long nowNanos) {
-        if (!identity.mayProduce(lane)) {
-            return null; // the transaction has changed since the lane got in line
+    /** Gives the ready partitions a turn each until the request is full, and returns those that had one. */
+    private List<PartitionState> fill(InFlightProduce request, Broker leader, short version, long nowNanos) {
+        Set<PartitionState> ready = index.readyFor(leader);
+        List<PartitionState> served = new ArrayList<>();
+        while (!ready.isEmpty()) {
+            PartitionState partition = ready.iterator().next();
+            ProducerBatch batch = nextBatch(partition, leader, version, nowNanos);
+            if (batch != null) {
+                if (!request.isEmpty() && request.bytesWith(partition, batch) > requestFillBytes) {
+                    break;
+                }
+                add(request, partition, batch, leader, nowNanos);
+            }
+            index.endTurn(partition);
+            served.add(partition);
         }
-        if (lane.settings().codec() == Codec.ZSTD && version < FIRST_VERSION_WITH_ZSTD) {
-            String explanation = "compression.type=zstd needs Produce version " + FIRST_VERSION_WITH_ZSTD
-                    + " (Kafka 2.1), but " + leader + " stops at " + version + "; choose another codec";
-            outcomes.failUnlessInFlight(lane, new RecordFailure(Reason.UNSUPPORTED, explanation), nowNanos);
+        return served;
+    }
+
+    /** Returns the partition's next batch if it can go in this request, and otherwise sets it on its way to being able. */
+    private @Nullable ProducerBatch nextBatch(PartitionState partition, Broker leader, short version, long nowNanos) {
+        if (!identity.mayProduce(partition)) {
+            return null; // the transaction has changed since the partition became ready
+        }
+        if (partition.settings().codec() == Codec.ZSTD && version < FIRST_VERSION_WITH_ZSTD) {
+            completer.failUnlessInFlight(partition, lacksZstd(leader, version), nowNanos);
             return null;
         }
-        Batch batch = lane.sequencer.next();
-        if (batch == null && lane.sequencer.hasRoom() && lane.queue.peek() != null) {
-            batch = lane.queue.take(toCompress);
-            lane.sequencer.admit(batch);
-            lane.ridesAlong = false;
+        ProducerBatch batch = partition.sequencer.next();
+        if (batch == null && partition.sequencer.hasRoom() && partition.queue.peek() != null) {
+            batch = partition.queue.take();
+            partition.sequencer.admit(batch);
+            partition.leavesEarly = false;
         }
         if (batch == null || !batch.isReady()) {
             return null;
         }
-        if (lane.queue.topic().sizing().isKnownTooLarge(batch.wireBytes()) && lane.sequencer.maySplit(batch)) {
-            reactions.splitToFit(lane, batch, nowNanos);
+        Throwable unprepared = batch.preparationFailure();
+        if (unprepared != null) {
+            completer.fail(partition, batch, couldNotPrepare(unprepared), nowNanos);
+            return null;
+        }
+        if (partition.sizing().isKnownTooLarge(batch) && partition.sequencer.maySplitUnasked(batch)) {
+            responses.splitToFit(partition, batch, nowNanos);
             return null;
         }
         return batch;
     }
 
-    private void add(ProduceExchange exchange, PartitionState lane, Batch batch, Broker leader, long nowNanos) {
-        lane.sequencer.onSending(batch);
-        lane.lastSentTo = leader;
-        exchange.add(lane, batch, batch.encodeAndPin(identity.transactionalId() != null));
-        metrics.topic(lane.topic.name())
+    private void add(
+            InFlightProduce request, PartitionState partition, ProducerBatch batch, Broker leader, long nowNanos) {
+        partition.sequencer.onSending(batch, partition.sizing().mayBeTooLarge(batch));
+        partition.lastSentTo = leader;
+        request.add(partition, batch, batch.encodeAndPin(identity.transactionalId() != null));
+        metrics.topic(partition.topic.name())
                 .batchSent(
                         batch.recordCount(),
                         batch.wireBytes(),
@@ -154,5 +164,30 @@ final class Dispatcher {
                         batch.fill(),
                         Math.max(0, nowNanos - batch.createdNanos()),
                         nowNanos);
+    }
+
+    /** A batch that was taken while still open has yet to be compressed, and goes in a later request. */
+    private void compressSealed(List<PartitionState> served) {
+        List<PartitionQueue> queues = new ArrayList<>(0);
+        for (PartitionState partition : served) {
+            if (partition.queue.hasBatchToCompress()) {
+                queues.add(partition.queue);
+            }
+        }
+        preparer.compressLater(queues);
+    }
+
+    private static RecordFailure lacksZstd(Broker leader, short version) {
+        return new RecordFailure(
+                Reason.UNSUPPORTED,
+                "compression.type=zstd needs Produce version " + FIRST_VERSION_WITH_ZSTD + " (Kafka 2.1), but " + leader
+                        + " stops at " + version + "; choose another codec");
+    }
+
+    private static RecordFailure couldNotPrepare(Throwable cause) {
+        return new RecordFailure(
+                cause instanceof OutOfMemoryError ? Reason.BUFFER_FULL : Reason.UNSUPPORTED,
+                "its batch could not be compressed or split; later batches are tried afresh: " + cause,
+                cause);
     }
 }

@@ -8,10 +8,10 @@ import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.connection.ResponseHandler;
 import io.sluice.producer.internal.connection.UnsupportedVersionFailure;
-import io.sluice.producer.internal.metadata.Backoff;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.metadata.Brokers;
+import io.sluice.producer.internal.network.Backoff;
 import io.sluice.protocol.internal.message.InitProducerIdRequest;
 import io.sluice.protocol.internal.message.InitProducerIdResponse;
 import io.sluice.protocol.internal.wire.ApiKey;
@@ -19,21 +19,24 @@ import io.sluice.protocol.internal.wire.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
 /** Gets a producer id from any broker: as soon as one is connected, and again only if a partition uses it up. */
-final class IdempotentIdentity implements Identity {
-    private final Sender sender;
+public final class IdempotentIdentity implements ProducerIdentity {
     private final Brokers brokers;
     private final Backoff backoff;
     private @Nullable ProducerId issued;
     private @Nullable Throwable lastError;
     private boolean asking;
-    private int setbacks;
-    private long backoffEndNanos;
+    private Backlog backlog;
     private long wakeNanos = PartitionState.NEVER;
 
-    IdempotentIdentity(Sender sender, Brokers brokers, Backoff backoff) {
-        this.sender = sender;
+    @SuppressWarnings("NullAway.Init") // the backlog comes through attach
+    public IdempotentIdentity(Brokers brokers, Backoff backoff) {
         this.brokers = brokers;
         this.backoff = backoff;
+    }
+
+    @Override
+    public void attach(Backlog newBacklog) {
+        backlog = newBacklog;
     }
 
     @Override
@@ -58,7 +61,7 @@ final class IdempotentIdentity implements Identity {
 
     private void forgetId() {
         issued = null;
-        setbacks = 0;
+        backoff.reset();
         wakeNanos = 0;
     }
 
@@ -77,11 +80,11 @@ final class IdempotentIdentity implements Identity {
         wakeNanos = PartitionState.NEVER;
         if (issued != null
                 || asking
-                || !(sender.anyWaitsForPermission() || (setbacks == 0 && brokers.anyIsConnected()))) {
+                || !(backlog.anyWaitsForPermission() || (!backoff.hasFailed() && brokers.anyIsConnected()))) {
             return;
         }
-        if (nowNanos < backoffEndNanos) {
-            wakeNanos = backoffEndNanos;
+        if (backoff.isWaiting(nowNanos)) {
+            wakeNanos = backoff.endNanos();
             return;
         }
         Broker broker = brokers.anyReady(nowNanos);
@@ -100,14 +103,13 @@ final class IdempotentIdentity implements Identity {
         } catch (UnsupportedVersionFailure tooOld) {
             backOff(tooOld, nowNanos);
             String explanation = "enable.idempotence needs a newer broker, so set it to false: " + tooOld.getMessage();
-            sender.failWaitingForPermission(new RecordFailure(Reason.UNSUPPORTED, explanation, tooOld), nowNanos);
+            backlog.failWaitingForPermission(new RecordFailure(Reason.UNSUPPORTED, explanation, tooOld), nowNanos);
         }
     }
 
     private void backOff(Throwable cause, long nowNanos) {
         lastError = cause;
-        backoffEndNanos = backoff.endNanos(setbacks, nowNanos);
-        setbacks = Math.min(setbacks + 1, Integer.SIZE);
+        backoff.start(nowNanos);
     }
 
     private final class Answer implements ResponseHandler<InitProducerIdResponse> {
@@ -123,14 +125,14 @@ final class IdempotentIdentity implements Identity {
             if (response.errorCode() == ErrorCode.NONE) {
                 issued = new ProducerId(response.producerId(), response.producerEpoch());
                 lastError = null;
-                sender.retryWaitingForPermission(nowNanos);
+                backlog.retryWaitingForPermission(nowNanos);
                 return;
             }
             BrokerError error = new BrokerError(broker, response.errorCode(), null);
             backOff(error, nowNanos);
             if (!response.errorCode().isRetriable()) {
                 // Later records ask again, so a permission that is granted meanwhile needs no restart.
-                sender.failWaitingForPermission(error.toFailure(), nowNanos);
+                backlog.failWaitingForPermission(error.toFailure(), nowNanos);
             }
         }
 

@@ -1,9 +1,13 @@
 package io.sluice.producer.internal.sender;
 
 import io.sluice.producer.internal.accumulator.PartitionQueue;
+import io.sluice.producer.internal.accumulator.SenderSignals;
+import io.sluice.producer.internal.accumulator.TopicQueues;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -11,20 +15,27 @@ import org.jspecify.annotations.Nullable;
  * All that other threads say to the Sender. Waking a thread costs more than a hundred records do, so the Sender
  * publishes when it will wake by itself, and is woken only if that is too late.
  */
-public final class Mailbox {
+public final class Mailbox implements SenderSignals {
     private static final long AWAKE = Long.MIN_VALUE;
 
     private final Runnable wakeUp;
-    private final Queue<PartitionQueue> changed = new ConcurrentLinkedQueue<>();
     private final Queue<LongConsumer> tasks = new ConcurrentLinkedQueue<>();
+    private final Queue<TopicQueues> unroutedChanged = new ConcurrentLinkedQueue<>();
     private final AtomicLong asleepUntilNanos = new AtomicLong(AWAKE);
+    private final AtomicBoolean lingerEnded = new AtomicBoolean();
+
+    /** The queues that have changed, newest first, linked through themselves. */
+    private final AtomicReference<@Nullable PartitionQueue> changed = new AtomicReference<>();
+
+    private volatile boolean nudged;
+    private volatile @Nullable Throwable breakdownCause;
     private volatile boolean abandoned;
 
     public Mailbox(Runnable wakeUp) {
         this.wakeUp = wakeUp;
     }
 
-    /** Has the Sender run a task, which it hands the time. */
+    /** Has the Sender run a task, which it hands the time. After a breakdown it runs none. */
     public void post(LongConsumer task) {
         tasks.add(task);
         if (abandoned) {
@@ -34,30 +45,94 @@ public final class Mailbox {
         }
     }
 
-    /** Says that the Sender will sleep until then, and returns false if there is mail that it must read first. */
-    public boolean maySleepUntil(long deadlineNanos) {
-        asleepUntilNanos.set(deadlineNanos);
-        return changed.isEmpty() && tasks.isEmpty();
+    /** Has the Sender take another step. This allocates nothing. */
+    public void nudge() {
+        nudged = true;
+        wakeBy(0);
     }
 
-    public void onAwake() {
-        asleepUntilNanos.set(AWAKE);
+    /** Has the Sender look again at every lingering batch, for a flush or because memory has run out. */
+    public void endLinger() {
+        lingerEnded.set(true);
+        nudge();
     }
 
-    void onChanged(PartitionQueue queue) {
-        changed.add(queue);
+    @Override
+    public void onChanged(PartitionQueue queue) {
+        do {
+            queue.nextChanged = changed.get();
+        } while (!changed.compareAndSet(queue.nextChanged, queue));
     }
 
-    void wakeBy(long nanos) {
-        long untilNanos = asleepUntilNanos.get();
-        if (nanos < untilNanos && asleepUntilNanos.getAndSet(AWAKE) != AWAKE) {
+    @Override
+    public void wakeBy(long nanos) {
+        if (nanos < asleepUntilNanos.get() && asleepUntilNanos.getAndSet(AWAKE) != AWAKE) {
             wakeUp.run();
         }
     }
 
+    @Override
+    public void onUnroutedChanged(TopicQueues topic) {
+        unroutedChanged.add(topic);
+        wakeBy(0);
+    }
+
+    @Override
+    public void onBroken(Throwable cause) {
+        if (breakdownCause == null) {
+            breakdownCause = cause;
+        }
+        nudge();
+    }
+
+    /** Once this is so, the loop hands no more of the network's events to the producer. */
+    public boolean isBroken() {
+        return breakdownCause != null;
+    }
+
+    /** Says that the Sender will sleep until then, and returns false if there is mail that it must read first. */
+    public boolean maySleepUntil(long deadlineNanos) {
+        asleepUntilNanos.set(deadlineNanos);
+        return !nudged && changed.get() == null && tasks.isEmpty() && unroutedChanged.isEmpty();
+    }
+
+    /** Called before each step. */
+    public void onAwake() {
+        asleepUntilNanos.set(AWAKE);
+        nudged = false;
+    }
+
+    /** The Sender is gone. Whoever posts from now on runs the task, so that no one waits for an answer for ever. */
+    public void abandon() {
+        abandoned = true;
+        runLateTasks();
+    }
+
+    /** Returns the first queue to have changed, which leads to the others. Read each link before clearing its signal. */
+    public @Nullable PartitionQueue takeChanged() {
+        PartitionQueue first = null;
+        PartitionQueue queue = changed.getAndSet(null);
+        while (queue != null) {
+            PartitionQueue earlier = queue.nextChanged;
+            queue.nextChanged = first;
+            first = queue;
+            queue = earlier;
+        }
+        return first;
+    }
+
     @Nullable
-    PartitionQueue pollChanged() {
-        return changed.poll();
+    Throwable breakdownCause() {
+        return breakdownCause;
+    }
+
+    boolean takeLingerEnded() {
+        return lingerEnded.get() && lingerEnded.getAndSet(false);
+    }
+
+    @Nullable
+    TopicQueues pollUnroutedChanged() {
+        return unroutedChanged.poll();
     }
 
     void runTasks(long nowNanos) {
@@ -66,13 +141,17 @@ public final class Mailbox {
         }
     }
 
-    /** The Sender is gone. Whoever posts from now on runs the task, so that no one waits for an answer for ever. */
-    void abandon() {
-        abandoned = true;
-        runLateTasks();
+    void discardMail() {
+        changed.set(null);
+        tasks.clear();
+        unroutedChanged.clear();
     }
 
     private synchronized void runLateTasks() {
-        runTasks(0);
+        if (isBroken()) {
+            discardMail();
+        } else {
+            runTasks(0);
+        }
     }
 }

@@ -13,8 +13,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Files each lane under what it waits for, so that an event finds just the lanes that it concerns. */
-final class PartitionIndex {
+/** Files each partition under what it waits for, so that an event finds just the partitions that it concerns. */
+public final class PartitionIndex {
     private final TreeSet<PartitionState> timers = new TreeSet<>(new Comparator<PartitionState>() {
         @Override
         public int compare(PartitionState a, PartitionState b) {
@@ -23,37 +23,54 @@ final class PartitionIndex {
                     : Long.compare(a.serial, b.serial);
         }
     });
-    private final Map<Long, Set<PartitionState>> byLingerNanos = new LinkedHashMap<>();
-    private final Map<Broker, Set<PartitionState>> byLeader = new LinkedHashMap<>();
+    private final Map<Broker, Waiting> byLeader = new LinkedHashMap<>();
     private final Set<PartitionState> forPermission = new LinkedHashSet<>();
 
-    /** Moves a lane. One that goes on waiting for the same thing keeps its place in the line. */
-    void file(PartitionState lane, Wait wait, @Nullable Broker leader, long timerNanos) {
-        Broker queuedAt = wait == Wait.CONNECTION ? leader : null;
-        if (lane.wait != wait || !Objects.equals(lane.queuedAt, queuedAt)) {
-            Set<PartitionState> former = roomOf(lane);
-            if (former != null) {
-                former.remove(lane);
+    /** Those that wait at one leader. */
+    private static final class Waiting {
+        final Set<PartitionState> ready = new LinkedHashSet<>();
+        final Map<Long, Set<PartitionState>> byLingerNanos = new LinkedHashMap<>();
+
+        Set<PartitionState> lingeringFor(long lingerNanos) {
+            Set<PartitionState> lingering = byLingerNanos.get(lingerNanos);
+            if (lingering == null) {
+                lingering = new LinkedHashSet<>();
+                byLingerNanos.put(lingerNanos, lingering);
             }
-            lane.wait = wait;
-            lane.queuedAt = queuedAt;
-            Set<PartitionState> room = roomOf(lane);
-            if (room != null) {
-                room.add(lane);
+            return lingering;
+        }
+
+        boolean isEmpty() {
+            return ready.isEmpty() && byLingerNanos.values().stream().allMatch(Set::isEmpty);
+        }
+    }
+
+    /** Moves a partition. One that goes on waiting for the same thing keeps its turn. */
+    @SuppressWarnings("ReferenceEquality") // the very set, not one with equal members
+    void file(PartitionState partition, Wait wait, @Nullable Broker leader, long timerNanos) {
+        partition.wait = wait;
+        Set<PartitionState> waiting = setFor(partition, leader);
+        if (waiting != partition.waitingWith) {
+            if (partition.waitingWith != null) {
+                partition.waitingWith.remove(partition);
+            }
+            partition.waitingWith = waiting;
+            if (waiting != null) {
+                waiting.add(partition);
             }
         }
-        if (lane.timerNanos != timerNanos) {
-            timers.remove(lane);
-            lane.timerNanos = timerNanos;
+        if (partition.timerNanos != timerNanos) {
+            timers.remove(partition);
+            partition.timerNanos = timerNanos;
             if (timerNanos != PartitionState.NEVER) {
-                timers.add(lane);
+                timers.add(partition);
             }
         }
     }
 
-    /** Sends a lane to the end of whatever line it is filed in next. */
-    void leaveLine(PartitionState lane) {
-        file(lane, Wait.PROGRESS, null, lane.timerNanos);
+    /** Puts a partition behind the others, whatever it waits for next. */
+    void endTurn(PartitionState partition) {
+        file(partition, Wait.PROGRESS, null, partition.timerNanos);
     }
 
     long nextTimerNanos() {
@@ -64,47 +81,56 @@ final class PartitionIndex {
         return timers.first();
     }
 
-    List<PartitionState> lingeringWith(PartitionState lane) {
-        return List.copyOf(byLingerNanos.getOrDefault(lane.settings().lingerNanos(), Set.of()));
-    }
-
     List<PartitionState> lingering() {
-        List<PartitionState> lanes = new ArrayList<>();
-        byLingerNanos.values().forEach(lanes::addAll);
-        return lanes;
+        List<PartitionState> lingering = new ArrayList<>();
+        for (Waiting waiting : byLeader.values()) {
+            for (Set<PartitionState> alike : waiting.byLingerNanos.values()) {
+                lingering.addAll(alike);
+            }
+        }
+        return lingering;
     }
 
-    List<PartitionState> waitingForPermission() {
-        return List.copyOf(forPermission);
+    Set<PartitionState> waitingForPermission() {
+        return forPermission;
     }
 
-    /** The lanes that have a batch for this leader, in the order in which they get their turns. */
-    Set<PartitionState> lineAt(Broker leader) {
-        return byLeader.getOrDefault(leader, Set.of());
+    /** The partitions that have a batch for this leader, in the order in which they get their turns. */
+    Set<PartitionState> readyFor(Broker leader) {
+        Waiting waiting = byLeader.get(leader);
+        return waiting == null ? Set.of() : waiting.ready;
     }
 
-    List<Broker> leadersWithLines() {
-        List<Broker> leaders = new ArrayList<>(byLeader.size());
-        for (Map.Entry<Broker, Set<PartitionState>> line : byLeader.entrySet()) {
-            if (!line.getValue().isEmpty()) {
-                leaders.add(line.getKey());
+    List<Broker> leadersWithReadyPartitions() {
+        List<Broker> leaders = new ArrayList<>(0);
+        for (Map.Entry<Broker, Waiting> leader : byLeader.entrySet()) {
+            if (!leader.getValue().ready.isEmpty()) {
+                leaders.add(leader.getKey());
             }
         }
         return leaders;
     }
 
     /** Lets go of brokers that may have left the cluster. */
-    void dropEmptyLines() {
-        byLeader.values().removeIf(Set::isEmpty);
+    void forgetUnusedLeaders() {
+        byLeader.values().removeIf(Waiting::isEmpty);
     }
 
-    private @Nullable Set<PartitionState> roomOf(PartitionState lane) {
-        return switch (lane.wait) {
-            case LINGER ->
-                byLingerNanos.computeIfAbsent(lane.settings().lingerNanos(), linger -> new LinkedHashSet<>());
-            case CONNECTION -> byLeader.computeIfAbsent(lane.queuedAt, leader -> new LinkedHashSet<>());
+    private @Nullable Set<PartitionState> setFor(PartitionState partition, @Nullable Broker leader) {
+        return switch (partition.wait) {
+            case LINGER -> at(leader).lingeringFor(partition.settings().lingerNanos());
+            case CONNECTION -> at(leader).ready;
             case PERMISSION -> forPermission;
             case NOTHING, BACKOFF, LEADER, PROGRESS -> null;
         };
+    }
+
+    private Waiting at(@Nullable Broker leader) {
+        Waiting waiting = byLeader.get(leader);
+        if (waiting == null) {
+            waiting = new Waiting();
+            byLeader.put(Objects.requireNonNull(leader), waiting);
+        }
+        return waiting;
     }
 }

@@ -1,19 +1,22 @@
 package io.sluice.producer.internal.sender;
 
+import io.sluice.idempotence.internal.sequence.Numbering;
 import io.sluice.idempotence.internal.sequence.PartitionSequencer;
-import io.sluice.idempotence.internal.sequence.SequencingRules;
-import io.sluice.producer.internal.accumulator.Batch;
+import io.sluice.producer.internal.accumulator.BatchSizing;
 import io.sluice.producer.internal.accumulator.PartitionQueue;
+import io.sluice.producer.internal.accumulator.ProducerBatch;
 import io.sluice.producer.internal.config.TopicSettings;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.TopicMetadata;
+import io.sluice.producer.internal.network.Backoff;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The Sender's side of one partition: its batches on their way, and what it is waiting for. Sender thread only. */
-final class PartitionState {
+/** The Sender's side of one partition: its batches on their way, and what it is waiting for. */
+public final class PartitionState {
     static final long NEVER = Long.MAX_VALUE;
 
-    /** What a lane is waiting for. */
+    /** What a partition is waiting for. */
     enum Wait {
         /** It is empty. */
         NOTHING(""),
@@ -35,7 +38,7 @@ final class PartitionState {
 
     final PartitionQueue queue;
     final TopicMetadata topic;
-    final PartitionSequencer<Batch> sequencer;
+    final PartitionSequencer<ProducerBatch> sequencer;
 
     /** Breaks ties between timers, so that a run can be replayed. */
     final long serial;
@@ -44,18 +47,19 @@ final class PartitionState {
     long timerNanos = NEVER;
     int incarnation;
 
-    /** The leader whose line this lane stands in, while it waits for the connection. */
+    /** Null until something goes wrong, as it never does for most partitions. */
     @Nullable
-    Broker queuedAt;
+    Backoff backoff;
+
+    /** The set of the {@link PartitionIndex} that it is in, with the others that wait for the same thing. */
+    @Nullable
+    Set<PartitionState> waitingWith;
 
     @Nullable
     Broker lastSentTo;
 
     /** The open batch leaves without waiting out its linger, to share a request with one that has. */
-    boolean ridesAlong;
-
-    long backoffEndNanos;
-    int setbacks;
+    boolean leavesEarly;
 
     /** The last thing that went wrong since the last acknowledgement. */
     @Nullable
@@ -64,18 +68,27 @@ final class PartitionState {
     /** Whether the leader has refused it, which shuts it out of the buffer's reserve. */
     boolean refused;
 
+    /** Whether the log has told of its trouble, and so owes word of the end of it. */
+    boolean troubleIsLogged;
+
     /** The leader whose group it draws memory through, or -1 for the group of stalled partitions. */
     int budgetGroup = Integer.MIN_VALUE;
 
-    PartitionState(PartitionQueue queue, TopicMetadata topic, SequencingRules rules, long serial) {
+    PartitionState(
+            PartitionQueue queue, TopicMetadata topic, PartitionSequencer<ProducerBatch> sequencer, long serial) {
         this.queue = queue;
         this.topic = topic;
-        this.sequencer = new PartitionSequencer<>(rules);
+        this.sequencer = sequencer;
+
         this.serial = serial;
         this.incarnation = topic.incarnation();
     }
 
-    int partition() {
+    public Numbering numbering() {
+        return sequencer.numbering();
+    }
+
+    int number() {
         return queue.partition().partition();
     }
 
@@ -83,24 +96,34 @@ final class PartitionState {
         return queue.topic().settings();
     }
 
+    BatchSizing sizing() {
+        return queue.topic().sizing();
+    }
+
     int leaderId() {
-        return topic.leaderId(partition());
+        return topic.leaderId(number());
     }
 
     @Nullable
-    Batch oldestBatch() {
+    ProducerBatch oldestBatch() {
         return sequencer.batches().isEmpty()
                 ? queue.peek()
                 : sequencer.batches().get(0);
     }
 
     long expiryNanos() {
-        Batch oldest = oldestBatch();
+        ProducerBatch oldest = oldestBatch();
         return oldest == null ? NEVER : oldest.createdNanos() + settings().deliveryTimeoutNanos();
     }
 
+    long backoffEndNanos() {
+        return backoff == null ? 0 : backoff.endNanos();
+    }
+
     void onAcknowledged() {
-        setbacks = 0;
+        if (backoff != null) {
+            backoff.reset();
+        }
         lastError = null;
         refused = false;
     }

@@ -3,87 +3,63 @@ package io.sluice.producer.internal.sender;
 import io.sluice.idempotence.internal.sequence.Answer;
 import io.sluice.idempotence.internal.sequence.Verdict;
 import io.sluice.producer.Reason;
-import io.sluice.producer.internal.accumulator.Batch;
 import io.sluice.producer.internal.accumulator.BatchPreparer;
-import io.sluice.producer.internal.accumulator.BatchSizing;
+import io.sluice.producer.internal.accumulator.ProducerBatch;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.connection.ConnectionFailure;
-import io.sluice.producer.internal.metadata.Backoff;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.metadata.Metadata;
-import io.sluice.producer.internal.metadata.TopicMetadata;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
+import io.sluice.producer.internal.network.Clock;
 import io.sluice.protocol.internal.message.BrokerEndpoint;
 import io.sluice.protocol.internal.message.ProduceResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the sequencer what should become of a batch after an attempt, and does it. */
-final class ProduceResponseHandler {
-
-    private final PartitionStates lanes;
-    private final Scheduler scheduler;
-    private final Outcomes outcomes;
+public final class ProduceResponseHandler {
     private final Metadata metadata;
-    private final Backoff backoff;
+    private final ProducerIdentity identity;
+    private final PartitionStates partitions;
+    private final Scheduler scheduler;
+    private final Backlog backlog;
+    private final BatchCompleter completer;
     private final BatchPreparer preparer;
     private final ProducerMetrics metrics;
-    private final Consumer<RecordFailure> failProducer;
-    private final Set<TopicMetadata> answeredTopics = new LinkedHashSet<>();
-    private final RefusalLog log = new RefusalLog();
-    private int requestsInFlight;
+    private final DeliveryLog log;
 
-    ProduceResponseHandler(
-            PartitionStates lanes,
-            Scheduler scheduler,
-            Outcomes outcomes,
+    public ProduceResponseHandler(
             Metadata metadata,
-            Backoff backoff,
+            ProducerIdentity identity,
+            PartitionStates partitions,
+            Scheduler scheduler,
+            Backlog backlog,
+            BatchCompleter completer,
             BatchPreparer preparer,
             ProducerMetrics metrics,
-            Consumer<RecordFailure> failProducer) {
-        this.lanes = lanes;
-        this.scheduler = scheduler;
-        this.outcomes = outcomes;
+            Clock clock) {
         this.metadata = metadata;
-        this.backoff = backoff;
+        this.identity = identity;
+        this.partitions = partitions;
+        this.scheduler = scheduler;
+        this.backlog = backlog;
+        this.completer = completer;
         this.preparer = preparer;
         this.metrics = metrics;
-        this.failProducer = failProducer;
-    }
-
-    boolean awaitsAnswers() {
-        return requestsInFlight > 0;
-    }
-
-    void onRequestSent() {
-        requestsInFlight++;
+        this.log = new DeliveryLog(clock);
     }
 
     void onRequestEnded() {
-        requestsInFlight--;
-    }
-
-    /** Keeps the topics that were just answered for from going idle. No record's outcome should wait for this. */
-    void noteUse(long nowNanos) {
-        if (!answeredTopics.isEmpty()) {
-            for (TopicMetadata topic : answeredTopics) {
-                metadata.touch(topic, nowNanos);
-            }
-            answeredTopics.clear();
-        }
+        identity.onProduceEnded();
     }
 
     @Nullable
-    PartitionState laneOf(String topic, int partition) {
-        return lanes.find(topic, partition);
+    PartitionState find(String topic, int partition) {
+        return partitions.find(topic, partition);
     }
 
     void onEndpoints(List<BrokerEndpoint> endpoints, long nowNanos) {
@@ -92,121 +68,120 @@ final class ProduceResponseHandler {
         }
     }
 
-    void onUnanswered(PartitionState lane, Batch batch, ConnectionFailure cause, boolean anyByteSent, long nowNanos) {
-        Verdict verdict = lane.sequencer.onUnanswered(batch, anyByteSent);
-        lane.lastError = cause;
+    void onUnanswered(
+            PartitionState partition,
+            ProducerBatch batch,
+            ConnectionFailure cause,
+            boolean anyByteSent,
+            long nowNanos) {
+        Verdict verdict = partition.sequencer.onUnanswered(batch, anyByteSent);
+        partition.lastError = cause;
         if (verdict == Verdict.OUT_OF_RETRIES) {
-            outcomes.fail(lane, batch, outOfRetries(cause), nowNanos);
+            completer.fail(partition, batch, outOfRetries(cause), nowNanos);
         } else if (verdict != Verdict.IGNORE) {
-            backOff(lane, batch, nowNanos);
+            backOff(partition, batch, nowNanos);
         }
-        metadata.refresh(lane.topic, nowNanos);
-        scheduler.visit(lane, nowNanos);
+        metadata.refresh(partition.topic, nowNanos);
+        scheduler.visit(partition, nowNanos);
     }
 
     void onAnswer(
-            PartitionState lane,
-            Batch batch,
+            PartitionState partition,
+            ProducerBatch batch,
             ProduceResponse.Partition answer,
             Broker broker,
             short version,
             long nowNanos) {
-        answeredTopics.add(lane.topic);
-        boolean wasInDoubt = batch.isInDoubt();
-        Map<Integer, RecordFailure> named = namedRecords(batch, answer, broker);
-        Verdict verdict = lane.sequencer.onAnswer(
+        Map<Integer, RecordFailure> named =
+                answer.recordErrors().isEmpty() ? Map.of() : namedRecords(batch, answer, broker);
+        Verdict verdict = partition.sequencer.onAnswer(
                 batch,
                 new Answer(answer.errorCode(), version, answer.baseOffset(), answer.logStartOffset(), named.size()));
         if (verdict == Verdict.ACKNOWLEDGE) {
-            // Asked about a batch that it has already, a broker gives the batch's own time as if it had set it.
-            boolean echoed = wasInDoubt && answer.logAppendTimeMs() == batch.maxTimestampMillis();
-            long baseOffset = answer.errorCode() == ErrorCode.NONE ? answer.baseOffset() : -1;
-            outcomes.succeed(lane, batch, baseOffset, echoed ? -1 : answer.logAppendTimeMs(), nowNanos);
-            log.onAcknowledged(lane);
+            onAcknowledged(partition, batch, answer, nowNanos);
         } else if (answer.errorCode() != ErrorCode.NONE) {
             BrokerError error = new BrokerError(broker, answer.errorCode(), detailOf(answer));
-            onRefused(lane, batch, verdict, error, answer, named, nowNanos);
+            onRefused(partition, batch, verdict, error, answer, named, nowNanos);
         }
-        scheduler.visit(lane, nowNanos);
+        scheduler.visit(partition, nowNanos);
     }
 
     /** Splits a batch that is over the topic's limit into parts that should be under it. */
-    void splitToFit(PartitionState lane, Batch batch, long nowNanos) {
-        split(lane, batch, lane.queue.topic().sizing().partsFor(batch.wireBytes()), nowNanos);
+    void splitToFit(PartitionState partition, ProducerBatch batch, long nowNanos) {
+        split(partition, batch, partition.sizing().partsFor(batch), nowNanos);
+    }
+
+    private void onAcknowledged(
+            PartitionState partition, ProducerBatch batch, ProduceResponse.Partition answer, long nowNanos) {
+        // Asked about a batch that it has already, a broker gives the batch's own time as if it had set it.
+        boolean echoed = batch.wasEverInDoubt() && answer.logAppendTimeMs() == batch.maxTimestampMillis();
+        long appendTimeMillis = echoed ? -1 : answer.logAppendTimeMs();
+        long baseOffset = answer.errorCode() == ErrorCode.NONE ? answer.baseOffset() : -1;
+        partition.sizing().onAccepted(batch, nowNanos);
+        log.onAcknowledged(partition, batch, appendTimeMillis);
+        completer.succeed(partition, batch, baseOffset, appendTimeMillis, nowNanos);
     }
 
     private void onRefused(
-            PartitionState lane,
-            Batch batch,
+            PartitionState partition,
+            ProducerBatch batch,
             Verdict verdict,
             BrokerError error,
             ProduceResponse.Partition answer,
             Map<Integer, RecordFailure> named,
             long nowNanos) {
         if (verdict != Verdict.RESEND_IN_TURN) {
-            lane.lastError = error;
-            log.onRefused(lane, error, nowNanos);
+            partition.lastError = error;
+            log.onRefused(partition, error, nowNanos);
         }
-        boolean hinted = followHint(lane, answer.currentLeader());
+        boolean hinted = followHint(partition, answer.currentLeader());
         if (hinted || verdict == Verdict.REFRESH_AND_RESEND || verdict == Verdict.OUT_OF_RETRIES) {
-            metadata.refresh(lane.topic, nowNanos);
+            metadata.refresh(partition.topic, nowNanos);
         }
         switch (verdict) {
             case RESEND, REFRESH_AND_RESEND -> {
-                lane.refused = !hinted;
-                backOff(lane, batch, nowNanos);
+                partition.refused = !hinted;
+                backOff(partition, batch, nowNanos);
             }
-            case SPLIT -> splitAfter(error, lane, batch, nowNanos);
+            case RESEND_IN_TURN -> metrics.topic(partition.topic.name()).batchRetried(batch.recordCount(), nowNanos);
+            case SPLIT_TO_FIT -> {
+                partition.sizing().onRefused(batch, nowNanos);
+                splitToFit(partition, batch, nowNanos);
+            }
+            case BISECT -> split(partition, batch, 2, nowNanos);
             case DROP_NAMED_RECORDS -> {
-                metrics.topic(lane.topic.name()).failed(Reason.INVALID_RECORD, named.size(), nowNanos);
-                lane.sequencer.replace(batch, List.of(preparer.without(batch, named)));
+                metrics.topic(partition.topic.name()).failed(Reason.INVALID_RECORD, named.size(), nowNanos);
+                partition.sequencer.replace(batch, List.of(preparer.without(batch, named)));
             }
-            case FAIL -> outcomes.fail(lane, batch, error.toFailure(), nowNanos);
-            case OUT_OF_RETRIES -> outcomes.fail(lane, batch, outOfRetries(error), nowNanos);
+            case FAIL -> completer.fail(partition, batch, error.toFailure(), nowNanos);
+            case OUT_OF_RETRIES -> completer.fail(partition, batch, outOfRetries(error), nowNanos);
             case FAIL_PRODUCER -> {
-                outcomes.fail(lane, batch, error.toFailure(), nowNanos);
+                completer.fail(partition, batch, error.toFailure(), nowNanos);
                 String explanation = "the producer can send nothing more, so close it: " + error.getMessage();
-                failProducer.accept(new RecordFailure(Reason.PRODUCER_FAILED, explanation, error)
-                        .withBrokerError(error.code().name()));
+                RecordFailure failure = new RecordFailure(Reason.PRODUCER_FAILED, explanation, error);
+                backlog.stopSending(failure.withBrokerError(error.code().name()), nowNanos);
             }
-            case RESEND_IN_TURN -> metrics.topic(lane.topic.name()).batchRetried(batch.recordCount(), nowNanos);
             case ACKNOWLEDGE, IGNORE -> {}
         }
     }
 
-    private void splitAfter(BrokerError error, PartitionState lane, Batch batch, long nowNanos) {
-        if (error.code() == ErrorCode.MESSAGE_TOO_LARGE) {
-            BatchSizing sizing = lane.queue.topic().sizing();
-            sizing.onRefused(batch.wireBytes());
-            splitToFit(lane, batch, nowNanos);
-        } else {
-            split(lane, batch, 2, nowNanos); // the bad record is in one half
-        }
+    private void split(PartitionState partition, ProducerBatch batch, int parts, long nowNanos) {
+        metrics.topic(partition.topic.name()).batchSplit(nowNanos);
+        partition.sequencer.replace(batch, preparer.split(batch, parts));
     }
 
-    private void split(PartitionState lane, Batch batch, int parts, long nowNanos) {
-        metrics.topic(lane.topic.name()).batchSplit(nowNanos);
-        lane.sequencer.replace(batch, preparer.split(batch, parts));
+    private void backOff(PartitionState partition, ProducerBatch batch, long nowNanos) {
+        metrics.topic(partition.topic.name()).batchRetried(batch.recordCount(), nowNanos);
+        partitions.backOff(partition, nowNanos);
     }
 
-    /** The batches that were in flight together share one pause. */
-    private void backOff(PartitionState lane, Batch batch, long nowNanos) {
-        metrics.topic(lane.topic.name()).batchRetried(batch.recordCount(), nowNanos);
-        if (nowNanos >= lane.backoffEndNanos) {
-            lane.backoffEndNanos = backoff.endNanos(lane.setbacks, nowNanos);
-            lane.setbacks = Math.min(lane.setbacks + 1, Integer.SIZE);
-        }
-    }
-
-    private static boolean followHint(PartitionState lane, ProduceResponse.@Nullable CurrentLeader hint) {
-        return hint != null && lane.topic.acceptHint(lane.partition(), hint.leaderId(), hint.leaderEpoch());
+    private static boolean followHint(PartitionState partition, ProduceResponse.@Nullable CurrentLeader hint) {
+        return hint != null && partition.topic.acceptHint(partition.number(), hint.leaderId(), hint.leaderEpoch());
     }
 
     private static RecordFailure outOfRetries(Throwable cause) {
-        return new RecordFailure(
-                        Reason.RETRIES_EXHAUSTED,
-                        "the retries setting allows no further attempt; last error: " + cause.getMessage(),
-                        cause)
+        String explanation = "the retries setting allows no further attempt; last error: " + cause.getMessage();
+        return new RecordFailure(Reason.RETRIES_EXHAUSTED, explanation, cause)
                 .withBrokerError(BrokerError.nameIn(cause));
     }
 
@@ -218,15 +193,12 @@ final class ProduceResponseHandler {
     }
 
     private static Map<Integer, RecordFailure> namedRecords(
-            Batch batch, ProduceResponse.Partition answer, Broker broker) {
-        if (answer.recordErrors().isEmpty()) {
-            return Map.of();
-        }
+            ProducerBatch batch, ProduceResponse.Partition answer, Broker broker) {
         Map<Integer, RecordFailure> named = new HashMap<>();
         for (ProduceResponse.RecordError bad : answer.recordErrors()) {
             if (bad.batchIndex() >= 0 && bad.batchIndex() < batch.recordCount()) {
                 RecordFailure failure = new BrokerError(broker, answer.errorCode(), bad.message()).toFailure();
-                named.put(bad.batchIndex(), failure.after(batch.attempts(), false));
+                named.put(bad.batchIndex(), failure.after(batch.attempts(), batch.wasEverInDoubt()));
             }
         }
         return named;

@@ -1,7 +1,10 @@
 package io.sluice.producer.internal.sender;
 
+import io.sluice.idempotence.internal.sequence.PartitionSequencer;
 import io.sluice.producer.Reason;
-import io.sluice.producer.internal.accumulator.Batch;
+import io.sluice.producer.internal.accumulator.PartitionQueue;
+import io.sluice.producer.internal.accumulator.ProducerBatch;
+import io.sluice.producer.internal.completion.IncompleteBatches;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metadata.Broker;
@@ -9,171 +12,214 @@ import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.metadata.Metadata;
 import io.sluice.producer.internal.sender.PartitionState.Wait;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out what a lane is waiting for. Whenever anything happens to a lane it is visited, which fails what has run out
- * of time and files the lane where the next event that concerns it will find it.
+ * Works out what each partition is waiting for. Whenever anything happens to one it is visited, which fails what has run
+ * out of time and files the partition where the next event that concerns it will find it.
  */
-final class Scheduler {
+public final class Scheduler {
     private static final int STALLED = -1;
 
-    private final PartitionIndex rooms;
+    private final Mailbox mailbox;
+    private final IncompleteBatches incomplete;
+    private final MemoryBudget budget;
     private final Brokers brokers;
     private final Metadata metadata;
-    private final Identity identity;
-    private final MemoryBudget budget;
-    private final Outcomes outcomes;
+    private final ProducerIdentity identity;
+    private final PartitionStates partitions;
+    private final PartitionIndex index;
+    private final BatchCompleter completer;
 
-    Scheduler(
-            PartitionIndex rooms,
+    public Scheduler(
+            Mailbox mailbox,
+            IncompleteBatches incomplete,
+            MemoryBudget budget,
             Brokers brokers,
             Metadata metadata,
-            Identity identity,
-            MemoryBudget budget,
-            Outcomes outcomes) {
-        this.rooms = rooms;
+            ProducerIdentity identity,
+            PartitionStates partitions,
+            PartitionIndex index,
+            BatchCompleter completer) {
+        this.mailbox = mailbox;
+        this.incomplete = incomplete;
+        this.budget = budget;
         this.brokers = brokers;
         this.metadata = metadata;
         this.identity = identity;
-        this.budget = budget;
-        this.outcomes = outcomes;
+        this.partitions = partitions;
+        this.index = index;
+        this.completer = completer;
     }
 
-    void visit(PartitionState lane, long nowNanos) {
-        failWhatCannotGo(lane, nowNanos);
-        Broker leader = brokers.broker(lane.leaderId());
-        Batch queued = lane.queue.peek();
-        Wait wait = assess(lane, leader, queued, nowNanos);
+    /** Visits the partitions that the accumulator has signalled, and those whose timers are due. */
+    void advance(long nowNanos) {
+        PartitionQueue next = mailbox.takeChanged();
+        while (next != null) {
+            PartitionQueue queue = next;
+            next = queue.nextChanged;
+            queue.nextChanged = null;
+            queue.clearSignal();
+            if (!queue.topic().isRetired()) {
+                visit(partitions.of(queue), nowNanos);
+            }
+        }
+        if (mailbox.takeLingerEnded()) {
+            visitAll(index.lingering(), nowNanos);
+        }
+        while (index.nextTimerNanos() <= nowNanos) {
+            onTimer(index.firstDue(), nowNanos);
+        }
+    }
+
+    long nextDeadlineNanos() {
+        return index.nextTimerNanos();
+    }
+
+    void visit(PartitionState partition, long nowNanos) {
+        failWhatCannotGo(partition, nowNanos);
+        Broker leader = brokers.broker(partition.leaderId());
+        ProducerBatch queued = partition.queue.peek();
+        Wait wait = assess(partition, leader, queued, nowNanos);
+        if (wait == Wait.PERMISSION) {
+            askPermission(partition);
+            wait = assess(partition, leader, queued, nowNanos);
+        }
         long timerNanos = switch (wait) {
-            case LINGER -> queued == null ? 0 : lingerEndNanos(lane, queued);
-            case BACKOFF -> lane.backoffEndNanos;
+            case LINGER -> queued == null ? 0 : queued.lingerEndNanos();
+            case BACKOFF -> partition.backoffEndNanos();
             case NOTHING, LEADER, PERMISSION, PROGRESS, CONNECTION -> PartitionState.NEVER;
         };
         if (wait == Wait.LEADER) {
-            metadata.refresh(lane.topic, nowNanos);
+            metadata.refresh(partition.topic, nowNanos);
         } else if (wait == Wait.NOTHING) {
-            lane.refused = false; // only another try can tell whether it still would be
-            lane.ridesAlong = false;
+            partition.refused = false; // only another try can tell whether it still would be
+            partition.leavesEarly = false;
         }
-        rooms.file(lane, wait, leader, Math.min(timerNanos, lane.expiryNanos()));
-        assignBudgetGroup(lane, leader == null || lane.refused ? STALLED : lane.leaderId());
+        index.file(partition, wait, leader, Math.min(timerNanos, partition.expiryNanos()));
+        assignBudgetGroup(partition, leader == null || partition.refused ? STALLED : partition.leaderId());
     }
 
-    void visitAll(List<PartitionState> lanes, long nowNanos) {
-        for (PartitionState lane : lanes) {
-            visit(lane, nowNanos);
-        }
-    }
-
-    void fireTimers(long nowNanos) {
-        while (rooms.nextTimerNanos() <= nowNanos) {
-            PartitionState lane = rooms.firstDue();
-            if (lane.wait == Wait.LINGER) {
-                // One request for all that linger at this leader costs far less than one each, a moment apart.
-                for (PartitionState other : rooms.lingeringWith(lane)) {
-                    if (other.leaderId() == lane.leaderId()) {
-                        other.ridesAlong = true;
-                        visit(other, nowNanos);
-                    }
-                }
-            } else {
-                visit(lane, nowNanos);
-            }
+    void visitAll(List<PartitionState> which, long nowNanos) {
+        for (int i = 0; i < which.size(); i++) {
+            visit(which.get(i), nowNanos);
         }
     }
 
-    /** The last real cause of a lane's trouble, if it has had any. */
+    /** The last real cause of a partition's trouble, if it has had any. */
     @Nullable
-    Throwable lastErrorOf(PartitionState lane) {
-        Broker leader = brokers.broker(lane.leaderId());
+    Throwable lastErrorOf(PartitionState partition) {
+        Broker leader = brokers.broker(partition.leaderId());
         Throwable cause =
                 leader == null ? brokers.lastFailure() : leader.connection().lastFailure();
-        if (cause == null && lane.wait == Wait.PERMISSION) {
+        if (cause == null && partition.wait == Wait.PERMISSION) {
             cause = identity.lastError();
         }
         if (cause == null) {
-            cause = lane.lastError;
+            cause = partition.lastError;
         }
-        return cause != null ? cause : lane.topic.lastError();
+        return cause != null ? cause : partition.topic.lastError();
     }
 
-    private void failWhatCannotGo(PartitionState lane, long nowNanos) {
-        RecordFailure terminal = outcomes.terminalFailure();
-        if (terminal != null) {
-            outcomes.failAll(lane, terminal, nowNanos);
+    private void onTimer(PartitionState partition, long nowNanos) {
+        if (partition.wait != Wait.LINGER) {
+            visit(partition, nowNanos);
             return;
         }
-        if (lane.incarnation != lane.topic.incarnation()) {
-            lane.incarnation = lane.topic.incarnation();
-            lane.sequencer.onLogReplaced();
-        }
-        if (lane.partition() >= lane.topic.partitionCount()) {
-            String explanation = "the topic was made again, with a partition count of " + lane.topic.partitionCount();
-            outcomes.failUnlessInFlight(lane, new RecordFailure(Reason.UNKNOWN_PARTITION, explanation), nowNanos);
-        }
-        if (lane.expiryNanos() <= nowNanos) {
-            Broker leader = brokers.broker(lane.leaderId());
-            String doing = (lane.wait == Wait.NOTHING ? Wait.PROGRESS : lane.wait).description
-                    + (leader == null ? "" : " (" + leader + ")");
-            RecordFailure timedOut = Outcomes.timedOut(lane.settings(), doing, lastErrorOf(lane));
-            String brokerError = BrokerError.nameIn(lane.lastError);
-            outcomes.expire(lane, brokerError == null ? timedOut : timedOut.withBrokerError(brokerError), nowNanos);
+        // One request for all that linger at this leader costs far less than one each, a moment apart.
+        for (PartitionState other : new ArrayList<>(Objects.requireNonNull(partition.waitingWith))) {
+            other.leavesEarly = true;
+            visit(other, nowNanos);
         }
     }
 
-    private Wait assess(PartitionState lane, @Nullable Broker leader, @Nullable Batch queued, long nowNanos) {
-        if (queued == null && lane.sequencer.batches().isEmpty()) {
+    private Wait assess(
+            PartitionState partition, @Nullable Broker leader, @Nullable ProducerBatch queued, long nowNanos) {
+        PartitionSequencer<ProducerBatch> sequencer = partition.sequencer;
+        if (queued == null && sequencer.batches().isEmpty()) {
             return Wait.NOTHING;
         }
         if (leader == null) {
             return Wait.LEADER;
         }
-        if (queued == null && lane.sequencer.allInFlight()) {
+        if (queued == null && sequencer.allInFlight()) {
             return Wait.PROGRESS;
         }
-        boolean sameLeader = leader.equals(lane.lastSentTo);
-        if (sameLeader && nowNanos < lane.backoffEndNanos) {
+        boolean sameLeader = leader.equals(partition.lastSentTo);
+        if (sameLeader && nowNanos < partition.backoffEndNanos()) {
             return Wait.BACKOFF;
         }
-        if (!sameLeader && lane.sequencer.inFlight() > 0) {
+        if (!sameLeader && sequencer.inFlight() > 0) {
             return Wait.PROGRESS; // only one connection keeps requests in order
         }
-        identity.maybeAddPartition(lane);
-        if (!identity.mayProduce(lane)) {
+        if (!identity.mayProduce(partition)) {
             return Wait.PERMISSION;
         }
-        Batch next = lane.sequencer.next();
-        if (next == null && (queued == null || !lane.sequencer.hasRoom())) {
-            return lane.sequencer.inFlight() == 0 ? Wait.PERMISSION : Wait.PROGRESS;
+        ProducerBatch batch = sequencer.next();
+        if (batch == null && sequencer.hasRoom()) {
+            batch = queued;
         }
-        Batch batch = next != null ? next : queued;
-        if (batch != null && batch.isOpen()) {
-            return isDue(lane, batch, nowNanos) ? Wait.CONNECTION : Wait.LINGER;
+        if (batch == null) {
+            return sequencer.inFlight() == 0 ? Wait.PERMISSION : Wait.PROGRESS;
         }
-        return batch != null && batch.isReady() ? Wait.CONNECTION : Wait.PROGRESS;
+        if (batch.isOpen()) {
+            return isDue(partition, batch, nowNanos) ? Wait.CONNECTION : Wait.LINGER;
+        }
+        return batch.isReady() ? Wait.CONNECTION : Wait.PROGRESS;
     }
 
-    private boolean isDue(PartitionState lane, Batch open, long nowNanos) {
-        return lane.ridesAlong
-                || nowNanos >= lingerEndNanos(lane, open)
-                || open.isFlushed()
+    private boolean isDue(PartitionState partition, ProducerBatch open, long nowNanos) {
+        return partition.leavesEarly
+                || nowNanos >= open.lingerEndNanos()
                 || budget.waitingThreads() > 0
-                || (open.isAwaited() && lane.sequencer.inFlight() == 0);
+                || partition.queue.isFlushed()
+                || (partition.sequencer.inFlight() == 0 && partition.queue.isAwaited());
     }
 
-    private static long lingerEndNanos(PartitionState lane, Batch open) {
-        // With no linger a batch is due at once, even if it was made after this turn read the clock.
-        return lane.settings().lingerNanos() == 0
-                ? 0
-                : open.createdNanos() + lane.settings().lingerNanos();
+    /** Joins the transaction, if there is one, and takes a producer id or a new epoch, if one is needed and at hand. */
+    private void askPermission(PartitionState partition) {
+        identity.maybeAddPartition(partition);
+        if (identity.mayProduce(partition)) {
+            partition.sequencer.restartSequenceIfDue();
+        }
     }
 
-    private void assignBudgetGroup(PartitionState lane, int group) {
-        if (lane.budgetGroup != group) {
-            lane.budgetGroup = group;
-            budget.assign(lane.queue.account(), group == STALLED ? budget.stalled() : budget.ledBy(group));
+    private void failWhatCannotGo(PartitionState partition, long nowNanos) {
+        RecordFailure terminal = incomplete.terminalFailure();
+        if (terminal != null) {
+            completer.failAll(partition, terminal, nowNanos);
+            return;
+        }
+        if (partition.incarnation != partition.topic.incarnation()) {
+            partition.incarnation = partition.topic.incarnation();
+            partitions.onLogReplaced(partition);
+        }
+        if (partition.number() >= partition.topic.partitionCount()) {
+            String explanation =
+                    "the topic was made again, with a partition count of " + partition.topic.partitionCount();
+            completer.failUnlessInFlight(partition, new RecordFailure(Reason.UNKNOWN_PARTITION, explanation), nowNanos);
+        }
+        if (partition.expiryNanos() <= nowNanos) {
+            expire(partition, nowNanos);
+        }
+    }
+
+    private void expire(PartitionState partition, long nowNanos) {
+        Broker leader = brokers.broker(partition.leaderId());
+        String doing = (partition.wait == Wait.NOTHING ? Wait.PROGRESS : partition.wait).description
+                + (leader == null ? "" : " (" + leader + ")");
+        RecordFailure timedOut = BatchCompleter.timedOut(partition.settings(), doing, lastErrorOf(partition));
+        String brokerError = BrokerError.nameIn(partition.lastError);
+        completer.expire(partition, brokerError == null ? timedOut : timedOut.withBrokerError(brokerError), nowNanos);
+    }
+
+    private void assignBudgetGroup(PartitionState partition, int group) {
+        if (partition.budgetGroup != group) {
+            partition.budgetGroup = group;
+            budget.assign(partition.queue.account(), group == STALLED ? budget.stalled() : budget.ledBy(group));
         }
     }
 }

@@ -2,12 +2,12 @@ package io.sluice.producer.internal.sender;
 
 import io.sluice.producer.Reason;
 import io.sluice.producer.internal.completion.RecordFailure;
-import io.sluice.producer.internal.transaction.TransactionManager;
+import io.sluice.producer.internal.config.DeliverySettings;
+import io.sluice.producer.internal.config.Settings;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /** The steps of {@code close}. The Sender takes them, so it makes no difference whether anyone waits. */
-final class Shutdown {
+public final class Shutdown {
     private enum Step {
         RUNNING,
         /** Records go on to their outcomes, until the deadline. */
@@ -18,18 +18,20 @@ final class Shutdown {
         STOPPED
     }
 
-    private final Sender sender;
-    private final @Nullable TransactionManager transactions;
+    private final Backlog backlog;
+    private final ProducerIdentity identity;
+    private final Mailbox mailbox;
     private final long requestTimeoutNanos;
     private Step step = Step.RUNNING;
     private CompletableFuture<Void> drained = new CompletableFuture<>();
     private CompletableFuture<Void> transactionEnded = drained;
     private long deadlineNanos = PartitionState.NEVER;
 
-    Shutdown(Sender sender, @Nullable TransactionManager transactions, long requestTimeoutNanos) {
-        this.sender = sender;
-        this.transactions = transactions;
-        this.requestTimeoutNanos = requestTimeoutNanos;
+    public Shutdown(Settings settings, Backlog backlog, ProducerIdentity identity, Mailbox mailbox) {
+        this.backlog = backlog;
+        this.identity = identity;
+        this.mailbox = mailbox;
+        this.requestTimeoutNanos = settings.nanos(DeliverySettings.REQUEST_TIMEOUT_MS);
     }
 
     /** Starts closing. A later call can only bring the deadline forward. */
@@ -39,21 +41,22 @@ final class Shutdown {
         }
         if (step == Step.RUNNING) {
             step = Step.DRAINING;
-            drained = wakeOn(lastCallback);
+            drained = lastCallback;
         }
     }
 
     void advance(long nowNanos) {
         if (step == Step.DRAINING && drained.isDone()) {
             step = Step.ENDING_TRANSACTION;
-            transactionEnded = transactions == null ? drained : wakeOn(transactions.abortIfOpen());
+            transactionEnded = identity.abortOpenTransaction();
+            var unused = transactionEnded.whenComplete((ended, failure) -> mailbox.nudge());
             deadlineNanos = Math.min(deadlineNanos, nowNanos + requestTimeoutNanos);
         }
         boolean done = step == Step.ENDING_TRANSACTION && transactionEnded.isDone();
         if (step != Step.STOPPED && (done || nowNanos >= deadlineNanos)) {
             step = Step.STOPPED;
-            sender.stopSending(new RecordFailure(
-                    Reason.CLOSED, "the producer was closed first; flush before closing, or give close() more time"));
+            String explanation = "the producer was closed first; flush before closing, or give close() more time";
+            backlog.stopSending(new RecordFailure(Reason.CLOSED, explanation), nowNanos);
         }
     }
 
@@ -63,10 +66,5 @@ final class Shutdown {
 
     boolean isFinished() {
         return step == Step.STOPPED && drained.isDone();
-    }
-
-    private CompletableFuture<Void> wakeOn(CompletableFuture<Void> event) {
-        var unused = event.thenRun(() -> sender.post(nowNanos -> {}));
-        return event;
     }
 }

@@ -2,7 +2,7 @@ package io.sluice.producer.internal.sender;
 
 import io.sluice.producer.PartitionStatus;
 import io.sluice.producer.TopicPartition;
-import io.sluice.producer.internal.accumulator.Batch;
+import io.sluice.producer.internal.accumulator.ProducerBatch;
 import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.accumulator.UnroutedRecords;
 import io.sluice.producer.internal.memory.MemoryBudget;
@@ -10,68 +10,77 @@ import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.routing.Routes;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
-/** Gathers the answer to "why is it stuck?", leaving out what is empty and well. Sender thread only. */
-final class StatusReport {
-    private final Brokers brokers;
+/** Answers "why is it stuck?", leaving out what is empty and well. */
+public final class StatusReport {
     private final MemoryBudget budget;
-    private final long nowNanos;
-    private final List<PartitionStatus> statuses = new ArrayList<>();
+    private final Brokers brokers;
+    private final PartitionStates partitions;
+    private final UnroutedTopics unrouted;
+    private final Scheduler scheduler;
 
-    StatusReport(Brokers brokers, MemoryBudget budget, long nowNanos) {
-        this.brokers = brokers;
+    public StatusReport(
+            MemoryBudget budget,
+            Brokers brokers,
+            PartitionStates partitions,
+            UnroutedTopics unrouted,
+            Scheduler scheduler) {
         this.budget = budget;
-        this.nowNanos = nowNanos;
+        this.brokers = brokers;
+        this.partitions = partitions;
+        this.unrouted = unrouted;
+        this.scheduler = scheduler;
     }
 
-    void addParked(TopicQueues topic, @Nullable Throwable lastError) {
-        UnroutedRecords parking = topic.unrouted();
-        if (parking.size() > 0 || topic.hasHaltedWithoutQueue()) {
-            statuses.add(new PartitionStatus(
-                    new TopicPartition(topic.name(), Routes.ANY_PARTITION),
-                    Optional.empty(),
-                    parking.size(),
-                    budget.heldBytes(parking.account()),
-                    0,
-                    ageOf(parking.oldestNanos()),
-                    Optional.ofNullable(lastError).map(Throwable::getMessage),
-                    topic.hasHaltedWithoutQueue()));
+    List<PartitionStatus> of(Collection<TopicQueues> topics, long nowNanos) {
+        List<PartitionStatus> statuses = new ArrayList<>();
+        for (TopicQueues topic : topics) {
+            if (topic.unrouted().size() > 0 || topic.hasHaltedWithoutQueue()) {
+                statuses.add(ofUnrouted(topic, nowNanos));
+            }
+            for (PartitionState partition : partitions.of(topic)) {
+                if (partition.oldestBatch() != null || partition.lastError != null || partition.queue.isHalted()) {
+                    statuses.add(of(partition, nowNanos));
+                }
+            }
         }
+        statuses.sort(Comparator.comparing(
+                        (PartitionStatus status) -> status.partition().topic())
+                .thenComparingInt(status -> status.partition().partition()));
+        return List.copyOf(statuses);
     }
 
-    void add(PartitionState lane, @Nullable Throwable lastError) {
-        Batch oldest = lane.oldestBatch();
-        if (oldest == null && lane.lastError == null && !lane.queue.isHalted()) {
-            return;
-        }
-        long records = lane.queue.queuedRecords();
-        for (Batch batch : lane.sequencer.batches()) {
+    private PartitionStatus ofUnrouted(TopicQueues topic, long nowNanos) {
+        UnroutedRecords records = topic.unrouted();
+        return new PartitionStatus(
+                new TopicPartition(topic.name(), Routes.ANY_PARTITION),
+                Optional.empty(),
+                records.size(),
+                budget.heldBytes(records.account()),
+                0,
+                Duration.ofNanos(Math.max(0, nowNanos - records.oldestNanos())),
+                Optional.ofNullable(unrouted.lastErrorOf(topic)).map(Throwable::getMessage),
+                topic.hasHaltedWithoutQueue());
+    }
+
+    private PartitionStatus of(PartitionState partition, long nowNanos) {
+        long records = partition.queue.queuedRecords();
+        for (ProducerBatch batch : partition.sequencer.batches()) {
             records += batch.isSettled() ? 0 : batch.recordCount();
         }
-        statuses.add(new PartitionStatus(
-                lane.queue.partition(),
-                Optional.ofNullable(brokers.node(lane.leaderId())),
+        ProducerBatch oldest = partition.oldestBatch();
+        return new PartitionStatus(
+                partition.queue.partition(),
+                Optional.ofNullable(brokers.node(partition.leaderId())),
                 records,
-                budget.heldBytes(lane.queue.account()),
-                lane.sequencer.inFlight(),
-                ageOf(oldest == null ? nowNanos : oldest.createdNanos()),
-                Optional.ofNullable(lastError).map(Throwable::getMessage),
-                lane.queue.isHalted()));
-    }
-
-    List<PartitionStatus> sorted() {
-        return statuses.stream()
-                .sorted(Comparator.comparing(
-                                (PartitionStatus status) -> status.partition().topic())
-                        .thenComparingInt(status -> status.partition().partition()))
-                .toList();
-    }
-
-    private Duration ageOf(long sinceNanos) {
-        return Duration.ofNanos(Math.max(0, nowNanos - sinceNanos));
+                budget.heldBytes(partition.queue.account()),
+                partition.sequencer.inFlight(),
+                Duration.ofNanos(oldest == null ? 0 : Math.max(0, nowNanos - oldest.createdNanos())),
+                Optional.ofNullable(scheduler.lastErrorOf(partition)).map(Throwable::getMessage),
+                partition.queue.isHalted());
     }
 }

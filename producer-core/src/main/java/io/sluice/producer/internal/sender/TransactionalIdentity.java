@@ -2,29 +2,49 @@ package io.sluice.producer.internal.sender;
 
 import io.sluice.idempotence.internal.sequence.ProducerId;
 import io.sluice.idempotence.internal.sequence.SequencingRules.Mode;
+import io.sluice.producer.DeliveryException;
 import io.sluice.producer.Reason;
-import io.sluice.producer.RecordMetadata;
+import io.sluice.producer.internal.completion.IncompleteBatches;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.metadata.Brokers;
+import io.sluice.producer.internal.network.Clock;
 import io.sluice.producer.internal.transaction.TransactionManager;
 import java.util.concurrent.CompletableFuture;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** Joins the Sender to {@link TransactionManager}, in both directions. */
-final class TransactionalIdentity implements Identity, TransactionManager.Host {
-    private final Sender sender;
+public final class TransactionalIdentity implements ProducerIdentity, TransactionManager.Host {
+    private final Mailbox mailbox;
+    private final IncompleteBatches incomplete;
+    private final Clock clock;
     private final TransactionManager transactions;
+    private Backlog backlog;
+    private int producesInFlight;
 
-    TransactionalIdentity(Settings settings, Sender sender, Brokers brokers, RandomGenerator random) {
-        this.sender = sender;
+    @SuppressWarnings("NullAway.Init") // the backlog comes through attach
+    public TransactionalIdentity(
+            Settings settings,
+            Mailbox mailbox,
+            IncompleteBatches incomplete,
+            Brokers brokers,
+            Clock clock,
+            RandomGenerator random) {
+        this.mailbox = mailbox;
+        this.incomplete = incomplete;
+        this.clock = clock;
         this.transactions = new TransactionManager(settings, brokers, random, this);
     }
 
-    TransactionManager transactions() {
+    @Override
+    public void attach(Backlog newBacklog) {
+        backlog = newBacklog;
+    }
+
+    public TransactionManager transactions() {
         return transactions;
     }
 
@@ -54,22 +74,37 @@ final class TransactionalIdentity implements Identity, TransactionManager.Host {
     }
 
     @Override
-    public void maybeAddPartition(PartitionState lane) {
-        transactions.maybeAddPartition(lane.topic.name(), lane.partition());
+    public void maybeAddPartition(PartitionState partition) {
+        transactions.maybeAddPartition(partition.topic.name(), partition.number());
     }
 
     @Override
-    public boolean mayProduce(PartitionState lane) {
-        return transactions.mayProduce(lane.topic.name(), lane.partition());
+    public boolean mayProduce(PartitionState partition) {
+        return transactions.mayProduce(partition.topic.name(), partition.number());
     }
 
     @Override
-    public void onRecordsFailed(RecordFailure failure, RecordMetadata first, boolean leftSequenceGap) {
+    public void onProduceSent() {
+        producesInFlight++;
+    }
+
+    @Override
+    public void onProduceEnded() {
+        producesInFlight--;
+    }
+
+    @Override
+    public CompletableFuture<Void> abortOpenTransaction() {
+        return transactions.abortIfOpen();
+    }
+
+    @Override
+    public void onRecordsFailed(RecordFailure failure, DeliveryException exception, boolean leftSequenceGap) {
         // A batch that ran out of time or retries did not fail for the last error that it happened to get.
         boolean refused = failure.reason() != Reason.TIMED_OUT && failure.reason() != Reason.RETRIES_EXHAUSTED;
         transactions.onBatchFailed(
                 refused && failure.cause() instanceof BrokerError error ? error.code() : null,
-                failure.toException(first),
+                exception,
                 leftSequenceGap);
     }
 
@@ -95,32 +130,36 @@ final class TransactionalIdentity implements Identity, TransactionManager.Host {
 
     @Override
     public void post(Runnable task) {
-        sender.post(nowNanos -> task.run());
+        mailbox.post(nowNanos -> task.run());
     }
 
     @Override
     public CompletableFuture<Void> drain() {
-        return sender.flush();
+        CompletableFuture<Void> flushed = incomplete.flush();
+        mailbox.endLinger();
+        return flushed;
     }
 
     @Override
     public boolean hasProduceInFlight() {
-        return sender.hasProduceInFlight();
+        return producesInFlight > 0;
     }
 
     @Override
     public void dropUnsent(Throwable cause) {
-        sender.failUnlessInFlight(
-                new RecordFailure(Reason.TRANSACTION_ABORTED, String.valueOf(cause.getMessage()), cause));
+        backlog.failUnlessInFlight(
+                new RecordFailure(Reason.TRANSACTION_ABORTED, String.valueOf(cause.getMessage()), cause),
+                clock.nanoTime());
     }
 
     @Override
     public void failEverything(Throwable cause) {
-        sender.stopSending(new RecordFailure(Reason.PRODUCER_FAILED, String.valueOf(cause.getMessage()), cause));
+        backlog.stopSending(
+                new RecordFailure(Reason.PRODUCER_FAILED, String.valueOf(cause.getMessage()), cause), clock.nanoTime());
     }
 
     @Override
     public void retryHeldPartitions() {
-        sender.retryWaitingForPermission(sender.nowNanos());
+        backlog.retryWaitingForPermission(clock.nanoTime());
     }
 }

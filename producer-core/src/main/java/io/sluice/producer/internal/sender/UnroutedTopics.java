@@ -1,123 +1,143 @@
 package io.sluice.producer.internal.sender;
 
 import io.sluice.producer.Reason;
-import io.sluice.producer.internal.accumulator.Batch;
-import io.sluice.producer.internal.accumulator.BatchPreparer;
+import io.sluice.producer.internal.accumulator.RecordAccumulator;
 import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.accumulator.UnroutedRecord;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.metadata.Metadata;
-import io.sluice.producer.internal.metadata.TopicMetadata;
 import io.sluice.producer.internal.routing.Routes;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Looks after the records that wait for metadata: asks for it, moves them on when it comes, or fails them. */
-final class UnroutedTopics {
-    private final Metadata metadata;
-    private final Brokers brokers;
-    private final Outcomes outcomes;
-    private final BatchPreparer preparer;
+/** Looks after the records that wait for metadata: asks for it, has them moved on when it comes, or fails them. */
+public final class UnroutedTopics {
+    private final Mailbox mailbox;
     private final MemoryBudget budget;
-    private final Set<TopicMetadata> topics = new LinkedHashSet<>();
+    private final RecordAccumulator accumulator;
+    private final Brokers brokers;
+    private final Metadata metadata;
+    private final PartitionStates partitions;
+    private final Scheduler scheduler;
+    private final BatchCompleter completer;
+    private final Set<TopicQueues> topics = new LinkedHashSet<>();
     private long nextExpiryNanos = PartitionState.NEVER;
 
-    UnroutedTopics(Metadata metadata, Brokers brokers, Outcomes outcomes, BatchPreparer preparer, MemoryBudget budget) {
-        this.metadata = metadata;
-        this.brokers = brokers;
-        this.outcomes = outcomes;
-        this.preparer = preparer;
+    public UnroutedTopics(
+            Mailbox mailbox,
+            MemoryBudget budget,
+            RecordAccumulator accumulator,
+            Brokers brokers,
+            Metadata metadata,
+            PartitionStates partitions,
+            Scheduler scheduler,
+            BatchCompleter completer) {
+        this.mailbox = mailbox;
         this.budget = budget;
+        this.accumulator = accumulator;
+        this.brokers = brokers;
+        this.metadata = metadata;
+        this.partitions = partitions;
+        this.scheduler = scheduler;
+        this.completer = completer;
+    }
+
+    void advance(long nowNanos) {
+        for (TopicQueues topic = mailbox.pollUnroutedChanged(); topic != null; topic = mailbox.pollUnroutedChanged()) {
+            if (!topic.isRetired()) {
+                onChanged(topic, nowNanos);
+            }
+        }
+        if (nowNanos >= nextExpiryNanos) {
+            nextExpiryNanos = PartitionState.NEVER;
+            for (TopicQueues topic : List.copyOf(topics)) {
+                expire(topic, nowNanos);
+                track(topic);
+            }
+        }
     }
 
     long nextDeadlineNanos() {
         return nextExpiryNanos;
     }
 
-    void onParked(TopicQueues queues, long nowNanos) {
-        RecordFailure terminal = outcomes.terminalFailure();
-        if (terminal != null) {
-            fail(queues, terminal, nowNanos);
-        } else if (queues.unrouted().size() > 0) {
-            TopicMetadata topic = metadata.viewOf(queues);
-            topics.add(topic);
-            nextExpiryNanos = Math.min(nextExpiryNanos, expiryNanos(queues));
-            metadata.refresh(topic, nowNanos);
-        }
-    }
-
-    void onRoutes(TopicMetadata topic, Routes routes, long nowNanos) {
-        TopicQueues queues = topic.queues();
-        List<Batch> toCompress = new ArrayList<>();
-        List<UnroutedRecord> homeless = queues.unrouted().drain(routes, toCompress);
-        preparer.compressLater(toCompress);
-        budget.assign(queues.unrouted().account(), budget.unrouted());
-        if (!homeless.isEmpty()) {
-            int count = routes.partitionCount();
-            int pinned = queues.settings().keyPartitions();
-            String explanation = "the topic has only " + count + (count == 1 ? " partition" : " partitions")
-                    + ", numbered from 0" + (pinned > count ? ", and key.partitions is " + pinned : "");
-            outcomes.failParked(queues, homeless, new RecordFailure(Reason.UNKNOWN_PARTITION, explanation), nowNanos);
-        }
-        if (topics.remove(topic) && queues.unrouted().size() > 0) {
-            topics.add(topic);
-        }
-        if (topics.isEmpty()) {
-            nextExpiryNanos = PartitionState.NEVER;
-        }
+    void onRoutes(TopicQueues topic, Routes routes) {
+        budget.assign(topic.unrouted().account(), budget.unrouted());
+        accumulator.onRoutes(topic, routes);
     }
 
     /** The cluster has no metadata for the topic, so its records are shut out of the buffer's reserve. */
-    void onTopicUnavailable(TopicQueues queues) {
-        budget.assign(queues.unrouted().account(), budget.stalled());
+    void onTopicUnavailable(TopicQueues topic) {
+        budget.assign(topic.unrouted().account(), budget.stalled());
     }
 
-    /** Fails all of a topic's parked records, and returns their number. */
-    int fail(TopicQueues queues, RecordFailure failure, long nowNanos) {
-        List<UnroutedRecord> records = queues.unrouted().takeToFail(Long.MAX_VALUE);
-        outcomes.failParked(queues, records, failure, nowNanos);
+    /** Fails all of a topic's unrouted records, and returns their number. */
+    int fail(TopicQueues topic, RecordFailure failure, long nowNanos) {
+        List<UnroutedRecord> records = topic.unrouted().takeToFail(Long.MAX_VALUE);
+        completer.failUnrouted(topic, records, failure, nowNanos);
         return records.size();
     }
 
-    void advance(long nowNanos) {
-        if (nowNanos < nextExpiryNanos) {
-            return;
-        }
-        nextExpiryNanos = PartitionState.NEVER;
-        for (TopicMetadata topic : List.copyOf(topics)) {
-            TopicQueues queues = topic.queues();
-            if (expiryNanos(queues) <= nowNanos) {
-                RecordFailure timedOut = Outcomes.timedOut(
-                        queues.settings(), "it was waiting for its topic's metadata", lastErrorOf(topic));
-                long acceptedByNanos = nowNanos - queues.settings().deliveryTimeoutNanos();
-                outcomes.failParked(queues, queues.unrouted().takeToFail(acceptedByNanos), timedOut, nowNanos);
-            }
-            long expiryNanos = expiryNanos(queues);
-            nextExpiryNanos = Math.min(nextExpiryNanos, expiryNanos);
-            if (expiryNanos == PartitionState.NEVER) {
-                topics.remove(topic);
-                budget.assign(queues.unrouted().account(), budget.unrouted());
-            }
-        }
-    }
-
     @Nullable
-    Throwable lastErrorOf(TopicMetadata topic) {
+    Throwable lastErrorOf(TopicQueues topic) {
+        Throwable topicError = metadata.viewOf(topic).lastError();
         Throwable connectionFailure = brokers.lastFailure();
-        return connectionFailure == null || (brokers.anyIsConnected() && topic.lastError() != null)
-                ? topic.lastError()
+        return connectionFailure == null || (brokers.anyIsConnected() && topicError != null)
+                ? topicError
                 : connectionFailure;
     }
 
-    private static long expiryNanos(TopicQueues queues) {
-        long oldestNanos = queues.unrouted().oldestNanos();
+    /** The topic has its first unrouted record, or the helper thread has moved all that it could into batches. */
+    private void onChanged(TopicQueues topic, long nowNanos) {
+        List<UnroutedRecord> withoutPartition = topic.unrouted().takeWithoutPartition();
+        if (!withoutPartition.isEmpty()) {
+            completer.failUnrouted(topic, withoutPartition, noSuchPartition(topic), nowNanos);
+        }
+        if (topic.unrouted().needsMetadata()) {
+            metadata.refresh(metadata.viewOf(topic), nowNanos);
+        }
+        track(topic);
+        scheduler.visitAll(partitions.of(topic), nowNanos);
+    }
+
+    private void expire(TopicQueues topic, long nowNanos) {
+        if (expiryNanos(topic) <= nowNanos) {
+            RecordFailure timedOut = BatchCompleter.timedOut(
+                    topic.settings(), "it was waiting for its topic's metadata", lastErrorOf(topic));
+            long acceptedByNanos = nowNanos - topic.settings().deliveryTimeoutNanos();
+            completer.failUnrouted(topic, topic.unrouted().takeToFail(acceptedByNanos), timedOut, nowNanos);
+        }
+    }
+
+    private void track(TopicQueues topic) {
+        long expiryNanos = expiryNanos(topic);
+        if (expiryNanos != PartitionState.NEVER) {
+            topics.add(topic);
+            nextExpiryNanos = Math.min(nextExpiryNanos, expiryNanos);
+        } else if (topics.remove(topic)) {
+            budget.assign(topic.unrouted().account(), budget.unrouted());
+            nextExpiryNanos = topics.isEmpty() ? PartitionState.NEVER : nextExpiryNanos;
+        }
+    }
+
+    private static long expiryNanos(TopicQueues topic) {
+        long oldestNanos = topic.unrouted().oldestNanos();
         return oldestNanos == PartitionState.NEVER
                 ? PartitionState.NEVER
-                : oldestNanos + queues.settings().deliveryTimeoutNanos();
+                : oldestNanos + topic.settings().deliveryTimeoutNanos();
+    }
+
+    private static RecordFailure noSuchPartition(TopicQueues topic) {
+        int count = Objects.requireNonNull(topic.routes()).partitionCount();
+        int pinned = topic.settings().keyPartitions();
+        return new RecordFailure(
+                Reason.UNKNOWN_PARTITION,
+                "the topic has only " + count + (count == 1 ? " partition" : " partitions") + ", numbered from 0"
+                        + (pinned > count ? ", and key.partitions is " + pinned : ""));
     }
 }

@@ -1,5 +1,7 @@
 package io.sluice.idempotence.internal.sequence;
 
+import org.jspecify.annotations.Nullable;
+
 /** All that a {@link PartitionSequencer} knows of a batch. Only the sequencer changes it. Sender thread only. */
 public abstract class BatchDescriptor {
     private static final int UNNUMBERED = -1;
@@ -13,11 +15,17 @@ public abstract class BatchDescriptor {
     State state = State.WAITING;
     int attempts;
     int failedAttempts;
+    int corruptAnswers;
+
+    /** Whether nothing may follow the present attempt until it is answered. */
+    boolean goesAlone;
 
     private ProducerId producerId = ProducerId.NONE;
     private int baseSequence = UNNUMBERED;
     private int sequenceAfter;
-    private boolean inDoubt;
+    private @Nullable Doubt ownDoubt;
+    private @Nullable Doubt inheritedDoubt;
+    private boolean everInDoubt;
 
     public abstract int recordCount();
 
@@ -29,9 +37,14 @@ public abstract class BatchDescriptor {
         return baseSequence;
     }
 
-    /** Whether some attempt may have reached the log. Once true, always true. */
+    /** Whether an attempt with these records may be in the log, as far as we know now. */
     public final boolean isInDoubt() {
-        return inDoubt;
+        return hasOwnDoubt() || inheritsDoubt();
+    }
+
+    /** Whether that was ever so, which is what a failure reports. */
+    public final boolean wasEverInDoubt() {
+        return everInDoubt;
     }
 
     public final int attempts() {
@@ -50,13 +63,44 @@ public abstract class BatchDescriptor {
         return baseSequence != UNNUMBERED;
     }
 
+    final boolean hasOwnDoubt() {
+        return ownDoubt != null;
+    }
+
+    /** Whether it is a part of a batch that may have been written whole. */
+    final boolean inheritsDoubt() {
+        return inheritedDoubt != null && inheritedDoubt.remains();
+    }
+
     final void doubt() {
-        inDoubt = true;
+        everInDoubt = true;
+        if (ownDoubt == null) {
+            ownDoubt = new Doubt(inheritedDoubt);
+        }
+    }
+
+    final void resolveOwnDoubt() {
+        ownDoubt = null;
+    }
+
+    /** A broker that takes a part has not taken the whole, and from now on would refuse it. */
+    final void resolveInheritedDoubt() {
+        if (inheritedDoubt != null) {
+            inheritedDoubt.resolve();
+        }
+    }
+
+    final void inheritFrom(BatchDescriptor whole) {
+        attempts = whole.attempts;
+        failedAttempts = whole.failedAttempts;
+        corruptAnswers = whole.corruptAnswers;
+        everInDoubt = whole.everInDoubt;
+        inheritedDoubt = whole.ownDoubt != null ? whole.ownDoubt : whole.inheritedDoubt;
     }
 
     /** Takes the sequence numbers from {@code first} on, and returns the one after them. */
     final int number(ProducerId id, int first) {
-        assert !inDoubt : "a batch in doubt keeps its numbers";
+        assert !isInDoubt() : "a batch in doubt keeps its numbers";
         producerId = id;
         baseSequence = first;
         sequenceAfter = (first + recordCount()) & Integer.MAX_VALUE; // Kafka wraps to zero
@@ -68,7 +112,7 @@ public abstract class BatchDescriptor {
     }
 
     final void forgetNumbers() {
-        assert !inDoubt : "a batch in doubt keeps its numbers";
+        assert !isInDoubt() : "a batch in doubt keeps its numbers";
         producerId = ProducerId.NONE;
         baseSequence = UNNUMBERED;
     }

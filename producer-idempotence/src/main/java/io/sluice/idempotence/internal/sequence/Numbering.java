@@ -1,50 +1,107 @@
 package io.sluice.idempotence.internal.sequence;
 
+import io.sluice.idempotence.internal.sequence.SequencingRules.Mode;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The producer id, epoch and next sequence number of one partition. Sender thread only. */
-final class Numbering {
+/**
+ * One partition's producer id, epoch and next sequence number, and how they stand with the broker's. It is all that is
+ * kept of a partition whose topic has gone idle. Sender thread only.
+ */
+public final class Numbering {
+    /** How our sequence numbers stand with the broker's. */
+    enum Standing {
+        /** Nothing has been acknowledged. A broker with no state takes any sequence, so batches go one by one. */
+        UNPROVEN,
+        /** The broker checks every batch against the one before, so batches can be pipelined. */
+        PROVEN,
+        /** Some numbers may never be written. Batches go on under the old ones only to resolve doubt. */
+        GAPPED,
+        /** The broker has refused our oldest batch's numbers. Only batches in doubt are still sent under them. */
+        REFUSED
+    }
+
+    Standing standing = Standing.UNPROVEN;
+    long lastAcknowledgedOffset = -1;
+
     private @Nullable ProducerId producerId;
     private int nextSequence;
 
-    boolean hasProducerId() {
-        return producerId != null;
+    /** Null until the partition has numbered a batch. */
+    public @Nullable ProducerId producerId() {
+        return producerId;
     }
 
-    boolean isUnder(@Nullable ProducerId id) {
-        return id != null && id.equals(producerId);
+    public int nextSequence() {
+        return nextSequence;
     }
 
-    void number(BatchDescriptor batch) {
-        assert producerId != null : "numbered before an id was issued";
-        if (producerId != null) {
-            nextSequence = batch.number(producerId, nextSequence);
+    public void startAt(ProducerId id, int sequence) {
+        producerId = id;
+        nextSequence = sequence;
+        standing = Standing.UNPROVEN;
+    }
+
+    /** Says that the broker has lost this partition's log, and with it our numbers. */
+    public void onLogReplaced(Mode mode) {
+        if (mode == Mode.IDEMPOTENT && producerId != null) {
+            onGap(mode);
         }
     }
 
-    void startAt(ProducerId id, int sequence) {
-        producerId = id;
-        nextSequence = sequence;
+    /** A broker may forget a producer that has been quiet for long. */
+    void onResumed() {
+        if (standing == Standing.PROVEN) {
+            standing = Standing.UNPROVEN;
+        }
+    }
+
+    void onAcknowledged(long lastOffset) {
+        lastAcknowledgedOffset = Math.max(lastAcknowledgedOffset, lastOffset);
+        if (standing == Standing.UNPROVEN) {
+            standing = Standing.PROVEN;
+        }
+    }
+
+    void onGap(Mode mode) {
+        if (standing != Standing.REFUSED || mode == Mode.TRANSACTIONAL) {
+            standing = Standing.GAPPED;
+        }
+    }
+
+    /** Whether new batches must wait for a start at sequence zero. */
+    boolean needsRestart(SequencingRules rules) {
+        return switch (rules.mode()) {
+            case PLAIN -> false;
+            case IDEMPOTENT -> producerId == null || standing == Standing.GAPPED || standing == Standing.REFUSED;
+            case TRANSACTIONAL ->
+                producerId == null || !producerId.equals(rules.ids().current()) || standing == Standing.REFUSED;
+        };
     }
 
     /**
-     * Starts over at sequence zero under an epoch that this partition has never used.
+     * Starts at sequence zero: under the coordinator's epoch in a transaction, else under one that this partition has
+     * never used.
      *
      * @return false if that takes an id that has not been issued yet
      */
-    boolean startNewEpoch(ProducerIdSource ids) {
-        ProducerId issued = ids.current();
+    boolean restart(SequencingRules rules) {
+        ProducerId issued = rules.ids().current();
         if (issued == null) {
             return false;
         }
-        if (producerId == null || producerId.id() != issued.id()) {
+        if (producerId == null || producerId.id() != issued.id() || rules.mode() == Mode.TRANSACTIONAL) {
             startAt(issued, 0);
         } else if (producerId.epoch() < Short.MAX_VALUE) {
             startAt(new ProducerId(issued.id(), (short) (producerId.epoch() + 1)), 0);
         } else {
-            ids.retire(issued.id());
+            rules.ids().retire(issued.id());
             return false;
         }
         return true;
+    }
+
+    void number(BatchDescriptor batch) {
+        nextSequence = batch.number(Objects.requireNonNull(producerId, "no id has been issued"), nextSequence);
     }
 }

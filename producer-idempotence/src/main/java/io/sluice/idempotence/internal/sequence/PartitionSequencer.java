@@ -1,6 +1,7 @@
 package io.sluice.idempotence.internal.sequence;
 
 import io.sluice.idempotence.internal.sequence.BatchDescriptor.State;
+import io.sluice.idempotence.internal.sequence.Numbering.Standing;
 import io.sluice.idempotence.internal.sequence.SequencingRules.Mode;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.ArrayList;
@@ -10,32 +11,34 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides, for one partition, which batch goes next, under which numbers, and what becomes of it afterwards. It holds
  * each batch from the moment it leaves the accumulator until it and all before it have an outcome. Sender thread only.
+ *
+ * <p>One rule stands behind the rest: a record in doubt keeps its producer id, epoch and sequence number, so that the
+ * broker can recognise it if it has it already.
  */
 public final class PartitionSequencer<B extends BatchDescriptor> {
     /** A broker recognises a retry only among the last five batches that it took from a producer. */
     private static final int BROKER_MEMORY_BATCHES = 5;
 
-    /** How our sequence numbers stand with the broker's. */
-    private enum Chain {
-        /** Nothing is acknowledged under this epoch. A broker with no state takes any sequence, so go one by one. */
-        UNPROVEN,
-        /** The broker checks every batch against the one before, so batches can be pipelined. */
-        PROVEN,
-        /** Some numbers may never be written. Batches go on under the old ones only to resolve doubt. */
-        GAPPED,
-        /** The broker has refused our oldest batch's numbers. Only batches in doubt are still sent under them. */
-        BROKEN
-    }
+    /** Damage on the way does not strike a batch this often, so then the cause is one of its records. */
+    private static final int CORRUPT_ANSWERS_TO_BLAME_A_RECORD = 3;
 
     private final SequencingRules rules;
-    private final List<B> batches = new ArrayList<>(1);
-    private final Numbering numbering = new Numbering();
-    private Chain chain = Chain.UNPROVEN;
+    private final List<B> batches = new ArrayList<>(0);
+    private final Numbering numbering;
     private int inFlight;
-    private long lastAcknowledgedOffset = -1;
 
-    public PartitionSequencer(SequencingRules rules) {
+    /** Whether a batch of this epoch was failed in doubt and never refused, so that it may yet arrive. */
+    private boolean abandonedBatchMayArrive;
+
+    /** Goes on from a partition's earlier numbers, or from new ones. */
+    public PartitionSequencer(SequencingRules rules, Numbering numbering) {
         this.rules = rules;
+        this.numbering = numbering;
+        numbering.onResumed();
+    }
+
+    public Numbering numbering() {
+        return numbering;
     }
 
     /** The batches held, oldest first. Read only. */
@@ -50,8 +53,8 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
 
     /** Whether none of the batches held is waiting to be sent. */
     public boolean allInFlight() {
-        for (B batch : batches) {
-            if (batch.state == State.WAITING) {
+        for (int i = 0; i < batches.size(); i++) {
+            if (batches.get(i).state == State.WAITING) {
                 return false;
             }
         }
@@ -60,31 +63,46 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
 
     /** Whether a batch that is admitted now would be the next to go, and could go at once. */
     public boolean hasRoom() {
-        startOverIfDue();
-        return mayNumber() && mayGo(firstWaiting()) && firstWaiting() == batches.size();
+        return mayNumber() && firstWaiting() == batches.size() && mayGo(batches.size());
+    }
+
+    /** Returns the held batch that may be sent now, if there is one. */
+    public @Nullable B next() {
+        int position = firstWaiting();
+        if (position == batches.size() || !mayGo(position)) {
+            return null;
+        }
+        return mayNumber() || anyInDoubtFrom(position) ? batches.get(position) : null;
+    }
+
+    /** Goes back to sequence zero if that is called for, and no batch that we hold can be in the log. */
+    public void restartSequenceIfDue() {
+        if (numbering.needsRestart(rules) && inFlight == 0 && !anyInDoubtFrom(0) && numbering.restart(rules)) {
+            abandonedBatchMayArrive = false;
+            for (B batch : batches) {
+                if (!batch.isSettled()) {
+                    batch.forgetNumbers();
+                }
+            }
+        }
     }
 
     public void admit(B batch) {
         batches.add(batch);
     }
 
-    /** Returns the held batch that may be sent now, if there is one. */
-    public @Nullable B next() {
-        startOverIfDue();
-        int position = firstWaiting();
-        if (position == batches.size() || !mayGo(position)) {
-            return null;
-        }
-        B batch = batches.get(position);
-        return mayNumber() || firstInDoubtFrom(position) < batches.size() ? batch : null;
-    }
-
-    /** Numbers the batch that {@link #next} returned, unless it has its numbers, and counts it as in flight. */
-    public void onSending(B batch) {
+    /**
+     * Numbers the batch that {@link #next} returned, unless it has its numbers, and counts it as in flight.
+     *
+     * @param mayBeTooLarge whether the topic has yet to take a batch of this size. Nothing then follows it until it is
+     *     answered: a refusal would put later records out of order, or leave their doubt beyond resolving.
+     */
+    public void onSending(B batch, boolean mayBeTooLarge) {
         assert batch.state == State.WAITING : "sent twice";
         if (rules.mode() != Mode.PLAIN && !batch.isNumbered()) {
             numbering.number(batch);
         }
+        batch.goesAlone = mayBeTooLarge || batch.inheritsDoubt();
         batch.state = State.IN_FLIGHT;
         batch.attempts++;
         inFlight++;
@@ -92,7 +110,7 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
 
     /** Judges an attempt whose connection was lost or timed out. */
     public Verdict onUnanswered(B batch, boolean anyByteSent) {
-        if (!land(batch)) {
+        if (!endAttempt(batch)) {
             return Verdict.IGNORE;
         }
         if (!anyByteSent) {
@@ -105,45 +123,40 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
 
     /** Judges an attempt that the broker answered. */
     public Verdict onAnswer(B batch, Answer answer) {
-        if (!land(batch)) {
+        if (!endAttempt(batch)) {
             return Verdict.IGNORE;
         }
-        if (answer.kind() != Answer.Kind.WRITTEN && !answer.provesNothingWritten()) {
-            batch.doubt();
+        if (answer.error() != ErrorCode.NONE) {
+            return onError(batch, answer);
         }
-        return switch (answer.kind()) {
-            case WRITTEN -> acknowledge(batch, answer.baseOffset());
-            case PASSING -> retry(batch, Verdict.RESEND);
-            case WRONG_LEADER -> retry(batch, Verdict.REFRESH_AND_RESEND);
-            case TOO_LARGE -> maySplit(batch) ? Verdict.SPLIT : fail(batch, Verdict.FAIL);
-            case BAD_RECORD -> onBadRecord(batch, answer.namedRecords());
-            case BAD_SEQUENCE -> onBadSequence(batch, answer);
-            case FINAL -> fail(batch, Verdict.FAIL);
-            case FATAL -> fail(batch, Verdict.FAIL_PRODUCER);
-        };
+        batch.resolveInheritedDoubt();
+        return acknowledge(batch, answer);
     }
 
-    /** Whether the batch's contents may be rearranged. A broker would take any change to a written batch for news. */
-    public boolean maySplit(B batch) {
-        return !batch.isInDoubt() && batch.recordCount() > 1;
+    /**
+     * Whether a batch may be split before any broker has refused it. One in doubt may not: if it is in the log, only the
+     * whole would be recognised.
+     */
+    public boolean maySplitUnasked(B batch) {
+        return !batch.hasOwnDoubt() && batch.recordCount() > 1;
     }
 
     /** Puts {@code parts}, which hold the same records or fewer, in the place and the sequence range of a batch. */
     public void replace(B batch, List<B> parts) {
-        assert batch.state == State.WAITING && !batch.isInDoubt() : "only a batch never in doubt may change";
+        assert batch.state == State.WAITING : "replaced while in flight";
         int sequence = batch.baseSequence();
         for (B part : parts) {
-            part.attempts = batch.attempts;
-            part.failedAttempts = batch.failedAttempts;
             if (batch.isNumbered()) {
                 sequence = part.number(batch.producerId(), sequence);
             }
+            part.inheritFrom(batch);
         }
         int position = batches.indexOf(batch);
         batches.remove(position);
         batches.addAll(position, parts);
         if (batch.isNumbered() && sequence != batch.sequenceAfter()) {
-            noteGap();
+            assert !batch.isInDoubt() : "a batch in doubt lost a record";
+            numbering.onGap(rules.mode());
         }
     }
 
@@ -153,94 +166,124 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
             batch.doubt();
         }
         if (!batch.isSettled()) {
-            fail(batch, Verdict.FAIL);
-        }
-    }
-
-    /** Says that the broker has lost this partition's log, and with it our numbers. */
-    public void onLogReplaced() {
-        if (rules.mode() == Mode.IDEMPOTENT && numbering.hasProducerId()) {
-            noteGap();
+            abandon(batch, Verdict.FAIL);
         }
     }
 
     /** Removes the settled batches that no unsettled one precedes, so that outcomes are reported in order. */
     public List<B> takeSettled() {
-        int count = 0;
-        while (count < batches.size() && batches.get(count).isSettled()) {
-            count++;
+        List<B> settled = new ArrayList<>(1);
+        while (settled.size() < batches.size() && batches.get(settled.size()).isSettled()) {
+            settled.add(batches.get(settled.size()));
         }
-        List<B> settled = new ArrayList<>(batches.subList(0, count));
-        batches.subList(0, count).clear();
+        batches.subList(0, settled.size()).clear();
         return settled;
     }
 
+    private Verdict onError(B batch, Answer answer) {
+        if (answer.leavesDoubt()) {
+            batch.doubt();
+        }
+        return switch (answer.kind()) {
+            case WRITTEN -> acknowledge(batch, answer);
+            // If no earlier attempt can be in the log, the numbers were passed by some other batch.
+            case DUPLICATE ->
+                batch.isInDoubt() && batch.isNumbered() ? acknowledge(batch, answer) : onBadSequence(batch, answer);
+            case RETRIABLE -> retry(batch, Verdict.RESEND);
+            case WRONG_LEADER -> retry(batch, Verdict.REFRESH_AND_RESEND);
+            case TOO_LARGE -> batch.recordCount() > 1 ? Verdict.SPLIT_TO_FIT : fail(batch, Verdict.FAIL);
+            case BAD_RECORD -> onBadRecord(batch, answer.namedRecords());
+            case CORRUPT_OR_BAD_RECORD ->
+                ++batch.corruptAnswers < CORRUPT_ANSWERS_TO_BLAME_A_RECORD && batch.failedAttempts < rules.retries()
+                        ? retry(batch, Verdict.RESEND)
+                        : onBadRecord(batch, answer.namedRecords());
+            case BAD_SEQUENCE -> onBadSequence(batch, answer);
+            case FINAL -> abandon(batch, Verdict.FAIL);
+            // A producer with no id has none to lose, and a transaction's state machine decides for itself.
+            case FATAL -> abandon(batch, rules.mode() == Mode.IDEMPOTENT ? Verdict.FAIL_PRODUCER : Verdict.FAIL);
+        };
+    }
+
     private Verdict onBadRecord(B batch, int namedRecords) {
-        if (!maySplit(batch) || namedRecords >= batch.recordCount() || rules.mode() == Mode.TRANSACTIONAL) {
+        if (batch.recordCount() == 1 || namedRecords >= batch.recordCount() || rules.mode() == Mode.TRANSACTIONAL) {
             return fail(batch, Verdict.FAIL);
         }
-        // Bisecting finds the first bad record, after which a gapless partition writes nothing.
-        return namedRecords == 0 || rules.gapless() ? Verdict.SPLIT : Verdict.DROP_NAMED_RECORDS;
+        // Dropping a record moves those behind it to other numbers, and leaves a gap. Splitting does neither.
+        boolean mayDrop = namedRecords > 0 && !rules.gapless() && !(batch.isInDoubt() && batch.isNumbered());
+        return mayDrop ? Verdict.DROP_NAMED_RECORDS : Verdict.BISECT;
     }
 
     private Verdict onBadSequence(B batch, Answer answer) {
         if (rules.mode() == Mode.PLAIN || needsAbort()) {
             return fail(batch, Verdict.FAIL);
         }
-        if (batch.isInDoubt() && (chain == Chain.BROKEN || isOldestUnsettled(batch))) {
-            // The broker will never take these numbers, and new ones could write the records twice.
-            return fail(batch, Verdict.FAIL);
+        boolean isOldest = isOldestUnsettled(batch);
+        if (batch.isInDoubt() && (isOldest || numbering.standing == Standing.REFUSED)) {
+            if (!provesNeverWritten(batch, answer)) {
+                // The broker will never take these numbers, and new ones could write the records twice.
+                return abandon(batch, Verdict.FAIL);
+            }
+            batch.resolveOwnDoubt();
         }
-        if (!isOldestUnsettled(batch)) {
+        if (!isOldest) {
             return Verdict.RESEND_IN_TURN;
         }
         if (rules.mode() == Mode.TRANSACTIONAL && !wasForgottenThroughRetention(answer)) {
             return fail(batch, Verdict.FAIL);
         }
-        boolean expected = chain == Chain.GAPPED;
-        chain = Chain.BROKEN;
+        boolean expected = numbering.standing == Standing.GAPPED;
+        numbering.standing = Standing.REFUSED;
         return expected ? Verdict.RESEND_IN_TURN : retry(batch, Verdict.RESEND);
+    }
+
+    /**
+     * A broker that had this very batch would have recognised it. Nor can an old attempt still get in, unless a batch
+     * that we gave up arrives late and fills the gap before it.
+     */
+    private boolean provesNeverWritten(B batch, Answer answer) {
+        return answer.error() == ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER
+                && rules.mode() == Mode.IDEMPOTENT
+                && !batch.inheritsDoubt()
+                && !abandonedBatchMayArrive;
     }
 
     /** Whether a failure in a transaction has left numbers that only the next epoch can mend. */
     private boolean needsAbort() {
-        return rules.mode() == Mode.TRANSACTIONAL && chain == Chain.GAPPED;
+        return rules.mode() == Mode.TRANSACTIONAL && numbering.standing == Standing.GAPPED;
     }
 
     /** Brokers up to 2.4 forget a producer when its last record is deleted, and then want sequence zero. */
     private boolean wasForgottenThroughRetention(Answer answer) {
-        return answer.error() == ErrorCode.UNKNOWN_PRODUCER_ID && answer.logStartOffset() > lastAcknowledgedOffset;
+        return answer.error() == ErrorCode.UNKNOWN_PRODUCER_ID
+                && answer.logStartOffset() > numbering.lastAcknowledgedOffset;
     }
 
-    private Verdict acknowledge(B batch, long baseOffset) {
+    private Verdict acknowledge(B batch, Answer answer) {
         batch.state = State.SETTLED;
-        lastAcknowledgedOffset = Math.max(lastAcknowledgedOffset, baseOffset + batch.recordCount() - 1);
-        if (chain == Chain.UNPROVEN) {
-            chain = Chain.PROVEN;
-        }
+        numbering.onAcknowledged(answer.baseOffset() + batch.recordCount() - 1);
         return Verdict.ACKNOWLEDGE;
     }
 
     private Verdict retry(B batch, Verdict how) {
-        return batch.failedAttempts++ < rules.retries() ? how : fail(batch, Verdict.OUT_OF_RETRIES);
+        return batch.failedAttempts++ < rules.retries() ? how : abandon(batch, Verdict.OUT_OF_RETRIES);
+    }
+
+    /** Fails a batch that a broker could still take, if an old attempt arrived. */
+    private Verdict abandon(B batch, Verdict how) {
+        abandonedBatchMayArrive |= batch.isInDoubt();
+        return fail(batch, how);
     }
 
     private Verdict fail(B batch, Verdict how) {
         batch.state = State.SETTLED;
         if (batch.isNumbered()) {
-            noteGap();
+            numbering.onGap(rules.mode());
         }
         return how;
     }
 
-    private void noteGap() {
-        if (chain != Chain.BROKEN || rules.mode() == Mode.TRANSACTIONAL) {
-            chain = Chain.GAPPED;
-        }
-    }
-
-    /** Ends an attempt, and returns whether its batch still needs a verdict. */
-    private boolean land(B batch) {
+    /** Returns whether the batch still needs a verdict. */
+    private boolean endAttempt(B batch) {
         inFlight--;
         if (batch.isSettled()) {
             return false;
@@ -249,35 +292,8 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
         return true;
     }
 
-    /** Goes back to sequence zero if that is called for, and no batch that we hold can be in the log. */
-    private void startOverIfDue() {
-        if (!isStartOverDue() || inFlight > 0 || firstInDoubtFrom(0) < batches.size()) {
-            return;
-        }
-        ProducerId issued = rules.ids().current();
-        if (rules.mode() == Mode.TRANSACTIONAL && issued != null) {
-            numbering.startAt(issued, 0);
-        } else if (!numbering.startNewEpoch(rules.ids())) {
-            return;
-        }
-        chain = Chain.UNPROVEN;
-        for (B batch : batches) {
-            if (!batch.isSettled()) {
-                batch.forgetNumbers();
-            }
-        }
-    }
-
-    private boolean isStartOverDue() {
-        return switch (rules.mode()) {
-            case PLAIN -> false;
-            case IDEMPOTENT -> !numbering.hasProducerId() || chain == Chain.GAPPED || chain == Chain.BROKEN;
-            case TRANSACTIONAL -> !numbering.isUnder(rules.ids().current()) || chain == Chain.BROKEN;
-        };
-    }
-
     private boolean mayNumber() {
-        return !isStartOverDue() && chain != Chain.GAPPED;
+        return !numbering.needsRestart(rules) && numbering.standing != Standing.GAPPED;
     }
 
     private int firstWaiting() {
@@ -289,34 +305,40 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
     }
 
     private boolean isWaitingItsTurn(B batch) {
-        return batch.state == State.WAITING && (chain != Chain.BROKEN || batch.isInDoubt());
+        return batch.state == State.WAITING && (numbering.standing != Standing.REFUSED || batch.isInDoubt());
     }
 
     private boolean mayGo(int position) {
         boolean sequenced = rules.mode() != Mode.PLAIN;
-        if (sequenced && position >= BROKER_MEMORY_BATCHES && chain != Chain.BROKEN) {
+        if (sequenced && position >= BROKER_MEMORY_BATCHES && numbering.standing != Standing.REFUSED) {
             return false;
         }
-        boolean oneByOne = rules.gapless() || (sequenced && chain != Chain.PROVEN);
-        // A retry waits for the answers to the batches behind it, or it would be overtaken by their retries.
-        return inFlight < (oneByOne ? 1 : rules.maxInFlight()) && inFlightBefore(position) == inFlight;
+        if (inFlight == 0) {
+            return true;
+        }
+        // A split can push a batch in doubt beyond the fifth place. If it arrived late, the broker would forget ours.
+        boolean oneByOne = rules.gapless()
+                || (sequenced && (numbering.standing != Standing.PROVEN || anyInDoubtFrom(BROKER_MEMORY_BATCHES)));
+        return !oneByOne && inFlight < rules.maxInFlight() && mayFollowAllInFlight(position);
     }
 
-    private int inFlightBefore(int position) {
-        int count = 0;
+    /** A retry waits for the answers to the batches behind it, or it would be overtaken by their retries. */
+    private boolean mayFollowAllInFlight(int position) {
+        int followed = 0;
         for (int i = 0; i < position; i++) {
-            count += batches.get(i).isInFlight() ? 1 : 0;
+            B batch = batches.get(i);
+            followed += batch.isInFlight() && !batch.goesAlone ? 1 : 0;
         }
-        return count;
+        return followed == inFlight;
     }
 
-    private int firstInDoubtFrom(int start) {
-        int position = start;
-        while (position < batches.size()
-                && (batches.get(position).isSettled() || !batches.get(position).isInDoubt())) {
-            position++;
+    private boolean anyInDoubtFrom(int start) {
+        for (int i = start; i < batches.size(); i++) {
+            if (!batches.get(i).isSettled() && batches.get(i).isInDoubt()) {
+                return true;
+            }
         }
-        return position;
+        return false;
     }
 
     private boolean isOldestUnsettled(B batch) {

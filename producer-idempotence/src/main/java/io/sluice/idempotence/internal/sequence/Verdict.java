@@ -10,8 +10,10 @@ public enum Verdict {
     REFRESH_AND_RESEND,
     /** It was refused only because of a batch before it: send it again when its turn comes. */
     RESEND_IN_TURN,
-    /** Replace it with smaller batches of the same records. */
-    SPLIT,
+    /** It is too large: replace it with smaller batches of the same records. */
+    SPLIT_TO_FIT,
+    /** Replace it with its halves, to get a bad record on its own. */
+    BISECT,
     /** Fail the records that the broker named, and replace it with a batch of the others. */
     DROP_NAMED_RECORDS,
     /** Fail it: another attempt would end the same way. */

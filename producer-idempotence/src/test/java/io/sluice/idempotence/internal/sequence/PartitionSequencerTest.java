@@ -107,7 +107,7 @@ class PartitionSequencerTest implements ProducerIdSource {
     @Test
     void aSplitKeepsItsSequenceRange() {
         List<Records> batches = pipelined(4, 1);
-        assertThat(answer(batches.get(0), ErrorCode.MESSAGE_TOO_LARGE)).isEqualTo(Verdict.SPLIT);
+        assertThat(answer(batches.get(0), ErrorCode.MESSAGE_TOO_LARGE)).isEqualTo(Verdict.SPLIT_TO_FIT);
         answer(batches.get(1), ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER);
 
         sequencer.replace(batches.get(0), batches.get(0).halves());
@@ -115,13 +115,96 @@ class PartitionSequencerTest implements ProducerIdSource {
         assertThat(sendAll()).containsExactly("7/0/1", "7/0/3", "7/0/5");
     }
 
+    @Test
+    void thePartsOfABatchInDoubtGoOneByOneUntilOneIsAcknowledged() {
+        Records whole = pipelined(8).get(0);
+        sequencer.onUnanswered(whole, true);
+        assertThat(sequencer.maySplitUnasked(whole)).isFalse();
+        sendAll();
+        assertThat(answer(whole, ErrorCode.MESSAGE_TOO_LARGE)).isEqualTo(Verdict.SPLIT_TO_FIT);
+        List<Records> parts = List.of(new Records(0, 2), new Records(2, 3), new Records(5, 3));
+        sequencer.replace(whole, parts);
+
+        assertThat(sendAll()).containsExactly("7/0/1");
+        assertThat(parts).allMatch(Records::isInDoubt);
+        answer(parts.get(0), ErrorCode.NONE);
+
+        assertThat(parts).noneMatch(Records::isInDoubt).allMatch(Records::wasEverInDoubt);
+        assertThat(sendAll()).containsExactly("7/0/3", "7/0/6");
+    }
+
+    @Test
+    void aPartThatIsOutOfOrderMayBeInTheLogWithItsWhole() {
+        Records whole = pipelined(2).get(0);
+        sequencer.onUnanswered(whole, true);
+        List<Records> parts = whole.halves();
+        sequencer.replace(whole, parts);
+        sendAll();
+
+        assertThat(answer(parts.get(0), ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER)).isEqualTo(Verdict.FAIL);
+        assertThat(sendAll()).containsExactly("7/0/2");
+    }
+
+    @Test
+    void aWholeBatchThatTheBrokerDoesNotRecogniseWasNeverWritten() {
+        Records batch = pipelined(2).get(0);
+        sequencer.onUnanswered(batch, true);
+        sendAll();
+
+        assertThat(answer(batch, ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER)).isEqualTo(Verdict.RESEND);
+        assertThat(sendAll()).containsExactly("7/1/0");
+    }
+
+    @Test
+    void nothingFollowsABatchThatMayBeTooLarge() {
+        pipelined();
+        Records large = admit(9, 1).get(0);
+
+        sequencer.onSending(large, true);
+
+        assertThat(sendAll()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"IDEMPOTENT, true, ACKNOWLEDGE", "IDEMPOTENT, false, RESEND", "PLAIN, true, FAIL"})
+    void aDuplicateIsASuccessOnlyIfAnEarlierAttemptMayBeInTheLog(Mode mode, boolean inDoubt, Verdict verdict) {
+        sequencer = sequencer(mode, 5, 9, false);
+        Records batch = pipelined(1).get(0);
+        sequencer.onUnanswered(batch, inDoubt);
+        sendAll();
+
+        assertThat(answer(batch, ErrorCode.DUPLICATE_SEQUENCE_NUMBER)).isEqualTo(verdict);
+    }
+
+    @Test
+    void everyCodeThatKafkaCallsRetriableIsRetried() {
+        for (ErrorCode error : ErrorCode.values()) {
+            if (!error.isRetriable()) continue;
+            sequencer = sequencer(Mode.IDEMPOTENT, 5, 9, false);
+
+            assertThat(answer(pipelined(1).get(0), error))
+                    .as(error.name())
+                    .isIn(Verdict.RESEND, Verdict.REFRESH_AND_RESEND);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"LEADER_NOT_AVAILABLE, true", "THROTTLING_QUOTA_EXCEEDED, true", "NOT_ENOUGH_REPLICAS, false"})
+    void anErrorLeavesDoubtUnlessItIsKnownToComeBeforeTheAppend(ErrorCode error, boolean inDoubt) {
+        Records batch = pipelined(1).get(0);
+
+        answer(batch, error);
+
+        assertThat(batch.isInDoubt()).isEqualTo(inDoubt);
+    }
+
     @ParameterizedTest
     @CsvSource({
         "IDEMPOTENT, false, false, 1, DROP_NAMED_RECORDS",
-        "IDEMPOTENT, false, false, 0, SPLIT",
+        "IDEMPOTENT, false, false, 0, BISECT",
         "IDEMPOTENT, false, false, 3, FAIL",
-        "IDEMPOTENT, false, true, 1, FAIL",
-        "IDEMPOTENT, true, false, 1, SPLIT",
+        "IDEMPOTENT, false, true, 1, BISECT",
+        "IDEMPOTENT, true, false, 1, BISECT",
         "TRANSACTIONAL, false, false, 1, FAIL",
         "PLAIN, false, false, 1, DROP_NAMED_RECORDS"
     })
@@ -141,8 +224,13 @@ class PartitionSequencerTest implements ProducerIdSource {
     void beforeVersion8ACorruptMessageMayBeABadRecord() {
         Records batch = pipelined(3).get(0);
 
-        assertThat(sequencer.onAnswer(batch, new Answer(ErrorCode.CORRUPT_MESSAGE, (short) 7, -1, 0, 0)))
-                .isEqualTo(Verdict.SPLIT);
+        List<Verdict> verdicts = new ArrayList<>();
+        for (int attempt = 0; attempt < 3; attempt++) {
+            verdicts.add(sequencer.onAnswer(batch, new Answer(ErrorCode.CORRUPT_MESSAGE, (short) 7, -1, 0, 0)));
+            sendAll();
+        }
+
+        assertThat(verdicts).containsExactly(Verdict.RESEND, Verdict.RESEND, Verdict.BISECT);
     }
 
     /** The one acknowledged record has offset 0. */
@@ -207,7 +295,9 @@ class PartitionSequencerTest implements ProducerIdSource {
         assertThat(sendAll()).containsExactly("-1/-1/-1");
 
         assertThat(answer(batch, ErrorCode.NOT_ENOUGH_REPLICAS)).isEqualTo(Verdict.OUT_OF_RETRIES);
-        assertThat(batch.isInDoubt()).as("doubt never clears").isTrue();
+        assertThat(batch.isInDoubt())
+                .as("a later refusal says nothing of the first attempt")
+                .isTrue();
     }
 
     @Test
@@ -220,7 +310,8 @@ class PartitionSequencerTest implements ProducerIdSource {
     }
 
     private PartitionSequencer<Records> sequencer(Mode mode, int maxInFlight, int retries, boolean gapless) {
-        return new PartitionSequencer<>(new SequencingRules(mode, maxInFlight, retries, gapless, this));
+        return new PartitionSequencer<>(
+                new SequencingRules(mode, maxInFlight, retries, gapless, this), new Numbering());
     }
 
     private List<Records> admit(int... recordCounts) {
@@ -243,8 +334,9 @@ class PartitionSequencerTest implements ProducerIdSource {
 
     private List<String> sendAll() {
         List<String> labels = new ArrayList<>();
+        sequencer.restartSequenceIfDue();
         for (Records batch = sequencer.next(); batch != null; batch = sequencer.next()) {
-            sequencer.onSending(batch);
+            sequencer.onSending(batch, false);
             labels.add(batch.label());
         }
         return labels;

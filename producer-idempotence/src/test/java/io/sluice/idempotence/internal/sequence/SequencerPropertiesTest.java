@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 /** A sequencer against a log with Kafka's sequence rules, over a connection that does its worst. */
 class SequencerPropertiesTest {
-    private static final int SEEDS = 3_000;
+    private static final int SEEDS = Integer.getInteger("sluice.sequencer.seeds", 5_000);
     private static final int STORMY_STEPS = 200;
 
     @Test
@@ -45,10 +45,14 @@ class SequencerPropertiesTest {
     private static final class Log {
         final List<Integer> records = new ArrayList<>();
         private final Deque<Written> lastFive = new ArrayDeque<>();
+        /** Whether a batch is too large or holds a bad record does not depend on when it arrives. */
+        final Set<Records> invalid = new HashSet<>();
+
         private short epoch = -1;
 
         Answer append(Attempt attempt) {
             int count = attempt.batch().recordCount();
+            if (invalid.contains(attempt.batch())) return refusal(ErrorCode.MESSAGE_TOO_LARGE, 0);
             if (attempt.epoch() < epoch) return refusal(ErrorCode.INVALID_PRODUCER_EPOCH, 0);
             boolean sameEpoch = attempt.epoch() == epoch;
             for (Written written : lastFive) {
@@ -98,8 +102,10 @@ class SequencerPropertiesTest {
             this.seen = seen;
             this.mild = seed % 3 == 0;
             int retries = seed % 3 == 1 ? 3 : Integer.MAX_VALUE;
-            sequencer = new PartitionSequencer<>(new SequencingRules(
-                    Mode.IDEMPOTENT, 1 + random.nextInt(5), retries, false, () -> new ProducerId(7, (short) 0)));
+            sequencer = new PartitionSequencer<>(
+                    new SequencingRules(
+                            Mode.IDEMPOTENT, 1 + random.nextInt(5), retries, false, () -> new ProducerId(7, (short) 0)),
+                    new Numbering());
         }
 
         void play() {
@@ -127,6 +133,7 @@ class SequencerPropertiesTest {
         private void takeStormyStep() {
             int roll = random.nextInt(100);
             if (roll < 50) {
+                sequencer.restartSequenceIfDue();
                 if (sequencer.hasRoom()) admit();
                 send();
             } else if (roll < 54) {
@@ -144,8 +151,8 @@ class SequencerPropertiesTest {
 
         private Answer stormyAnswer(Attempt attempt) {
             return switch (random.nextInt(mild ? 4 : 0, 24)) {
-                case 0 -> refusal(ErrorCode.INVALID_RECORD, random.nextInt(2));
-                case 1 -> refusal(ErrorCode.MESSAGE_TOO_LARGE, 0);
+                case 0 -> refuseForGood(attempt, refusal(ErrorCode.INVALID_RECORD, random.nextInt(2)));
+                case 1 -> refuseForGood(attempt, refusal(ErrorCode.MESSAGE_TOO_LARGE, 0));
                 case 2 -> refusal(ErrorCode.TOPIC_AUTHORIZATION_FAILED, 0);
                 case 3 -> maybeAppendThen(attempt, ErrorCode.UNKNOWN_SERVER_ERROR);
                 case 4, 5 -> refusal(ErrorCode.NOT_ENOUGH_REPLICAS, 0);
@@ -153,6 +160,12 @@ class SequencerPropertiesTest {
                 case 8 -> maybeAppendThen(attempt, ErrorCode.NOT_LEADER_OR_FOLLOWER);
                 default -> log.append(attempt);
             };
+        }
+
+        /** The topic's rules may have changed since an earlier attempt. If that is still on its way, it may get in. */
+        private Answer refuseForGood(Attempt attempt, Answer refusal) {
+            if (attempt.batch().recordCount() == 1) log.invalid.add(attempt.batch());
+            return refusal;
         }
 
         private Answer maybeAppendThen(Attempt attempt, ErrorCode error) {
@@ -167,9 +180,10 @@ class SequencerPropertiesTest {
         }
 
         private void send() {
+            sequencer.restartSequenceIfDue();
             Records batch = sequencer.next();
             if (batch != null) {
-                sequencer.onSending(batch);
+                sequencer.onSending(batch, random.nextInt(20) == 0);
                 connection.add(new Attempt(batch, batch.producerId().epoch(), batch.baseSequence()));
             }
         }
@@ -191,7 +205,7 @@ class SequencerPropertiesTest {
             if (verdict == Verdict.ACKNOWLEDGE) {
                 batch.numbers()
                         .forEach(record -> acknowledgedOffsets.put(record, answer.baseOffset() + record - batch.first));
-            } else if (verdict == Verdict.SPLIT) {
+            } else if (verdict == Verdict.SPLIT_TO_FIT || verdict == Verdict.BISECT) {
                 sequencer.replace(batch, batch.halves());
             } else if (verdict == Verdict.DROP_NAMED_RECORDS) {
                 notWritten.add(batch.first);
@@ -203,7 +217,7 @@ class SequencerPropertiesTest {
             for (Records batch : sequencer.takeSettled()) {
                 assertThat(batch.first).as("outcomes come in order").isGreaterThanOrEqualTo(reportedUpTo);
                 reportedUpTo = batch.first + batch.recordCount();
-                if (!acknowledgedOffsets.containsKey(batch.first) && !batch.isInDoubt()) {
+                if (!acknowledgedOffsets.containsKey(batch.first) && !batch.wasEverInDoubt()) {
                     notWritten.addAll(batch.numbers());
                 }
             }

@@ -100,7 +100,7 @@ class RecordBatchTest {
                     + cursor.timestampDelta()
                     - tail.get(0).timestamp();
             if (offsetDelta < 0) continue;
-            position = RecordWriter.write(
+            position = RecordEncoder.write(
                     out,
                     position,
                     offsetDelta,
@@ -170,8 +170,8 @@ class RecordBatchTest {
     void varintsTakeTheRoomThatIsMeasuredForThem() {
         for (int shift = 0; shift < Long.SIZE; shift++) {
             for (long value : new long[] {1L << shift, (1L << shift) - 1, -(1L << shift), -(1L << shift) - 1}) {
-                byte[] record = new byte[RecordWriter.sizeOf(0, value, 3)];
-                assertThat(RecordWriter.write(record, 0, 0, value, 3, null, null, null))
+                byte[] record = new byte[RecordEncoder.sizeOf(0, value, 3)];
+                assertThat(RecordEncoder.write(record, 0, 0, value, 3, null, null, null))
                         .isEqualTo(record.length);
                 RecordCursor cursor = new RecordCursor(record, 0, record.length);
                 assertThat(cursor.next()).isTrue();
@@ -187,11 +187,11 @@ class RecordBatchTest {
             SimpleRecord record = records.get(i);
             byte[] key = Utils.toNullableArray(record.key());
             byte[] value = Utils.toNullableArray(record.value());
-            byte[] headers = RecordWriter.encodeHeaders(List.of(record.headers()), Header::key, Header::value);
-            int payloadSize = RecordWriter.payloadSize(key, value, headers);
+            byte[] headers = RecordEncoder.encodeHeaders(List.of(record.headers()), Header::key, Header::value);
+            int payloadSize = RecordEncoder.payloadSize(key, value, headers);
             long timestampDelta = record.timestamp() - baseTimestamp;
-            byte[] out = new byte[RecordWriter.sizeOf(i, timestampDelta, payloadSize)];
-            assertThat(RecordWriter.write(out, 0, i, timestampDelta, payloadSize, key, value, headers))
+            byte[] out = new byte[RecordEncoder.sizeOf(i, timestampDelta, payloadSize)];
+            assertThat(RecordEncoder.write(out, 0, i, timestampDelta, payloadSize, key, value, headers))
                     .isEqualTo(out.length);
             body.writeBytes(out);
         }

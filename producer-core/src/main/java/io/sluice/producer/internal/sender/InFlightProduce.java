@@ -1,6 +1,7 @@
 package io.sluice.producer.internal.sender;
 
-import io.sluice.producer.internal.accumulator.Batch;
+import io.sluice.producer.internal.accumulator.ProducerBatch;
+import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.connection.ResponseHandler;
 import io.sluice.producer.internal.metadata.Broker;
@@ -15,22 +16,23 @@ import java.util.List;
 import java.util.Map;
 
 /** One Produce request, from the batches that it carries to the answer for each of them. */
-final class ProduceExchange implements ResponseHandler<ProduceResponse> {
+final class InFlightProduce implements ResponseHandler<ProduceResponse> {
     /** What {@code acks=0} stands for once the request is written. */
     private static final ProduceResponse.Partition WRITTEN =
             new ProduceResponse.Partition(-1, ErrorCode.NONE, -1, -1, -1, List.of(), null, null);
 
-    private final ProduceResponseHandler reactions;
+    private final ProduceResponseHandler responses;
     private final Broker broker;
     private final short version;
     private final boolean expectsResponse;
-    private final Map<PartitionState, Batch> unanswered = new LinkedHashMap<>();
+    private final Map<PartitionState, ProducerBatch> unanswered = new LinkedHashMap<>();
     private final Map<String, TopicData<ProduceRequest.Partition>> data = new LinkedHashMap<>();
     private long bytes;
+    private int recordCount;
     private boolean pinned = true;
 
-    ProduceExchange(ProduceResponseHandler reactions, Broker broker, short version, boolean expectsResponse) {
-        this.reactions = reactions;
+    InFlightProduce(ProduceResponseHandler responses, Broker broker, short version, boolean expectsResponse) {
+        this.responses = responses;
         this.broker = broker;
         this.version = version;
         this.expectsResponse = expectsResponse;
@@ -40,17 +42,26 @@ final class ProduceExchange implements ResponseHandler<ProduceResponse> {
         return unanswered.isEmpty();
     }
 
-    long bytes() {
-        return bytes;
+    int recordCount() {
+        return recordCount;
+    }
+
+    /** How large the request would be with one more batch, or a little more than that. */
+    long bytesWith(PartitionState partition, ProducerBatch batch) {
+        return bytes + batch.wireBytes() + partition.topic.name().length() + TopicQueues.REQUEST_FIELD_BYTES;
     }
 
     /** Adds a batch that has been pinned, which this request unpins once the connection is done with its bytes. */
-    void add(PartitionState lane, Batch batch, List<ByteBuffer> encoded) {
-        unanswered.put(lane, batch);
-        bytes += batch.wireBytes();
-        data.computeIfAbsent(lane.topic.name(), name -> new TopicData<>(name, new ArrayList<>()))
-                .partitions()
-                .add(new ProduceRequest.Partition(lane.partition(), encoded));
+    void add(PartitionState partition, ProducerBatch batch, List<ByteBuffer> encoded) {
+        unanswered.put(partition, batch);
+        bytes = bytesWith(partition, batch);
+        recordCount += batch.recordCount();
+        TopicData<ProduceRequest.Partition> topic = data.get(partition.topic.name());
+        if (topic == null) {
+            topic = new TopicData<>(partition.topic.name(), new ArrayList<>());
+            data.put(topic.name(), topic);
+        }
+        topic.partitions().add(new ProduceRequest.Partition(partition.number(), encoded));
     }
 
     List<TopicData<ProduceRequest.Partition>> takeData() {
@@ -63,22 +74,23 @@ final class ProduceExchange implements ResponseHandler<ProduceResponse> {
     public void onWritten(long nowNanos) {
         unpin();
         if (!expectsResponse) {
-            reactions.onRequestEnded();
-            unanswered.forEach((lane, batch) -> reactions.onAnswer(lane, batch, WRITTEN, broker, version, nowNanos));
+            responses.onRequestEnded();
+            unanswered.forEach(
+                    (partition, batch) -> responses.onAnswer(partition, batch, WRITTEN, broker, version, nowNanos));
         }
     }
 
     @Override
     public void onResponse(ProduceResponse response, long nowNanos) {
         unpin();
-        reactions.onRequestEnded();
-        reactions.onEndpoints(response.nodeEndpoints(), nowNanos);
+        responses.onRequestEnded();
+        responses.onEndpoints(response.nodeEndpoints(), nowNanos);
         for (TopicData<ProduceResponse.Partition> topic : response.topics()) {
             for (ProduceResponse.Partition answer : topic.partitions()) {
-                PartitionState lane = reactions.laneOf(topic.name(), answer.index());
-                Batch batch = unanswered.remove(lane);
-                if (lane != null && batch != null) {
-                    reactions.onAnswer(lane, batch, answer, broker, version, nowNanos);
+                PartitionState partition = responses.find(topic.name(), answer.index());
+                ProducerBatch batch = unanswered.remove(partition);
+                if (partition != null && batch != null) {
+                    responses.onAnswer(partition, batch, answer, broker, version, nowNanos);
                 }
             }
         }
@@ -91,18 +103,19 @@ final class ProduceExchange implements ResponseHandler<ProduceResponse> {
     @Override
     public void onFailure(ConnectionFailure cause, boolean anyByteSent, long nowNanos) {
         unpin();
-        reactions.onRequestEnded();
+        responses.onRequestEnded();
         failRest(cause, anyByteSent, nowNanos);
     }
 
     private void failRest(ConnectionFailure cause, boolean anyByteSent, long nowNanos) {
-        unanswered.forEach((lane, batch) -> reactions.onUnanswered(lane, batch, cause, anyByteSent, nowNanos));
+        unanswered.forEach(
+                (partition, batch) -> responses.onUnanswered(partition, batch, cause, anyByteSent, nowNanos));
     }
 
     private void unpin() {
         if (pinned) {
             pinned = false;
-            for (Batch batch : unanswered.values()) {
+            for (ProducerBatch batch : unanswered.values()) {
                 batch.unpin();
             }
         }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * headers, with their lengths). Only the prefix depends on the batch, so a payload can be measured before its batch is
  * known, and moved to another as it is.
  */
-public final class RecordWriter {
+public final class RecordEncoder {
     /** The most that a prefix can add to a payload. */
     public static final int MAX_PREFIX_BYTES = 5 + 1 + 10 + 5;
 
@@ -23,7 +23,7 @@ public final class RecordWriter {
     private static final int ATTRIBUTES_BYTES = 1;
     private static final int NULL_LENGTH = -1;
 
-    private RecordWriter() {}
+    private RecordEncoder() {}
 
     /** Encodes a count and the pairs, or returns null if there are no headers. */
     public static <H> byte @Nullable [] encodeHeaders(
@@ -37,7 +37,7 @@ public final class RecordWriter {
         int count = fields.size() / 2;
         long size = Varints.sizeOf(count);
         for (byte[] field : fields) {
-            size += fieldSize(field);
+            size += fieldSize(lengthOf(field));
         }
         byte[] encoded = new byte[Math.toIntExact(size)];
         int position = Varints.write(encoded, 0, count);
@@ -48,7 +48,12 @@ public final class RecordWriter {
     }
 
     public static int payloadSize(byte @Nullable [] key, byte @Nullable [] value, byte @Nullable [] encodedHeaders) {
-        long size = fieldSize(key) + fieldSize(value) + (encodedHeaders == null ? 1 : encodedHeaders.length);
+        return payloadSize(lengthOf(key), lengthOf(value), encodedHeaders == null ? 1 : encodedHeaders.length);
+    }
+
+    /** The size of a payload, from lengths that are -1 for null. With no headers, their count still takes one byte. */
+    public static int payloadSize(int keyLength, int valueLength, int encodedHeadersLength) {
+        long size = fieldSize(keyLength) + fieldSize(valueLength) + encodedHeadersLength;
         return (int) Math.min(size, OVERSIZE_PAYLOAD_BYTES);
     }
 
@@ -104,18 +109,33 @@ public final class RecordWriter {
         return next + encodedHeaders.length;
     }
 
+    /** Writes a key, a value or half a header, and returns the position after it. The length of null is -1. */
+    public static int writeField(byte[] out, int position, byte @Nullable [] source, int from, int length) {
+        int start = Varints.write(out, position, length);
+        if (source == null) return start;
+        System.arraycopy(source, from, out, start, length);
+        return start + length;
+    }
+
+    /** Writes how many headers follow, and returns the position after that. */
+    public static int writeHeaderCount(byte[] out, int position, int count) {
+        return Varints.write(out, position, count);
+    }
+
+    /** The length of a key or value as a record gives it. */
+    public static int lengthOf(byte @Nullable [] field) {
+        return field == null ? NULL_LENGTH : field.length;
+    }
+
     private static int lengthOf(int offsetDelta, long timestampDelta, int payloadSize) {
         return ATTRIBUTES_BYTES + Varints.sizeOf(timestampDelta) + Varints.sizeOf(offsetDelta) + payloadSize;
     }
 
-    private static long fieldSize(byte @Nullable [] field) {
-        return field == null ? 1 : (long) Varints.sizeOf(field.length) + field.length;
+    private static long fieldSize(int length) {
+        return (long) Varints.sizeOf(length) + Math.max(0, length);
     }
 
     private static int writeField(byte[] out, int position, byte @Nullable [] field) {
-        if (field == null) return Varints.write(out, position, NULL_LENGTH);
-        int start = Varints.write(out, position, field.length);
-        System.arraycopy(field, 0, out, start, field.length);
-        return start + field.length;
+        return writeField(out, position, field, 0, lengthOf(field));
     }
 }

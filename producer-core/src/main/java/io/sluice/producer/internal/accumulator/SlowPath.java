@@ -2,17 +2,14 @@ package io.sluice.producer.internal.accumulator;
 
 import io.sluice.producer.Reason;
 import io.sluice.producer.internal.memory.MemoryBudget;
-import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.routing.Routes;
 import io.sluice.protocol.internal.record.BatchHeader;
-import io.sluice.protocol.internal.record.RecordWriter;
-import java.util.ArrayList;
-import java.util.List;
+import io.sluice.protocol.internal.record.RecordEncoder;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** One record's way into a batch or the parking, when that takes memory. */
-final class SlowAppend {
+/** One record's way into a batch, or among its topic's unrouted records, when that takes memory or metadata. */
+final class SlowPath {
     static final int NOT_CHOSEN = -1;
 
     /** A record that may go anywhere tries this many partitions before it waits, and again between ever longer waits. */
@@ -21,43 +18,49 @@ final class SlowAppend {
     private static final long FIRST_KEYLESS_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
     private static final long LAST_KEYLESS_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+    private final RecordAccumulator accumulator;
     private final QueueContext context;
-    private final BatchPreparer preparer;
-    private final ProducerMetrics metrics;
-    private final TopicQueues topic;
     private final SerializedRecord record;
+    private final Reservation reservation;
+    private TopicQueues topic;
     private @Nullable Routes routes;
     private int partition;
 
-    SlowAppend(
-            BatchPreparer preparer,
-            ProducerMetrics metrics,
+    /** Goes on from the routes, and the partition, with which the fast path gave up. */
+    SlowPath(
+            RecordAccumulator accumulator,
             TopicQueues topic,
             SerializedRecord record,
             @Nullable Routes routes,
             int partition) {
+        this.accumulator = accumulator;
         this.context = topic.context();
-        this.preparer = preparer;
-        this.metrics = metrics;
-        this.topic = topic;
         this.record = record;
+        this.reservation = Reservation.empty(context.budget());
+        this.topic = topic;
         this.routes = routes;
         this.partition = partition;
     }
 
-    void run(long maxWaitNanos) throws Refusal {
-        try (Reservation purse = Reservation.empty(context.budget())) {
+    /** Returns false, with nothing changed, if the buffer is full and the caller has asked to hear that alone. */
+    boolean append(long maxWaitNanos) throws Refusal {
+        try (reservation) {
             checkSize();
-            if (!tryPlace(purse) && !tryOtherPartitions(purse)) {
-                waitAndPlace(purse, context.callbacks().isInsideCallback() ? 0 : maxWaitNanos);
+            if (tryPlace() || tryOtherPartitions()) {
+                return true;
             }
+            if (maxWaitNanos == RecordAccumulator.REPORT_IF_FULL) {
+                return false;
+            }
+            waitAndPlace(context.callbacks().isInsideCallback() ? 0 : maxWaitNanos);
+            return true;
         } catch (Refusal refusal) {
-            throw refusal.at(partition == NOT_CHOSEN ? record.requestedPartition : partition);
+            throw refusal.orAt(partition == NOT_CHOSEN ? record.requestedPartition : partition);
         }
     }
 
     private void checkSize() throws Refusal {
-        long bytes = (long) BatchHeader.BYTES + RecordWriter.sizeOf(0, 0, record.payloadBytes);
+        long bytes = (long) BatchHeader.BYTES + RecordEncoder.sizeOf(0, 0, record.payloadBytes());
         if (bytes > context.maxRequestBytes()) {
             throw tooLarge(bytes, "max.request.size", context.maxRequestBytes());
         }
@@ -67,33 +70,35 @@ final class SlowAppend {
         }
     }
 
-    private boolean tryPlace(Reservation purse) throws Refusal {
-        while (routes == null || partition >= routes.partitionCount()) {
-            UnroutedRecords.Result result = topic.unrouted().park(record, routes, purse);
-            if (result != UnroutedRecords.Result.REROUTE) {
-                return result == UnroutedRecords.Result.PARKED;
-            }
-            routes = topic.routes();
-            partition = routes == null
-                    ? NOT_CHOSEN
-                    : topic.choose(routes, record.requestedPartition, record.key, record.payloadBytes);
+    /** Returns false if there is no memory for the record. */
+    private boolean tryPlace() throws Refusal {
+        AppendResult result = tryOnce();
+        while (result == AppendResult.STALE) {
+            topic = accumulator.topic(topic.name());
+            routes = topic.routesInUse();
+            partition = routes == null ? NOT_CHOSEN : record.choosePartition(topic, routes, record.payloadBytes());
+            result = tryOnce();
         }
-        List<Batch> toCompress = new ArrayList<>(0);
+        return result == AppendResult.ACCEPTED;
+    }
+
+    private AppendResult tryOnce() throws Refusal {
+        if (routes == null || partition >= routes.partitionCount()) {
+            return topic.unrouted().add(record, routes, reservation);
+        }
+        PartitionQueue queue = topic.queue(routes, partition);
         try {
-            return topic.queue(routes, partition).append(record, null, purse, toCompress);
+            return queue.append(record, null, reservation);
         } finally {
-            preparer.compressHere(toCompress);
+            accumulator.preparer().compressHere(queue);
         }
     }
 
     /** A record that may go anywhere should not wait behind a stalled partition. */
-    private boolean tryOtherPartitions(Reservation purse) throws Refusal {
-        for (int tries = 1; tries < KEYLESS_TRIES; tries++) {
-            if (routes == null || !isKeyless()) {
-                return false;
-            }
+    private boolean tryOtherPartitions() throws Refusal {
+        for (int tries = 1; tries < KEYLESS_TRIES && routes != null && isKeyless(); tries++) {
             partition = routes.avoid(partition);
-            if (tryPlace(purse)) {
+            if (tryPlace()) {
                 return true;
             }
         }
@@ -101,10 +106,10 @@ final class SlowAppend {
     }
 
     private boolean isKeyless() {
-        return routes != null && routes.isKeyless(record.requestedPartition, record.key);
+        return routes != null && record.mayGoAnywhere(routes);
     }
 
-    private void waitAndPlace(Reservation purse, long maxWaitNanos) throws Refusal {
+    private void waitAndPlace(long maxWaitNanos) throws Refusal {
         if (maxWaitNanos == 0) {
             throw bufferFull("and this call may not wait");
         }
@@ -116,22 +121,30 @@ final class SlowAppend {
                 long leftNanos = maxWaitNanos - (context.clock().nanoTime() - startNanos);
                 long waitNanos = isKeyless() ? Math.min(leftNanos, sliceNanos) : leftNanos;
                 sliceNanos = Math.min(2 * sliceNanos, LAST_KEYLESS_WAIT_NANOS);
-                if (leftNanos > 0 && purse.refill(waitNanos)) {
-                    placed = tryPlace(purse);
-                } else if (context.outstanding().isClosed()) {
-                    throw Refusal.closed();
+                if (leftNanos > 0 && awaitMemory(waitNanos)) {
+                    placed = tryPlace();
+                } else if (context.isStopped()) {
+                    throw context.stopped();
                 } else if (waitNanos == leftNanos) {
                     throw bufferFull(
                             "even after " + TimeUnit.NANOSECONDS.toMillis(maxWaitNanos) + " ms (max.block.ms)");
                 } else {
-                    placed = tryOtherPartitions(purse);
+                    placed = tryOtherPartitions();
                 }
             }
         } catch (InterruptedException interrupted) {
             throw Refusal.interrupted("buffer space");
+        }
+    }
+
+    /** The wait is counted here, before the record is placed: after that nothing may fail. */
+    private boolean awaitMemory(long waitNanos) throws InterruptedException {
+        long startNanos = context.clock().nanoTime();
+        try {
+            return reservation.awaitLacked(waitNanos);
         } finally {
             long nowNanos = context.clock().nanoTime();
-            metrics.bufferWaited(nowNanos - startNanos, nowNanos);
+            accumulator.metrics().bufferWaited(nowNanos - startNanos, nowNanos);
         }
     }
 
@@ -141,6 +154,9 @@ final class SlowAppend {
                 Reason.BUFFER_FULL,
                 "buffer.memory (" + budget.capacityBytes() + ") has no room for this partition, " + waited + "; "
                         + budget.freeBytes() + " bytes are free or kept for partitions that are making progress."
+                        + context.callbacks()
+                                .watch()
+                                .describeDelay(context.clock().nanoTime())
                         + " Send more slowly, raise buffer.memory, or see partitionStatus() for what is stuck");
     }
 

@@ -3,20 +3,30 @@ package io.sluice.producer.internal.sender;
 import io.sluice.idempotence.internal.sequence.ProducerId;
 import io.sluice.idempotence.internal.sequence.ProducerIdSource;
 import io.sluice.idempotence.internal.sequence.SequencingRules.Mode;
-import io.sluice.producer.RecordMetadata;
+import io.sluice.producer.DeliveryException;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.protocol.internal.wire.ApiKey;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Who the producer is to the cluster: no one, an idempotent producer, or the owner of a transactional id. The defaults
- * here are those of no one. Sender thread only.
+ * here are those of no one.
  */
-interface Identity extends ProducerIdSource {
-    Identity NONE = () -> Mode.PLAIN;
+public interface ProducerIdentity extends ProducerIdSource {
+    /** For a producer without idempotence. */
+    final class Anonymous implements ProducerIdentity {
+        @Override
+        public Mode mode() {
+            return Mode.PLAIN;
+        }
+    }
 
     Mode mode();
+
+    /** Called once, before anything else. The backlog needs this object, so it cannot come in the constructor. */
+    default void attach(Backlog backlog) {}
 
     @Override
     default @Nullable ProducerId current() {
@@ -34,20 +44,28 @@ interface Identity extends ProducerIdSource {
     default void noteVersionsOf(BrokerConnection leader) {}
 
     /** Hears that a partition has a batch to send. */
-    default void maybeAddPartition(PartitionState lane) {}
+    default void maybeAddPartition(PartitionState partition) {}
 
-    /** After a no, the lanes that wait for permission are visited when that may change. */
-    default boolean mayProduce(PartitionState lane) {
+    /** After a no, the partitions that wait for permission are visited when that may change. */
+    default boolean mayProduce(PartitionState partition) {
         return true;
     }
 
+    default void onProduceSent() {}
+
+    default void onProduceEnded() {}
+
     /** Hears of every failure of accepted records, before their callbacks run. */
-    default void onRecordsFailed(RecordFailure failure, RecordMetadata first, boolean leftSequenceGap) {}
+    default void onRecordsFailed(RecordFailure failure, DeliveryException exception, boolean leftSequenceGap) {}
 
     /** Hears that records cannot be sent, for good or until a credential is mended. A transaction survives neither. */
     default void onStopped(Throwable cause) {}
 
     default void onClusterReplaced() {}
+
+    default CompletableFuture<Void> abortOpenTransaction() {
+        return CompletableFuture.completedFuture(null);
+    }
 
     /** Why permission has not come. */
     default @Nullable Throwable lastError() {

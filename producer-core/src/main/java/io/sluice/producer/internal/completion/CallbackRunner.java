@@ -1,0 +1,133 @@
+package io.sluice.producer.internal.completion;
+
+import io.sluice.producer.Reason;
+import io.sluice.producer.TopicPartition;
+import io.sluice.producer.internal.network.Clock;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs users' callbacks away from the Sender, and knows which threads are inside one and so must not wait. */
+public final class CallbackRunner implements RecordOwner {
+    private static final Logger LOG = LoggerFactory.getLogger(CallbackRunner.class);
+
+    /** A callback that resends a refused record is called again from inside itself. This deep, and no deeper. */
+    private static final int MAX_DEPTH = 8;
+
+    private static final int MAX_DEFERRED_REFUSALS = 100_000;
+
+    private final Executor completionThread;
+    private final Clock clock;
+    private final CallbackWatch watch = new CallbackWatch();
+    private final ThreadLocal<int[]> depth = new ThreadLocal<>() {
+        @Override
+        protected int[] initialValue() {
+            return new int[1];
+        }
+    };
+    private final AtomicInteger deferredRefusals = new AtomicInteger();
+
+    /** The executor must run its tasks one at a time, in order. */
+    public CallbackRunner(Executor completionThread, Clock clock) {
+        this.completionThread = completionThread;
+        this.clock = clock;
+
+        preloadFailures();
+    }
+
+    public CallbackWatch watch() {
+        return watch;
+    }
+
+    /** Has the completion thread run these. Each tells records their outcomes, and can be repeated. Sender thread only. */
+    public void submit(List<Runnable> completions) {
+        completionThread.execute(() -> {
+            watch.onStarting();
+            for (int i = 0; i < completions.size(); i++) {
+                runToTheEnd(completions.get(i));
+                watch.onCompleted();
+            }
+        });
+        watch.onSubmitted(completions.size());
+    }
+
+    /** Fails a record that was never accepted: on the caller's thread, unless that would recurse too deep. */
+    public void refuse(Recipient record, TopicPartition partition, RecordFailure failure) {
+        Recipient kept = record.keepFor(this);
+        Runnable telling = () -> kept.fail(partition, failure);
+        if (depth.get()[0] < MAX_DEPTH) {
+            runAsCallback(telling);
+            return;
+        }
+        if (deferredRefusals.get() >= MAX_DEFERRED_REFUSALS) {
+            throw new IllegalStateException("Callbacks have resent " + MAX_DEFERRED_REFUSALS
+                    + " records that were refused again at once (" + failure.reason() + "); resend later, or give up");
+        }
+        completionThread.execute(() -> {
+            deferredRefusals.decrementAndGet();
+            runToTheEnd(telling);
+        });
+        deferredRefusals.incrementAndGet();
+    }
+
+    /** Runs users' code on this thread, under the rules for callbacks. */
+    public void runAsCallback(Runnable work) {
+        int[] threadsDepth = depth.get();
+        threadsDepth[0]++;
+        try {
+            work.run();
+        } finally {
+            threadsDepth[0]--;
+        }
+    }
+
+    public boolean isInsideCallback() {
+        return depth.get()[0] > 0;
+    }
+
+    /** Throws if this thread is in a callback, where {@code call} would wait for that very callback to return. */
+    public void forbidInsideCallback(String call) {
+        if (isInsideCallback()) {
+            throw new IllegalStateException(
+                    call + " cannot be used inside a callback, where it could wait for ever; do it on another thread");
+        }
+    }
+
+    @Override
+    public void onAwaited() {
+        // It owns only records whose outcomes are being told.
+    }
+
+    @Override
+    public CallbackRunner callbacks() {
+        return this;
+    }
+
+    /** Even after an Error in a callback, the records behind that one are owed their outcomes. */
+    static void logThrown(Throwable thrown) {
+        try {
+            LOG.error("A callback threw; the record's outcome stands", thrown);
+        } catch (OutOfMemoryError noRoomToLog) {
+            // The outcomes matter more than the line.
+        }
+    }
+
+    /** If the heap is full, waits for it to clear: records are owed their outcomes all the same. */
+    private void runToTheEnd(Runnable completion) {
+        while (true) {
+            try {
+                runAsCallback(completion);
+                return;
+            } catch (OutOfMemoryError heapIsFull) {
+                clock.awaitMemory();
+            }
+        }
+    }
+
+    /** A class whose initializer runs out of memory is lost for good, and these are needed most when memory is short. */
+    private static void preloadFailures() {
+        var unused = new RecordFailure(Reason.PRODUCER_FAILED, "").toException(new TopicPartition("", 0));
+    }
+}

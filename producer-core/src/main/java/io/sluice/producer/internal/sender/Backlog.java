@@ -1,0 +1,110 @@
+package io.sluice.producer.internal.sender;
+
+import io.sluice.producer.Reason;
+import io.sluice.producer.SluiceException;
+import io.sluice.producer.internal.accumulator.RecordAccumulator;
+import io.sluice.producer.internal.accumulator.TopicQueues;
+import io.sluice.producer.internal.completion.IncompleteBatches;
+import io.sluice.producer.internal.completion.RecordFailure;
+import io.sluice.producer.internal.metadata.Broker;
+import io.sluice.producer.internal.metadata.Metadata;
+import java.util.List;
+import java.util.Objects;
+
+/** What is done to many partitions' records at once. These are rare events: the ordinary step never looks at them all. */
+public final class Backlog {
+    private final IncompleteBatches incomplete;
+    private final RecordAccumulator accumulator;
+    private final Metadata metadata;
+    private final ProducerIdentity identity;
+    private final PartitionStates partitions;
+    private final PartitionIndex index;
+    private final UnroutedTopics unrouted;
+    private final Scheduler scheduler;
+    private final BatchCompleter completer;
+
+    public Backlog(
+            IncompleteBatches incomplete,
+            RecordAccumulator accumulator,
+            Metadata metadata,
+            ProducerIdentity identity,
+            PartitionStates partitions,
+            PartitionIndex index,
+            UnroutedTopics unrouted,
+            Scheduler scheduler,
+            BatchCompleter completer) {
+        this.incomplete = incomplete;
+        this.accumulator = accumulator;
+        this.metadata = metadata;
+        this.identity = identity;
+        this.partitions = partitions;
+        this.index = index;
+        this.unrouted = unrouted;
+        this.scheduler = scheduler;
+        this.completer = completer;
+    }
+
+    /** What a call that is not about one record throws, once nothing more can be sent. */
+    static SluiceException exceptionFor(RecordFailure failure) {
+        return new SluiceException("Nothing can be sent: " + failure.explanation(), failure.cause());
+    }
+
+    boolean anyWaitsForPermission() {
+        return !index.waitingForPermission().isEmpty();
+    }
+
+    void retryWaitingForPermission(long nowNanos) {
+        scheduler.visitAll(List.copyOf(index.waitingForPermission()), nowNanos);
+    }
+
+    void failWaitingForPermission(RecordFailure failure, long nowNanos) {
+        failUnlessInFlight(List.copyOf(index.waitingForPermission()), failure, nowNanos);
+    }
+
+    /** Fails what is waiting for a leader that cannot be used. */
+    void failWaitingFor(Broker leader, RecordFailure failure, long nowNanos) {
+        List<PartitionState> waiting = List.copyOf(index.readyFor(leader));
+        waiting.forEach(partition -> partition.lastError = failure.cause());
+        failUnlessInFlight(waiting, failure, nowNanos);
+    }
+
+    void failUnlessInFlight(TopicQueues topic, RecordFailure failure, long nowNanos) {
+        unrouted.fail(topic, failure, nowNanos);
+        failUnlessInFlight(partitions.of(topic), failure, nowNanos);
+    }
+
+    void failUnlessInFlight(RecordFailure failure, long nowNanos) {
+        accumulator.topics().forEach(topic -> failUnlessInFlight(topic, failure, nowNanos));
+    }
+
+    /** Fails the records that no broker can have, and returns their number. */
+    long discardUnsent(long nowNanos) {
+        RecordFailure failure = new RecordFailure(Reason.DISCARDED, "the application called discardUnsent()");
+        long records = 0;
+        for (TopicQueues topic : accumulator.topics()) {
+            records += unrouted.fail(topic, failure, nowNanos);
+            for (PartitionState partition : partitions.of(topic)) {
+                records += completer.discard(partition, failure, nowNanos);
+                scheduler.visit(partition, nowNanos);
+            }
+        }
+        return records;
+    }
+
+    /** Fails every record, now and from now on. */
+    void stopSending(RecordFailure failure, long nowNanos) {
+        incomplete.stop(failure);
+        RecordFailure first = Objects.requireNonNull(incomplete.terminalFailure());
+        identity.onStopped(first.cause() != null ? first.cause() : exceptionFor(first));
+        metadata.failQuestions(exceptionFor(first));
+        accumulator.topics().forEach(topic -> unrouted.fail(topic, first, nowNanos));
+        scheduler.visitAll(partitions.all(), nowNanos);
+    }
+
+    private void failUnlessInFlight(List<PartitionState> which, RecordFailure failure, long nowNanos) {
+        for (PartitionState partition : which) {
+            completer.failUnlessInFlight(partition, failure, nowNanos);
+            scheduler.visit(partition, nowNanos);
+        }
+    }
+}
