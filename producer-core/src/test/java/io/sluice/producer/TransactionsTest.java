@@ -230,8 +230,8 @@ class TransactionsTest extends TransactionStories {
 
     @Test
     void aTimeoutNamesTheConnectionThatFailed() {
-        var producer = producer("max.block.ms", 20);
         broker.onEvery(API_VERSIONS).disconnect();
+        var producer = producer("max.block.ms", 20);
 
         await(() -> catchThrowable(producer::initTransactions).getMessage().matches(".*last error: .*:\\d+.*"));
     }
@@ -276,6 +276,36 @@ class TransactionsTest extends TransactionStories {
 
         commit(current, "b");
         assertThat(broker.requestCount(INIT_PRODUCER_ID)).isEqualTo(initsBefore);
+        assertThat(broker.committedValues(TOPIC)).containsExactly("a", "b");
+    }
+
+    @Test
+    void anAbortRenewsAnExpiredIdIfTheSettingAllows() {
+        var producer = initialized("transactional.id.renew.expired", true);
+        commit(producer, "a");
+        broker.expireTransactionalId(ID);
+
+        begin(producer, "lost");
+        assertThrows(AbortableTransactionException.class, "INVALID_PRODUCER_ID_MAPPING", producer::commitTransaction);
+        producer.abortTransaction();
+        commit(producer, "b");
+
+        assertThat(broker.committedValues(TOPIC)).containsExactly("a", "b");
+    }
+
+    @Test
+    void renewingAnExpiredIdDoesNotTakeItFromANewOwner() {
+        var old = initialized("transactional.id.renew.expired", true);
+        commit(old, "a");
+        broker.expireTransactionalId(ID);
+        var current = initialized();
+
+        begin(old, "stale");
+        assertThatThrownBy(old::commitTransaction).isInstanceOf(AbortableTransactionException.class);
+        old.abortTransaction();
+        assertThatThrownBy(() -> commit(old, "stale")).isInstanceOf(ProducerFencedException.class);
+
+        commit(current, "b");
         assertThat(broker.committedValues(TOPIC)).containsExactly("a", "b");
     }
 
