@@ -11,7 +11,7 @@ public enum Codec {
     GZIP(1, 1, 9, -1, "the JDK"),
     SNAPPY(2, 0, 0, 0, "org.xerial.snappy:snappy-java"),
     LZ4(3, 1, 17, 9, "at.yawk.lz4:lz4-java"),
-    ZSTD(4, -131072, 22, 3, "com.github.luben:zstd-jni");
+    ZSTD(4, -131072, 22, 3, "com.github.luben:zstd-jni 1.5.5-1 or later");
 
     private static final Codec[] BY_ID = values();
 
@@ -71,11 +71,13 @@ public enum Codec {
     /**
      * Loads the codec's library, native code included.
      *
-     * @throws CodecUnavailableException if it is missing or does not run on this machine
+     * @throws CodecUnavailableException if it is missing, is too old or does not run on this machine
      */
     public void checkAvailable() {
         try (Compressor trial = newCompressor(defaultLevel)) {
             trial.compress(new byte[1], 0, 1, new byte[trial.maxCompressedBytes(1)], 0);
+        } catch (LinkageError e) {
+            throw new CodecUnavailableException(configName(), library, e);
         }
     }
 

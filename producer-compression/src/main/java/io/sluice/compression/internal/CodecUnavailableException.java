@@ -1,12 +1,12 @@
 package io.sluice.compression.internal;
 
-/** A codec's library is missing, or its native code does not load here. */
+/** A codec's library is missing or too old, or its native code does not load here. */
 public final class CodecUnavailableException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     CodecUnavailableException(String codec, String library, Throwable cause) {
         super(
-                "%s compression needs %s, which did not load (%s). Add that dependency; if it is there, check that its native code can be unpacked and run from java.io.tmpdir"
+                "%s compression needs %s, which did not load (%s). Add that dependency; if it is there, check that another dependency does not bring an older release, and that its native code can be unpacked and run from java.io.tmpdir"
                         .formatted(codec, library, cause),
                 cause);
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.github.luben.zstd.EndDirective;
 import com.github.luben.zstd.Zstd;
 import java.lang.module.Configuration;
 import java.lang.module.ModuleFinder;
@@ -32,6 +33,26 @@ class CodecLibrariesTest {
             assertThatThrownBy(() -> checkAvailable(withoutLibraries, codec))
                     .cause()
                     .hasMessageStartingWith(codec.configName() + " compression needs " + coordinates);
+        }
+    }
+
+    /** Old releases of kafka-clients bring a zstd-jni that loads, but has no streaming calls. */
+    @Test
+    void aLibraryThatIsTooOldIsNamedWithTheOldestThatWorks() throws Exception {
+        URL[] classPath = {
+            locationOf(Codec.class).toUri().toURL(),
+            locationOf(Zstd.class).toUri().toURL()
+        };
+        try (URLClassLoader old = new URLClassLoader(classPath, ClassLoader.getPlatformClassLoader()) {
+            @Override
+            protected Class<?> findClass(String name) throws ClassNotFoundException {
+                if (name.equals(EndDirective.class.getName())) throw new ClassNotFoundException(name);
+                return super.findClass(name);
+            }
+        }) {
+            assertThatThrownBy(() -> checkAvailable(old, Codec.ZSTD))
+                    .cause()
+                    .hasMessageContainingAll("zstd-jni 1.5.5-1 or later", "an older release");
         }
     }
 
