@@ -39,6 +39,42 @@ class HostedServicesTest extends Story {
     }
 
     @Test
+    void requestsOfManySmallBatchesStayUnderItsSizeLimit() {
+        int partitions = 2_000;
+        broker.createTopic("clicks", partitions);
+        Fault tooLarge = broker.onNext(PRODUCE).largerThan(1_046_528).disconnect();
+        startAndWriteFirst("max.in.flight.requests.per.connection=1");
+        producer.partitionsFor("clicks");
+        Fault busy = broker.onNext(PRODUCE).hold();
+        send("a");
+        busy.awaitHit();
+
+        for (int partition = 0; partition < partitions; partition++) send("clicks", partition, "x".repeat(600));
+        busy.clear();
+        producer.flush();
+
+        assertThat(broker.records("clicks")).hasSize(partitions);
+        assertThat(tooLarge.hits()).isZero();
+    }
+
+    /** An answer to a closed socket would reset the connection, and the rest of the burst would be lost unnoticed. */
+    @Test
+    void closeWaitsForTheLastAnswerToAcksZero() {
+        broker.close();
+        broker = MiniBroker.builder().answerAcksZero(true).start();
+        broker.createTopic(ORDERS, 1);
+        broker.onEvery(PRODUCE).delay(Duration.ofMillis(2));
+        start("acks=0", "batch.size=16384");
+        send("first").join();
+        producer.checkHealth().join(); // its answer comes behind the first unwanted one
+
+        for (int i = 0; i < 2_000; i++) send("x".repeat(1_000));
+        producer.close();
+
+        assertThat(log()).hasSize(2_001);
+    }
+
+    @Test
     void answersToAcksZeroAreDropped() {
         broker.close();
         broker = MiniBroker.builder().answerAcksZero(true).start();

@@ -91,6 +91,10 @@ public final class Brokers {
         return all.stream().anyMatch(broker -> broker.connection().isConnected());
     }
 
+    public boolean anyMustDrainBeforeClose() {
+        return all.stream().anyMatch(broker -> broker.connection().mustDrainBeforeClose());
+    }
+
     /** Returns the broker at an address, known or not. */
     public Broker at(int nodeId, String host, int port) {
         for (Broker broker : all) {

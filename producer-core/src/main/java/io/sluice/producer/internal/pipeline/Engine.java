@@ -111,7 +111,7 @@ public final class Engine<K, V> {
                 preparer,
                 context.linger(),
                 metrics);
-        Shutdown shutdown = new Shutdown(settings, backlog, identity, mailbox);
+        Shutdown shutdown = new Shutdown(settings, backlog, identity, brokers, mailbox);
         StatusReport status = new StatusReport(budget, brokers, partitions, unrouted, scheduler);
         commands = new SenderCommands(mailbox, incomplete, budget, accumulator, metadata, backlog, status, shutdown);
         Breakdown breakdown = new Breakdown(

@@ -4,6 +4,7 @@ import io.sluice.producer.Reason;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.config.DeliverySettings;
 import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.metadata.Brokers;
 import java.util.concurrent.CompletableFuture;
 
 /** The steps of {@code close}. The Sender takes them, so it makes no difference whether anyone waits. */
@@ -14,12 +15,15 @@ public final class Shutdown {
         DRAINING,
         /** An open transaction is aborted, as it would hold up readers until it timed out. */
         ENDING_TRANSACTION,
+        /** A broker that answers {@code acks=0} gets to send its last answers. */
+        DRAINING_CONNECTIONS,
         /** Every record has its outcome; the last callbacks are running. */
         STOPPED
     }
 
     private final Backlog backlog;
     private final ProducerIdentity identity;
+    private final Brokers brokers;
     private final Mailbox mailbox;
     private final long requestTimeoutNanos;
     private Step step = Step.RUNNING;
@@ -27,9 +31,10 @@ public final class Shutdown {
     private CompletableFuture<Void> transactionEnded = drained;
     private long deadlineNanos = PartitionState.NEVER;
 
-    public Shutdown(Settings settings, Backlog backlog, ProducerIdentity identity, Mailbox mailbox) {
+    public Shutdown(Settings settings, Backlog backlog, ProducerIdentity identity, Brokers brokers, Mailbox mailbox) {
         this.backlog = backlog;
         this.identity = identity;
+        this.brokers = brokers;
         this.mailbox = mailbox;
         this.requestTimeoutNanos = settings.nanos(DeliverySettings.REQUEST_TIMEOUT_MS);
     }
@@ -52,7 +57,8 @@ public final class Shutdown {
             var unused = transactionEnded.whenComplete((ended, failure) -> mailbox.nudge());
             deadlineNanos = Math.min(deadlineNanos, nowNanos + requestTimeoutNanos);
         }
-        boolean done = step == Step.ENDING_TRANSACTION && transactionEnded.isDone();
+        if (step == Step.ENDING_TRANSACTION && transactionEnded.isDone()) step = Step.DRAINING_CONNECTIONS;
+        boolean done = step == Step.DRAINING_CONNECTIONS && !brokers.anyMustDrainBeforeClose();
         if (step != Step.STOPPED && (done || nowNanos >= deadlineNanos)) {
             step = Step.STOPPED;
             String explanation = "the producer was closed first; flush before closing, or give close() more time";
