@@ -2,6 +2,7 @@ package io.sluice.producer.internal.config;
 
 import io.sluice.producer.ConfigException;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -60,14 +61,16 @@ public final class Settings {
 
     private Settings(Map<String, ?> given) {
         Map<String, Values> byTopic = new HashMap<>();
+        List<String> unknownKeys = new ArrayList<>();
         Placeholders placeholders = new Placeholders(given);
         for (Map.Entry<String, ?> entry : given.entrySet()) {
             if (entry.getKey() == null) throw new ConfigException("A setting's name cannot be null");
             Object written = entry.getValue();
             if (written == null) continue;
             String key = entry.getKey().strip();
-            accept(key, placeholders.fill(key, written), written, byTopic);
+            if (!accept(key, placeholders.fill(key, written), written, byTopic)) unknownKeys.add(key);
         }
+        UnknownKeys.report(unknownKeys, LOG);
         values.get(ConnectionSettings.BOOTSTRAP_SERVERS);
         CrossChecks.check(values);
         DependentDefaults.apply(values, LOG);
@@ -86,21 +89,21 @@ public final class Settings {
         }
     }
 
-    private void accept(String key, Object value, Object written, Map<String, Values> byTopic) {
+    /** Returns whether the key is a setting. */
+    private boolean accept(String key, Object value, Object written, Map<String, Values> byTopic) {
         Setting<?> setting = SettingTable.find(key);
         originals.put(key, value);
         if (setting != null) {
             values.put(setting, key, value, written);
             originals.put(setting.name(), value);
-            return;
+            return true;
         }
         TopicKey topicKey = TopicKey.parse(key);
         if (topicKey != null) {
             byTopic.computeIfAbsent(topicKey.topic(), topic -> new Values(values))
                     .put(topicKey.setting(), key, value, written);
-        } else {
-            UnknownKeys.report(key, LOG);
         }
+        return topicKey != null;
     }
 
     private String chooseClientId() {

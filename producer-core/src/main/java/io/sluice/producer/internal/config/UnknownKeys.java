@@ -4,6 +4,8 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -15,24 +17,35 @@ final class UnknownKeys {
             "(auto|avro|basic\\.auth|bearer\\.auth|config\\.providers|fetch|group|internal|json|latest|max\\.poll|"
                     + "normalize|opentelemetry|protobuf|schema|share|sluice|specific|spring|use|(key|value)\\.(subject|deserializer))\\..*"
                     + "|bootstrap\\.controllers|check\\.crcs|default\\.api\\.timeout\\.ms|enable\\.auto\\.commit|enable\\.partition\\.eof|exclude\\.internal\\.topics|"
-                    + "heartbeat\\.interval\\.ms|isolation\\.level|(key|value)\\.deserializer|max\\.partition\\.fetch\\.bytes|"
+                    + "heartbeat\\.interval\\.ms|isolation\\.level|listeners|(key|value)\\.deserializer|max\\.partition\\.fetch\\.bytes|"
                     + "partition\\.assignment\\.strategy|session\\.timeout\\.ms");
     /** A line that broke off a password or a PEM key is read as a key too, and must not be logged. */
     private static final Pattern SAFE_TO_SHOW = Pattern.compile("[a-z]++\\.[\\w.-]{1,300}");
 
     private UnknownKeys() {}
 
-    static void report(String key, Logger log) {
-        if (FOR_OTHERS.matcher(key).matches()) return;
-        String nearest = nearest(key);
-        if (nearest != null) {
-            log.warn(
-                    "{} is not a setting and has no effect on the producer. Did you mean {}?",
-                    Printable.of(key),
-                    nearest);
-        } else if (SAFE_TO_SHOW.matcher(key).matches()) {
-            log.info("{} is not a setting of the producer; only plug-ins will see it", key);
-        } else {
+    /** A likely slip gets a warning of its own. The rest share a line, as Connect hands each producer a score of them. */
+    static void report(List<String> keys, Logger log) {
+        Set<String> forPlugins = new TreeSet<>();
+        boolean anyHidden = false;
+        for (String key : keys) {
+            if (FOR_OTHERS.matcher(key).matches()) continue;
+            String nearest = nearest(key);
+            if (nearest != null) {
+                log.warn(
+                        "{} is not a setting and has no effect on the producer. Did you mean {}?",
+                        Printable.of(key),
+                        nearest);
+            } else if (SAFE_TO_SHOW.matcher(key).matches()) {
+                forPlugins.add(key);
+            } else {
+                anyHidden = true;
+            }
+        }
+        if (!forPlugins.isEmpty()) {
+            log.info("Only plug-ins will see these keys, which are not settings: {}", forPlugins);
+        }
+        if (anyHidden) {
             log.info(
                     "A key that does not look like a setting's name is left to the plug-ins. If it comes from a file, check for a missing \\ at the end of a continued line");
         }

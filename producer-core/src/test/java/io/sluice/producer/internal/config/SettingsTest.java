@@ -201,6 +201,14 @@ class SettingsTest {
     }
 
     @Test
+    void theKeysOfAConnectWorkerShareOneLine() {
+        assertThat(log("plugin.path=x", "listeners=x", "offset.storage.topic=x"))
+                .singleElement()
+                .asString()
+                .contains("INFO", "[offset.storage.topic, plugin.path]");
+    }
+
+    @Test
     void secretsAreNeverShown() {
         Map<String, Object> wrongType = Given.map();
         wrongType.put("ssl.key.password", List.of("hunter2"));
