@@ -11,7 +11,7 @@ final class OutcomeTranslator {
     private final Interceptors<?, ?> interceptors;
     private final ClusterListeners clusterListeners;
 
-    /** OutcomeTranslator come batch by batch, so a batch's records share this. It is immutable: a race only costs a copy. */
+    /** Outcomes come batch by batch, so a batch's records share this. It is immutable: a race only costs a copy. */
     private TopicPartition latestPartition = new TopicPartition("", RecordMetadata.UNKNOWN_PARTITION);
 
     OutcomeTranslator(Interceptors<?, ?> interceptors, ClusterListeners clusterListeners) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The adapter's one object for a record: the callback that the core calls, and the future that the application holds.
- * OutcomeTranslator are translated only for those who ask. Waiting is left to the core's future, where it ends the linger.
+ * Outcomes are translated only for those who ask. Waiting is left to the core's future, where it ends the linger.
  */
 final class SentRecord extends RetainingCallback implements Future<RecordMetadata> {
     // What buffer.memory is charged: this object; a list of headers; a header's objects beside its key and value.
@@ -112,7 +112,7 @@ final class SentRecord extends RetainingCallback implements Future<RecordMetadat
         return Objects.requireNonNull(outcome);
     }
 
-    private static int sizeOf(Headers headers) {
+    static int sizeOf(Headers headers) {
         int bytes = HEADERS_BYTES;
         for (Header header : headers.toArray()) {
             byte[] value = header.value();

@@ -2,6 +2,7 @@ package io.sluice.kafka;
 
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.Reason;
+import io.sluice.producer.internal.completion.RecordFailure;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerInterceptor;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -19,10 +20,12 @@ final class SluiceInterceptorBridge<K, V> implements ProducerInterceptor<K, V> {
         private static final long serialVersionUID = 1L;
 
         final Reason reason;
+        final transient RecordFailure failure;
 
-        private Refusal(DeliveryException cause) {
+        private Refusal(RecordFailure failure, DeliveryException cause) {
             super(cause.getMessage(), cause);
             this.reason = cause.reason();
+            this.failure = failure;
         }
     }
 
@@ -89,6 +92,8 @@ final class SluiceInterceptorBridge<K, V> implements ProducerInterceptor<K, V> {
 
     private Refusal refusal(ProducerRecord<K, V> record, Reason reason, String what, @Nullable Exception cause) {
         String explanation = interceptor.getClass().getName() + " " + what;
-        return new Refusal(EarlyFailures.unsent(record, reason, explanation, null, cause));
+        return new Refusal(
+                new RecordFailure(reason, explanation, cause),
+                EarlyFailures.unsent(record, reason, explanation, null, cause));
     }
 }

@@ -4,8 +4,10 @@ import io.sluice.producer.ByteArraySerializer;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.PartitionStatus;
+import io.sluice.producer.RecordWriter;
 import io.sluice.producer.SluiceException;
 import io.sluice.producer.TransactionTimeoutException;
+import io.sluice.producer.WriteListener;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.metrics.Publisher;
@@ -57,6 +59,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
 
     private final io.sluice.producer.Producer<byte[], byte[]> core;
     private final ApacheSendPath<K, V> sendPath;
+    private final ApacheWriters<K, V> writers;
     private final Publisher metricsPublisher;
     private final Map<MetricName, KafkaMetric> metrics;
     private final PartitionLists partitionLists = new PartitionLists();
@@ -99,6 +102,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
             ClusterListeners clusterListeners = new ClusterListeners(host.clusterListeners(), source);
             sendPath = new ApacheSendPath<>(
                     core, plugins, clusterListeners, lostRecords, link.engine(), settings.isGapless());
+            writers = new ApacheWriters<>(link.engine().writers(), plugins, clusterListeners);
             metricsPublisher = source.publishTo(new MetricsMirror(host.metrics(), clusterListeners));
             metricsPublisher.publishNow();
             host.start(reporters);
@@ -155,6 +159,20 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
      */
     public CompletableFuture<RecordMetadata> trySend(ProducerRecord<K, V> record, @Nullable Callback callback) {
         return completable(sendPath.send(Objects.requireNonNull(record, "record"), callback, false));
+    }
+
+    /**
+     * Returns a writer for records that are already bytes, which costs no future and no allocation for each. It is the
+     * SDK's, so it reports and throws Sluice's exceptions.
+     *
+     * <p>Interceptors and a custom partitioner see a writer's records too, at the cost of {@code send}. They are shown the
+     * objects that Apache's stock serializers would have made these bytes from. Under other serializers a partitioner is
+     * shown the arrays.
+     *
+     * @throws IllegalStateException if the producer has interceptors and a serializer that is not a stock one
+     */
+    public RecordWriter writer(String topic, WriteListener listener) {
+        return writers.open(Objects.requireNonNull(topic, "topic"), listener);
     }
 
     @Override

@@ -149,7 +149,8 @@ public final class Plugins<K, V> implements AutoCloseable {
     }
 
     /** Our class in place of one of Apache's stock plug-ins, or null. */
-    private static @Nullable Class<?> stockFor(String name) {
+    /** Sluice's class that does the work of one of Apache's, or null. */
+    public static @Nullable Class<?> stockFor(String name) {
         return switch (name) {
             case APACHE + "clients.producer.RoundRobinPartitioner" -> RoundRobinPartitioner.class;
             case APACHE + "common.serialization.BooleanSerializer" -> BooleanSerializer.class;

@@ -80,6 +80,12 @@ public final class SendPath<K, V> {
         return append(record, record.key(), record.value(), callback, maxWaitNanos);
     }
 
+    /** Fails a record that one of the adapter's interceptors has refused. */
+    void refuseBytes(ProducerRecord<byte[], byte[]> record, Callback callback, RecordFailure failure) {
+        admission.checkOpen();
+        var unused = refuse(record, newFuture(record, null, null, callback), new Refusal(failure));
+    }
+
     private @Nullable RecordFuture intercept(
             InterceptorChain<K, V> chain,
             ProducerRecord<K, V> original,

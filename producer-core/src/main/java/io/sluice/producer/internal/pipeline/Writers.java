@@ -1,11 +1,13 @@
 package io.sluice.producer.internal.pipeline;
 
+import io.sluice.producer.Callback;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.RecordWriter;
 import io.sluice.producer.WriteListener;
 import io.sluice.producer.internal.accumulator.Admission;
 import io.sluice.producer.internal.accumulator.QueueContext;
 import io.sluice.producer.internal.accumulator.RecordAccumulator;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.config.BatchSettings;
 import io.sluice.producer.internal.config.Plugins;
 import io.sluice.producer.internal.config.Settings;
@@ -51,6 +53,16 @@ public final class Writers<K, V> implements WriterHost {
         return new SendingWriter(topic, listener, this, sink());
     }
 
+    /** A {@link SendingWriter.Sink} that runs no interceptor and no serializer. */
+    public boolean offerBytes(ProducerRecord<byte[], byte[]> record, Callback callback, boolean mayWait) {
+        return sendPath.offerBytes(record, callback, maxWaitNanos(mayWait)) != null;
+    }
+
+    /** For the adapter, which runs its interceptors itself: fails a record as if one of the core's had refused it. */
+    public void refuse(ProducerRecord<byte[], byte[]> record, Callback callback, RecordFailure failure) {
+        sendPath.refuseBytes(record, callback, failure);
+    }
+
     @Override
     public void endLinger() {
         var unused = commands.flush();
@@ -77,7 +89,7 @@ public final class Writers<K, V> implements WriterHost {
             };
         }
         if (plugins.interceptors().isEmpty()) {
-            return (bytes, callback, mayWait) -> sendPath.offerBytes(bytes, callback, maxWaitNanos(mayWait)) != null;
+            return this::offerBytes;
         }
         throw new IllegalStateException("This producer's interceptors take the objects of "
                 + plugins.keySerializer().getClass().getName() + " and "
