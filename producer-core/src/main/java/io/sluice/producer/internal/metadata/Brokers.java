@@ -107,7 +107,7 @@ public final class Brokers {
         return added;
     }
 
-    /** Notes where a broker is, and returns whether that is news. */
+    /** Notes where a broker is, and returns whether that has changed. */
     public boolean learn(Node node) {
         if (node.equals(nodes.put(node.id(), node))) {
             return false;
@@ -168,7 +168,7 @@ public final class Brokers {
         List.copyOf(all).forEach(broker -> broker.connection().close(reason, nowNanos));
     }
 
-    /** Takes the cluster's own list of brokers, and returns whether it is news. */
+    /** Takes the cluster's own list of brokers, and returns whether it has changed. */
     boolean replaceNodes(List<Node> current) {
         boolean changed = nodes.values().removeIf(node -> current.stream().noneMatch(n -> n.id() == node.id()));
         byNodeId.keySet().retainAll(nodes.keySet());
@@ -220,7 +220,7 @@ public final class Brokers {
         return bootstrap.contains(broker);
     }
 
-    /** Starts connecting to a broker that we are not connected to, unless the last such attempt is still young. */
+    /** Starts connecting to a broker that we are not connected to, unless the last such attempt began only just now. */
     void dialAnother(long nowNanos) {
         if (nowNanos < nextDialNanos) {
             wakesToDial = true;

@@ -25,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The producer's picture of the cluster. It applies the answers that {@link MetadataUpdater} fetches, and tells the Sender
+ * What the producer knows of the cluster. It applies the answers that {@link MetadataUpdater} fetches, and tells the Sender
  * what changed. Sender thread only, but for {@link #summary}.
  */
 public final class Metadata {
@@ -33,7 +33,7 @@ public final class Metadata {
 
     /** What the Sender does about metadata. */
     public interface Listener {
-        /** These routes should be in force. They may be the present ones, which is news for unrouted records too. */
+        /** These routes should be in force. It is called even if they are unchanged, since unrouted records may wait for the answer. */
         void onRoutes(TopicMetadata topic, Routes routes, long nowNanos);
 
         /** The answer for the topic was its {@link TopicMetadata#lastError}, which waiting cannot mend if it is final. */
@@ -99,7 +99,7 @@ public final class Metadata {
         return updater.answeredNanos();
     }
 
-    public TopicMetadata viewOf(TopicQueues queues) {
+    public TopicMetadata topicFor(TopicQueues queues) {
         TopicMetadata topic = topics.get(queues.name());
         if (topic == null) {
             topic = new TopicMetadata(queues);
@@ -122,12 +122,12 @@ public final class Metadata {
     }
 
     /** Completes the future with the brokers once the topic has routes or, with no topic, once the cluster answers. */
-    public void ask(@Nullable TopicQueues queues, CompletableFuture<List<Node>> answer, long nowNanos) {
+    public void addWaiter(@Nullable TopicQueues queues, CompletableFuture<List<Node>> answer, long nowNanos) {
         if (queues != null && queues.routes() != null) {
             answer.complete(brokers.nodes());
             return;
         }
-        TopicMetadata topic = queues == null ? null : viewOf(queues);
+        TopicMetadata topic = queues == null ? null : topicFor(queues);
         waiters.add(topic, updater.requestsSent(), answer, nowNanos);
         if (topic == null) {
             updater.requestBrokers();
@@ -137,7 +137,7 @@ public final class Metadata {
         }
     }
 
-    public void failQuestions(SluiceException cause) {
+    public void failWaiters(SluiceException cause) {
         waiters.failAll(cause);
     }
 
@@ -197,25 +197,25 @@ public final class Metadata {
         }
     }
 
-    /** Applies an answer, and returns whether it held any news. */
+    /** Applies an answer, and returns whether it changed anything. */
     boolean apply(MetadataResponse response, Broker from, long requestNumber, long nowNanos) {
         if (!isOurCluster(response.clusterId(), from, nowNanos)) {
             return false;
         }
         boolean brokersChanged = brokers.replaceNodes(nodesOf(response.brokers()));
-        boolean news = brokersChanged;
+        boolean changed = brokersChanged;
         for (MetadataResponse.Topic answer : response.topics()) {
             TopicMetadata topic = topics.get(answer.name());
-            news |= topic != null && apply(topic, answer, from, nowNanos);
+            changed |= topic != null && apply(topic, answer, from, nowNanos);
         }
-        if (news || !Objects.equals(response.clusterId(), summary.clusterId())) {
+        if (changed || !Objects.equals(response.clusterId(), summary.clusterId())) {
             publish(response.clusterId(), response.controllerId());
         }
         if (brokersChanged) {
             listener.onBrokersChanged(nowNanos);
         }
         waiters.answer(requestNumber, brokers);
-        return news;
+        return changed;
     }
 
     /** Asks again for what is still awaited, and for missing leaders, whose partitions get no keyless records. */
@@ -256,9 +256,9 @@ public final class Metadata {
             planner.onGrown(topic, formerCount, nowNanos);
         }
         Routes routes = planner.routesFor(topic);
-        boolean news = !routes.equals(topic.queues().routes());
+        boolean changed = !routes.equals(topic.queues().routes());
         listener.onRoutes(topic, routes, nowNanos);
-        return news;
+        return changed;
     }
 
     /** A broker's address can pass to another cluster. Only a bootstrap address may lead us to a new one. */

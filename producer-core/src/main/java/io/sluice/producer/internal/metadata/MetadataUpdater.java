@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides when to send a Metadata request. It asks only about the topics that need it, and backs off while requests fail
- * or their answers hold no news, so that trouble never becomes a storm of requests. Sender thread only.
+ * or their answers change nothing, so that trouble never becomes a storm of requests. Sender thread only.
  */
 final class MetadataUpdater {
     private static final long NEVER = Long.MAX_VALUE;
@@ -105,7 +105,7 @@ final class MetadataUpdater {
         wakeNanos = current != null ? current.sentNanos + timeoutNanos : sendIfDue(nowNanos);
     }
 
-    /** Returns when to look again, unless a connection's news comes first. */
+    /** Returns when to look again, unless a connection's event comes first. */
     private long sendIfDue(long nowNanos) {
         if ((stale.isEmpty() && !wantsBrokers) || !(eager || metadata.isAwaited() || brokers.anyIsConnected())) {
             unansweredSinceNanos = NEVER;
@@ -162,7 +162,7 @@ final class MetadataUpdater {
             if (number != requestsSent) {
                 return;
             }
-            boolean news = false;
+            boolean changed = false;
             if (response.errorCode() == ErrorCode.REBOOTSTRAP_REQUIRED) {
                 askAgain();
                 metadata.rebootstrap(broker + " asked for it", nowNanos);
@@ -170,10 +170,10 @@ final class MetadataUpdater {
                     || response.brokers().isEmpty()) {
                 askAgain(); // a broker that is starting up knows of no brokers
             } else {
-                news = accept(response, nowNanos);
+                changed = accept(response, nowNanos);
             }
             lastRequestFailed = false;
-            if (news || (stale.isEmpty() && !wantsBrokers)) {
+            if (changed || (stale.isEmpty() && !wantsBrokers)) {
                 backoff.reset();
             }
             backoff.start(nowNanos);
@@ -201,13 +201,13 @@ final class MetadataUpdater {
             if (nextFullRefreshNanos == NEVER && !topics.isEmpty()) {
                 nextFullRefreshNanos = nowNanos + maxAgeNanos;
             }
-            boolean news = metadata.apply(response, broker, number, nowNanos);
+            boolean changed = metadata.apply(response, broker, number, nowNanos);
             metadata.requestAgainIfNeeded(topics);
-            if (!news && !topics.isEmpty() && metadata.isAwaited()) {
+            if (!changed && !topics.isEmpty() && metadata.isAwaited()) {
                 brokers.dialAnother(nowNanos); // this broker may be the one that is behind
             }
             brokers.closeUnusedAddresses(nowNanos);
-            return news;
+            return changed;
         }
 
         private void askAgain() {

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The callers that wait for a topic's metadata, or for any sign of life from the cluster. Sender thread only. */
+/** The callers that wait for a topic's metadata, or for any answer from the cluster. Sender thread only. */
 final class MetadataWaiters {
     /** A waiter for no topic is a health check, which only a request sent after it can answer. */
     private record Waiter(

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 public final class TopicMetadata {
     private static final int NONE = -1;
 
-    /** Before Kafka 2.8 a stale broker and a topic made again with fewer partitions look alike. The stale one passes. */
-    private static final int ANSWERS_TO_BELIEVE_SHRINKING = 3;
+    /** Before Kafka 2.8 a stale broker and a topic made again with fewer partitions look alike. Only the second keeps giving that answer. */
+    private static final int ANSWERS_TO_CONFIRM_SHRINKING = 3;
 
     private final TopicQueues queues;
     private UUID id = MetadataResponse.NO_TOPIC_ID;
@@ -93,7 +93,7 @@ public final class TopicMetadata {
         lastError = null;
         boolean hasId = !answer.topicId().equals(MetadataResponse.NO_TOPIC_ID);
         shrunkAnswers = !hasId && answer.partitions().size() < leaderIds.length ? shrunkAnswers + 1 : 0;
-        if (shrunkAnswers > 0 && shrunkAnswers < ANSWERS_TO_BELIEVE_SHRINKING) {
+        if (shrunkAnswers > 0 && shrunkAnswers < ANSWERS_TO_CONFIRM_SHRINKING) {
             return;
         }
         // Epochs start again when a topic is made again, so they can be compared only under one topic id.

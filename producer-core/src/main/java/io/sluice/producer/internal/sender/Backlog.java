@@ -96,7 +96,7 @@ public final class Backlog {
         incomplete.stop(failure);
         RecordFailure first = Objects.requireNonNull(incomplete.terminalFailure());
         identity.onStopped(first.cause() != null ? first.cause() : exceptionFor(first));
-        metadata.failQuestions(exceptionFor(first));
+        metadata.failWaiters(exceptionFor(first));
         accumulator.topics().forEach(topic -> unrouted.fail(topic, first, nowNanos));
         scheduler.visitAll(partitions.all(), nowNanos);
     }

@@ -97,7 +97,7 @@ public final class ClusterEvents implements Metadata.Listener, Brokers.Listener 
         backlog.failWaitingFor(broker, failure, nowNanos);
         if (!brokers.anyIsConnected()) {
             // Later records dial again, so mending the cause needs no restart unless the producer is transactional.
-            metadata.failQuestions(cause);
+            metadata.failWaiters(cause);
             backlog.failUnlessInFlight(failure, nowNanos);
             identity.onStopped(cause);
         }

@@ -122,7 +122,7 @@ public final class PartitionStates {
         int partition = queue.partition().partition();
         PartitionState state = new PartitionState(
                 queue,
-                metadata.viewOf(queue.topic()),
+                metadata.topicFor(queue.topic()),
                 new PartitionSequencer<>(rules, takeNumbering(topic, partition)),
                 made++);
         @Nullable PartitionState[] states = byTopic.getOrDefault(topic, NONE);

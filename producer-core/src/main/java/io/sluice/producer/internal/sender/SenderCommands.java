@@ -75,7 +75,7 @@ public final class SenderCommands {
             } else if (topic != null && topic.isRetired()) {
                 answer.complete(List.of()); // the caller finds no routes there, and looks the topic up again
             } else {
-                metadata.ask(topic, answer, nowNanos);
+                metadata.addWaiter(topic, answer, nowNanos);
             }
         });
     }

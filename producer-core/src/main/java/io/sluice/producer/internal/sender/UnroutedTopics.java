@@ -85,7 +85,7 @@ public final class UnroutedTopics {
 
     @Nullable
     Throwable lastErrorOf(TopicQueues topic) {
-        Throwable topicError = metadata.viewOf(topic).lastError();
+        Throwable topicError = metadata.topicFor(topic).lastError();
         Throwable connectionFailure = brokers.lastFailure();
         return connectionFailure == null || (brokers.anyIsConnected() && topicError != null)
                 ? topicError
@@ -99,7 +99,7 @@ public final class UnroutedTopics {
             completer.failUnrouted(topic, withoutPartition, noSuchPartition(topic), nowNanos);
         }
         if (topic.unrouted().needsMetadata()) {
-            metadata.refresh(metadata.viewOf(topic), nowNanos);
+            metadata.refresh(metadata.topicFor(topic), nowNanos);
         }
         track(topic);
         scheduler.visitAll(partitions.of(topic), nowNanos);
