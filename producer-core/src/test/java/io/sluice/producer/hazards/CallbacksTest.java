@@ -6,9 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.sluice.producer.Callback;
+import io.sluice.producer.Delivery;
+import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.Reason;
 import io.sluice.producer.RecordMetadata;
+import io.sluice.producer.Serializer;
+import io.sluice.producer.StringSerializer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -43,6 +48,56 @@ class CallbacksTest extends Story {
         } finally {
             release.complete(null);
         }
+    }
+
+    @Test
+    void aCallbackThatBlocksIsNamedInTheLogAndInTheFailuresThatItCauses() {
+        startAndWriteFirst("buffer.memory=100000");
+        CompletableFuture<Void> entered = new CompletableFuture<>();
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        try (CapturedLog captured = new CapturedLog()) {
+            producer.send(record(ORDERS, 0, "a"), (metadata, failure) -> {
+                entered.complete(null);
+                released.join();
+            });
+            entered.join();
+            skip(Duration.ZERO);
+            skip(Duration.ofSeconds(6));
+
+            var refused = producer.trySend(record(ORDERS, 0, "b"));
+            while (!refused.isDone()) refused = producer.trySend(record(ORDERS, 0, "b"));
+
+            assertThat(assertFailed(refused, Reason.BUFFER_FULL, Delivery.NOT_WRITTEN))
+                    .hasMessageContaining("callbacks have been running for");
+            assertThat(captured.lines())
+                    .filteredOn(line -> line.contains("callbacks have been running"))
+                    .hasSize(1);
+            assertThat(captured.text()).contains("at io.sluice.producer.hazards.CallbacksTest.lambda");
+        } finally {
+            released.complete(null);
+        }
+    }
+
+    @Test
+    void aPlugInMayAskItsProducerThingsWhileItIsBeingClosed() {
+        List<Object> answers = new ArrayList<>();
+        extraSettings.put("bootstrap.servers", broker.bootstrapServers());
+        producer = new KafkaProducer<>(extraSettings, new StringSerializer(), new Serializer<String>() {
+            @Override
+            public byte[] serialize(String topic, String value) {
+                return null;
+            }
+
+            @Override
+            public void close() {
+                answers.add(producer.partitionStatus());
+                answers.add(producer.discardUnsent());
+            }
+        });
+
+        producer.close();
+
+        assertThat(answers).containsExactly(List.of(), 0L);
     }
 
     @Test

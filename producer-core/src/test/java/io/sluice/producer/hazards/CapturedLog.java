@@ -15,9 +15,12 @@ final class CapturedLog implements AutoCloseable {
         System.setErr(new PrintStream(captured, true, UTF_8));
     }
 
+    String text() {
+        return captured.toString(UTF_8);
+    }
+
     List<String> lines() {
-        return captured.toString(UTF_8)
-                .lines()
+        return text().lines()
                 .filter(line -> line.startsWith("[sluice-sender | story]"))
                 .toList();
     }

@@ -48,7 +48,7 @@ final class Flood {
         if (outcomes.get() != records) throw new AssertionError(outcomes + " outcomes for " + records + " records");
     }
 
-    private static long liveBytes() {
+    static long liveBytes() {
         System.gc();
         // As the collection left it: present usage would count the room that threads have claimed since.
         return ManagementFactory.getMemoryPoolMXBeans().stream()

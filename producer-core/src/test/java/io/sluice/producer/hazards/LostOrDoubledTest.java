@@ -12,6 +12,7 @@ import io.sluice.broker.FutureRequests;
 import io.sluice.broker.KafkaError;
 import io.sluice.idempotence.internal.sequence.ProducerId;
 import io.sluice.producer.ProducerProbe;
+import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.Reason;
 import io.sluice.producer.RecordMetadata;
 import java.time.Duration;
@@ -210,6 +211,23 @@ class LostOrDoubledTest extends Story {
                 .hasValue("OUT_OF_ORDER_SEQUENCE_NUMBER");
         send("next").join();
         assertThat(log()).containsExactly("first", "next");
+    }
+
+    @Test
+    void aBackfillIsWarnedOnceThatBrokersMayForgetItsProducer() {
+        startAndWriteFirst();
+        long lastWeekMillis = System.currentTimeMillis() - A_DAY.multipliedBy(7).toMillis();
+
+        try (CapturedLog captured = new CapturedLog()) {
+            for (int i = 0; i < 3; i++) {
+                producer.send(new ProducerRecord<>(ORDERS, 0, lastWeekMillis, null, "old"))
+                        .join();
+            }
+
+            assertThat(captured.lines())
+                    .filteredOn(line -> line.contains("producer.id.expiration.ms"))
+                    .hasSize(1);
+        }
     }
 
     @Test

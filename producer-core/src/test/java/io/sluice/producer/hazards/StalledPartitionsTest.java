@@ -82,6 +82,16 @@ class StalledPartitionsTest extends Story {
     }
 
     @Test
+    void aClustersOnlyBrokerMayUseNearlyAllOfTheBuffer() {
+        startAndWriteFirst("buffer.memory=1000000");
+        broker.node(0).freeze();
+
+        fillBuffer(ORDERS, 1);
+
+        assertThat(metric("buffer-available-bytes")).isLessThan(80_000);
+    }
+
+    @Test
     void aTopicThatDoesNotExistLeavesRoomForThoseThatDo() {
         broker.createTopic("healthy", 1);
         start("buffer.memory=1000000");

@@ -8,13 +8,14 @@ import java.util.concurrent.atomic.AtomicLong;
 final class StoryClock implements Clock {
     private final Clock real = Clock.system();
     private final AtomicLong skippedNanos = new AtomicLong();
+    private volatile long stoppedAtNanos = -1;
     private volatile long wallOffsetMillis;
     private volatile Error senderError;
 
     @Override
     public long nanoTime() {
         if (senderError != null && Thread.currentThread().getName().startsWith("sluice-sender")) throw senderError;
-        return real.nanoTime() + skippedNanos.get();
+        return (stoppedAtNanos < 0 ? real.nanoTime() : stoppedAtNanos) + skippedNanos.get();
     }
 
     @Override
@@ -24,6 +25,11 @@ final class StoryClock implements Clock {
 
     void skip(Duration time) {
         skippedNanos.addAndGet(time.toNanos());
+    }
+
+    /** From now on only skipping moves time. It stops a little ahead, so that no thread sees it go back. */
+    void stop() {
+        stoppedAtNanos = real.nanoTime() + Duration.ofSeconds(10).toNanos();
     }
 
     void setWallClockOff(Duration offset) {
