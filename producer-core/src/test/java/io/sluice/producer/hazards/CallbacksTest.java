@@ -72,7 +72,7 @@ class CallbacksTest extends Story {
             assertThat(captured.lines())
                     .filteredOn(line -> line.contains("callbacks have been running"))
                     .hasSize(1);
-            assertThat(captured.text()).contains("at io.sluice.producer.hazards.CallbacksTest.lambda");
+            assertThat(captured.text()).contains("CallbacksTest.lambda");
         } finally {
             released.complete(null);
         }

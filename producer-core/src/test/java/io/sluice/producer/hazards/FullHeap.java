@@ -5,7 +5,6 @@ import io.sluice.producer.Callback;
 import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.Producer;
 import io.sluice.producer.ProducerRecord;
-import java.lang.ref.Reference;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -19,7 +18,7 @@ final class FullHeap {
     private static final Callback COUNT = (metadata, failure) -> OUTCOMES.incrementAndGet();
 
     private static volatile boolean sending = true;
-private static Object[] hoard;
+    private static Object[] hoard;
 
     private FullHeap() {}
 
@@ -31,7 +30,7 @@ private static Object[] hoard;
         producer.send(new ProducerRecord<>("orders", new byte[1])).join();
         Thread sender = new Thread(() -> sendUntilStopped(producer));
         sender.setDaemon(true);
-sender.start();
+        sender.start();
         while (ACCEPTED.get() < 10_000) Thread.sleep(1);
 
         fillHeapForAMoment();
@@ -57,7 +56,7 @@ sender.start();
     }
 
     private static void fillHeapForAMoment() {
-        
+
         long endNanos = Long.MAX_VALUE;
         for (int slots = 1 << 16; System.nanoTime() < endNanos; ) {
             try {

@@ -15,8 +15,14 @@ final class ManyTopics {
 
     public static void main(String[] arguments) {
         StoryClock clock = new StoryClock();
-        try (var producer =
-                ProducerProbe.producer(Map.of("bootstrap.servers", arguments[0]), clock, Resolver.system())) {
+        Map<String, Object> settings = Map.of(
+                "bootstrap.servers",
+                arguments[0],
+                "metadata.max.age.ms",
+                Integer.MAX_VALUE,
+                "connections.max.idle.ms",
+                -1);
+        try (var producer = ProducerProbe.producer(settings, clock, Resolver.system())) {
             useThenIdle(producer, clock, 0, TOPICS / 2);
             long bytesBefore = Flood.liveBytes();
             useThenIdle(producer, clock, TOPICS / 2, TOPICS);
@@ -29,8 +35,9 @@ final class ManyTopics {
         producer.flush();
         for (int i = 0; i < 3; i++) {
             clock.skip(Duration.ofMinutes(6));
-            Story.await(
-                    "the idle topics are swept", () -> producer.checkHealth().join() != null);
+            long skippedToNanos = clock.nanoTime();
+            Story.await("the Sender has seen the time", () -> ProducerProbe.turnStartNanos(producer) >= skippedToNanos);
+            producer.checkHealth().join(); // so that the turn which sweeps idle topics has ended
         }
     }
 }

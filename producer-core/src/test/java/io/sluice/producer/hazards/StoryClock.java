@@ -15,7 +15,9 @@ final class StoryClock implements Clock {
     @Override
     public long nanoTime() {
         if (senderError != null && Thread.currentThread().getName().startsWith("sluice-sender")) throw senderError;
-        return (stoppedAtNanos < 0 ? real.nanoTime() : stoppedAtNanos) + skippedNanos.get();
+        return stoppedAtNanos < 0
+                ? real.nanoTime() + skippedNanos.get()
+                : stoppedAtNanos + skippedNanos.incrementAndGet();
     }
 
     @Override
@@ -27,7 +29,7 @@ final class StoryClock implements Clock {
         skippedNanos.addAndGet(time.toNanos());
     }
 
-    /** From now on only skipping moves time. It stops a little ahead, so that no thread sees it go back. */
+    /** From now on only skipping moves time, and each reading by a nanosecond. It stops a little ahead, so that no thread sees it go back. */
     void stop() {
         stoppedAtNanos = real.nanoTime() + Duration.ofSeconds(10).toNanos();
     }

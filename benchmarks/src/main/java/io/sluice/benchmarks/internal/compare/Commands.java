@@ -2,15 +2,16 @@ package io.sluice.benchmarks.internal.compare;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sluice.realkafka.internal.ClassPaths;
-import io.sluice.realkafka.internal.Jvm;
 import io.sluice.benchmarks.internal.load.ClientKind;
 import io.sluice.benchmarks.internal.load.ColdBroker;
 import io.sluice.benchmarks.internal.load.ColdProducer;
+import io.sluice.benchmarks.internal.load.EarlyFlood;
 import io.sluice.benchmarks.internal.load.Payloads;
 import io.sluice.benchmarks.internal.load.TimedCommand;
 import io.sluice.benchmarks.internal.load.Worker;
 import io.sluice.benchmarks.internal.load.Workload;
+import io.sluice.realkafka.internal.ClassPaths;
+import io.sluice.realkafka.internal.Jvm;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -48,6 +49,10 @@ final class Commands {
         return java(home, WORKER_OPTIONS, Worker.class, arguments(client, workload));
     }
 
+    List<String> earlyFlood(ClientKind client, Workload workload) {
+        return java(Jvm.currentHome(), List.of("-Xmx1g"), EarlyFlood.class, arguments(client, workload));
+    }
+
     List<String> coldProducer(ClientKind client, Workload workload) {
         List<String> arguments = List.of(
                 client.name(),
@@ -78,7 +83,8 @@ final class Commands {
 
     /** Builds the C worker. Returns librdkafka's version, or nothing where it or gcc is not installed. */
     static Optional<String> buildLibrdkafkaWorker() {
-        String source = ClassPaths.projectRoot().resolve("benchmarks/src/main/c/librdkafka_worker.c")
+        String source = ClassPaths.projectRoot()
+                .resolve("benchmarks/src/main/c/librdkafka_worker.c")
                 .toString();
         try {
             outputOf(List.of("gcc", "-O2", "-o", LIBRDKAFKA_WORKER, source, "-lrdkafka"));

@@ -2,11 +2,10 @@ package io.sluice.benchmarks.internal.compare;
 
 import io.sluice.benchmarks.internal.compare.Entrant.Destination;
 import io.sluice.benchmarks.internal.compare.Row.Method;
-import io.sluice.realkafka.internal.Topics;
-import io.sluice.benchmarks.internal.load.ClientKind;
 import io.sluice.benchmarks.internal.load.Metric;
 import io.sluice.benchmarks.internal.load.Sample;
 import io.sluice.benchmarks.internal.load.Workload;
+import io.sluice.realkafka.internal.Topics;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -27,7 +26,7 @@ final class Lane implements AutoCloseable {
     Lane(Entrant entrant, Method method, Brokers brokers, Options options) throws IOException {
         this.entrant = entrant;
         Workload planned = entrant.workload().topicPrefix("lane" + LANES.incrementAndGet());
-        if (entrant.client() == ClientKind.SLUICE || entrant.client() == ClientKind.ADAPTER) {
+        if (entrant.client().isSluice()) {
             planned = planned.settings(options.sluiceSettings);
         }
         if (method == Method.NEW_BROKER_EACH_RUN || entrant.destination() == Destination.OWN_MINI_BROKER) {
@@ -42,6 +41,7 @@ final class Lane implements AutoCloseable {
         command = switch (method) {
             case WARMED_UP, NOT_WARMED_UP -> commands.worker(entrant.client(), workload);
             case NEW_PRODUCER_EACH_RUN -> commands.coldProducer(entrant.client(), workload);
+            case EARLY -> commands.earlyFlood(entrant.client(), workload);
             case NEW_BROKER_EACH_RUN -> commands.coldBroker(entrant);
             case NEW_COMMAND_EACH_RUN -> commands.timedCommand(entrant.client(), workload);
         };

@@ -9,12 +9,14 @@ record Row(String name, String title, Method method, List<Entrant> entrants, Lis
         WARMED_UP,
         /** Each entrant keeps its JVM; speed is not what is measured. */
         NOT_WARMED_UP,
+        /** Each run is a new JVM, which floods with a fixed number of records. */
+        EARLY,
         NEW_PRODUCER_EACH_RUN,
         NEW_BROKER_EACH_RUN,
         NEW_COMMAND_EACH_RUN;
 
         boolean needsWarmBroker() {
-            return this == WARMED_UP || this == NEW_PRODUCER_EACH_RUN || this == NEW_COMMAND_EACH_RUN;
+            return this != NOT_WARMED_UP && this != NEW_BROKER_EACH_RUN;
         }
     }
 }

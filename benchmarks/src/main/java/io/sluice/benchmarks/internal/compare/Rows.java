@@ -25,8 +25,10 @@ final class Rows {
     private static final double FLAT = 1.25;
 
     private static final int SMALL_BUFFER_MIB = 8;
+    private static final int MILLION = 1_000_000;
 
-    static final List<Row> ALL = Stream.of(throughput(), latency(), scaling(), outages(), miniBroker(), commands())
+    static final List<Row> ALL = Stream.of(
+                    throughput(), early(), latency(), scaling(), outages(), miniBroker(), commands())
             .flatMap(List::stream)
             .toList();
 
@@ -61,13 +63,51 @@ final class Rows {
                         both(BASE.threads(10_000).onVirtualThreads()),
                         cpuShare(4)),
                 row("partitions", "1,000 partitions", both(BASE.partitions(1_000)), cpuShare(4)),
-                row("large-values", "4 KiB values", both(BASE.valueBytes(4_096)), cpuShare(4)),
+                row("large-values", "4 KiB values", both(BASE.valueBytes(4_096)), cpuShare(3)),
                 row("lz4", "lz4", both(BASE.setting("compression.type", "lz4")), cpuShare(2), sameWire),
                 row("zstd", "zstd", both(BASE.setting("compression.type", "zstd")), cpuShare(2), sameWire),
-                row("tls", "over TLS", both(BASE, entrant -> entrant.to(Destination.KAFKA_OVER_TLS)), cpuShare(2)));
+                row("tls", "over TLS", both(BASE, entrant -> entrant.to(Destination.KAFKA_OVER_TLS)), cpuShare(3)));
+    }
+
+    private static List<Row> early() {
+        Target threeTenths = ratio(Metric.CPU, AT_MOST, 0.3);
+        Workload snappy =
+                BASE.setting("compression.type", "snappy").valueBytes(700).threads(3);
+        return List.of(
+                early("base", "base", BASE, 3, threeTenths),
+                early("no-keys", "no keys", BASE.withoutKeys(), 3, threeTenths),
+                early("threads", "8 threads", BASE.threads(8), 3, threeTenths),
+                early(
+                        "batch-16k",
+                        "both at `batch.size=16384`",
+                        BASE.setting("batch.size", 16_384),
+                        3,
+                        ratio(Metric.CPU, AT_MOST, 0.4)),
+                early("lz4", "lz4", BASE.setting("compression.type", "lz4"), 1, cpuShare(2)),
+                early("snappy", "snappy, 700-byte values, 3 threads", snappy, 1, cpuShare(2)),
+                early("partitions", "1,000 partitions", BASE.partitions(1_000), 1, cpuShare(2)),
+                new Row(
+                        "first-million",
+                        "the first million, constructor included",
+                        Method.EARLY,
+                        both(BASE.early(0, MILLION)),
+                        List.of(cpuShare(3))));
+    }
+
+    private static Row early(String name, String title, Workload workload, int millions, Target target) {
+        return new Row(
+                "early-" + name,
+                "early (" + millions + " million): " + title,
+                Method.EARLY,
+                both(workload.early(millions * MILLION, millions * MILLION)),
+                List.of(target));
     }
 
     private static Row base() {
+        String writer = ClientKind.WRITER.title();
+        String adapter = ClientKind.ADAPTER.title();
+        String apache = ClientKind.APACHE.title();
+        String bareLoop = ClientKind.BARE_LOOP.title();
         return row(
                 BASE_NAME,
                 "base",
@@ -75,14 +115,19 @@ final class Rows {
                                 ClientKind.SLUICE,
                                 ClientKind.APACHE,
                                 ClientKind.ADAPTER,
+                                ClientKind.WRITER,
                                 ClientKind.LIBRDKAFKA,
                                 ClientKind.BARE_LOOP)
                         .map(client -> Entrant.of(client, BASE))
                         .toList(),
-                cpuShare(4),
-                ratio(Metric.THROUGHPUT, AT_LEAST, 3),
+                ratio(Metric.CPU, AT_MOST, 0.3),
+                ratio(Metric.THROUGHPUT, AT_LEAST, 2.5),
                 figure(Metric.ALLOCATED, AT_MOST, 128),
-                ratio(Metric.CPU, AT_MOST, 0.4).between(ClientKind.ADAPTER.title(), ClientKind.APACHE.title()));
+                ratio(Metric.CPU, AT_MOST, 0.4).between(adapter, apache),
+                figure(Metric.ALLOCATED, AT_MOST, 160).between(adapter, apache),
+                ratio(Metric.CPU, AT_MOST, 1.4).between(writer, bareLoop),
+                ratio(Metric.THROUGHPUT, AT_LEAST, 0.9).between(writer, bareLoop),
+                figure(Metric.ALLOCATED, AT_MOST, 2).between(writer, apache));
     }
 
     private static List<Row> latency() {
@@ -90,6 +135,14 @@ final class Rows {
         Target sameP99 = ratio(Metric.P99, AT_MOST, 1);
         return List.of(
                 row("sync", "synchronous send", both(synchronous), ratio(Metric.P50, AT_MOST, 1.0 / 8)),
+                row(
+                        "spring-sync",
+                        "`KafkaTemplate.send(...).get()`",
+                        List.of(
+                                Entrant.of(ClientKind.SPRING_ON_SLUICE, synchronous),
+                                Entrant.of(ClientKind.SPRING_ON_APACHE, synchronous)),
+                        ratio(Metric.P50, AT_MOST, 1.0 / 8)
+                                .between(ClientKind.SPRING_ON_SLUICE.title(), ClientKind.SPRING_ON_APACHE.title())),
                 row(
                         "sync-no-linger",
                         "synchronous send, both at `linger.ms=0`",

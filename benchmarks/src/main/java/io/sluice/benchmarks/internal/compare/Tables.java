@@ -14,16 +14,21 @@ import java.util.stream.Collectors;
 final class Tables {
     private static final String ABSENT = "–";
 
+    private static final List<String> COLUMNS =
+            List.of("Workload", "Measure", "Sluice", "kafka-clients", "Ratio", "Target", "Result");
+    private static final int RATIO_COLUMNS = COLUMNS.indexOf("Ratio") + 1;
+
     private Tables() {}
 
     /** The summary, and then every figure of every row. */
     static String report(List<Result> results) {
-        StringBuilder page = new StringBuilder("# Comparison\n\n" + summary(results) + "\n## All figures\n");
+        StringBuilder page = new StringBuilder(
+                "# Comparison\n\n" + summary(results) + "\n## Targets\n\n" + targets(results) + "\n## All figures\n");
         results.forEach(result -> page.append("\n### " + result.row().title() + "\n\n" + details(result)));
         return page.toString();
     }
 
-    /** The conditions, the targets, and the entrants that no target is about. */
+    /** For users: the conditions, the ratios, and the entrants that no target is about. */
     static String summary(List<Result> results) {
         StringBuilder text =
                 new StringBuilder("Each figure is a median, with the lowest and highest run in brackets.\n");
@@ -34,7 +39,7 @@ final class Tables {
                         Collectors.mapping(result -> result.row().name(), Collectors.toList())));
         rowsByConditions.forEach((conditions, rows) ->
                 text.append(conditions + (rowsByConditions.size() > 1 ? " " + rows : "") + ".\n"));
-        text.append("\n").append(targets(results));
+        text.append("\n").append(table(results, RATIO_COLUMNS));
         for (Result result : results) {
             List<String> peers = new ArrayList<>(result.labels());
             result.row().targets().forEach(target -> peers.removeAll(List.of(target.subject(), target.baseline())));
@@ -47,10 +52,16 @@ final class Tables {
     }
 
     static String targets(List<Result> results) {
-        StringBuilder table = new StringBuilder(
-                header(List.of("Workload", "Measure", "Sluice", "kafka-clients", "Ratio", "Target", "Result")));
+        return table(results, COLUMNS.size());
+    }
+
+    private static String table(List<Result> results, int columns) {
+        StringBuilder table = new StringBuilder(header(COLUMNS.subList(0, columns)));
         for (Result result : results) {
-            result.row().targets().forEach(target -> table.append(line(targetCells(result, target))));
+            result.row()
+                    .targets()
+                    .forEach(target ->
+                            table.append(line(targetCells(result, target).subList(0, columns))));
         }
         return table.toString();
     }
@@ -80,7 +91,7 @@ final class Tables {
         if (subject.isPresent() && baseline.isPresent()) {
             double ours = subject.get().median();
             double theirs = baseline.get().median();
-            ratio = target.isRatio() && theirs > 0 ? Figures.format(ours / theirs) + "×" : ABSENT;
+            ratio = theirs > 0 ? Figures.format(ours / theirs) + "×" : ABSENT;
             verdict = target.isMet(ours, theirs) ? "met" : "**missed**";
         }
         return List.of(

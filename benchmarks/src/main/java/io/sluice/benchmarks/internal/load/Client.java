@@ -11,7 +11,9 @@ interface Client extends AutoCloseable {
             case SLUICE -> new SluiceClient(settings);
             case APACHE -> ApacheApiClient.apache(settings);
             case ADAPTER -> ApacheApiClient.adapter(settings);
-            case BARE_LOOP, LIBRDKAFKA, CONSOLE_PRODUCER, KCAT ->
+            case SPRING_ON_SLUICE -> SpringClient.sluice(settings);
+            case SPRING_ON_APACHE -> SpringClient.apache(settings);
+            case WRITER, BARE_LOOP, LIBRDKAFKA, CONSOLE_PRODUCER, KCAT ->
                 throw new IllegalArgumentException(kind + " cannot run this load");
         };
     }

@@ -5,6 +5,9 @@ public enum ClientKind {
     SLUICE("Sluice"),
     APACHE("kafka-clients"),
     ADAPTER("Sluice through the adapter"),
+    WRITER("Sluice's writer"),
+    SPRING_ON_SLUICE("Sluice under Spring"),
+    SPRING_ON_APACHE("kafka-clients under Spring"),
     LIBRDKAFKA("librdkafka"),
     BARE_LOOP("bare encode-and-write loop"),
     CONSOLE_PRODUCER("kafka-console-producer"),
@@ -14,6 +17,10 @@ public enum ClientKind {
 
     ClientKind(String title) {
         this.title = title;
+    }
+
+    public boolean isSluice() {
+        return title.startsWith(SLUICE.title);
     }
 
     public String title() {

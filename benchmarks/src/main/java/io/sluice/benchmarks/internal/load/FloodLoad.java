@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -24,10 +25,10 @@ final class FloodLoad implements Load {
     private final ExecutorService pool;
     private double recordsPerSecond = 30_000;
 
-    FloodLoad(Client client, Workload workload) throws ReflectiveOperationException {
+    FloodLoad(Client client, Workload workload, Payloads payloads) throws ReflectiveOperationException {
         this.client = client;
         outlet = client.outlet(acknowledgements);
-        payloads = new Payloads(workload);
+        this.payloads = payloads;
         topics = workload.topicNames().toArray(String[]::new);
         threads = workload.threads();
         pool = Executors.newFixedThreadPool(
@@ -36,7 +37,15 @@ final class FloodLoad implements Load {
 
     @Override
     public Sample run(Duration length) throws Exception {
-        int recordsPerThread = (int) Math.ceil(recordsPerSecond * length.toMillis() / 1e3 / threads);
+        Meter meter = new Meter();
+        Sample sample = meter.stop(send(recordsPerSecond * length.toMillis() / 1e3));
+        recordsPerSecond = sample.orZero(Metric.THROUGHPUT);
+        return sample;
+    }
+
+    /** Sends about so many records, waits until all are acknowledged, and returns how many they were. */
+    long send(double wishedRecords) throws InterruptedException, ExecutionException {
+        int recordsPerThread = (int) Math.ceil(wishedRecords / threads);
         long records = (long) recordsPerThread * threads;
         CountDownLatch allRunning = new CountDownLatch(threads);
         List<Callable<Boolean>> tasks = new ArrayList<>();
@@ -49,15 +58,12 @@ final class FloodLoad implements Load {
                 return true;
             });
         }
-        Meter meter = new Meter();
         for (Future<Boolean> task : pool.invokeAll(tasks)) {
             task.get();
         }
         client.flush();
-        Sample sample = meter.stop(records);
         acknowledgements.check(records);
-        recordsPerSecond = sample.orZero(Metric.THROUGHPUT);
-        return sample;
+        return records;
     }
 
     /** In many short calls, so that the JIT compiles the loop once and does not throw it away when it first ends. */

@@ -51,7 +51,7 @@ public final class TimedCommand {
                 KafkaTools.command(
                         KafkaTools.SCRIPT_OPTIONS, "ConsoleProducer", "--bootstrap-server", servers, "--topic", topic);
             case KCAT -> new ProcessBuilder("kcat", "-P", "-b", servers, "-t", topic, "-X", "acks=all");
-            case APACHE, ADAPTER, LIBRDKAFKA, BARE_LOOP -> throw new IllegalArgumentException(kind + " is no command");
+            default -> throw new IllegalArgumentException(kind + " is no command");
         };
     }
 

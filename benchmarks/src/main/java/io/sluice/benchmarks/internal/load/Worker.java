@@ -31,8 +31,11 @@ public final class Worker {
         if (kind == ClientKind.BARE_LOOP) {
             return new BareLoop(workload);
         }
+        if (kind == ClientKind.WRITER) {
+            return new WriterLoad(workload);
+        }
         return switch (workload.pattern()) {
-            case FLOOD -> new FloodLoad(Client.open(kind, workload.settings()), workload);
+            case FLOOD -> new FloodLoad(Client.open(kind, workload.settings()), workload, new Payloads(workload));
             case SYNCHRONOUS -> new SynchronousLoad(Client.open(kind, workload.settings()), workload);
             case PACED -> new PacedLoad(Client.open(kind, workload.settings()), workload);
             case IDLE -> new IdleLoad(Client.open(kind, workload.settings()), workload);

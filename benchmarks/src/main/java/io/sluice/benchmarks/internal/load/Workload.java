@@ -99,6 +99,19 @@ public final class Workload {
         return Integer.parseInt(text("valueBytes"));
     }
 
+    /** How many records a new JVM sends before the measuring begins, and how many then. */
+    public Workload early(int unmeasured, int measured) {
+        return with("unmeasured", unmeasured).with("measured", measured);
+    }
+
+    int unmeasuredRecords() {
+        return Integer.parseInt(text("unmeasured"));
+    }
+
+    int measuredRecords() {
+        return Integer.parseInt(text("measured"));
+    }
+
     /** The length of a command's input. */
     public Workload lines(int count) {
         return with("lines", count);

@@ -21,9 +21,9 @@ class ReportTest {
     @Test
     void targetsAreJudgedOnMedians() {
         assertThat(Tables.targets(List.of(madeUpResult())))
-                .contains("| base | CPU per record, µs | 0.5 (0.4–9) | 2 (2–2) | 0.25× | ≤ 0.25× | met |")
+                .contains("| base | CPU per record, µs | 0.5 (0.4–9) | 2 (2–2) | 0.25× | ≤ 0.3× | met |")
                 .contains(
-                        "| 2,000,000 (2,000,000–2,000,000) | 1,000,000 (1,000,000–1,000,000) | 2× | ≥ 3× | **missed** |")
+                        "| 2,000,000 (2,000,000–2,000,000) | 1,000,000 (1,000,000–1,000,000) | 2× | ≥ 2.5× | **missed** |")
                 .contains("| ≤ 128 B | not measured |");
     }
 
