@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.broker.MiniBroker;
 import java.lang.reflect.Field;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -19,6 +20,7 @@ import org.apache.kafka.common.security.authenticator.SaslClientCallbackHandler;
 import org.apache.kafka.common.security.plain.PlainLoginModule;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -156,7 +158,17 @@ class SwitchTest extends AgentFixture {
     }
 
     @Test
-    void soDoesAWrapper() throws Exception {
+    void losingTheSpoolIsLoggedAsAnError(@TempDir Path spool) throws Exception {
+        assertKept(new Prying(settings("spool.dir", spool.toString())));
+
+        assertThat(agentLines())
+                .singleElement()
+                .asString()
+                .startsWith("ERROR Keeping Apache's producer for till, WITHOUT the spool");
+    }
+
+    @Test
+    void aWrapperThatReachesIntoApachesFieldsFindsThemFilled() throws Exception {
         PryingWrapper wrapper = new PryingWrapper(settings());
 
         assertThat(wrapper.accumulator()).isNotNull();

@@ -32,22 +32,29 @@ public final class ProducerSwitch {
         if (enabled.equalsIgnoreCase("false")) {
             LOG.info(KEEPING, which, ENABLED + " is false");
         } else if (!enabled.equalsIgnoreCase("true")) {
-            LOG.warn(KEEPING, which, ENABLED + " is " + oneLine(enabled) + "; give true or false");
+            warn(settings, which, ENABLED + " is " + oneLine(enabled) + "; give true or false");
         } else if (obstacle != null) {
-            LOG.warn(KEEPING, which, oneLine(obstacle));
+            warn(settings, which, oneLine(obstacle));
         } else {
             try {
                 Map<String, @Nullable Object> fields = SwitchedFields.create(settings, keySerializer, valueSerializer);
                 LOG.info("Switched {} to Sluice", oneLine(fields.get("clientId")));
                 return fields;
             } catch (LinkageError mismatch) {
-                LOG.warn(KEEPING, which, oneLine(mismatch));
+                warn(settings, which, oneLine(mismatch));
             } catch (RuntimeException refused) {
                 // If the settings are wrong for Apache's producer too, it throws what the application expects.
-                LOG.warn(KEEPING, which, oneLine(refused.getMessage() == null ? refused : refused.getMessage()));
+                warn(settings, which, oneLine(refused.getMessage() == null ? refused : refused.getMessage()));
             }
         }
         return null;
+    }
+
+    /** An application that asked for a spool counts on it to outlast an outage, so losing it is an error. */
+    private static void warn(Map<String, Object> settings, String which, String reason) {
+        Object spool = settings.get("spool.dir");
+        if (spool == null || spool.toString().isBlank()) LOG.warn(KEEPING, which, reason);
+        else LOG.error(KEEPING, which + ", WITHOUT the spool that spool.dir asks for", reason);
     }
 
     private static String oneLine(@Nullable Object value) {
