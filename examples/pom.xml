@@ -30,6 +30,11 @@
       <artifactId>avro</artifactId>
       <version>1.12.2</version>
     </dependency>
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+      <version>3.9.0</version>
+    </dependency>
     <!-- For the examples that read records back. Sending needs no Apache jar. -->
     <dependency>
       <groupId>org.apache.kafka</groupId>

@@ -75,5 +75,37 @@
       <version>3.7</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <!-- Its tests are TestNG's, but SendProcessorTckTest runs them as JUnit's. -->
+      <groupId>org.reactivestreams</groupId>
+      <artifactId>reactive-streams-tck-flow</artifactId>
+      <version>1.0.4</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.testng</groupId>
+          <artifactId>testng</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <!-- For the TCK's annotations and assertions. The version that it names brings JUnit 4 and Ant. -->
+      <groupId>org.testng</groupId>
+      <artifactId>testng</artifactId>
+      <version>7.12.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Surefire adds an engine for TestNG when it finds the jar. -->
+          <excludeJUnit5Engines>testng</excludeJUnit5Engines>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

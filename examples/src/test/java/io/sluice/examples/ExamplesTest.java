@@ -34,6 +34,11 @@ class ExamplesTest {
     }
 
     @Test
+    void reactorStream() {
+        assertThat(run(ReactorStream::main)).contains("1000000 acknowledged, 0 failed", "Threads waited 0 ns");
+    }
+
+    @Test
     void customPartitioner() {
         assertThat(run(CustomPartitioner::main))
                 .contains("urgent-1 went to partition 0", "urgent-4 went to partition 0")

@@ -60,17 +60,46 @@ final class ApacheSendPath<K, V> {
         ProducerRecord<K, V> record = original;
         try {
             record = interceptors.onSend(original);
-            if (closed) throw new IllegalStateException("Cannot perform operation after producer has been closed");
-            lostRecords.checkNone();
+            checkOpen();
             return handOver(record, callback, mayWait);
         } catch (RuntimeException thrown) {
-            if (gapless && leavesGap(thrown)) halt(record);
-            return earlyFailures.end(record, callback, thrown);
+            return failEarly(record, callback, thrown);
+        }
+    }
+
+    /** Returns the future of room for the next record. */
+    CompletableFuture<Void> sendPaced(ProducerRecord<K, V> original, Callback callback) {
+        clusterListeners.announce();
+        ProducerRecord<K, V> record = original;
+        try {
+            record = interceptors.onSend(original);
+            checkOpen();
+            byte[] key = serialize(keySerializer, "key", record, record.key());
+            byte[] value = serialize(valueSerializer, "value", record, record.value());
+            if (record.headers() instanceof RecordHeaders headers) headers.setReadOnly();
+
+            SentRecord sent = new SentRecord(outcomes, callback, interceptors.isEmpty() ? null : record.headers());
+            return engine.pacedSendPath()
+                    .sendSerialized(SluiceValues.of(record, record.key(), record.value()), key, value, sent);
+        } catch (RuntimeException thrown) {
+            var unused = failEarly(record, callback, thrown);
+            return CompletableFuture.completedFuture(null);
         }
     }
 
     void close() {
         closed = true;
+    }
+
+    private void checkOpen() {
+        if (closed) throw new IllegalStateException("Cannot perform operation after producer has been closed");
+        lostRecords.checkNone();
+    }
+
+    private Future<RecordMetadata> failEarly(
+            ProducerRecord<K, V> record, @Nullable Callback callback, RuntimeException thrown) {
+        if (gapless && leavesGap(thrown)) halt(record);
+        return earlyFailures.end(record, callback, thrown);
     }
 
     /** As in the core: a record that fails leaves a gap, unless it was filtered out. One that is thrown back does not. */

@@ -162,6 +162,15 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
     }
 
     /**
+     * Hands a record over without waiting, even if the buffer is full, and returns a future of room for the next. See {@link
+     * io.sluice.producer.Producer#sendPaced}. A serializer's exception is treated as {@code send} treats it.
+     */
+    public CompletableFuture<Void> sendPaced(ProducerRecord<K, V> record, Callback callback) {
+        return sendPath.sendPaced(
+                Objects.requireNonNull(record, "record"), Objects.requireNonNull(callback, "callback"));
+    }
+
+    /**
      * Returns a writer for records that are already bytes, which costs no future and no allocation for each. It is the
      * SDK's, so it reports and throws Sluice's exceptions.
      *

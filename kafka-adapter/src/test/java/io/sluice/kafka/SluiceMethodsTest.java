@@ -8,11 +8,17 @@ import io.sluice.broker.KafkaError;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.PartitionStatus;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.LongStream;
 import org.apache.kafka.clients.producer.BufferExhaustedException;
+import org.apache.kafka.clients.producer.Partitioner;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.Cluster;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.NetworkException;
@@ -63,6 +69,41 @@ class SluiceMethodsTest extends BrokerFixture {
         assertThat(told(last)).isInstanceOf(BufferExhaustedException.class);
         assertThat(calledBack.get()).isInstanceOf(BufferExhaustedException.class);
         assertThat(SluiceProducer.deliveryOf(told(last))).contains(Delivery.NOT_WRITTEN);
+    }
+
+    @Test
+    void sendPacedTakesWhatDoesNotFitAndSaysWhenThereIsRoom() {
+        var producer = producer("buffer.memory", 100_000, "max.block.ms", 0, "partitioner.class", StringsOnly.class);
+        var held = broker.onEvery(Api.PRODUCE).hold();
+        List<Object> outcomes = new CopyOnWriteArrayList<>();
+
+        int sent = 0;
+        CompletableFuture<Void> room;
+        do {
+            sent++;
+            room = producer.sendPaced(
+                    order("x".repeat(10_000)),
+                    (metadata, failure) -> outcomes.add(failure != null ? failure : metadata.offset()));
+        } while (room.isDone() && outcomes.isEmpty());
+        held.clear();
+        room.join();
+        producer.flush();
+
+        assertThat(outcomes).isEqualTo(LongStream.range(0, sent).boxed().toList());
+    }
+
+    /** Fails unless it is shown the application's own value. */
+    public static final class StringsOnly implements Partitioner {
+        @Override
+        public int partition(String topic, Object key, byte[] keyBytes, Object value, byte[] bytes, Cluster cluster) {
+            return ((String) value).length() - bytes.length;
+        }
+
+        @Override
+        public void configure(Map<String, ?> settings) {}
+
+        @Override
+        public void close() {}
     }
 
     @Test

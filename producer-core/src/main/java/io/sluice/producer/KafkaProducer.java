@@ -119,6 +119,11 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
     }
 
     @Override
+    public CompletableFuture<Void> sendPaced(ProducerRecord<K, V> record, Callback callback) {
+        return engine.pacedSendPath().send(record, Objects.requireNonNull(callback, "callback"));
+    }
+
+    @Override
     public RecordWriter writer(String topic, WriteListener listener) {
         checkOpen();
         return engine.writers().open(topic, listener);

@@ -4,6 +4,9 @@ import io.sluice.idempotence.internal.transaction.TransactionCall;
 import io.sluice.producer.internal.mock.MockCallbacks;
 import io.sluice.producer.internal.mock.MockTopics;
 import io.sluice.producer.internal.mock.MockTransaction;
+import io.sluice.producer.internal.writer.SendingWriter;
+import io.sluice.producer.internal.writer.StockDecoder;
+import io.sluice.producer.internal.writer.WriterHost;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -186,6 +189,70 @@ public final class MockProducer<K, V> implements Producer<K, V> {
     @Override
     public CompletableFuture<RecordMetadata> trySend(ProducerRecord<K, V> record, @Nullable Callback callback) {
         return send(record, callback);
+    }
+
+    /** Reports room when the record has its outcome, so a test that holds a record back holds its sender back too. */
+    @Override
+    public CompletableFuture<Void> sendPaced(ProducerRecord<K, V> record, Callback callback) {
+        Objects.requireNonNull(callback, "callback");
+        checkMaySend();
+        byte[] key = null;
+        byte[] value = null;
+        RuntimeException thrown = null;
+        try {
+            key = keySerializer.serialize(record.topic(), record.headers(), record.key());
+            value = valueSerializer.serialize(record.topic(), record.headers(), record.value());
+        } catch (RuntimeException failure) {
+            thrown = failure;
+        }
+        Pending sent;
+        synchronized (lock) {
+            sent = remember(record, key, value, callback);
+            if (thrown == null) {
+                accept(sent);
+            } else {
+                fail(sent, Reason.INVALID_RECORD, Delivery.NOT_WRITTEN, "a serializer threw", thrown);
+            }
+        }
+        callbacks.runDue();
+        return sent.future().handle((metadata, failure) -> null);
+    }
+
+    /**
+     * Returns a writer whose records appear in {@link #history} as the objects that the serializers would have made these
+     * bytes from.
+     *
+     * @throws IllegalStateException unless both serializers are Sluice's own
+     */
+    @Override
+    public RecordWriter writer(String topic, WriteListener listener) {
+        whileOpen(() -> Objects.requireNonNull(topic, "topic"));
+        if (!StockDecoder.canDecode(keySerializer) || !StockDecoder.canDecode(valueSerializer)) {
+            throw new IllegalStateException(
+                    "A writer's bytes cannot be turned into the objects of these serializers for"
+                            + " history(); give the mock stock ones, such as ByteArraySerializer");
+        }
+        StockDecoder<K> keys = new StockDecoder<>(keySerializer);
+        StockDecoder<V> values = new StockDecoder<>(valueSerializer);
+        WriterHost host = new WriterHost() {
+            @Override
+            public void endLinger() {
+                flush();
+            }
+
+            @Override
+            public boolean isInsideCallback() {
+                return callbacks.isInsideCallback();
+            }
+        };
+        return new SendingWriter(topic, listener, host, (bytes, callback, mayWait) -> {
+            K key = keys.decode(topic, bytes.key());
+            V value = values.decode(topic, bytes.value());
+            var unused = send(
+                    new ProducerRecord<>(topic, bytes.partition(), bytes.timestamp(), key, value, bytes.headers()),
+                    callback);
+            return true;
+        });
     }
 
     @Override

@@ -46,6 +46,27 @@ public interface Producer<K, V> extends Closeable {
     CompletableFuture<RecordMetadata> trySend(ProducerRecord<K, V> record, @Nullable Callback callback);
 
     /**
+     * Hands a record over without waiting, even if the buffer is full, and says when there is room for the next. This is
+     * back-pressure with no blocked thread: send one record, and send the next when the returned future completes.
+     *
+     * <p>A record that does not fit is accepted on credit, in its place in the order, and is sent like any other. Once
+     * all callers together owe as much as {@code buffer.memory}, records fail as {@link Reason#BUFFER_FULL}. A serializer's
+     * or partitioner's exception is not thrown, but fails the record as {@link Reason#INVALID_RECORD}.
+     *
+     * <p>The default, for producers that know nothing of their buffer, calls {@code trySend} and reports room once the
+     * record has its outcome.
+     *
+     * @param callback hears the record's outcome
+     * @return a future of room, not of the outcome. It never fails, and is complete already if the record fitted or was
+     *     refused. Otherwise its stages run under the rules for callbacks.
+     * @throws IllegalStateException if the producer is closed, or is transactional and has no open transaction
+     * @throws TransactionException if the open transaction can no longer commit
+     */
+    default CompletableFuture<Void> sendPaced(ProducerRecord<K, V> record, Callback callback) {
+        return trySend(record, callback).handle((metadata, failure) -> null);
+    }
+
+    /**
      * Returns a writer for records that are already bytes, which costs no future and no allocation for each.
      *
      * <p>A producer with interceptors or a custom partitioner runs them on a writer's records too, at the cost of {@code

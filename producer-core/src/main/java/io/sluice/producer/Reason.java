@@ -20,7 +20,10 @@ public enum Reason {
     /** The topic has no such partition, or a partitioner needs metadata that {@code trySend} cannot wait for. */
     UNKNOWN_PARTITION,
 
-    /** The broker refused this record, such as for its timestamp or for a null key on a compacted topic. */
+    /**
+     * The broker refused this record, such as for its timestamp or for a null key on a compacted topic; or, under {@code
+     * sendPaced}, a serializer or partitioner threw.
+     */
     INVALID_RECORD,
 
     /** TLS or SASL failed in a way that trying again cannot mend. */

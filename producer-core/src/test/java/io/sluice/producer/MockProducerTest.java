@@ -16,6 +16,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.mockito.Mockito;
 
 class MockProducerTest extends ProducerStory {
     private static final TopicPartition INPUT = new TopicPartition("input", 0);
@@ -90,6 +91,21 @@ class MockProducerTest extends ProducerStory {
 
         assertThatThrownBy(() -> producer.send(order("a"))).hasMessage("no schema");
         assertThat(producer.history()).isEmpty();
+    }
+
+    @Test
+    void aWritersRecordsJoinTheHistory() {
+        WriteListener listener = Mockito.mock(WriteListener.class);
+
+        try (RecordWriter writer = manual.writer("orders", listener)) {
+            manual.failNext(Reason.TOO_LARGE, Delivery.NOT_WRITTEN);
+            writer.write(null, new byte[] {'a'});
+            writer.write(null, new byte[] {'b'});
+        }
+
+        assertThat(manual.history()).containsExactly(order("a"), order("b"));
+        Mockito.verify(listener).onFailed(Mockito.eq(0L), Mockito.any());
+        Mockito.verify(listener).onWritten(1);
     }
 
     @Test

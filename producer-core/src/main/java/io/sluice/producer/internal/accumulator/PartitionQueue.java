@@ -269,7 +269,7 @@ public final class PartitionQueue implements PendingRecords.Home {
         QueueContext context = topic.context();
         boolean isDue = lingering == null
                 || context.incomplete().isFlushed(lingering.records)
-                || context.budget().waitingThreads() > 0;
+                || context.budget().isExhausted();
         context.signals().wakeBy(lingering == null || isDue ? 0 : lingering.batch.lingerEndNanos());
     }
 

@@ -10,6 +10,7 @@ import io.sluice.producer.internal.routing.Routes;
 import io.sluice.protocol.internal.record.RecordEncoder;
 import java.util.Collection;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -89,6 +90,32 @@ public final class RecordAccumulator {
             }
         }
         return new SlowPath(this, topic, record, routes, partition).append(maxWaitNanos);
+    }
+
+    /**
+     * Accepts a record from {@code sendPaced}, borrowing the memory that it lacks.
+     *
+     * @param late chooses the partition once the topic has routes; null if there is nothing to ask
+     * @return null if it lacked nothing; else a future, for none of the application's code, of the loan's cover
+     */
+    public @Nullable CompletableFuture<Void> appendOnCredit(
+            TopicQueues topic,
+            int requestedPartition,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            byte @Nullable [] headers,
+            RecordFuture future,
+            @Nullable LatePartitioner late)
+            throws Refusal {
+        if (late == null && append(topic, requestedPartition, key, value, headers, future, REPORT_IF_FULL)) {
+            return null;
+        }
+        SerializedRecord record = serialized(requestedPartition, key, value, headers, future);
+        record.latePartitioner = late;
+        Routes routes = late == null ? topic.routesInUse() : null;
+        int partition =
+                routes == null ? SlowPath.NOT_CHOSEN : record.choosePartition(topic, routes, record.payloadBytes());
+        return new SlowPath(this, topic, record, routes, partition).appendOnCredit();
     }
 
     /** Returns the topic of that name, making it at its first use and again after it has been idle. */

@@ -3,6 +3,7 @@ package io.sluice.producer.internal.accumulator;
 import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.memory.MemoryBudget.Account;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +59,15 @@ final class Reservation implements AutoCloseable {
         boolean granted = budget.reserve(Objects.requireNonNull(account), lackedBytes, timeoutNanos);
         reservedBytes = granted ? lackedBytes : 0;
         return granted;
+    }
+
+    /** Borrows that amount instead. Returns the future of its being covered, or null if credit has run out. */
+    @Nullable
+    CompletableFuture<Void> borrowLacked() {
+        close();
+        CompletableFuture<Void> covered = budget.borrow(Objects.requireNonNull(account), lackedBytes);
+        reservedBytes = covered != null ? lackedBytes : 0;
+        return covered;
     }
 
     @Override

@@ -19,6 +19,10 @@ public final class SerializedRecord {
     int requestedPartition = Routes.ANY_PARTITION;
     long timestampMillis;
 
+    /** Set until a custom partitioner, which lacked metadata, has been asked. */
+    @Nullable
+    LatePartitioner latePartitioner;
+
     private byte @Nullable [] key;
     private int keyFrom;
     private int keyLength = -1;
@@ -91,6 +95,14 @@ public final class SerializedRecord {
         return topic.choose(routes, requestedPartition, key, keyFrom, keyLength, payloadBytes);
     }
 
+    /** Runs users' code, so no lock may be held. */
+    void askLatePartitioner(Routes routes) throws Refusal {
+        if (latePartitioner != null) {
+            requestedPartition = latePartitioner.partition(routes, copyOfKey(), copyOfValue());
+            latePartitioner = null;
+        }
+    }
+
     boolean mayGoAnywhere(Routes routes) {
         return routes.isKeyless(requestedPartition, key);
     }
@@ -111,6 +123,7 @@ public final class SerializedRecord {
     SerializedRecord copyFor(RecordOwner owner) {
         SerializedRecord copy = new SerializedRecord(recipient.keepFor(owner));
         copy.setPartition(requestedPartition);
+        copy.latePartitioner = latePartitioner;
         copy.setTimestamp(timestampMillis);
         copy.setKey(copyOfKey(), 0, keyLength);
         copy.setValue(copyOfValue(), 0, valueLength);

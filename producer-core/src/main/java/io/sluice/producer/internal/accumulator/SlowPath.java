@@ -5,6 +5,7 @@ import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.routing.Routes;
 import io.sluice.protocol.internal.record.BatchHeader;
 import io.sluice.protocol.internal.record.RecordEncoder;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,9 @@ final class SlowPath {
 
     /** A record that may go anywhere tries this many partitions before it waits, and again between ever longer waits. */
     private static final int KEYLESS_TRIES = 8;
+
+    /** A loan cannot move, so for one the choice is wider: even where most partitions are stuck, it finds another. */
+    private static final int KEYLESS_LOAN_CHOICES = 32;
 
     private static final long FIRST_KEYLESS_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
     private static final long LAST_KEYLESS_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -59,6 +63,39 @@ final class SlowPath {
         }
     }
 
+    /** Borrows what the record lacks. Returns null if it lacked nothing, and else the future of the loan's cover. */
+    @Nullable
+    CompletableFuture<Void> appendOnCredit() throws Refusal {
+        try (reservation) {
+            checkSize();
+            chooseLeastBacklogged();
+            CompletableFuture<Void> covered = null;
+            while (!tryPlace()) {
+                covered = reservation.borrowLacked();
+                if (covered == null) {
+                    throw bufferFull("and sendPaced has lent as much again already");
+                }
+            }
+            return covered;
+        } catch (Refusal refusal) {
+            throw refusal.orAt(partition == NOT_CHOSEN ? record.requestedPartition : partition);
+        }
+    }
+
+    private void chooseLeastBacklogged() {
+        long leastBytes = Long.MAX_VALUE;
+        int candidate = partition;
+        for (int i = 0; i < KEYLESS_LOAN_CHOICES && routes != null && isKeyless(); i++) {
+            long bytes =
+                    context.budget().backlogBytes(topic.queue(routes, candidate).account());
+            if (bytes < leastBytes) {
+                leastBytes = bytes;
+                partition = candidate;
+            }
+            candidate = routes.avoid(candidate);
+        }
+    }
+
     private void checkSize() throws Refusal {
         long bytes = (long) BatchHeader.BYTES + RecordEncoder.sizeOf(0, 0, record.payloadBytes());
         if (bytes > context.maxRequestBytes()) {
@@ -76,6 +113,9 @@ final class SlowPath {
         while (result == AppendResult.STALE) {
             topic = accumulator.topic(topic.name());
             routes = topic.routesInUse();
+            if (routes != null) {
+                record.askLatePartitioner(routes);
+            }
             partition = routes == null ? NOT_CHOSEN : record.choosePartition(topic, routes, record.payloadBytes());
             result = tryOnce();
         }

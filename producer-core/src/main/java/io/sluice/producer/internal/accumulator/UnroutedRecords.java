@@ -5,10 +5,12 @@ import io.sluice.producer.internal.completion.RecordOwner;
 import io.sluice.producer.internal.memory.MemoryBudget.Account;
 import io.sluice.producer.internal.routing.Routes;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -134,7 +136,9 @@ public final class UnroutedRecords implements RecordOwner {
             QueueContext context = topic.context();
             while (true) {
                 try {
-                    moveIntoBatches(routes, lookups, serial);
+                    while (!moveIntoBatches(routes, lookups, serial)) {
+                        context.callbacks().runAsCallback(() -> askLatePartitioners(routes));
+                    }
                     context.signals().onUnroutedChanged(topic);
                     topic.queues().forEach(preparer::compressHere);
                     return;
@@ -164,8 +168,54 @@ public final class UnroutedRecords implements RecordOwner {
         return records.isEmpty();
     }
 
-    /** It may be repeated: a record leaves here only once it is safe in a batch. */
-    private synchronized void moveIntoBatches(Routes routes, long lookups, long serial) throws Refusal {
+    /** Holds no lock meanwhile. If a partitioner's failure halts the topic, the records behind that one fail too. */
+    private void askLatePartitioners(Routes routes) {
+        Set<UnroutedRecord> placed = new HashSet<>();
+        for (UnroutedRecord waiting : snapshot()) {
+            try {
+                waiting.record.askLatePartitioner(routes);
+                placed.add(waiting);
+            } catch (Refusal refusal) {
+                LatePartitioner late = Objects.requireNonNull(waiting.record.latePartitioner);
+                refuse(waiting, late, refusal);
+                if (topic.isHalted(Routes.ANY_PARTITION)) {
+                    snapshot().stream()
+                            .filter(behind -> !placed.contains(behind))
+                            .forEach(behind -> refuse(behind, late, Refusal.halted()));
+                    return;
+                }
+            }
+        }
+    }
+
+    private void refuse(UnroutedRecord waiting, LatePartitioner late, Refusal refusal) {
+        if (withdraw(waiting)) {
+            late.refuse(waiting.record.recipient, refusal.orAt(waiting.record.requestedPartition));
+            waiting.release();
+        }
+    }
+
+    private synchronized List<UnroutedRecord> snapshot() {
+        return List.copyOf(records);
+    }
+
+    /** Returns false if the Sender has taken the record, to fail it. */
+    private synchronized boolean withdraw(UnroutedRecord record) {
+        boolean found = records.remove(record);
+        recount();
+        return found;
+    }
+
+    /**
+     * Returns false, having moved nothing, while a partitioner has yet to be asked. It may be repeated: a record leaves
+     * here only once it is safe in a batch.
+     */
+    private synchronized boolean moveIntoBatches(Routes routes, long lookups, long serial) throws Refusal {
+        for (UnroutedRecord waiting : records) {
+            if (waiting.record.latePartitioner != null) {
+                return false;
+            }
+        }
         try (Reservation overdraft = Reservation.overdraft(topic.context().budget())) {
             for (Iterator<UnroutedRecord> waiting = records.iterator(); waiting.hasNext(); ) {
                 UnroutedRecord unrouted = waiting.next();
@@ -186,6 +236,7 @@ public final class UnroutedRecords implements RecordOwner {
         awaited = false;
         lookupsAnswered = lookups;
         routesApplied = serial;
+        return true;
     }
 
     private synchronized List<UnroutedRecord> takeWhile(Predicate<UnroutedRecord> condition) {

@@ -72,6 +72,11 @@ public final class CallbackRunner implements RecordOwner {
         deferredRefusals.incrementAndGet();
     }
 
+    /** Has the completion thread run users' code, under the rules for callbacks. Any thread. */
+    public void runLater(Runnable work) {
+        completionThread.execute(() -> runToTheEnd(work));
+    }
+
     /** Runs users' code on this thread, under the rules for callbacks. */
     public void runAsCallback(Runnable work) {
         int[] threadsDepth = depth.get();

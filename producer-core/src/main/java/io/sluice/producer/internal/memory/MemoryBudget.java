@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * Otherwise, among thousands of virtual threads, the whole buffer would be promised to threads that wait for a CPU, and
  * those that have one would have to join the line.
  *
+ * <p>A caller that may not wait can borrow. Its loan stands in the line in its place, and is charged when its turn comes.
+ * Until then the debt is outside the budget, so it takes nothing from the reserve.
+ *
  * <p>The monitor guards all state, that of accounts and groups too. Threads park outside it, so a virtual thread that
  * waits here does not pin its carrier. Releasing allocates nothing, so it cannot fail halfway.
  */
@@ -30,6 +34,8 @@ public final class MemoryBudget {
     public static final class Account {
         private Group group;
         private long heldBytes;
+        private long owedBytes;
+        private @Nullable Waiter newestLoan;
 
         /** Whether its last acknowledgement came while stalled partitions held most of the buffer. */
         private boolean proven;
@@ -48,17 +54,24 @@ public final class MemoryBudget {
         private boolean isWaking;
     }
 
+    /** A thread that waits or, if it has {@code covered}, a loan. */
     private static final class Waiter {
-        final Thread thread = Thread.currentThread();
+        final @Nullable Thread thread;
         final Account account;
-        final long bytes;
+        final @Nullable CompletableFuture<Void> covered;
+        long bytes;
         volatile @Nullable Group servedBy;
 
-        Waiter(Account account, long bytes) {
+        Waiter(Account account, long bytes, @Nullable CompletableFuture<Void> covered) {
+            this.thread = covered == null ? Thread.currentThread() : null;
             this.account = account;
             this.bytes = bytes;
+            this.covered = covered;
         }
     }
+
+    /** An account's small loans share a place in the line, up to this part of the buffer, so the line stays short. */
+    private static final int LOANS_PER_BUFFER = 256;
 
     /** What a partition with no proof may hold of the reserve's second half, in order to get some. */
     private static final int PROBE_BYTES = 2048;
@@ -71,10 +84,11 @@ public final class MemoryBudget {
     private final List<Group> groupsWithWaiters = new ArrayList<>();
     private boolean hasOneBroker;
     private volatile long freeBytes;
+    private volatile long owedBytes;
     private volatile int waitingThreads;
     private volatile boolean closed;
 
-    /** Makes a budget that calls {@code onExhausted}, which must not fail, when the first thread begins to wait. */
+    /** Makes a budget that calls {@code onExhausted}, which must not fail, when the first wait or loan begins. */
     public MemoryBudget(long capacityBytes, Runnable onExhausted) {
         this.capacityBytes = capacityBytes;
         this.freeBytes = capacityBytes;
@@ -91,6 +105,11 @@ public final class MemoryBudget {
 
     public int waitingThreads() {
         return waitingThreads;
+    }
+
+    /** Whether a thread or a loan waits for memory, which lingering batches would only keep from it. */
+    public boolean isExhausted() {
+        return waitingThreads > 0 || owedBytes > 0;
     }
 
     /** The group of whatever has no leader, or was refused by it. */
@@ -113,7 +132,12 @@ public final class MemoryBudget {
     }
 
     public synchronized long heldBytes(Account account) {
-        return account.heldBytes;
+        return account.heldBytes + account.owedBytes;
+    }
+
+    /** Compares accounts by how soon a loan is likely to be covered: the less its group holds, the sooner. */
+    public synchronized long backlogBytes(Account account) {
+        return account.group.equals(stalled) ? Long.MAX_VALUE : account.group.heldBytes;
     }
 
     /** Moves an account, with all that it holds and all who wait for it. */
@@ -159,13 +183,16 @@ public final class MemoryBudget {
 
     /** Waits until the bytes are reserved. Returns false after {@code timeoutNanos}, or once the budget is closed. */
     public boolean reserve(Account account, long bytes, long timeoutNanos) throws InterruptedException {
-        Waiter waiter = new Waiter(account, bytes);
+        Waiter waiter = new Waiter(account, bytes, null);
         if (join(waiter)) {
             onExhausted.run();
         }
         long startNanos = System.nanoTime();
         long leftNanos = timeoutNanos;
-        while (waiter.servedBy == null && leftNanos > 0 && !closed && !waiter.thread.isInterrupted()) {
+        while (waiter.servedBy == null
+                && leftNanos > 0
+                && !closed
+                && !Thread.currentThread().isInterrupted()) {
             LockSupport.parkNanos(this, leftNanos);
             leftNanos = timeoutNanos - (System.nanoTime() - startNanos);
         }
@@ -176,6 +203,36 @@ public final class MemoryBudget {
             throw new InterruptedException();
         }
         return false;
+    }
+
+    /**
+     * Grants the bytes now, as a debt. They are released like any others.
+     *
+     * @return a future that completes, under this monitor, once the budget has covered them; or null, with nothing
+     *     granted, if debts have reached the budget's capacity
+     */
+    public @Nullable CompletableFuture<Void> borrow(Account account, long bytes) {
+        Waiter loan;
+        boolean isFirst;
+        synchronized (this) {
+            // A debt of unrouted records turns into an overdraft when they move into batches.
+            if (owedBytes + Math.max(0, -freeBytes) >= capacityBytes) {
+                return null;
+            }
+            loan = account.newestLoan;
+            if (loan == null || loan.bytes == 0 || loan.bytes + bytes > capacityBytes / LOANS_PER_BUFFER) {
+                loan = new Waiter(account, 0, new CompletableFuture<>());
+                enqueue(loan);
+                account.newestLoan = loan;
+            }
+            isFirst = owedBytes == 0;
+            addDebt(loan, bytes);
+            serveWaiters();
+        }
+        if (isFirst) {
+            onExhausted.run();
+        }
+        return loan.covered;
     }
 
     /** Notes that a broker has acknowledged one of the account's batches. */
@@ -190,6 +247,9 @@ public final class MemoryBudget {
 
     public synchronized void release(Account account, long bytes) {
         charge(account, -bytes);
+        if (account.heldBytes < 0) {
+            coverReleasedLoans(account);
+        }
         assert account.heldBytes >= 0 : "released more than was reserved";
         serveWaiters();
     }
@@ -220,7 +280,8 @@ public final class MemoryBudget {
             waiter.account.group.waiters.remove(waiter);
             waitingThreads--;
             // Its time may have run out only because those before it were slow to wake.
-            reserved = !closed && !waiter.thread.isInterrupted() && tryReserve(waiter.account, waiter.bytes, 0);
+            reserved =
+                    !closed && !Thread.currentThread().isInterrupted() && tryReserve(waiter.account, waiter.bytes, 0);
         }
         serveWaiters();
         return reserved;
@@ -245,6 +306,11 @@ public final class MemoryBudget {
                 if (!hasRoom(group, waiter.bytes)) {
                     break;
                 }
+                if (waiter.covered != null) {
+                    group.waiters.remove(place--);
+                    cover(waiter, waiter.bytes);
+                    continue;
+                }
                 group.waiters.remove(place);
                 charge(waiter.account, waiter.bytes);
                 waitingThreads--;
@@ -256,6 +322,35 @@ public final class MemoryBudget {
                 groupsWithWaiters.remove(i);
             }
         }
+    }
+
+    /** The account has given back bytes that it still owed, so that much of its loans needs no turn. */
+    private void coverReleasedLoans(Account account) {
+        List<Waiter> line = account.group.waiters;
+        for (int place = 0; account.heldBytes < 0 && place < line.size(); place++) {
+            Waiter loan = line.get(place);
+            if (loan.covered != null && loan.account.equals(account)) {
+                long bytes = Math.min(loan.bytes, -account.heldBytes);
+                if (bytes == loan.bytes) {
+                    line.remove(place--);
+                }
+                cover(loan, bytes);
+            }
+        }
+    }
+
+    private void cover(Waiter loan, long bytes) {
+        addDebt(loan, -bytes);
+        charge(loan.account, bytes);
+        if (loan.bytes == 0 && loan.covered != null) {
+            loan.covered.complete(null);
+        }
+    }
+
+    private synchronized void addDebt(Waiter loan, long bytes) {
+        loan.bytes += bytes;
+        loan.account.owedBytes += bytes;
+        owedBytes += bytes;
     }
 
     private boolean hasRoom(Group group, long bytes) {

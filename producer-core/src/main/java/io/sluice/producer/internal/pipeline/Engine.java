@@ -64,6 +64,7 @@ public final class Engine<K, V> {
     private final Sender sender;
     private final KnownTopics knownTopics;
     private final SendPath<K, V> sendPath;
+    private final PacedSendPath<K, V> pacedSendPath;
     private final Writers<K, V> writers;
 
     public Engine(Settings settings, Plugins<K, V> plugins, Environment world) {
@@ -140,12 +141,17 @@ public final class Engine<K, V> {
         // The ways in.
         knownTopics = new KnownTopics(accumulator, metadata, commands, context, metrics);
         sendPath = new SendPath<>(plugins, admission, accumulator, knownTopics, clock);
+        pacedSendPath = new PacedSendPath<>(plugins, admission, accumulator, knownTopics, context);
         writers = new Writers<>(settings, plugins, sendPath, admission, accumulator, commands, context);
         addGauges(brokers, metadata);
     }
 
     public SendPath<K, V> sendPath() {
         return sendPath;
+    }
+
+    public PacedSendPath<K, V> pacedSendPath() {
+        return pacedSendPath;
     }
 
     public Writers<K, V> writers() {

@@ -101,6 +101,11 @@ final class KnownTopics {
         return partitions == null ? null : cluster(metadata.summary(), topic, partitions);
     }
 
+    /** The same, with routes that have just come. */
+    Cluster clusterWith(String topic, Routes routes) {
+        return cluster(metadata.summary(), topic, routes.openPartitions());
+    }
+
     private List<PartitionInfo> awaitPartitions(String topic, @Nullable List<PartitionInfo> former) throws Refusal {
         try {
             return awaitRoutes(topic).openPartitions();

@@ -174,7 +174,7 @@ public final class Scheduler {
     private boolean isDue(PartitionState partition, ProducerBatch open, long nowNanos) {
         return partition.leavesEarly
                 || nowNanos >= open.lingerEndNanos()
-                || budget.waitingThreads() > 0
+                || budget.isExhausted()
                 || partition.queue.isFlushed()
                 || (partition.sequencer.inFlight() == 0 && partition.queue.isAwaited());
     }

@@ -1,0 +1,214 @@
+package io.sluice.producer.internal.pipeline;
+
+import io.sluice.producer.Callback;
+import io.sluice.producer.Cluster;
+import io.sluice.producer.Header;
+import io.sluice.producer.Partitioner;
+import io.sluice.producer.ProducerRecord;
+import io.sluice.producer.Reason;
+import io.sluice.producer.RecordMetadata;
+import io.sluice.producer.Serializer;
+import io.sluice.producer.TopicPartition;
+import io.sluice.producer.internal.accumulator.Admission;
+import io.sluice.producer.internal.accumulator.LatePartitioner;
+import io.sluice.producer.internal.accumulator.QueueContext;
+import io.sluice.producer.internal.accumulator.RecordAccumulator;
+import io.sluice.producer.internal.accumulator.Refusal;
+import io.sluice.producer.internal.completion.Recipient;
+import io.sluice.producer.internal.completion.RecordFailure;
+import io.sluice.producer.internal.completion.RecordFuture;
+import io.sluice.producer.internal.config.HeaderUse;
+import io.sluice.producer.internal.config.Plugins;
+import io.sluice.producer.internal.routing.Routes;
+import io.sluice.protocol.internal.record.RecordEncoder;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@link SendPath} of {@code sendPaced}. Where that would wait, this accepts the record: on credit if memory lacks,
+ * and with the partitioner left for later if metadata does. So each plug-in meets a record once, and order, {@code
+ * flush}, timeouts and transactions know of no difference.
+ */
+public final class PacedSendPath<K, V> {
+    private final Admission admission;
+    private final @Nullable InterceptorChain<K, V> interceptors;
+    private final Serializer<K> keySerializer;
+    private final Serializer<V> valueSerializer;
+    private final boolean serializersUseHeaders;
+    private final @Nullable Partitioner partitioner;
+    private final KnownTopics knownTopics;
+    private final RecordAccumulator accumulator;
+    private final QueueContext context;
+
+    PacedSendPath(
+            Plugins<K, V> plugins,
+            Admission admission,
+            RecordAccumulator accumulator,
+            KnownTopics knownTopics,
+            QueueContext context) {
+        this.admission = admission;
+        this.interceptors = plugins.interceptors().isEmpty() ? null : new InterceptorChain<>(plugins.interceptors());
+        this.keySerializer = plugins.keySerializer();
+        this.valueSerializer = plugins.valueSerializer();
+        this.serializersUseHeaders = HeaderUse.by(keySerializer) || HeaderUse.by(valueSerializer);
+        this.partitioner = plugins.partitioner();
+        this.knownTopics = knownTopics;
+        this.accumulator = accumulator;
+        this.context = context;
+    }
+
+    /** Returns the future of room for the next record. */
+    public CompletableFuture<Void> send(ProducerRecord<K, V> original, Callback callback) {
+        admission.checkOpen();
+        ProducerRecord<K, V> record = original;
+        byte[] key;
+        byte[] value;
+        try {
+            record = interceptors == null ? original : interceptors.onSend(original);
+            key = serialize(keySerializer, record, record.key());
+            value = serialize(valueSerializer, record, record.value());
+        } catch (Refusal refusal) {
+            return refuse(record, newFuture(record, null, null, withInterceptors(callback, record)), refusal);
+        }
+        try {
+            return append(record, key, value, withInterceptors(callback, record));
+        } catch (RuntimeException transactionEnded) {
+            if (interceptors != null) {
+                TopicPartition partition = new TopicPartition(record.topic(), requestedPartition(record));
+                interceptors
+                        .before(null, record)
+                        .onCompletion(new RecordMetadata(partition, -1, -1, -1, -1), transactionEnded);
+            }
+            throw transactionEnded;
+        }
+    }
+
+    /** The same for the adapter, which has run its own plug-ins. The record's key and value are for the partitioner. */
+    public CompletableFuture<Void> sendSerialized(
+            ProducerRecord<?, ?> record, byte @Nullable [] key, byte @Nullable [] value, Callback callback) {
+        admission.checkOpen();
+        return append(record, key, value, callback);
+    }
+
+    private <T> byte @Nullable [] serialize(Serializer<T> serializer, ProducerRecord<K, V> record, @Nullable T data)
+            throws Refusal {
+        try {
+            return serializersUseHeaders
+                    ? serializer.serialize(record.topic(), record.headers(), data)
+                    : serializer.serialize(record.topic(), data);
+        } catch (RuntimeException thrown) {
+            throw invalid(serializer, "threw; see the cause", thrown);
+        }
+    }
+
+    private CompletableFuture<Void> append(
+            ProducerRecord<?, ?> record, byte @Nullable [] key, byte @Nullable [] value, @Nullable Callback callback) {
+        RecordFuture future = newFuture(record, key, value, callback);
+        try {
+            int partition = requestedPartition(record);
+            LatePartitioner late = null;
+            if (partitioner != null && partition == Routes.ANY_PARTITION) {
+                Cluster cluster = knownTopics.clusterWith(record.topic());
+                if (cluster == null) {
+                    late = new Late(record);
+                } else {
+                    partition = askPartitioner(record.topic(), record.key(), key, record.value(), value, cluster);
+                }
+            }
+            byte[] headers = record.hasHeaders()
+                    ? RecordEncoder.encodeHeaders(record.headers(), Header::key, Header::value)
+                    : null;
+            CompletableFuture<Void> covered = accumulator.appendOnCredit(
+                    accumulator.topic(record.topic()), partition, key, value, headers, future, late);
+            return covered == null || covered.isDone() ? roomNow() : roomAfter(covered, future);
+        } catch (Refusal refusal) {
+            return refuse(record, future, refusal);
+        }
+    }
+
+    /** The record's outcome ends the wait too: its memory is free then, and after a breakdown nothing else would. */
+    private CompletableFuture<Void> roomAfter(CompletableFuture<Void> covered, RecordFuture future) {
+        CompletableFuture<Void> room = future.newIncompleteFuture(); // which refuses a wait inside a callback
+        var unusedCover = covered.thenRun(() -> context.callbacks().runLater(() -> room.complete(null)));
+        var unusedOutcome = future.whenComplete((metadata, failure) -> room.complete(null));
+        return room;
+    }
+
+    private int askPartitioner(
+            String topic,
+            @Nullable Object key,
+            byte @Nullable [] keyBytes,
+            @Nullable Object value,
+            byte @Nullable [] valueBytes,
+            Cluster cluster)
+            throws Refusal {
+        Partitioner custom = Objects.requireNonNull(partitioner);
+        int partition;
+        try {
+            partition = custom.partition(topic, key, keyBytes, value, valueBytes, cluster);
+        } catch (RuntimeException | LinkageError | AssertionError thrown) {
+            throw invalid(custom, "threw; see the cause", thrown);
+        }
+        if (partition < 0) {
+            throw invalid(custom, "chose partition " + partition + ", but they are numbered from 0", null);
+        }
+        return partition;
+    }
+
+    private @Nullable Callback withInterceptors(Callback callback, ProducerRecord<K, V> record) {
+        return interceptors == null ? callback : interceptors.before(callback, record);
+    }
+
+    private RecordFuture newFuture(
+            ProducerRecord<?, ?> record, byte @Nullable [] key, byte @Nullable [] value, @Nullable Callback callback) {
+        Long timestamp = record.timestamp();
+        return new RecordFuture(
+                timestamp != null ? timestamp : context.clock().currentTimeMillis(),
+                RecordEncoder.lengthOf(key),
+                RecordEncoder.lengthOf(value),
+                callback);
+    }
+
+    private CompletableFuture<Void> refuse(ProducerRecord<?, ?> record, RecordFuture future, Refusal refusal) {
+        admission.refuse(record.topic(), future, refusal.orAt(requestedPartition(record)));
+        return roomNow();
+    }
+
+    private static CompletableFuture<Void> roomNow() {
+        return CompletableFuture.completedFuture(null);
+    }
+
+    private static Refusal invalid(Object plugin, String what, @Nullable Throwable cause) {
+        return new Refusal(
+                new RecordFailure(Reason.INVALID_RECORD, plugin.getClass().getName() + " " + what, cause));
+    }
+
+    private static int requestedPartition(ProducerRecord<?, ?> record) {
+        Integer partition = record.partition();
+        return partition == null ? Routes.ANY_PARTITION : partition;
+    }
+
+    /** Keeps the objects that the partitioner is owed. Arrays are copied, as the caller may reuse its own. */
+    private final class Late implements LatePartitioner {
+        private final String topic;
+        private final @Nullable Object key;
+        private final @Nullable Object value;
+
+        Late(ProducerRecord<?, ?> record) {
+            this.topic = record.topic();
+            this.key = record.key() instanceof byte[] bytes ? bytes.clone() : record.key();
+            this.value = record.value() instanceof byte[] bytes ? bytes.clone() : record.value();
+        }
+
+        @Override
+        public int partition(Routes routes, byte @Nullable [] keyBytes, byte @Nullable [] valueBytes) throws Refusal {
+            return askPartitioner(topic, key, keyBytes, value, valueBytes, knownTopics.clusterWith(topic, routes));
+        }
+
+        @Override
+        public void refuse(Recipient record, Refusal refusal) {
+            admission.refuse(topic, record, refusal);
+        }
+    }
+}
