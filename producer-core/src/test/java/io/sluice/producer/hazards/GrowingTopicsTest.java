@@ -32,7 +32,9 @@ class GrowingTopicsTest extends Story {
             skip(A_DAY);
             producer.checkHealth().join();
 
+            // A request that is in flight when the clock jumps times out, and logs a line of its own.
             assertThat(log.lines())
+                    .filteredOn(line -> !line.contains("BrokerConnection"))
                     .hasSize(keyed ? 1 : 0)
                     .allSatisfy(line -> assertThat(line).contains("WARN", ORDERS, "from 2 to 5", "key.partitions=2"));
         }
