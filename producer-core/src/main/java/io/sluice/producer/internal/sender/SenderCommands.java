@@ -98,6 +98,7 @@ public final class SenderCommands {
         }
     }
 
+    @SuppressWarnings("CollectionUndefinedEquality") // futures are compared by identity
     private <T> CompletableFuture<T> ask(ObjLongConsumer<CompletableFuture<T>> task) {
         CompletableFuture<T> answer = new CompletableFuture<>();
         var unused = answer.whenComplete((result, failure) -> unanswered.remove(answer));
