@@ -22,6 +22,7 @@
     <module>producer-compression</module>
     <module>protocol</module>
     <module>producer-idempotence</module>
+    <module>producer-spool</module>
     <module>mini-broker</module>
     <module>producer-core</module>
     <module>kafka-adapter</module>
@@ -64,6 +65,11 @@
       <dependency>
         <groupId>io.sluice</groupId>
         <artifactId>producer-idempotence</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>producer-spool</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -145,6 +151,11 @@
         <groupId>com.github.ben-manes.caffeine</groupId>
         <artifactId>caffeine</artifactId>
         <version>3.3.1</version>
+      </dependency>
+      <dependency>
+        <groupId>com.grack</groupId>
+        <artifactId>nanojson</artifactId>
+        <version>1.10</version>
       </dependency>
       <dependency>
         <groupId>com.fasterxml.jackson.core</groupId>

@@ -26,6 +26,10 @@
       <artifactId>producer-idempotence</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.sluice</groupId>
+      <artifactId>producer-spool</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.github.ben-manes.caffeine</groupId>
       <artifactId>caffeine</artifactId>
     </dependency>
@@ -37,7 +41,6 @@
       <!-- Reads OAuth token responses; 33 kB with no dependencies of its own. -->
       <groupId>com.grack</groupId>
       <artifactId>nanojson</artifactId>
-      <version>1.10</version>
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>

@@ -14,6 +14,7 @@ module io.sluice.compression {
     exports io.sluice.compression.internal to
             io.sluice.protocol,
             io.sluice.idempotence,
+            io.sluice.spool,
             io.sluice.producer,
             io.sluice.broker,
             io.sluice.cli,

@@ -27,6 +27,7 @@ module io.sluice.protocol {
             io.sluice.kafka;
     exports io.sluice.protocol.internal.record to
             io.sluice.idempotence,
+            io.sluice.spool,
             io.sluice.producer,
             io.sluice.broker,
             io.sluice.cli,
@@ -39,6 +40,7 @@ module io.sluice.protocol {
             io.sluice.broker;
     exports io.sluice.protocol.internal.wire to
             io.sluice.idempotence,
+            io.sluice.spool,
             io.sluice.producer,
             io.sluice.broker,
             io.sluice.cli,

@@ -1,0 +1,76 @@
+package io.sluice.spool.internal.log;
+
+import io.sluice.spool.internal.disk.Disk;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The file of records that a broker has refused for good. An operator may take it away at any time. */
+final class DeadLetters {
+    static final String FILE = "failed.jsonl";
+
+    private static final int BLOCK_BYTES = 64 * 1024;
+
+    private final Disk disk;
+    private final LogReader reader;
+    private final DiskSpace space;
+
+    DeadLetters(Disk disk, LogReader reader, DiskSpace space) {
+        this.disk = disk;
+        this.reader = reader;
+        this.space = space;
+    }
+
+    /** Copies records there, one for each rejection or as many as there is room for, and syncs them. */
+    Spool.Burial add(QueueIndex queue, long first, List<Rejection> rejections) throws IOException {
+        ByteArrayOutputStream lines = new ByteArrayOutputStream();
+        List<Rejection> written = new ArrayList<>();
+        long end = reader.walk(queue, first, (from, record) -> {
+            if (written.size() == rejections.size() || lines.size() >= space.writeBytes()) return false;
+            Rejection rejection = rejections.get(written.size());
+            byte[] line = Envelopes.rejected(from.entry(), record, rejection);
+            if ((long) lines.size() + line.length > space.roomToWork()) return false;
+            lines.writeBytes(line);
+            return written.add(rejection);
+        });
+        if (!written.isEmpty()) write(lines.toByteArray());
+        return new Spool.Burial(end, written.size());
+    }
+
+    /** Cuts off a line that a crash left unfinished. Its record is still in the spool, and will come again. */
+    void cutUnfinishedLine() throws IOException {
+        long size = size();
+        long end = endOfLastLine(size);
+        if (end < size) disk.truncate(FILE, end);
+        disk.release(FILE);
+    }
+
+    private void write(byte[] lines) throws IOException {
+        try {
+            WriteRefusedException.appendOrUndo(disk, FILE, size(), List.of(ByteBuffer.wrap(lines)));
+            space.add(lines.length);
+            disk.sync(FILE);
+            disk.syncDirectory();
+        } finally {
+            disk.release(FILE);
+        }
+    }
+
+    private long endOfLastLine(long size) throws IOException {
+        for (long end = size; end > 0; end -= BLOCK_BYTES) {
+            ByteBuffer block = ByteBuffer.allocate((int) Math.min(end, BLOCK_BYTES));
+            long start = end - block.capacity();
+            disk.read(FILE, start, block);
+            for (int i = block.position() - 1; i >= 0; i--) {
+                if (block.get(i) == '\n') return start + i + 1;
+            }
+        }
+        return 0;
+    }
+
+    private long size() throws IOException {
+        return disk.list().getOrDefault(FILE, 0L);
+    }
+}

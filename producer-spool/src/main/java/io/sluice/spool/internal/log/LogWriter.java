@@ -1,0 +1,188 @@
+package io.sluice.spool.internal.log;
+
+import io.sluice.spool.internal.disk.Disk;
+import io.sluice.spool.internal.format.Entry;
+import io.sluice.spool.internal.format.Entry.Owner;
+import io.sluice.spool.internal.format.Entry.Records;
+import io.sluice.spool.internal.format.SegmentFormat;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The growing end of the log. It writes entries, starts segments, and knows what has not been synced. */
+final class LogWriter {
+    /** A segment's locations are cached together, so one of tiny batches must not have too many. */
+    private static final int MAX_SEGMENT_ENTRIES = 1 << 16;
+
+    /** An entry to write, and then where it went. */
+    static final class Item {
+        final Entry entry;
+        List<ByteBuffer> body;
+        long offset;
+        int bytes;
+
+        Item(Entry entry, List<ByteBuffer> body) {
+            this.entry = entry;
+            this.body = body;
+        }
+
+        Location location() {
+            return Location.of((Records) entry, offset, bytes);
+        }
+    }
+
+    private final Disk disk;
+    private final SpoolIndex index;
+    private final DiskSpace space;
+    private final Set<QueueIndex> unwrittenCursors = new LinkedHashSet<>();
+    private final Set<Segment> unsynced = new LinkedHashSet<>();
+    private Owner owner;
+    private boolean isOwnerWritten;
+    private boolean isDirectoryUnsynced;
+    private long lastSegmentNumber;
+
+    /** Null until the first write: a run never adds to the segments of an earlier one. */
+    private @Nullable Segment head;
+
+    LogWriter(Disk disk, SpoolIndex index, DiskSpace space, Owner owner, long lastSegmentNumber) {
+        this.disk = disk;
+        this.index = index;
+        this.space = space;
+        this.owner = owner;
+        this.lastSegmentNumber = lastSegmentNumber;
+    }
+
+    @Nullable
+    Segment head() {
+        return head;
+    }
+
+    Owner owner() {
+        return owner;
+    }
+
+    /** It is written with the next cursors. */
+    void setOwner(Owner next) {
+        owner = next;
+        isOwnerWritten = false;
+    }
+
+    /** Has a queue's cursor written by the next {@link #writeCursors}. */
+    void rewriteCursor(QueueIndex queue) {
+        unwrittenCursors.add(queue);
+    }
+
+    void writeCursors() throws IOException {
+        List<Item> items = new ArrayList<>();
+        if (!isOwnerWritten && head != null) items.add(new Item(owner, List.of()));
+        for (QueueIndex queue : unwrittenCursors) items.add(new Item(queue.cursor, List.of()));
+        if (items.isEmpty()) return;
+        Segment segment = write(items);
+        for (QueueIndex queue : unwrittenCursors) {
+            queue.cursorSegment = segment;
+            index.mention(queue, segment);
+        }
+        unwrittenCursors.clear();
+        isOwnerWritten = true;
+    }
+
+    /** Writes all of these into the segment that it returns, or none. The caller adds records to the index. */
+    Segment write(List<Item> items) throws IOException {
+        Segment segment = head;
+        if (segment == null || segment.bytes >= space.segmentBytes() || segment.entries >= MAX_SEGMENT_ENTRIES) {
+            segment = startSegment();
+        }
+        append(segment, new ArrayList<>(), items);
+        return segment;
+    }
+
+    Segment startSegment() throws IOException {
+        boolean isFirstOfRun = head == null;
+        Segment segment = new Segment(lastSegmentNumber + 1);
+        append(segment, new ArrayList<>(List.of(SegmentFormat.preamble())), List.of(new Item(owner, List.of())));
+        lastSegmentNumber++;
+        index.segments.put(segment.number, segment);
+        head = segment;
+        isOwnerWritten = true;
+        isDirectoryUnsynced = true;
+        if (isFirstOfRun) {
+            // Whatever else a power loss takes, the next run learns that there was this one.
+            disk.sync(segment.file());
+            disk.syncDirectory();
+        }
+        return segment;
+    }
+
+    void markUnsynced(Segment segment) {
+        unsynced.add(segment);
+    }
+
+    /** Gives segments in which damage was found a name that says so, which no later run will delete. */
+    void markDamagedSegments() throws IOException {
+        for (Segment segment : index.takeNewlyDamaged()) {
+            String file = segment.file();
+            segment.isDamaged = true;
+            disk.rename(file, segment.file());
+            unsynced.add(segment);
+            isDirectoryUnsynced = true;
+        }
+    }
+
+    /** Takes a segment with no live records out of the log. */
+    void discard(Segment segment) throws IOException {
+        if (segment.isDamaged) {
+            disk.rename(segment.file(), segment.setAsideFile());
+        } else {
+            disk.delete(segment.file());
+            space.add(-segment.bytes);
+        }
+        index.remove(segment);
+        unsynced.remove(segment);
+        isDirectoryUnsynced = true;
+    }
+
+    boolean hasUnsynced() {
+        return isDirectoryUnsynced || !unsynced.isEmpty();
+    }
+
+    PendingSync takeUnsynced() {
+        PendingSync pending =
+                new PendingSync(disk, unsynced.stream().map(Segment::file).toList(), isDirectoryUnsynced);
+        unsynced.clear();
+        isDirectoryUnsynced = false;
+        return pending;
+    }
+
+    void sync() throws IOException {
+        takeUnsynced().run();
+    }
+
+    /** For records that move: they must be safe in their new place, even if another thread is still syncing its name. */
+    void syncWithDirectory() throws IOException {
+        isDirectoryUnsynced = true;
+        sync();
+    }
+
+    private void append(Segment segment, List<ByteBuffer> bytes, List<Item> items) throws IOException {
+        long end = segment.bytes == 0 ? SegmentFormat.PREAMBLE_BYTES : segment.bytes;
+        for (Item item : items) {
+            ByteBuffer itemHead = SegmentFormat.encodeHead(item.entry, item.body, segment.number, end);
+            item.offset = end;
+            item.bytes = itemHead.remaining();
+            for (ByteBuffer part : item.body) item.bytes += part.remaining();
+            bytes.add(itemHead);
+            bytes.addAll(item.body);
+            end += item.bytes;
+        }
+        WriteRefusedException.appendOrUndo(disk, segment.file(), segment.bytes, bytes);
+        space.add(end - segment.bytes);
+        segment.bytes = end;
+        segment.entries += items.size();
+        for (Item item : items) item.body = List.of(); // a caller may keep many items, for their locations
+        unsynced.add(segment);
+    }
+}

@@ -1,0 +1,23 @@
+package io.sluice.spool.internal.log;
+
+import io.sluice.spool.internal.disk.Disk;
+import java.io.IOException;
+import java.util.List;
+
+/** Files that have been written and not synced. Any thread may run it, while the spool goes on. */
+public final class PendingSync {
+    private final Disk disk;
+    private final List<String> files;
+    private final boolean includesDirectory;
+
+    PendingSync(Disk disk, List<String> files, boolean includesDirectory) {
+        this.disk = disk;
+        this.files = files;
+        this.includesDirectory = includesDirectory;
+    }
+
+    public void run() throws IOException {
+        for (String file : files) disk.sync(file);
+        if (includesDirectory) disk.syncDirectory();
+    }
+}

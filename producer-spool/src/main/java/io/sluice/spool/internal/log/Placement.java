@@ -1,0 +1,88 @@
+package io.sluice.spool.internal.log;
+
+import io.sluice.protocol.internal.record.RecordCursor;
+import io.sluice.protocol.internal.record.RecordEncoder;
+import io.sluice.spool.internal.format.Entry.Cursor;
+import io.sluice.spool.internal.format.Entry.Records;
+import io.sluice.spool.internal.format.PartitionKey;
+import io.sluice.spool.internal.format.SegmentFormat;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One step of moving a topic's unplaced records, oldest first, into the queues of their partitions. A step happens
+ * wholly or not at all: its entries are written and synced together, and count only once another entry follows them.
+ */
+final class Placement implements LogReader.Taker {
+    private final Spool.Placer placer;
+    private final int batchBytes;
+    private final long maxBytes;
+    private final int headBytes;
+    private final Map<Integer, List<BatchBuilder>> batchesByPartition = new LinkedHashMap<>();
+    private long bytes;
+    private long storedMillis;
+
+    private Placement(Spool.Placer placer, int batchBytes, long maxBytes, String topic) {
+        this.placer = placer;
+        this.batchBytes = batchBytes;
+        this.maxBytes = maxBytes;
+        this.headBytes = SegmentFormat.recordsHeadBytes(topic);
+    }
+
+    /** Returns how many positions it has dealt with, which is none if there is no room. */
+    static long step(Spool.Parts spool, QueueIndex source, Spool.Placer placer, int batchBytes) throws IOException {
+        long room = spool.space().roomToWork();
+        Placement step =
+                new Placement(placer, batchBytes, Math.min(room, spool.space().writeBytes()), source.key.topic());
+        long first = source.cursor.settled();
+        long end = spool.reader().walk(source, first, step);
+        if (step.bytes > room) return 0;
+        if (step.bytes > 0) step.write(spool, source, end);
+        spool.index().move(source, Cursor.at(source.key, end));
+        spool.writer().rewriteCursor(source);
+        return end - first;
+    }
+
+    @Override
+    public boolean take(LogReader.Stored from, RecordCursor record) {
+        Records entry = from.entry();
+        int recordBytes = RecordEncoder.MAX_PREFIX_BYTES + record.payloadLength();
+        if (bytes == 0) {
+            storedMillis = entry.storedMillis();
+        } else if (bytes + headBytes + recordBytes > maxBytes) {
+            return false;
+        }
+        int partition = entry.wantedPartition() >= 0
+                ? entry.wantedPartition()
+                : placer.partitionFor(record.key(), record.payloadLength());
+        List<BatchBuilder> batches = batchesByPartition.computeIfAbsent(partition, unused -> new ArrayList<>());
+        if (batches.isEmpty() || batches.get(batches.size() - 1).rawBytes() + recordBytes > batchBytes) {
+            batches.add(new BatchBuilder());
+            bytes += headBytes;
+        }
+        batches.get(batches.size() - 1).add(entry.shape(), record);
+        bytes += recordBytes;
+        return true;
+    }
+
+    private void write(Spool.Parts spool, QueueIndex source, long sourceEnd) throws IOException {
+        List<LogWriter.Item> items = new ArrayList<>();
+        batchesByPartition.forEach((partition, batches) -> {
+            QueueIndex queue = spool.index().queue(new PartitionKey(source.key.topic(), partition));
+            long first = queue.end;
+            for (BatchBuilder records : batches) {
+                EncodedBatch batch = spool.reader().build(records);
+                Records entry = new Records(queue.key, first, batch.shape(), storedMillis, -1, sourceEnd, false);
+                items.add(new LogWriter.Item(entry, batch.body()));
+                first = entry.end();
+            }
+        });
+        Segment segment = spool.writer().write(items);
+        spool.writer().syncWithDirectory();
+        spool.index().mention(source, segment);
+        items.forEach(item -> spool.index(item, segment));
+    }
+}

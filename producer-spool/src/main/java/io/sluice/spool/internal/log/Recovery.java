@@ -1,0 +1,157 @@
+package io.sluice.spool.internal.log;
+
+import io.sluice.spool.internal.disk.Disk;
+import io.sluice.spool.internal.format.Entry;
+import io.sluice.spool.internal.format.Entry.Cursor;
+import io.sluice.spool.internal.format.Entry.Owner;
+import io.sluice.spool.internal.format.Entry.Records;
+import io.sluice.spool.internal.format.PartitionKey;
+import io.sluice.spool.internal.format.SegmentFormat.Head;
+import io.sluice.spool.internal.format.SegmentReader;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds the index from what is on disk, and changes nothing there. It reads the heads of all entries but the bodies
+ * only of the last segment and of copies, so a large backlog opens quickly. Other bodies are checked when they are sent.
+ */
+final class Recovery implements SegmentReader.Visitor {
+    private record Part(Records entry, long offset, int bytes) {}
+
+    final SpoolIndex index;
+
+    /** Null if the directory held no log. */
+    @Nullable
+    Owner owner;
+
+    /** Also counts segments that were set aside, so that no name is used twice. */
+    long lastSegmentNumber;
+
+    /** How much of the last segment's end is an interrupted write. It is already left out of that segment's size. */
+    long tornBytes;
+
+    private final boolean checksAllBodies;
+
+    /**
+     * Records that were moved out of an unplaced queue count once any other entry follows them, since none is written
+     * until they are all synced. These are still waiting for that.
+     */
+    private final List<Part> placed = new ArrayList<>();
+
+    private Segment segment = new Segment(0);
+    private boolean isLast;
+    private long tornFrom = Long.MAX_VALUE;
+
+    Recovery(Disk disk, boolean checksAllBodies, Consumer<Damage> damageListener) throws IOException {
+        this.index = new SpoolIndex(disk, damageListener);
+        this.checksAllBodies = checksAllBodies;
+        findSegments(disk);
+        for (Segment found : index.segments.values()) {
+            found.reader(disk).checkVersion();
+        }
+        for (Segment found : index.segments.values()) {
+            commitPlaced();
+            segment = found;
+            isLast = index.segments.higherKey(found.number) == null;
+            found.reader(disk).read(this);
+        }
+        endLog();
+    }
+
+    @Override
+    public boolean checksBodyOf(Entry entry) {
+        return checksAllBodies || isLast || (entry instanceof Records records && records.isCopy());
+    }
+
+    @Override
+    public void onEntry(Head head, long offset) {
+        Entry entry = head.entry();
+        if (entry instanceof Records records && records.placedUpTo() > 0) {
+            placed.add(new Part(records, offset, head.entryBytes()));
+            return;
+        }
+        commitPlaced();
+        if (entry instanceof Records records) {
+            add(new Part(records, offset, head.entryBytes()));
+        } else if (entry instanceof Cursor cursor) {
+            QueueIndex queue = mentioned(cursor.key());
+            queue.cursorSegment = segment;
+            if (cursor.settled() >= queue.cursor.settled()) queue.cursor = cursor;
+        } else {
+            owner = (Owner) entry;
+        }
+    }
+
+    @Override
+    public void onBadBytes(long offset, long length, boolean isUnfinished) {
+        if (isLast && isUnfinished && !segment.isDamaged) {
+            tornFrom = offset;
+        } else {
+            index.onDamage(segment, offset, length);
+        }
+    }
+
+    private void findSegments(Disk disk) throws IOException {
+        for (Map.Entry<String, Long> file : disk.list().entrySet()) {
+            Segment found = Segment.named(file.getKey());
+            if (found == null) continue;
+            lastSegmentNumber = Math.max(lastSegmentNumber, found.number);
+            found.bytes = file.getValue();
+            if (file.getKey().equals(found.file()) && index.segments.put(found.number, found) != null) {
+                throw new IOException("two files claim to be segment " + found.number + "; move one of them away");
+            }
+        }
+    }
+
+    /** A second entry for the same records is a copy whose original had not been deleted yet. */
+    private void add(Part part) {
+        Records entry = part.entry();
+        QueueIndex queue = mentioned(entry.key());
+        if (!queue.holdsAnyOf(entry.first(), entry.end())) {
+            index.add(queue, segment, Location.of(entry, part.offset(), part.bytes()));
+        }
+    }
+
+    private void commitPlaced() {
+        for (Part part : placed) {
+            add(part);
+            QueueIndex source = mentioned(part.entry().key().unplaced());
+            if (part.entry().placedUpTo() > source.cursor.settled()) {
+                source.cursor = Cursor.at(source.key, part.entry().placedUpTo());
+            }
+        }
+        placed.clear();
+    }
+
+    private void endLog() throws IOException {
+        if (!placed.isEmpty() && canBePlacedAgain(placed.get(0).entry())) {
+            tornFrom = placed.get(0).offset();
+            placed.clear();
+        }
+        commitPlaced();
+        tornBytes = Math.max(0, segment.bytes - tornFrom);
+        segment.bytes -= tornBytes;
+        for (QueueIndex queue : List.copyOf(index.queues())) {
+            index.move(queue, queue.cursor);
+            if (queue.isEmpty()) {
+                queue.cursor = Cursor.at(queue.key, queue.end);
+            }
+        }
+    }
+
+    private boolean canBePlacedAgain(Records part) {
+        QueueIndex source = index.queue(part.key().unplaced());
+        return source.cursor.settled() < part.placedUpTo()
+                && source.holdsAnyOf(part.placedUpTo() - 1, part.placedUpTo());
+    }
+
+    private QueueIndex mentioned(PartitionKey key) {
+        QueueIndex queue = index.queue(key);
+        index.mention(queue, segment);
+        return queue;
+    }
+}

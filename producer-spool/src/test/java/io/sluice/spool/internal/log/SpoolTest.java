@@ -1,0 +1,269 @@
+package io.sluice.spool.internal.log;
+
+import static io.sluice.spool.internal.log.Spools.ANY;
+import static io.sluice.spool.internal.log.Spools.ORDERS_0;
+import static io.sluice.spool.internal.log.Spools.ORDERS_1;
+import static io.sluice.spool.internal.log.Spools.TIME;
+import static io.sluice.spool.internal.log.Spools.append;
+import static io.sluice.spool.internal.log.Spools.batchOf;
+import static io.sluice.spool.internal.log.Spools.bytesIn;
+import static io.sluice.spool.internal.log.Spools.drain;
+import static io.sluice.spool.internal.log.Spools.files;
+import static io.sluice.spool.internal.log.Spools.values;
+import static io.sluice.spool.internal.log.Spools.valuesIn;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sluice.compression.internal.Codec;
+import io.sluice.spool.internal.disk.FileDisk;
+import io.sluice.spool.internal.format.Entry.Cursor;
+import io.sluice.spool.internal.format.Entry.Numbered;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SpoolTest {
+    private static final long SMALL = 64 * 1024;
+
+    @TempDir
+    Path directory;
+
+    private final List<Damage> damage = new ArrayList<>();
+    private long maxBytes = 1 << 30;
+    private Spool spool;
+
+    @AfterEach
+    void letGo() throws IOException {
+        if (spool != null) spool.abandon();
+    }
+
+    @Test
+    void recordsAndTheirNumbersOutliveACrash() throws IOException {
+        restart();
+        append(spool, ORDERS_0, values(0, 10));
+        append(spool, ORDERS_1, values(10, 15));
+        Cursor cursor =
+                new Cursor(ORDERS_0, 4, new UUID(1, 2), true, List.of(new Numbered(3, 77, (short) 5, 40, true)));
+        spool.move(cursor);
+        spool.setClusterId("first");
+        spool.writeCursors();
+
+        restart();
+
+        assertThat(spool.cursorOf(ORDERS_0)).isEqualTo(cursor);
+        assertThat(spool.clusterId()).isEqualTo("first");
+        assertThat(spool.takeChanges()).extracting(QueueSize::records).containsExactly(6L, 5L);
+        assertThat(drain(spool, ORDERS_0)).isEqualTo(values(4, 10));
+        assertThat(drain(spool, ORDERS_1)).isEqualTo(values(10, 15));
+        assertThat(damage).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void anyRunOfRecordsCanBeABatch(Codec codec) throws IOException {
+        restart();
+        for (int first = 0; first < 30; first += 3) {
+            spool.append(List.of(new Spool.Arrival("orders", 0, true, batchOf(codec, values(first, first + 3)))), TIME);
+        }
+
+        EncodedBatch across = spool.read(ORDERS_0, 4, BatchLimits.exactly(7)).batch();
+
+        assertThat(valuesIn(across)).isEqualTo(values(4, 11));
+        assertThat(across.shape().codec()).isEqualTo(codec);
+        assertThat(across.shape().baseTimestampMillis()).isEqualTo(TIME + 1);
+        assertThat(across.shape().maxTimestampMillis()).isEqualTo(TIME + 2);
+        assertThat(valuesIn(spool.read(ORDERS_0, 0, ANY).batch())).isEqualTo(values(0, 30));
+        assertThat(valuesIn(spool.read(ORDERS_0, 0, new BatchLimits(9, 1, 1)).batch()))
+                .isEqualTo(values(0, 1));
+    }
+
+    @Test
+    void aWriteThatWasCutShortAnywhereIsATornTail() throws IOException {
+        restart();
+        append(spool, ORDERS_0, values(0, 2));
+        Path segment = files(directory, ".spool").get(0);
+        int whole = (int) Files.size(segment);
+        append(spool, ORDERS_0, values(2, 3));
+        byte[] bytes = Files.readAllBytes(segment);
+
+        for (int length = whole + 1; length < bytes.length; length += 3) {
+            spool.abandon();
+            for (Path file : files(directory, ".spool")) Files.delete(file);
+            Files.write(segment, Arrays.copyOf(bytes, length));
+            spool = Spools.open(directory, maxBytes, damage::add);
+
+            assertThat(spool.tornBytes()).isEqualTo(length - whole);
+            assertThat(drain(spool, ORDERS_0)).isEqualTo(values(0, 2));
+        }
+        assertThat(damage).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 6, 30, 100})
+    void damageCostsOneBatchAndIsNeverDeleted(int offsetInEntry) throws IOException {
+        restart();
+        append(spool, ORDERS_0, values(0, 5));
+        Path segment = files(directory, ".spool").get(0);
+        long offset = Files.size(segment);
+        append(spool, ORDERS_0, values(5, 10));
+        append(spool, ORDERS_0, values(10, 15));
+        restart(); // so that it is no longer the last segment, whose bodies are checked at once
+        byte[] bytes = Files.readAllBytes(segment);
+        bytes[(int) offset + offsetInEntry] ^= 0x10;
+        Files.write(segment, bytes);
+
+        restart();
+
+        assertThat(drain(spool, ORDERS_0))
+                .hasSize(10)
+                .startsWith(values(0, 5).toArray(String[]::new))
+                .endsWith("record 14");
+        assertThat(damage).singleElement().satisfies(found -> {
+            assertThat(found.file()).isEqualTo(segment.getFileName().toString());
+            assertThat(found.offset()).isEqualTo(offset);
+        });
+        spool.close();
+        spool = null;
+        restart();
+        assertThat(files(directory, ".damaged"))
+                .singleElement()
+                .satisfies(kept -> assertThat(kept).hasBinaryContent(bytes));
+    }
+
+    @Test
+    void aFullSpoolRefusesRecordsUntilSomeAreSettled() throws IOException {
+        maxBytes = SMALL;
+        restart();
+        int accepted = 0;
+        while (append(spool, ORDERS_0, values(accepted, accepted + 10))) accepted += 10;
+
+        assertThat(bytesIn(directory)).isBetween(SMALL * 2 / 3, SMALL);
+        assertThat(spool.roomBytes()).isZero();
+        assertThat(spool.whyFull()).contains("spool.max.bytes (65536)");
+        assertThat(drain(spool, ORDERS_0)).isEqualTo(values(0, accepted));
+        assertThat(spool.roomBytes()).isGreaterThan(SMALL / 2);
+    }
+
+    @Test
+    void aStalledPartitionDoesNotPinTheLog() throws IOException {
+        maxBytes = SMALL;
+        restart();
+        for (int round = 0; round < 100; round++) {
+            assertThat(append(spool, ORDERS_1, values(round, round + 1))).isTrue();
+            assertThat(append(spool, ORDERS_0, values(0, 100))).isTrue();
+            spool.tick();
+            assertThat(drain(spool, ORDERS_0)).hasSize(100);
+            assertThat(bytesIn(directory)).isLessThan(SMALL);
+        }
+
+        restart();
+
+        assertThat(drain(spool, ORDERS_1)).isEqualTo(values(0, 100));
+        assertThat(drain(spool, ORDERS_0)).isEmpty();
+    }
+
+    @Test
+    void laterRecordsQueueBehindUnplacedOnes() throws IOException {
+        restart();
+        append(spool, ORDERS_0.unplaced(), values(0, 4));
+        append(spool, ORDERS_1, values(4, 6));
+        assertThat(drain(spool, ORDERS_1)).isEmpty();
+
+        assertThat(spool.place("orders", (key, bytes) -> key[key.length - 1] % 2, 1000))
+                .isEqualTo(6);
+        append(spool, ORDERS_1, values(6, 7));
+        restart();
+
+        assertThat(drain(spool, ORDERS_0)).containsExactly("record 0", "record 2");
+        assertThat(drain(spool, ORDERS_1)).containsExactly("record 1", "record 3", "record 4", "record 5", "record 6");
+        assertThat(drain(spool, ORDERS_0.unplaced())).isEmpty();
+    }
+
+    @Test
+    void moreBatchesThanTheIndexCachesAreFoundAgain() throws IOException {
+        restart();
+        int batches = 200_000;
+        List<Spool.Arrival> arrivals = new ArrayList<>();
+        for (int i = 0; i < batches; i++) {
+            arrivals.add(new Spool.Arrival("orders", i % 2, true, batchOf(Codec.NONE, values(i / 2, i / 2 + 1))));
+        }
+        spool.append(arrivals, TIME);
+
+        assertThat(drain(spool, ORDERS_0).equals(values(0, batches / 2))).isTrue();
+        assertThat(drain(spool, ORDERS_1).equals(values(0, batches / 2))).isTrue();
+    }
+
+    @Test
+    void deadLettersAreEnvelopesAndAnUnfinishedOneIsCut() throws IOException {
+        restart();
+        append(spool, ORDERS_1, List.of("good", "\"bad\"\n"));
+        Path file = directory.resolve("failed.jsonl");
+
+        assertThat(spool.bury(ORDERS_1, 1, List.of(new Rejection("TOO_LARGE", false, "no"))))
+                .isEqualTo(new Spool.Burial(2, 1));
+        Files.writeString(file, "{\"version\":1,\"rea", StandardOpenOption.APPEND);
+        restart();
+
+        assertThat(Files.readString(file)).isEqualTo("""
+                {"version":1,"reason":"TOO_LARGE","delivery":"NOT_WRITTEN","error":"no","topic":"orders",\
+                "partition":1,"ts":1700000000001,"key":"\\"bad\\"\\n","payload":"\\"bad\\"\\n"}
+                """);
+    }
+
+    @Test
+    void anEmptySpoolLeavesOnlyItsLock() throws IOException {
+        restart();
+        append(spool, ORDERS_0, values(0, 3));
+        drain(spool, ORDERS_0);
+        spool.close();
+        spool = null;
+
+        assertThat(files(directory, "")).containsExactly(directory.resolve("lock"));
+    }
+
+    @Test
+    void onlyTheOwnerCanReadTheFiles() throws IOException {
+        directory = directory.resolve("made/here");
+        restart();
+
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(directory)))
+                .isEqualTo("rwx------");
+        for (Path file : files(directory, "")) {
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                    .isEqualTo("rw-------");
+        }
+    }
+
+    @Test
+    void aSecondOwnerAndANewerFormatAreRefused() throws IOException {
+        restart();
+        assertThatThrownBy(() -> FileDisk.open(directory.resolve(".")))
+                .hasMessageContaining("locked by another producer");
+
+        Path segment = files(directory, ".spool").get(0);
+        byte[] bytes = Files.readAllBytes(segment);
+        bytes[0] = 2;
+        Files.write(segment, bytes);
+
+        assertThatThrownBy(this::restart).hasMessageContainingAll("000000000001.spool", "format 2", "newer release");
+        assertThat(segment).hasBinaryContent(bytes);
+    }
+
+    private void restart() throws IOException {
+        if (spool != null) spool.abandon();
+        spool = null;
+        spool = Spools.open(directory, maxBytes, damage::add);
+    }
+}
