@@ -10,6 +10,7 @@ module io.sluice.producer {
     requires io.sluice.compression;
     requires io.sluice.idempotence;
     requires io.sluice.protocol;
+    requires io.sluice.spool;
     requires java.management;
     requires java.security.jgss;
     requires org.slf4j;

@@ -200,6 +200,17 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
         }
     }
 
+    /** Like {@link #flush(Duration)} and, with {@code spool.dir}, then waits until the spool's records have reached Kafka. */
+    public boolean awaitBacklog(Duration limit) {
+        try {
+            return core.awaitBacklog(limit);
+        } catch (SluiceException e) {
+            throw ApacheErrors.translate(e);
+        } catch (IllegalStateException insideCallback) {
+            throw new KafkaException(insideCallback.getMessage(), insideCallback);
+        }
+    }
+
     /**
      * Fails every record that no broker can have received. The others go on to their own outcomes.
      *

@@ -154,6 +154,29 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
     }
 
     @Override
+    public boolean awaitBacklog(Duration limit) {
+        long startNanos = System.nanoTime();
+        boolean flushed = flush(limit);
+        if (!flushed || !engine.hasSpool()) {
+            return flushed;
+        }
+        CompletableFuture<Void> sent = engine.commands().awaitBacklog();
+        try {
+            sent.get(nanosOf(limit) - (System.nanoTime() - startNanos), TimeUnit.NANOSECONDS);
+            return true;
+        } catch (java.util.concurrent.TimeoutException late) {
+            return false;
+        } catch (InterruptedException interrupted) {
+            throw new InterruptException("Interrupted while waiting; the records stay in the spool", interrupted);
+        } catch (ExecutionException stopped) {
+            Throwable cause = Objects.requireNonNull(stopped.getCause());
+            throw new SluiceException(String.valueOf(cause.getMessage()), cause);
+        } finally {
+            sent.cancel(false);
+        }
+    }
+
+    @Override
     public long discardUnsent() {
         return commands.discardUnsent().join();
     }

@@ -91,6 +91,17 @@ public interface Producer<K, V> extends Closeable {
     boolean flush(Duration limit);
 
     /**
+     * Like {@link #flush(Duration)} and, with {@code spool.dir}, then waits until the spool's records have reached Kafka
+     * or the dead-letter file, those of earlier runs included. Records that are sent meanwhile are not waited for.
+     *
+     * @return false if {@code limit} passed first; the records stay on their way
+     * @throws SluiceException if the producer has a spool and is closed or fails first; the records stay in the spool
+     */
+    default boolean awaitBacklog(Duration limit) {
+        return flush(limit);
+    }
+
+    /**
      * Fails every record that no broker can have received, as {@link Reason#DISCARDED} and {@link
      * Delivery#NOT_WRITTEN}. Records that are in flight or in doubt go on to their own outcomes. When this returns the
      * choice is made, and the callbacks follow.

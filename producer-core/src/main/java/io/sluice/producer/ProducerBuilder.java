@@ -2,6 +2,7 @@ package io.sluice.producer;
 
 import io.sluice.producer.internal.config.Plugins;
 import io.sluice.producer.internal.config.Settings;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -139,6 +140,21 @@ public final class ProducerBuilder {
     /** Sets {@code buffer.memory}. */
     public ProducerBuilder bufferMemory(long bytes) {
         return set("buffer.memory", bytes);
+    }
+
+    /** Sets {@code spool.dir}: a record succeeds once it is in this directory, and outlives an outage and a crash. */
+    public ProducerBuilder spool(Path directory) {
+        return set("spool.dir", directory.toString());
+    }
+
+    /** Sets {@code spool.max.bytes}. */
+    public ProducerBuilder spoolMaxBytes(long bytes) {
+        return set("spool.max.bytes", bytes);
+    }
+
+    /** Sets {@code spool.sync} to {@code always}, or else to {@code periodic}. */
+    public ProducerBuilder spoolSyncAlways(boolean always) {
+        return set("spool.sync", always ? "always" : "periodic");
     }
 
     /** Sets {@code max.block.ms}. */

@@ -71,6 +71,9 @@ public final class ProducerConfig {
     public static final String ENABLE_GAPLESS_GUARANTEE_CONFIG = "enable.gapless.guarantee";
     public static final String KEY_PARTITIONS_CONFIG = "key.partitions";
     public static final String NEW_PARTITION_DELAY_MS_CONFIG = "new.partition.delay.ms";
+    public static final String SPOOL_DIR_CONFIG = "spool.dir";
+    public static final String SPOOL_MAX_BYTES_CONFIG = "spool.max.bytes";
+    public static final String SPOOL_SYNC_CONFIG = "spool.sync";
 
     private ProducerConfig() {}
 

@@ -249,11 +249,15 @@ public final class PartitionQueue implements PendingRecords.Home {
         if (open != null && (!open.hasRoomFor(record) || (unrouted != null && unrouted.isOlderThan(open)))) {
             seal(hasCodec());
         }
+        if (open != null && partition.partition() < 0 && open.batch.requestedPartition != record.requestedPartition) {
+            seal(hasCodec());
+        }
         OpenBatch batch = open != null ? open : OpenBatch.start(this, record, unrouted, reservation);
         if (batch == null || (open != null && !batch.tryAppend(record, reservation))) {
             return AppendResult.NO_MEMORY;
         }
         if (open == null) {
+            batch.batch.requestedPartition = record.requestedPartition;
             addNewest(batch);
         }
         // A record that may be too large ends its batch. If it is refused in doubt, so is whatever follows it there.

@@ -34,6 +34,8 @@ public final class ProducerBatch extends BatchDescriptor {
     @Nullable
     ProducerBatch nextToCompress;
 
+    int requestedPartition;
+
     private final BatchListener listener;
     private final long createdNanos;
     private final long lingerEndNanos;
@@ -96,6 +98,15 @@ public final class ProducerBatch extends BatchDescriptor {
         return Math.min(1, (double) uncompressedBytes() / Math.max(1, body.capacityBytes()));
     }
 
+    /** In a topic's unplaced queue, the partition that all of its records were sent to, or -1. */
+    public int requestedPartition() {
+        return requestedPartition;
+    }
+
+    public long baseTimestampMillis() {
+        return body.baseTimestampMillis();
+    }
+
     public long maxTimestampMillis() {
         return body.maxTimestampMillis();
     }
@@ -116,6 +127,13 @@ public final class ProducerBatch extends BatchDescriptor {
                 baseSequence());
         parts.add(0, header.encode(parts));
         return parts;
+    }
+
+    /** Returns the records alone, for the spool. They stay valid until {@link #unpin}. */
+    public List<ByteBuffer> pinBody() {
+        listener.onSending();
+        body.pin();
+        return body.views();
     }
 
     public void unpin() {

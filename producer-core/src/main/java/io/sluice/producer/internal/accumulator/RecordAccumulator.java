@@ -149,6 +149,11 @@ public final class RecordAccumulator {
         topic.unrouted().apply(routes, helperThread, preparer);
     }
 
+    /** For a spool: batches a topic's records as they come, until it has routes. Sender thread only. */
+    public void acceptWithoutRoutes(TopicQueues topic) {
+        topic.unrouted().stopWaiting(helperThread, preparer);
+    }
+
     /** Drops an idle topic, unless it holds records or is halted. Sender thread only. */
     public boolean tryRetire(TopicQueues topic) {
         return topic.unrouted().retireTopicIfEmpty() && topics.remove(topic.name(), topic);

@@ -124,7 +124,12 @@ final class SlowPath {
 
     private AppendResult tryOnce() throws Refusal {
         if (routes == null || partition >= routes.partitionCount()) {
-            return topic.unrouted().add(record, routes, reservation);
+            AppendResult result = topic.unrouted().add(record, routes, reservation);
+            PartitionQueue unplaced = topic.unplacedQueue();
+            if (unplaced != null) {
+                accumulator.preparer().compressHere(unplaced);
+            }
+            return result;
         }
         PartitionQueue queue = topic.queue(routes, partition);
         try {
@@ -190,6 +195,11 @@ final class SlowPath {
 
     private Refusal bufferFull(String waited) {
         MemoryBudget budget = context.budget();
+        String whyLimited = budget.whyLimited();
+        if (whyLimited != null) {
+            return new Refusal(
+                    Reason.BUFFER_FULL, whyLimited + ", " + waited + "; see partitionStatus() for what is stuck");
+        }
         return new Refusal(
                 Reason.BUFFER_FULL,
                 "buffer.memory (" + budget.capacityBytes() + ") has no room for this partition, " + waited + "; "

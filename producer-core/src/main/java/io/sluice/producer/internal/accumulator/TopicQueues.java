@@ -35,6 +35,7 @@ public final class TopicQueues implements PartitionLoad {
     private boolean halted;
 
     private final Set<Integer> haltedOtherwise = new HashSet<>(0);
+    private volatile @Nullable PartitionQueue unplacedQueue;
     private volatile boolean everHalted;
     private volatile boolean retired;
     private volatile boolean getsKeyedRecords;
@@ -80,10 +81,18 @@ public final class TopicQueues implements PartitionLoad {
         return getsKeyedRecords;
     }
 
+    /** With a spool, the batches of records that were accepted without routes, once there have been any. */
+    public @Nullable PartitionQueue unplacedQueue() {
+        return unplacedQueue;
+    }
+
     /** The queues that exist, by partition number. */
     public List<PartitionQueue> queues() {
         AtomicReferenceArray<@Nullable PartitionQueue> all = queues;
         List<PartitionQueue> existing = new ArrayList<>();
+        if (unplacedQueue != null) {
+            existing.add(unplacedQueue);
+        }
         for (int partition = 0; partition < all.length(); partition++) {
             PartitionQueue queue = all.get(partition);
             if (queue != null) {
@@ -162,6 +171,16 @@ public final class TopicQueues implements PartitionLoad {
 
     void onQueueHalted() {
         everHalted = true;
+    }
+
+    synchronized PartitionQueue makeUnplacedQueue() {
+        PartitionQueue queue = unplacedQueue;
+        if (queue == null) {
+            queue = new PartitionQueue(
+                    this, Routes.ANY_PARTITION, context.budget().unrouted(), false);
+            unplacedQueue = queue;
+        }
+        return queue;
     }
 
     void learn(Routes newRoutes) {

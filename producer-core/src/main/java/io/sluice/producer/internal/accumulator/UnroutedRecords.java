@@ -24,11 +24,18 @@ import org.jspecify.annotations.Nullable;
 public final class UnroutedRecords implements RecordOwner {
     private static final long NONE = Long.MAX_VALUE;
 
+    private interface Move {
+        void run() throws Refusal;
+    }
+
     private final TopicQueues topic;
     private final Account account;
 
     @SuppressWarnings("JdkObsolete") // records leave from the middle, and an ArrayDeque that cannot grow loses them all
     private final LinkedList<UnroutedRecord> records = new LinkedList<>();
+
+    /** Takes the records that find no routes, once a spool has stopped them from waiting. */
+    private @Nullable PartitionQueue unplaced;
 
     private volatile int size;
     private volatile long oldestNanos = NONE;
@@ -37,6 +44,7 @@ public final class UnroutedRecords implements RecordOwner {
     // Written by the Sender.
     private volatile long lookupsStarted;
     private volatile long routesOffered;
+    private boolean hasStoppedWaiting;
 
     // Written by the helper thread.
     private volatile long routesApplied;
@@ -100,6 +108,9 @@ public final class UnroutedRecords implements RecordOwner {
         if (topic.isHalted(record.requestedPartition)) {
             throw Refusal.halted();
         }
+        if (seen == null && unplaced != null && record.latePartitioner == null && records.isEmpty()) {
+            return unplaced.append(record, null, reservation);
+        }
         long cost = UnroutedRecord.costOf(record, context);
         if (!reservation.tryCover(account, cost)) {
             return AppendResult.NO_MEMORY;
@@ -132,13 +143,28 @@ public final class UnroutedRecords implements RecordOwner {
         }
         long lookups = lookupsStarted;
         long serial = ++routesOffered;
+        Move move = () -> {
+            while (!moveIntoBatches(routes, lookups, serial)) {
+                callbacks().runAsCallback(() -> askLatePartitioners(routes));
+            }
+        };
+        moveLater(move, helperThread, preparer);
+    }
+
+    /** For a spool: has the records that wait, and later ones that find no routes, batched without a partition. */
+    void stopWaiting(Executor helperThread, BatchPreparer preparer) {
+        if (!hasStoppedWaiting) {
+            hasStoppedWaiting = true;
+            moveLater(this::moveIntoUnplacedQueue, helperThread, preparer);
+        }
+    }
+
+    private void moveLater(Move move, Executor helperThread, BatchPreparer preparer) {
         helperThread.execute(() -> {
             QueueContext context = topic.context();
             while (true) {
                 try {
-                    while (!moveIntoBatches(routes, lookups, serial)) {
-                        context.callbacks().runAsCallback(() -> askLatePartitioners(routes));
-                    }
+                    move.run();
                     context.signals().onUnroutedChanged(topic);
                     topic.queues().forEach(preparer::compressHere);
                     return;
@@ -237,6 +263,23 @@ public final class UnroutedRecords implements RecordOwner {
         lookupsAnswered = lookups;
         routesApplied = serial;
         return true;
+    }
+
+    /** A custom partitioner cannot be stored, so its records wait on, and those behind them. */
+    private synchronized void moveIntoUnplacedQueue() throws Refusal {
+        if (topic.routesInUse() != null || topic.isRetired()) {
+            return;
+        }
+        PartitionQueue queue = topic.makeUnplacedQueue();
+        try (Reservation overdraft = Reservation.overdraft(topic.context().budget())) {
+            while (!records.isEmpty() && records.getFirst().record.latePartitioner == null) {
+                queue.append(records.getFirst().record, records.getFirst(), overdraft);
+                records.removeFirst().release();
+            }
+        } finally {
+            recount();
+        }
+        unplaced = queue;
     }
 
     private synchronized List<UnroutedRecord> takeWhile(Predicate<UnroutedRecord> condition) {

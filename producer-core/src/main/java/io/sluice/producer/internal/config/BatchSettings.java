@@ -77,7 +77,7 @@ public final class BatchSettings {
         if (settings.isSet(MAX_REQUEST_SIZE)) return settings.get(MAX_REQUEST_SIZE);
         String transactionalId = Objects.requireNonNullElse(settings.orNull(DeliverySettings.TRANSACTIONAL_ID), "");
         int idBytes = settings.clientId().getBytes(UTF_8).length + transactionalId.getBytes(UTF_8).length;
-        return PORTABLE_REQUEST_BYTES - FIXED_FIELD_BYTES - idBytes;
+        return Math.min(settings.get(MAX_REQUEST_SIZE), PORTABLE_REQUEST_BYTES - FIXED_FIELD_BYTES - idBytes);
     }
 
     private static final class GzipLevel extends Type<Integer> {

@@ -13,6 +13,7 @@ final class SettingTable {
             ConnectionSettings.ROWS,
             DeliverySettings.ROWS,
             BatchSettings.ROWS,
+            SpoolSettings.ROWS,
             RoutingSettings.ROWS,
             PluginSettings.ROWS,
             MetricSettings.ROWS,

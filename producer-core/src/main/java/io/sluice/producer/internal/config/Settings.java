@@ -72,6 +72,7 @@ public final class Settings {
         }
         UnknownKeys.report(unknownKeys, LOG);
         values.get(ConnectionSettings.BOOTSTRAP_SERVERS);
+        SpoolSettings.apply(values, LOG);
         CrossChecks.check(values);
         DependentDefaults.apply(values, LOG);
         topicDefaults = TopicSettings.of(values);

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,6 +84,8 @@ public final class MemoryBudget {
     private final Map<Integer, Group> byLeader = new HashMap<>();
     private final List<Group> groupsWithWaiters = new ArrayList<>();
     private boolean hasOneBroker;
+    private long limitBytes = Long.MAX_VALUE;
+    private @Nullable Supplier<String> whyLimited;
     private volatile long freeBytes;
     private volatile long owedBytes;
     private volatile int waitingThreads;
@@ -254,6 +257,18 @@ public final class MemoryBudget {
         serveWaiters();
     }
 
+    /** Hands out no more than this in all, for a reason outside the buffer. */
+    public synchronized void limitTo(long bytes, Supplier<String> reason) {
+        limitBytes = bytes;
+        whyLimited = reason;
+        serveWaiters();
+    }
+
+    /** The reason for the limit, if that is tighter than the buffer's own size. */
+    public synchronized @Nullable String whyLimited() {
+        return whyLimited != null && limitBytes < capacityBytes ? whyLimited.get() : null;
+    }
+
     /** Ends every wait, now and later. */
     public synchronized void close() {
         closed = true;
@@ -355,6 +370,9 @@ public final class MemoryBudget {
 
     private boolean hasRoom(Group group, long bytes) {
         long leftBytes = freeBytes - bytes;
+        if (capacityBytes - leftBytes > limitBytes) {
+            return false;
+        }
         boolean isOnlyBroker = hasOneBroker && !group.equals(stalled) && !group.equals(unrouted);
         if (leftBytes >= capacityBytes / (isOnlyBroker ? 16 : 4)) {
             return true;

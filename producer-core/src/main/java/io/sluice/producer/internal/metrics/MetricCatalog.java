@@ -51,6 +51,7 @@ final class MetricCatalog {
                 .add("record-size-max", Quantity.LARGEST_RECORD_BYTES, MAX, 1, "Bytes in the largest encoded record")
                 .requests()
                 .buffer()
+                .spool()
                 .ioThread()
                 .blockingCalls()
                 .gauge("metadata-age", Gauge.METADATA_AGE_SECONDS, "Seconds since metadata last arrived")
@@ -106,6 +107,22 @@ final class MetricCatalog {
                 .count("connection-close", Quantity.CONNECTIONS_CLOSED, "Connections closed")
                 .count("successful-authentication", Quantity.LOGINS, "Connections that authenticated")
                 .count("failed-authentication", Quantity.FAILED_LOGINS, "Connections that failed to authenticate");
+    }
+
+    private MetricCatalog spool() {
+        return gauge("spool-records", Gauge.SPOOL_RECORDS, "Records in the spool that have not reached Kafka")
+                .gauge("spool-bytes", Gauge.SPOOL_BYTES, "Bytes of those records on disk")
+                .gauge(
+                        "spool-oldest-record-age",
+                        Gauge.SPOOL_AGE_SECONDS,
+                        "Seconds since the oldest of them was stored")
+                .gauge("spool-disk-bytes", Gauge.SPOOL_DISK_BYTES, "Bytes of all the spool's files")
+                .gauge("spool-dead-letters", Gauge.SPOOL_DEAD_LETTERS, "Records put into the dead-letter file so far")
+                .gauge(
+                        "spool-possible-duplicates",
+                        Gauge.SPOOL_POSSIBLE_DUPLICATES,
+                        "Spooled records that may have been written twice so far")
+                .gauge("spool-damaged-bytes", Gauge.SPOOL_DAMAGED_BYTES, "Damaged bytes found in the spool so far");
     }
 
     private MetricCatalog buffer() {

@@ -41,11 +41,15 @@ import io.sluice.producer.internal.sender.Scheduler;
 import io.sluice.producer.internal.sender.Sender;
 import io.sluice.producer.internal.sender.SenderCommands;
 import io.sluice.producer.internal.sender.Shutdown;
+import io.sluice.producer.internal.sender.SpoolLink;
+import io.sluice.producer.internal.sender.SpoolStage;
 import io.sluice.producer.internal.sender.StatusReport;
 import io.sluice.producer.internal.sender.TransactionalIdentity;
 import io.sluice.producer.internal.sender.UnroutedTopics;
+import io.sluice.producer.internal.spool.Spooler;
 import io.sluice.producer.internal.transaction.TransactionManager;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Builds all the parts of a producer and joins them together. It has no thread of its own. */
@@ -53,6 +57,7 @@ public final class Engine<K, V> {
     private final Environment world;
     private final ProducerMetrics metrics;
     private final IncompleteBatches incomplete = new IncompleteBatches();
+    private final AdaptiveLinger linger = new AdaptiveLinger();
     private final CallbackRunner callbacks;
     private final MemoryBudget budget;
     private final BatchPreparer preparer;
@@ -60,6 +65,7 @@ public final class Engine<K, V> {
     private final Connector connector;
     private final @Nullable TransactionManager transactions;
     private final PartitionStates partitions;
+    private final SpoolStage spool;
     private final SenderCommands commands;
     private final Sender sender;
     private final KnownTopics knownTopics;
@@ -102,19 +108,15 @@ public final class Engine<K, V> {
         var responses = new ProduceResponseHandler(
                 metadata, identity, partitions, scheduler, backlog, completer, preparer, metrics, clock);
         var dispatcher = new Dispatcher(
-                settings,
-                identity,
-                index,
-                scheduler,
-                backlog,
-                completer,
-                responses,
-                preparer,
-                context.linger(),
-                metrics);
-        Shutdown shutdown = new Shutdown(settings, backlog, identity, brokers, mailbox);
+                settings, identity, index, scheduler, backlog, completer, responses, preparer, linger, metrics);
+        ClusterEvents events = listenTo(brokers, metadata, identity, index, unrouted, scheduler, backlog);
+        spool = world.spool() == null
+                ? SpoolStage.NONE
+                : openSpool(settings, brokers, metadata, index, unrouted, scheduler, backlog, completer, events);
+        Shutdown shutdown = new Shutdown(settings, backlog, identity, brokers, spool, mailbox);
         StatusReport status = new StatusReport(budget, brokers, partitions, unrouted, scheduler);
-        commands = new SenderCommands(mailbox, incomplete, budget, accumulator, metadata, backlog, status, shutdown);
+        commands = new SenderCommands(
+                mailbox, incomplete, budget, accumulator, metadata, backlog, status, spool, shutdown);
         Breakdown breakdown = new Breakdown(
                 mailbox, incomplete, budget, accumulator, completer, callbacks, commands, identity, clock);
         sender = new Sender(
@@ -128,15 +130,9 @@ public final class Engine<K, V> {
                 dispatcher,
                 completer,
                 callbacks.watch(),
+                spool,
                 shutdown,
                 breakdown);
-
-        // News travels the other way, from the first parts to the last.
-        var events = new ClusterEvents(
-                incomplete, budget, brokers, metadata, identity, partitions, index, unrouted, scheduler, backlog);
-        brokers.listen(events);
-        metadata.listen(events);
-        identity.attach(backlog);
 
         // The ways in.
         knownTopics = new KnownTopics(accumulator, metadata, commands, context, metrics);
@@ -191,6 +187,10 @@ public final class Engine<K, V> {
         return metrics;
     }
 
+    public boolean hasSpool() {
+        return world.spool() != null;
+    }
+
     public boolean isClosed() {
         return incomplete.isClosed();
     }
@@ -215,8 +215,51 @@ public final class Engine<K, V> {
     /** Frees what the parts hold, once the Sender has finished. Commands are answered on their callers' threads from then. */
     public void release() {
         world.mailbox().abandon();
+        spool.release();
         preparer.close();
         connector.close();
+    }
+
+    /** News travels the other way, from the first parts to the last. */
+    private ClusterEvents listenTo(
+            Brokers brokers,
+            Metadata metadata,
+            ProducerIdentity identity,
+            PartitionIndex index,
+            UnroutedTopics unrouted,
+            Scheduler scheduler,
+            Backlog backlog) {
+        var events = new ClusterEvents(
+                incomplete, budget, brokers, metadata, identity, partitions, index, unrouted, scheduler, backlog);
+        brokers.listen(events);
+        metadata.listen(events);
+        identity.attach(backlog);
+        return events;
+    }
+
+    private SpoolStage openSpool(
+            Settings settings,
+            Brokers brokers,
+            Metadata metadata,
+            PartitionIndex index,
+            UnroutedTopics unrouted,
+            Scheduler scheduler,
+            Backlog backlog,
+            BatchCompleter completer,
+            ClusterEvents events) {
+        var parts = new SpoolLink.SenderParts(
+                incomplete, partitions, index, unrouted, scheduler, backlog, completer, preparer, linger, events);
+        var surroundings = new Spooler.Surroundings(
+                Objects.requireNonNull(world.spool()),
+                world.mailbox()::post,
+                world.clock(),
+                world.random(),
+                budget,
+                accumulator,
+                brokers,
+                metadata,
+                metrics);
+        return SpoolLink.join(settings, parts, surroundings);
     }
 
     private ProducerIdentity identityFor(Settings settings, Brokers brokers) {
@@ -224,7 +267,8 @@ public final class Engine<K, V> {
             return new TransactionalIdentity(
                     settings, world.mailbox(), incomplete, brokers, world.clock(), world.random());
         }
-        return settings.idempotent()
+        // A spool numbers the batches that it sends, and those that go to it need no numbers.
+        return settings.idempotent() && world.spool() == null
                 ? new IdempotentIdentity(brokers, Backoff.ofRetries(settings, world.random()))
                 : new ProducerIdentity.Anonymous();
     }
@@ -236,7 +280,7 @@ public final class Engine<K, V> {
                 incomplete,
                 callbacks,
                 world.mailbox(),
-                new AdaptiveLinger(),
+                linger,
                 world.clock(),
                 transactions == null ? () -> {} : transactions::checkMaySend,
                 settings.get(BatchSettings.MAX_REQUEST_SIZE),

@@ -5,8 +5,10 @@ import io.sluice.producer.internal.network.Network;
 import io.sluice.producer.internal.network.Offload;
 import io.sluice.producer.internal.network.Resolver;
 import io.sluice.producer.internal.sender.Mailbox;
+import io.sluice.producer.internal.spool.SpoolEnvironment;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that the producer takes from the world. {@link ThreadedEngine} hands in sockets and threads; a simulation
@@ -16,6 +18,7 @@ import java.util.random.RandomGenerator;
  * @param offload runs blocking work, and reports through {@code mailbox}
  * @param helperThread compresses and splits batches, and places records that waited for metadata, one task at a time
  * @param completionThread runs callbacks, one task at a time and in order
+ * @param spool the disk and its threads; null without {@code spool.dir}
  */
 public record Environment(
         Clock clock,
@@ -25,4 +28,18 @@ public record Environment(
         Mailbox mailbox,
         Offload offload,
         Executor helperThread,
-        Executor completionThread) {}
+        Executor completionThread,
+        @Nullable SpoolEnvironment spool) {
+    /** For a producer without a spool. */
+    public Environment(
+            Clock clock,
+            RandomGenerator random,
+            Network network,
+            Resolver resolver,
+            Mailbox mailbox,
+            Offload offload,
+            Executor helperThread,
+            Executor completionThread) {
+        this(clock, random, network, resolver, mailbox, offload, helperThread, completionThread, null);
+    }
+}

@@ -3,6 +3,7 @@ package io.sluice.producer.internal.pipeline;
 import io.sluice.producer.Node;
 import io.sluice.producer.internal.config.Plugins;
 import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.config.SpoolSettings;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.network.Clock;
 import io.sluice.producer.internal.network.Offload;
@@ -43,7 +44,8 @@ public final class ThreadedEngine<K, V> {
                     mailbox,
                     offload,
                     threads.helper(),
-                    threads.completion());
+                    threads.completion(),
+                    settings.isSet(SpoolSettings.SPOOL_DIR) ? threads.spool() : null);
             engine = new Engine<>(settings, plugins, world);
             senderThread = threads.newThread("sender", this::run);
             senderThread.start();

@@ -1,5 +1,6 @@
 package io.sluice.producer.internal.pipeline;
 
+import io.sluice.producer.internal.spool.SpoolEnvironment;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -21,6 +22,8 @@ final class Threads {
     private final Set<Thread> owned = ConcurrentHashMap.newKeySet();
     private final SerialThread completion = new SerialThread(work -> newThread("callbacks", work));
     private final SerialThread helper = new SerialThread(work -> newThread("compression", work));
+    private final SerialThread disk = new SerialThread(work -> newThread("spool", work));
+    private final SerialThread sync = new SerialThread(work -> newThread("spool-sync", work));
     private final ExecutorService workers;
     private final ExecutorService answers;
 
@@ -36,6 +39,10 @@ final class Threads {
 
     Executor helper() {
         return helper;
+    }
+
+    SpoolEnvironment spool() {
+        return SpoolEnvironment.onFiles(disk, sync);
     }
 
     /** For work that blocks, such as DNS: a thread per attempt to connect. One stuck task does not hold up another. */
@@ -59,6 +66,8 @@ final class Threads {
     void shutDown() {
         completion.shutDown();
         helper.shutDown();
+        disk.shutDown();
+        sync.shutDown();
         answers.shutdown();
         workers.shutdownNow();
     }

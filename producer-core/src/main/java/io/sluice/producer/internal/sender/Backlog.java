@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Objects;
 
 /** What is done to many partitions' records at once. These are rare events: the ordinary step never looks at them all. */
-public final class Backlog {
+public final class Backlog implements IdWaiters {
     private final IncompleteBatches incomplete;
     private final RecordAccumulator accumulator;
     private final Metadata metadata;
@@ -49,15 +49,18 @@ public final class Backlog {
         return new SluiceException("Nothing can be sent: " + failure.explanation(), failure.cause());
     }
 
-    boolean anyWaitsForPermission() {
+    @Override
+    public boolean anyWaitsForPermission() {
         return !index.waitingForPermission().isEmpty();
     }
 
-    void retryWaitingForPermission(long nowNanos) {
+    @Override
+    public void retryWaitingForPermission(long nowNanos) {
         scheduler.visitAll(List.copyOf(index.waitingForPermission()), nowNanos);
     }
 
-    void failWaitingForPermission(RecordFailure failure, long nowNanos) {
+    @Override
+    public void failWaitingForPermission(RecordFailure failure, long nowNanos) {
         failUnlessInFlight(List.copyOf(index.waitingForPermission()), failure, nowNanos);
     }
 

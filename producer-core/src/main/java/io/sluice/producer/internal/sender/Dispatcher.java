@@ -184,7 +184,7 @@ public final class Dispatcher {
                         + " stops at " + version + "; choose another codec");
     }
 
-    private static RecordFailure couldNotPrepare(Throwable cause) {
+    static RecordFailure couldNotPrepare(Throwable cause) {
         return new RecordFailure(
                 cause instanceof OutOfMemoryError ? Reason.BUFFER_FULL : Reason.UNSUPPORTED,
                 "its batch could not be compressed or split; later batches are tried afresh: " + cause,

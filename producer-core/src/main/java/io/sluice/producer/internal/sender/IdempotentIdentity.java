@@ -25,7 +25,7 @@ public final class IdempotentIdentity implements ProducerIdentity {
     private @Nullable ProducerId issued;
     private @Nullable Throwable lastError;
     private boolean asking;
-    private Backlog backlog;
+    private IdWaiters backlog;
     private long wakeNanos = PartitionState.NEVER;
 
     @SuppressWarnings("NullAway.Init") // the backlog comes through attach
@@ -36,7 +36,12 @@ public final class IdempotentIdentity implements ProducerIdentity {
 
     @Override
     public void attach(Backlog newBacklog) {
-        backlog = newBacklog;
+        attachWaiters(newBacklog);
+    }
+
+    /** With a spool, it is not the backlog in memory that waits for an id. */
+    public void attachWaiters(IdWaiters waiters) {
+        backlog = waiters;
     }
 
     @Override

@@ -24,6 +24,7 @@ public final class PartitionIndex {
         }
     });
     private final Map<Broker, Waiting> byLeader = new LinkedHashMap<>();
+    private final Waiting atDisk = new Waiting();
     private final Set<PartitionState> forPermission = new LinkedHashSet<>();
 
     /** Those that wait at one leader. */
@@ -88,7 +89,14 @@ public final class PartitionIndex {
                 lingering.addAll(alike);
             }
         }
+        for (Set<PartitionState> alike : atDisk.byLingerNanos.values()) {
+            lingering.addAll(alike);
+        }
         return lingering;
+    }
+
+    Set<PartitionState> readyForDisk() {
+        return atDisk.ready;
     }
 
     Set<PartitionState> waitingForPermission() {
@@ -118,8 +126,11 @@ public final class PartitionIndex {
 
     private @Nullable Set<PartitionState> setFor(PartitionState partition, @Nullable Broker leader) {
         return switch (partition.wait) {
-            case LINGER -> at(leader).lingeringFor(partition.settings().lingerNanos());
+            case LINGER ->
+                (leader == null ? atDisk : at(leader))
+                        .lingeringFor(partition.settings().lingerNanos());
             case CONNECTION -> at(leader).ready;
+            case DISK -> atDisk.ready;
             case PERMISSION -> forPermission;
             case NOTHING, BACKOFF, LEADER, PROGRESS -> null;
         };

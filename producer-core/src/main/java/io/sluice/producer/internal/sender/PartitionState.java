@@ -27,7 +27,9 @@ public final class PartitionState {
         /** An answer must come, or a codec finish, before another batch can go. */
         PROGRESS("it was waiting for the broker to answer"),
         /** A batch can go as soon as the leader's connection takes it. */
-        CONNECTION("it was waiting for the connection to its leader");
+        CONNECTION("it was waiting for the connection to its leader"),
+        /** With a spool: a batch can go as soon as the disk takes it. */
+        DISK("it was waiting for the spool's disk");
 
         final String description;
 
@@ -101,7 +103,7 @@ public final class PartitionState {
     }
 
     int leaderId() {
-        return topic.leaderId(number());
+        return number() < 0 ? -1 : topic.leaderId(number());
     }
 
     @Nullable

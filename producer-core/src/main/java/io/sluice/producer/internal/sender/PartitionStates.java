@@ -3,11 +3,13 @@ package io.sluice.producer.internal.sender;
 import io.sluice.idempotence.internal.sequence.Numbering;
 import io.sluice.idempotence.internal.sequence.PartitionSequencer;
 import io.sluice.idempotence.internal.sequence.SequencingRules;
+import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.accumulator.PartitionQueue;
 import io.sluice.producer.internal.accumulator.RecordAccumulator;
 import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.config.DeliverySettings;
 import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.config.SpoolSettings;
 import io.sluice.producer.internal.metadata.Metadata;
 import io.sluice.producer.internal.network.Backoff;
 import io.sluice.producer.internal.sender.PartitionState.Wait;
@@ -23,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class PartitionStates {
     private static final @Nullable PartitionState[] NONE = {};
 
+    /** With a spool, how many of a partition's batches go to the disk at a time. */
+    private static final int MAX_BATCHES_PER_WRITE = 64;
+
     private final Settings settings;
     private final RecordAccumulator accumulator;
     private final Metadata metadata;
@@ -30,6 +35,7 @@ public final class PartitionStates {
     private final RandomGenerator random;
     private final Map<String, @Nullable PartitionState[]> byTopic = new HashMap<>();
     private final Map<String, @Nullable Numbering[]> idleNumberings = new HashMap<>();
+    private final Map<String, PartitionState> unplaced = new HashMap<>();
     private long made;
 
     public PartitionStates(
@@ -44,7 +50,7 @@ public final class PartitionStates {
         this.random = random;
         this.rules = new SequencingRules(
                 identity.mode(),
-                settings.get(DeliverySettings.MAX_IN_FLIGHT),
+                spools() ? MAX_BATCHES_PER_WRITE : settings.get(DeliverySettings.MAX_IN_FLIGHT),
                 settings.get(DeliverySettings.RETRIES),
                 settings.get(DeliverySettings.ENABLE_GAPLESS_GUARANTEE),
                 identity);
@@ -55,8 +61,13 @@ public final class PartitionStates {
         return partition >= 0 && partition < states.length ? states[partition] : null;
     }
 
+    boolean spools() {
+        return settings.isSet(SpoolSettings.SPOOL_DIR);
+    }
+
     PartitionState of(PartitionQueue queue) {
-        PartitionState state = find(queue.partition().topic(), queue.partition().partition());
+        TopicPartition name = queue.partition();
+        PartitionState state = name.partition() < 0 ? unplaced.get(name.topic()) : find(name.topic(), name.partition());
         return state != null ? state : add(queue);
     }
 
@@ -111,6 +122,7 @@ public final class PartitionStates {
             return false;
         }
         byTopic.remove(topic.name());
+        unplaced.remove(topic.name());
         for (int i = states.size() - 1; i >= 0; i--) { // the highest first, so that the array grows once
             keepNumbering(topic.name(), states.get(i));
         }
@@ -125,6 +137,10 @@ public final class PartitionStates {
                 metadata.topicFor(queue.topic()),
                 new PartitionSequencer<>(rules, takeNumbering(topic, partition)),
                 made++);
+        if (partition < 0) {
+            unplaced.put(topic, state);
+            return state;
+        }
         @Nullable PartitionState[] states = byTopic.getOrDefault(topic, NONE);
         if (partition >= states.length) {
             states = Arrays.copyOf(states, Math.max(partition + 1, state.topic.partitionCount()));

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Scheduler {
     private static final int STALLED = -1;
+    private static final int DISK = -2;
 
     private final Mailbox mailbox;
     private final IncompleteBatches incomplete;
@@ -33,6 +34,9 @@ public final class Scheduler {
     private final PartitionStates partitions;
     private final PartitionIndex index;
     private final BatchCompleter completer;
+
+    /** With a spool, the disk stands in for every leader. */
+    private final boolean spools;
 
     public Scheduler(
             Mailbox mailbox,
@@ -53,6 +57,7 @@ public final class Scheduler {
         this.partitions = partitions;
         this.index = index;
         this.completer = completer;
+        this.spools = partitions.spools();
     }
 
     /** Visits the partitions that the accumulator has signalled, and those whose timers are due. */
@@ -81,7 +86,7 @@ public final class Scheduler {
 
     void visit(PartitionState partition, long nowNanos) {
         failWhatCannotGo(partition, nowNanos);
-        Broker leader = brokers.broker(partition.leaderId());
+        Broker leader = spools ? null : brokers.broker(partition.leaderId());
         ProducerBatch queued = partition.queue.peek();
         Wait wait = assess(partition, leader, queued, nowNanos);
         if (wait == Wait.PERMISSION) {
@@ -91,7 +96,7 @@ public final class Scheduler {
         long timerNanos = switch (wait) {
             case LINGER -> queued == null ? 0 : queued.lingerEndNanos();
             case BACKOFF -> partition.backoffEndNanos();
-            case NOTHING, LEADER, PERMISSION, PROGRESS, CONNECTION -> PartitionState.NEVER;
+            case NOTHING, LEADER, PERMISSION, PROGRESS, CONNECTION, DISK -> PartitionState.NEVER;
         };
         if (wait == Wait.LEADER) {
             metadata.refresh(partition.topic, nowNanos);
@@ -100,7 +105,8 @@ public final class Scheduler {
             partition.leavesEarly = false;
         }
         index.file(partition, wait, leader, Math.min(timerNanos, partition.expiryNanos()));
-        assignBudgetGroup(partition, leader == null || partition.refused ? STALLED : partition.leaderId());
+        assignBudgetGroup(
+                partition, spools ? DISK : leader == null || partition.refused ? STALLED : partition.leaderId());
     }
 
     void visitAll(List<PartitionState> which, long nowNanos) {
@@ -112,6 +118,9 @@ public final class Scheduler {
     /** The last real cause of a partition's trouble, if it has had any. */
     @Nullable
     Throwable lastErrorOf(PartitionState partition) {
+        if (spools) {
+            return partition.lastError;
+        }
         Broker leader = brokers.broker(partition.leaderId());
         Throwable cause =
                 leader == null ? brokers.lastFailure() : leader.connection().lastFailure();
@@ -143,7 +152,7 @@ public final class Scheduler {
             return Wait.NOTHING;
         }
         if (leader == null) {
-            return Wait.LEADER;
+            return spools ? assessForDisk(partition, queued, nowNanos) : Wait.LEADER;
         }
         if (queued == null && sequencer.allInFlight()) {
             return Wait.PROGRESS;
@@ -169,6 +178,17 @@ public final class Scheduler {
             return isDue(partition, batch, nowNanos) ? Wait.CONNECTION : Wait.LINGER;
         }
         return batch.isReady() ? Wait.CONNECTION : Wait.PROGRESS;
+    }
+
+    private Wait assessForDisk(PartitionState partition, @Nullable ProducerBatch queued, long nowNanos) {
+        ProducerBatch batch = partition.sequencer.next();
+        if (batch == null && partition.sequencer.hasRoom()) {
+            batch = queued;
+        }
+        if (batch != null && batch.isOpen()) {
+            return isDue(partition, batch, nowNanos) ? Wait.DISK : Wait.LINGER;
+        }
+        return batch != null && batch.isReady() ? Wait.DISK : Wait.PROGRESS;
     }
 
     private boolean isDue(PartitionState partition, ProducerBatch open, long nowNanos) {
@@ -208,9 +228,10 @@ public final class Scheduler {
     }
 
     private void expire(PartitionState partition, long nowNanos) {
-        Broker leader = brokers.broker(partition.leaderId());
-        String doing = (partition.wait == Wait.NOTHING ? Wait.PROGRESS : partition.wait).description
-                + (leader == null ? "" : " (" + leader + ")");
+        Broker leader = spools ? null : brokers.broker(partition.leaderId());
+        String doing =
+                (spools ? Wait.DISK : partition.wait == Wait.NOTHING ? Wait.PROGRESS : partition.wait).description
+                        + (leader == null ? "" : " (" + leader + ")");
         RecordFailure timedOut = BatchCompleter.timedOut(partition.settings(), doing, lastErrorOf(partition));
         String brokerError = BrokerError.nameIn(partition.lastError);
         completer.expire(partition, brokerError == null ? timedOut : timedOut.withBrokerError(brokerError), nowNanos);

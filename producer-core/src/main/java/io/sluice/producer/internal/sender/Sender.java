@@ -20,6 +20,7 @@ public final class Sender {
     private final Dispatcher dispatcher;
     private final BatchCompleter completer;
     private final CallbackWatch callbacks;
+    private final SpoolStage spool;
     private final Shutdown shutdown;
     private final Breakdown breakdown;
 
@@ -34,6 +35,7 @@ public final class Sender {
             Dispatcher dispatcher,
             BatchCompleter completer,
             CallbackWatch callbacks,
+            SpoolStage spool,
             Shutdown shutdown,
             Breakdown breakdown) {
         this.mailbox = mailbox;
@@ -46,6 +48,7 @@ public final class Sender {
         this.dispatcher = dispatcher;
         this.completer = completer;
         this.callbacks = callbacks;
+        this.spool = spool;
         this.shutdown = shutdown;
         this.breakdown = breakdown;
     }
@@ -66,12 +69,12 @@ public final class Sender {
 
     /** Whether the producer is closed and every callback has run, so that the loop can end. */
     public boolean isFinished() {
-        return mailbox.isBroken() ? breakdown.isFinished() : shutdown.isFinished();
+        return mailbox.isBroken() ? breakdown.isFinished() : shutdown.isFinished() && spool.isClosed();
     }
 
     public long nextDeadlineNanos() {
         long deadlineNanos = Math.min(brokers.nextDeadlineNanos(), shutdown.nextDeadlineNanos());
-        deadlineNanos = Math.min(deadlineNanos, callbacks.nextDeadlineNanos());
+        deadlineNanos = Math.min(deadlineNanos, Math.min(callbacks.nextDeadlineNanos(), spool.nextDeadlineNanos()));
         if (hasStopped()) {
             return deadlineNanos;
         }
@@ -90,9 +93,11 @@ public final class Sender {
             metadata.advance(nowNanos);
             identity.advance(nowNanos);
             dispatcher.dispatch(nowNanos);
+            spool.advance(nowNanos);
         }
         if (hasStopped()) {
             brokers.closeAll("the producer has stopped", nowNanos);
+            spool.advanceStopped(nowNanos);
         }
         completer.handOver();
         completer.keepTopicsInUse(nowNanos);

@@ -24,6 +24,7 @@ public final class SenderCommands {
     private final Metadata metadata;
     private final Backlog backlog;
     private final StatusReport status;
+    private final SpoolStage spool;
     private final Shutdown shutdown;
 
     /** A breakdown can lose a task halfway, so its caller is found here. */
@@ -37,6 +38,7 @@ public final class SenderCommands {
             Metadata metadata,
             Backlog backlog,
             StatusReport status,
+            SpoolStage spool,
             Shutdown shutdown) {
         this.mailbox = mailbox;
         this.incomplete = incomplete;
@@ -45,6 +47,7 @@ public final class SenderCommands {
         this.metadata = metadata;
         this.backlog = backlog;
         this.status = status;
+        this.spool = spool;
         this.shutdown = shutdown;
     }
 
@@ -55,6 +58,18 @@ public final class SenderCommands {
             mailbox.endLinger();
         }
         return flushed;
+    }
+
+    /** Completes when Kafka has all that the spool holds now. It fails if the producer stops first. */
+    public CompletableFuture<Void> awaitBacklog() {
+        return ask((answer, nowNanos) -> {
+            RecordFailure terminal = incomplete.terminalFailure();
+            if (terminal == null) {
+                spool.awaitBacklog(answer);
+            } else {
+                answer.completeExceptionally(Backlog.exceptionFor(terminal));
+            }
+        });
     }
 
     /** Refuses new records, and fails those that have no outcome when the limit has passed. */
@@ -87,8 +102,8 @@ public final class SenderCommands {
     }
 
     public CompletableFuture<List<PartitionStatus>> partitionStatus() {
-        return this.<List<PartitionStatus>>ask(
-                        (answer, nowNanos) -> answer.complete(status.of(accumulator.topics(), nowNanos)))
+        return this.<List<PartitionStatus>>ask((answer, nowNanos) ->
+                        answer.complete(spool.withBacklog(status.of(accumulator.topics(), nowNanos))))
                 .exceptionally(brokenDown -> List.of());
     }
 

@@ -13,7 +13,7 @@ public final class Shutdown {
         RUNNING,
         /** Records go on to their outcomes, until the deadline. */
         DRAINING,
-        /** An open transaction is aborted, as it would hold up readers until it timed out. */
+        /** An open transaction is aborted, as it would hold up readers until it timed out; or a spool empties. */
         ENDING_TRANSACTION,
         /** A broker that answers {@code acks=0} gets to send its last answers. */
         DRAINING_CONNECTIONS,
@@ -24,6 +24,7 @@ public final class Shutdown {
     private final Backlog backlog;
     private final ProducerIdentity identity;
     private final Brokers brokers;
+    private final SpoolStage spool;
     private final Mailbox mailbox;
     private final long requestTimeoutNanos;
     private Step step = Step.RUNNING;
@@ -31,10 +32,17 @@ public final class Shutdown {
     private CompletableFuture<Void> transactionEnded = drained;
     private long deadlineNanos = PartitionState.NEVER;
 
-    public Shutdown(Settings settings, Backlog backlog, ProducerIdentity identity, Brokers brokers, Mailbox mailbox) {
+    public Shutdown(
+            Settings settings,
+            Backlog backlog,
+            ProducerIdentity identity,
+            Brokers brokers,
+            SpoolStage spool,
+            Mailbox mailbox) {
         this.backlog = backlog;
         this.identity = identity;
         this.brokers = brokers;
+        this.spool = spool;
         this.mailbox = mailbox;
         this.requestTimeoutNanos = settings.nanos(DeliverySettings.REQUEST_TIMEOUT_MS);
     }
@@ -53,7 +61,7 @@ public final class Shutdown {
     void advance(long nowNanos) {
         if (step == Step.DRAINING && drained.isDone()) {
             step = Step.ENDING_TRANSACTION;
-            transactionEnded = identity.abortOpenTransaction();
+            transactionEnded = CompletableFuture.allOf(identity.abortOpenTransaction(), spool.finishBacklog(nowNanos));
             var unused = transactionEnded.whenComplete((ended, failure) -> mailbox.nudge());
             deadlineNanos = Math.min(deadlineNanos, nowNanos + requestTimeoutNanos);
         }

@@ -66,6 +66,11 @@ public final class UnroutedTopics {
         return nextExpiryNanos;
     }
 
+    /** Those that have had records waiting. Read only. */
+    Set<TopicQueues> topics() {
+        return topics;
+    }
+
     void onRoutes(TopicQueues topic, Routes routes) {
         budget.assign(topic.unrouted().account(), budget.unrouted());
         accumulator.onRoutes(topic, routes);

@@ -1,7 +1,5 @@
 package io.sluice.producer.internal.config;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.MiniBroker;
@@ -11,6 +9,7 @@ import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.Reason;
 import io.sluice.producer.StringSerializer;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,10 +17,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -33,16 +35,26 @@ class ExtremeValuesTest {
 
     /** Values that leave a record no room, no partition, or perhaps no time. */
     private static final Map<String, Reason> IMPLIED_FAILURES = Map.of(
-            "buffer.memory=0", Reason.TOO_LARGE,
-            "buffer.memory=1", Reason.TOO_LARGE,
-            "max.request.size=0", Reason.TOO_LARGE,
-            "max.request.size=1", Reason.TOO_LARGE,
-            "delivery.timeout.ms=1", Reason.TIMED_OUT,
-"request.timeout.ms=1", Reason.TIMED_OUT,
-"key.partitions=2147483647", Reason.UNKNOWN_PARTITION);
+            "buffer.memory=0",
+            Reason.TOO_LARGE,
+            "buffer.memory=1",
+            Reason.TOO_LARGE,
+            "max.request.size=0",
+            Reason.TOO_LARGE,
+            "max.request.size=1",
+            Reason.TOO_LARGE,
+            "delivery.timeout.ms=1",
+            Reason.TIMED_OUT,
+            "request.timeout.ms=1",
+            Reason.TIMED_OUT,
+            "key.partitions=2147483647",
+            Reason.UNKNOWN_PARTITION);
 
     /** In range for Apache's producer, which then refuses them over other settings or delivers nothing. */
     private static final List<String> USELESS_IN_APACHES = List.of("delivery.timeout.ms=0", "request.timeout.ms=0");
+
+    @TempDir
+    static Path spool;
 
     @AfterAll
     static void stopBroker() {
@@ -50,7 +62,9 @@ class ExtremeValuesTest {
     }
 
     static Stream<Setting<?>> settings() {
-        return SettingTable.SECTIONS.stream().flatMap(section -> section.settings().stream());
+        return SettingTable.SECTIONS.stream()
+                .flatMap(section -> section.settings().stream())
+                .filter(setting -> setting != SpoolSettings.SPOOL_DIR); // any text is a path
     }
 
     @ParameterizedTest
@@ -78,7 +92,8 @@ class ExtremeValuesTest {
 
     private static List<Long> extremesOf(Setting<?> setting) {
         List<Long> values = new ArrayList<>(List.of(0L, 1L, -1L));
-        Matcher maximum = Pattern.compile(" to (\\d+)\\b").matcher(setting.type().allowed());
+        Matcher maximum =
+                Pattern.compile(" to (\\d+)\\b").matcher(setting.type().allowed());
         if (maximum.find()) {
             values.add(Long.parseLong(maximum.group(1)));
         } else if (setting.type().allowed().startsWith("a whole number")) {
@@ -90,6 +105,7 @@ class ExtremeValuesTest {
     /** What else it takes for the setting to matter, or for a failure to come soon. */
     private static Map<String, String> companionsOf(Setting<?> setting, long value) {
         if (setting == DeliverySettings.REQUEST_TIMEOUT_MS && value == 1) return Map.of("delivery.timeout.ms", "500");
+        if (setting == SpoolSettings.SPOOL_MAX_BYTES) return Map.of("spool.dir", spool.toString());
         Matcher level = Pattern.compile("compression\\.(\\w+)\\.level").matcher(setting.name());
         return level.matches() ? Map.of("compression.type", level.group(1)) : Map.of();
     }
@@ -104,7 +120,7 @@ class ExtremeValuesTest {
             }
             var keyed = producer.send(new ProducerRecord<>(topic, "key", "a"));
             var keyless = producer.send(new ProducerRecord<>(topic, "b"));
-            assertThat(producer.flush(Duration.ofSeconds(20)))
+            assertThat(producer.awaitBacklog(Duration.ofSeconds(20)))
                     .as("%s is flushed", topic)
                     .isTrue();
             keyed.get(0, TimeUnit.SECONDS);
@@ -114,8 +130,8 @@ class ExtremeValuesTest {
             producer.close(Duration.ZERO);
         }
         if (!given.containsKey("transactional.id")) {
-assertThat(BROKER.awaitRecords(topic, 2)).hasSize(2);
-}
+            assertThat(BROKER.awaitRecords(topic, 2)).hasSize(2);
+        }
     }
 
     private static boolean apacheTakesNumber(Setting<?> setting, long value) {

@@ -1,0 +1,51 @@
+package io.sluice.producer.internal.spool;
+
+import io.sluice.spool.internal.log.QueueSize;
+import java.util.ArrayDeque;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A wait for the records that the spool holds at one moment, however many come after them. */
+final class BacklogWait {
+    private record Unplaced(SpooledTopic topic, long end) {}
+
+    private record Unsettled(SpooledPartition partition, long end) {}
+
+    final CompletableFuture<Void> done;
+    private final Backlogs backlogs;
+    private final ArrayDeque<Unplaced> unplaced = new ArrayDeque<>();
+
+    /** Null until the unplaced records have their partitions. */
+    private @Nullable ArrayDeque<Unsettled> unsettled;
+
+    BacklogWait(Backlogs backlogs, CompletableFuture<Void> done) {
+        this.backlogs = backlogs;
+        this.done = done;
+        for (SpooledTopic topic : backlogs.topics()) unplaced.add(new Unplaced(topic, topic.unplaced.end()));
+    }
+
+    /** Completes the future if the time has come, and returns whether it is complete. */
+    boolean check() {
+        while (!unplaced.isEmpty() && isPlaced(unplaced.element())) unplaced.remove();
+        if (unplaced.isEmpty() && unsettled == null) {
+            unsettled = new ArrayDeque<>();
+            for (SpooledPartition partition : backlogs.partitions()) {
+                unsettled.add(new Unsettled(partition, partition.backlog.end()));
+            }
+        }
+        if (unsettled != null) {
+            while (!unsettled.isEmpty() && isSettled(unsettled.element())) unsettled.remove();
+            if (unsettled.isEmpty()) done.complete(null);
+        }
+        return done.isDone();
+    }
+
+    private static boolean isPlaced(Unplaced wait) {
+        QueueSize backlog = wait.topic().unplaced;
+        return backlog.records() <= backlog.end() - wait.end();
+    }
+
+    private static boolean isSettled(Unsettled wait) {
+        return wait.partition().storedSettled >= wait.end();
+    }
+}

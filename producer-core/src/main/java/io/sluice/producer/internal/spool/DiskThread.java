@@ -1,0 +1,117 @@
+package io.sluice.producer.internal.spool;
+
+import io.sluice.producer.ConfigException;
+import io.sluice.producer.internal.config.BatchSettings;
+import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.config.SpoolSettings;
+import io.sluice.producer.internal.network.Clock;
+import io.sluice.spool.internal.disk.Disk;
+import io.sluice.spool.internal.disk.FileDisk;
+import io.sluice.spool.internal.log.Damage;
+import io.sluice.spool.internal.log.PendingSync;
+import io.sluice.spool.internal.log.Spool;
+import java.io.IOException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+
+/**
+ * The Sender's end of the threads that use the disk. It runs one {@link DiskTurn} at a time, and hands each result back
+ * as a task of the Sender's, so the Sender never waits for the disk.
+ */
+final class DiskThread {
+    /** Hears on the Sender thread. */
+    interface Listener {
+        void onTurnEnded(DiskTurn turn, long nowNanos);
+
+        void onSyncFailed(IOException failure, long nowNanos);
+    }
+
+    private final Spool spool;
+    private final SpoolEnvironment world;
+    private final Consumer<LongConsumer> sender;
+    private final Clock clock;
+    private final Listener listener;
+    private boolean isInTurn;
+    private boolean isSyncing;
+
+    DiskThread(Spool spool, SpoolEnvironment world, Consumer<LongConsumer> sender, Clock clock, Listener listener) {
+        this.spool = spool;
+        this.world = world;
+        this.sender = sender;
+        this.clock = clock;
+        this.listener = listener;
+    }
+
+    /** Locks the directory and recovers what it holds, on the caller's thread, so that the constructor can refuse it. */
+    static Spool open(Settings settings, SpoolEnvironment world, Consumer<Damage> damageListener) {
+        String directory = settings.get(SpoolSettings.SPOOL_DIR);
+        Spool.Options options = new Spool.Options(
+                settings.get(SpoolSettings.SPOOL_MAX_BYTES),
+                settings.get(BatchSettings.MAX_REQUEST_SIZE),
+                SpoolSettings.syncsAlways(settings));
+        boolean wasInterrupted = Thread.interrupted(); // the flag would close the first channel that is used
+        try {
+            Disk disk = world.opener().open(Path.of(directory));
+            try {
+                return new Spool(disk, options, damageListener);
+            } catch (IOException | RuntimeException | Error cannotRecover) {
+                disk.close();
+                throw cannotRecover;
+            }
+        } catch (IOException e) {
+            throw new ConfigException("spool.dir " + directory + " cannot be used: " + FileDisk.explain(e), e);
+        } catch (InvalidPathException e) {
+            throw new ConfigException("spool.dir is not a path: " + e.getReason(), e);
+        } finally {
+            if (wasInterrupted) Thread.currentThread().interrupt();
+        }
+    }
+
+    boolean isInTurn() {
+        return isInTurn;
+    }
+
+    boolean isSyncing() {
+        return isSyncing;
+    }
+
+    void start(DiskTurn turn) {
+        isInTurn = true;
+        world.diskThread().execute(() -> {
+            turn.run(spool, clock.currentTimeMillis());
+            sender.accept(nowNanos -> {
+                isInTurn = false;
+                if (turn.unsynced != null) sync(turn.unsynced);
+                listener.onTurnEnded(turn, nowNanos);
+            });
+        });
+    }
+
+    /** Lets go of the directory after whatever is under way, and writes nothing more. Any thread may call. */
+    void abandon() {
+        world.diskThread().execute(() -> {
+            try {
+                spool.abandon();
+            } catch (IOException ignored) {
+                // The lock is gone all the same, and the next start recovers whatever is there.
+            }
+        });
+    }
+
+    private void sync(PendingSync unsynced) {
+        isSyncing = true;
+        world.syncThread().execute(() -> {
+            try {
+                unsynced.run();
+                sender.accept(nowNanos -> isSyncing = false);
+            } catch (IOException failure) {
+                sender.accept(nowNanos -> {
+                    isSyncing = false;
+                    listener.onSyncFailed(failure, nowNanos);
+                });
+            }
+        });
+    }
+}

@@ -1,0 +1,119 @@
+package io.sluice.producer.internal.spool;
+
+import io.sluice.spool.internal.format.PartitionKey;
+import io.sluice.spool.internal.log.Damage;
+import io.sluice.spool.internal.log.Rejection;
+import io.sluice.spool.internal.log.Spool;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tells the operator what no future can, since the futures succeeded long ago: by the log and by metrics. */
+final class SpoolReporter {
+    private static final Logger LOG = LoggerFactory.getLogger(Spooler.class);
+    private static final long REPEAT_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+    private record Subject(String kind, String topic) {}
+
+    final AtomicLong deadLetters = new AtomicLong();
+    final AtomicLong possibleDuplicates = new AtomicLong();
+    final AtomicLong damagedBytes = new AtomicLong();
+
+    private final String directory;
+    private final Map<Subject, Long> quietUntilNanos = new HashMap<>();
+
+    SpoolReporter(String directory) {
+        this.directory = directory;
+    }
+
+    /** Any thread may call. */
+    void onDamage(Damage damage) {
+        damagedBytes.addAndGet(damage.bytes());
+        LOG.error(
+                "Spool {}: {} is damaged at offset {}, for {} bytes. Records there cannot be sent; all others will be."
+                        + " The file is kept, with .damaged in its name",
+                directory,
+                damage.file(),
+                damage.offset(),
+                damage.bytes());
+    }
+
+    void onOpened(Spool spool, long records) {
+        if (spool.tornBytes() > 0) {
+            LOG.info(
+                    "Spool {}: cut off {} bytes of a write that a crash had interrupted", directory, spool.tornBytes());
+        }
+        if (records == 0) return;
+        LOG.info("Spool {}: {} records from an earlier run will be sent", directory, records);
+        if (spool.lostPower()) {
+            possibleDuplicates.addAndGet(records);
+            LOG.warn(
+                    "Spool {}: the machine stopped while spool.sync was periodic, so the last second's records may be"
+                            + " missing, and the oldest of the {} that remain may be in Kafka already",
+                    directory,
+                    records);
+        }
+    }
+
+    void onClosed(long records) {
+        if (records > 0) LOG.warn("Spool {}: {} records stay for the next start", directory, records);
+    }
+
+    void onFailed(String explanation, @Nullable Throwable cause) {
+        LOG.error("Every record now fails, since {}", explanation, cause);
+    }
+
+    void onWaiting(String topic, String why, long nowNanos) {
+        if (isDue("waiting", topic, nowNanos)) {
+            LOG.warn("Spool {}: records for {} wait, since {}", directory, topic, why);
+        }
+    }
+
+    void onFull(String why, long nowNanos) {
+        if (isDue("full", "", nowNanos)) LOG.warn("Sending waits, since {}", why);
+    }
+
+    void onBuried(PartitionKey key, int records, Rejection first, long nowNanos) {
+        deadLetters.addAndGet(records);
+        if (isDue("buried", key.topic(), nowNanos)) {
+            LOG.error(
+                    "Spool {}: {} records for {} are refused for good, and kept in {}: {}",
+                    directory,
+                    records,
+                    key,
+                    Spool.DEAD_LETTER_FILE,
+                    first.explanation());
+        }
+    }
+
+    void onPossibleDuplicates(PartitionKey key, long records, long nowNanos) {
+        possibleDuplicates.addAndGet(records);
+        if (isDue("duplicates", key.topic(), nowNanos)) {
+            LOG.warn(
+                    "Spool {}: {} records for {} may be written twice, since the broker can no longer tell whether it has them",
+                    directory,
+                    records,
+                    key);
+        }
+    }
+
+    void onTopicReplaced(String topic, long nowNanos) {
+        if (isDue("replaced", topic, nowNanos)) {
+            LOG.warn(
+                    "Spool {}: topic {} has been deleted and made again; its records go to the new one",
+                    directory,
+                    topic);
+        }
+    }
+
+    private boolean isDue(String kind, String topic, long nowNanos) {
+        Subject subject = new Subject(kind, topic);
+        if (nowNanos < quietUntilNanos.getOrDefault(subject, Long.MIN_VALUE)) return false;
+        quietUntilNanos.put(subject, nowNanos + REPEAT_NANOS);
+        return true;
+    }
+}

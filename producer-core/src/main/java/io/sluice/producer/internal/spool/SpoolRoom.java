@@ -1,0 +1,19 @@
+package io.sluice.producer.internal.spool;
+
+import io.sluice.spool.internal.log.Spool;
+
+/**
+ * How full the spool was at the end of a turn.
+ *
+ * @param freeBytes how many more bytes of records it takes
+ * @param whyFull what to tell a sender once those are gone
+ */
+record SpoolRoom(long usedBytes, long freeBytes, String whyFull, boolean needsTicks) {
+    boolean isNearlyGone() {
+        return freeBytes <= usedBytes / 100;
+    }
+
+    static SpoolRoom of(Spool spool) {
+        return new SpoolRoom(spool.usedBytes(), spool.roomBytes(), spool.whyFull(), spool.needsTicks());
+    }
+}
