@@ -19,6 +19,10 @@
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>
+      <artifactId>producer-spool</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.sluice</groupId>
       <artifactId>mini-broker</artifactId>
     </dependency>
     <dependency>

@@ -12,6 +12,7 @@ module io.sluice.cli {
     requires io.sluice.broker;
     requires io.sluice.producer;
     requires io.sluice.protocol;
+    requires io.sluice.spool;
 
     opens io.sluice.cli.internal to
             info.picocli;
@@ -26,5 +27,7 @@ module io.sluice.cli {
     opens io.sluice.cli.internal.perf to
             info.picocli;
     opens io.sluice.cli.internal.produce to
+            info.picocli;
+    opens io.sluice.cli.internal.spool to
             info.picocli;
 }

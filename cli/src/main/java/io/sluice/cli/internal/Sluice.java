@@ -10,6 +10,7 @@ import io.sluice.cli.internal.common.Terminal;
 import io.sluice.cli.internal.common.UsageException;
 import io.sluice.cli.internal.perf.PerfCommand;
 import io.sluice.cli.internal.produce.ProduceCommand;
+import io.sluice.cli.internal.spool.SpoolCommand;
 import io.sluice.producer.ConfigException;
 import io.sluice.producer.SluiceException;
 import java.io.IOException;
@@ -36,7 +37,7 @@ import picocli.CommandLine.ParameterException;
             "  sluice produce --help"
         })
 public final class Sluice {
-    private static final List<String> COMMANDS = List.of("produce", "check", "perf", "broker", "completion");
+    private static final List<String> COMMANDS = List.of("produce", "check", "perf", "broker", "spool", "completion");
 
     @Option(
             names = {"-h", "--help"},
@@ -82,13 +83,13 @@ public final class Sluice {
     }
 
     private static int execute(CommandLine.ParseResult parsed, Terminal terminal) {
-        CommandLine.ParseResult last = parsed.hasSubcommand() ? parsed.subcommand() : parsed;
-        CommandLine chosen = last.commandSpec().commandLine();
-        if (parsed.isVersionHelpRequested() || last.isVersionHelpRequested()) {
+        List<CommandLine> named = parsed.asCommandLineList();
+        CommandLine chosen = named.get(named.size() - 1);
+        if (named.stream().anyMatch(CommandLine::isVersionHelpRequested)) {
             terminal.out().println("sluice " + readVersion());
             return ExitCode.OK;
         }
-        if (parsed.isUsageHelpRequested() || last.isUsageHelpRequested()) {
+        if (named.stream().anyMatch(CommandLine::isUsageHelpRequested)) {
             chosen.usage(terminal.out());
             return ExitCode.OK;
         }
@@ -107,12 +108,14 @@ public final class Sluice {
                 .setUsageHelpLongOptionsMaxWidth(28);
     }
 
-    private static Subcommand command(String name, Terminal terminal) {
+    /** A command, or a command line that has subcommands of its own. */
+    private static Object command(String name, Terminal terminal) {
         return switch (name) {
             case "produce" -> new ProduceCommand(terminal);
             case "check" -> new CheckCommand(terminal);
             case "perf" -> new PerfCommand(terminal);
             case "broker" -> new BrokerCommand(terminal);
+            case "spool" -> SpoolCommand.withSubcommands(terminal);
             default -> new CompletionCommand(terminal);
         };
     }

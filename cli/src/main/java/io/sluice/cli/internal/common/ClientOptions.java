@@ -77,7 +77,7 @@ public final class ClientOptions {
     }
 
     /** The value under any spelling of this name. */
-    static @Nullable Object find(Map<String, Object> settings, String standardName) {
+    public static @Nullable Object find(Map<String, Object> settings, String standardName) {
         for (Map.Entry<String, Object> entry : settings.entrySet()) {
             if (Settings.standardName(entry.getKey()).equals(standardName)) return entry.getValue();
         }

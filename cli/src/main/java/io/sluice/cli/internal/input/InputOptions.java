@@ -142,6 +142,10 @@ public final class InputOptions {
     @Option(names = "-l", description = "With -P, split files into lines.")
     boolean splitsFiles;
 
+    public @Nullable String topic() {
+        return topic;
+    }
+
     public @Nullable Integer partition() {
         return partition;
     }

@@ -1,5 +1,6 @@
 package io.sluice.cli.internal.input;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -29,6 +30,9 @@ public final class LineReader {
     private int end;
     private int unread;
     private int filled;
+    /** How much of the stream lies before {@link #bytes}. */
+    private long passedBytes;
+
     private long number;
     private boolean exhausted;
 
@@ -78,6 +82,26 @@ public final class LineReader {
     /** Counted from 1. */
     public long number() {
         return number;
+    }
+
+    /** Where in the stream the current line starts. */
+    public long offset() {
+        return passedBytes + start;
+    }
+
+    /** Moves on to a later line whose {@link #offset} and number are known. Returns false if there is none. */
+    public boolean skipTo(long offset, long lineNumber) throws IOException {
+        if (offset < passedBytes + unread) return false;
+        try {
+            in.skipNBytes(offset - passedBytes - filled);
+        } catch (EOFException shorter) {
+            return false;
+        }
+        unread = (int) Math.min(offset - passedBytes, filled);
+        passedBytes = offset - unread;
+        continues = false;
+        number = lineNumber - 1;
+        return next();
     }
 
     /** If so, only {@link #stream} gives all of the line. */
@@ -154,6 +178,7 @@ public final class LineReader {
     private void fill() throws IOException {
         if (unread > 0) {
             System.arraycopy(bytes, unread, bytes, 0, filled - unread);
+            passedBytes += unread;
             filled -= unread;
             unread = 0;
         }

@@ -52,6 +52,11 @@ final class Lookahead extends BlockStream {
     }
 
     @Override
+    public long skip(long count) throws IOException {
+        return position == filled && !ended ? in.skip(count) : super.skip(Math.min(count, filled - position));
+    }
+
+    @Override
     public int read(byte[] into, int offset, int length) throws IOException {
         if (position == filled) {
             if (failure != null) throw failure;

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
+import java.nio.channels.FileChannel;
 import java.nio.channels.ReadableByteChannel;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -60,6 +61,15 @@ public final class OpenSource implements Closeable {
     private final class ChannelStream extends BlockStream {
         ChannelStream() {
             super(InputStream.nullInputStream());
+        }
+
+        @Override
+        public long skip(long count) throws IOException {
+            if (source.size() < 0 || !(channel instanceof FileChannel file)) return super.skip(count);
+            long skipped = Math.max(0, Math.min(count, file.size() - file.position()));
+            file.position(file.position() + skipped);
+            bytesRead.addAndGet(skipped);
+            return skipped;
         }
 
         @Override

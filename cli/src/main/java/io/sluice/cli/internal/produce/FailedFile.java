@@ -11,6 +11,7 @@ import io.sluice.producer.ProducerRecord;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The file of {@code --failed}: one envelope per failure, each written out at once. Not thread-safe. */
 final class FailedFile implements AutoCloseable {
+    private static final String ENVELOPE_START = "{\"version\":";
+
     private final Path path;
     private final JsonGenerator json;
 
@@ -26,17 +29,34 @@ final class FailedFile implements AutoCloseable {
         this.json = json;
     }
 
-    static FailedFile create(Path path) {
-        if (Files.isRegularFile(path) && path.toFile().length() > 0) {
+    /** Only a run that goes on from a checkpoint adds to a file that has failures already. */
+    static FailedFile open(Path path, boolean resumes) {
+        boolean hasContents = Files.isRegularFile(path) && path.toFile().length() > 0;
+        if (hasContents && !resumes) {
             throw new UsageException(
                     path + " is not empty, and --failed never overwrites; remove it or name another file");
         }
         try {
+            if (hasContents) cutUnfinishedLine(path);
             // A FileOutputStream, unlike a channel, survives the interrupt that Ctrl-C brings.
-            JsonGenerator json = new JsonFactory().createGenerator(new FileOutputStream(path.toFile()));
+            JsonGenerator json = new JsonFactory().createGenerator(new FileOutputStream(path.toFile(), hasContents));
             return new FailedFile(path, json.setRootValueSeparator(null));
         } catch (IOException e) {
             throw new UsageException("--failed cannot write " + e.getMessage());
+        }
+    }
+
+    /** A kill can leave half an envelope. The checkpoint has not passed its line, so it comes again. */
+    private static void cutUnfinishedLine(Path path) throws IOException {
+        try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
+            byte[] start = new byte[(int) Math.min(file.length(), ENVELOPE_START.length())];
+            file.readFully(start);
+            UsageException.require(
+                    ENVELOPE_START.startsWith(new String(start, UTF_8)),
+                    path + " holds something other than failures; name another file for --failed");
+            long end = file.length();
+            for (file.seek(end - 1); end > 0 && file.read() != '\n'; file.seek(Math.max(0, end - 1))) end--;
+            file.setLength(end);
         }
     }
 

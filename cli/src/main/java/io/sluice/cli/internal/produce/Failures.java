@@ -19,14 +19,23 @@ final class Failures implements AutoCloseable {
     private static final int REPEATS_SHOWN = 3;
 
     private final Terminal terminal;
+    private final boolean hasCheckpoint;
     private final Map<String, Long> byReason = new TreeMap<>();
     private volatile @Nullable FailedFile file;
     private volatile long count;
     private long maybeWritten;
+    private boolean hasLeftAnyOut;
 
-    Failures(Terminal terminal, @Nullable Path keepIn) {
+    /** With a checkpoint, the records of an outage are not kept, since the next run reads them again. */
+    Failures(Terminal terminal, @Nullable FailedFile file, boolean hasCheckpoint) {
         this.terminal = terminal;
-        this.file = keepIn == null ? null : FailedFile.create(keepIn);
+        this.file = file;
+        this.hasCheckpoint = hasCheckpoint;
+    }
+
+    /** Whether records that fail for no fault of their own are kept too, so that reading can go on. */
+    boolean areAllKept() {
+        return areKept() && !hasCheckpoint;
     }
 
     /** False without {@code --failed}, and once its file cannot be written. */
@@ -61,6 +70,10 @@ final class Failures implements AutoCloseable {
         }
         FailedFile kept = file;
         if (kept == null) return;
+        if (hasCheckpoint && cause.affectsOthers()) {
+            hasLeftAnyOut = true;
+            return;
+        }
         try {
             keeping.writeTo(kept);
         } catch (IOException e) {
@@ -84,9 +97,9 @@ final class Failures implements AutoCloseable {
 
     /** The file that holds every failure, if one does. */
     @Nullable
-    Path keptIn() {
+    synchronized Path keptIn() {
         FailedFile kept = file;
-        return kept == null ? null : kept.path();
+        return kept == null || hasLeftAnyOut ? null : kept.path();
     }
 
     @Override

@@ -9,6 +9,7 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link Summary} for programs. It is a class of its own so that other runs never load a JSON library. */
 final class JsonSummary {
@@ -49,16 +50,26 @@ final class JsonSummary {
 
     private static void writeEnding(Summary summary, JsonGenerator json) throws IOException {
         json.writeBooleanField("interrupted", summary.interrupted());
-        InputLine stoppedAt = summary.readLoop().stoppedAt();
-        if (stoppedAt != null) {
-            json.writeObjectFieldStart("stoppedAt");
-            json.writeStringField("file", stoppedAt.source());
-            json.writeNumberField("line", stoppedAt.line());
+        write("stoppedAt", summary.readLoop().stoppedAt(), json);
+        write("checkpoint", summary.settledUpTo(), json);
+        SpoolOutcome spool = summary.spool();
+        if (spool != null) {
+            json.writeObjectFieldStart("spool");
+            json.writeNumberField("waiting", spool.waitingRecords());
+            json.writeNumberField("refused", spool.deadLetters());
             json.writeEndObject();
         }
         if (summary.transaction() != TransactionOutcome.NO_TRANSACTION) {
             json.writeStringField("transaction", summary.transaction().name().toLowerCase(Locale.ROOT));
         }
+    }
+
+    private static void write(String name, @Nullable InputLine line, JsonGenerator json) throws IOException {
+        if (line == null) return;
+        json.writeObjectFieldStart(name);
+        json.writeStringField("file", line.source());
+        json.writeNumberField("line", line.line());
+        json.writeEndObject();
     }
 
     private static void write(Acknowledgements.Range range, JsonGenerator json) throws IOException {

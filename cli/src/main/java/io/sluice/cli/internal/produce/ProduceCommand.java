@@ -6,6 +6,8 @@ import io.sluice.cli.internal.common.ExitCode;
 import io.sluice.cli.internal.common.Subcommand;
 import io.sluice.cli.internal.common.Terminal;
 import io.sluice.cli.internal.common.UsageException;
+import io.sluice.cli.internal.input.Format;
+import io.sluice.cli.internal.input.Framing;
 import io.sluice.cli.internal.input.InputOptions;
 import io.sluice.cli.internal.input.Source;
 import io.sluice.producer.ByteArraySerializer;
@@ -70,6 +72,13 @@ public final class ProduceCommand implements Subcommand {
     @Nullable
     Path failedFile;
 
+    @Option(
+            names = "--checkpoint",
+            paramLabel = "FILE",
+            description = "Save here how far the files are settled. The same command then goes on from there.")
+    @Nullable
+    Path checkpointPath;
+
     @Option(names = "--transactional", description = "Send all of the input or, if anything fails, none.")
     boolean transactional;
 
@@ -101,24 +110,32 @@ public final class ProduceCommand implements Subcommand {
         List<Source> sources = new ArrayList<>();
         for (Path file : files) sources.add(Source.of(file));
         if (sources.isEmpty()) sources.add(Source.STANDARD_INPUT);
-        ReadLoop.Plan plan = new ReadLoop.Plan(
-                sources,
-                input.framing(!files.isEmpty()),
-                input.format(!files.isEmpty(), !ClientOptions.hasAddress(settings), terminal),
-                SizeLimits.maxLineBytes(settings),
-                maxRecords,
-                settings.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG));
+        Object spoolDirectory = ClientOptions.find(settings, ProducerConfig.SPOOL_DIR_CONFIG);
+        String spool = spoolDirectory == null || spoolDirectory.toString().isBlank()
+                ? null
+                : spoolDirectory.toString().strip();
+        UsageException.require(
+                spool == null || ClientOptions.hasAddress(settings),
+                "spool.dir needs -b HOST:PORT, since the embedded broker would take the spool's records and keep nothing");
+        Framing framing = input.framing(!files.isEmpty());
+        Format format = input.format(!files.isEmpty(), !ClientOptions.hasAddress(settings), terminal);
+        int maxLineBytes = SizeLimits.maxLineBytes(settings);
+        boolean allOrNothing = settings.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
+        CheckpointFile saved = checkpointFile(sources, settings);
+        FailedFile kept = failedFile == null ? null : FailedFile.open(failedFile, saved != null && saved.exists());
         boolean typed = sources.contains(Source.STANDARD_INPUT) && Terminal.isInteractive();
 
-        try (Failures failures = new Failures(terminal, failedFile);
+        try (Failures failures = new Failures(terminal, kept, saved != null);
+                Checkpoint checkpoint = saved == null ? null : new Checkpoint(saved, terminal);
                 Destination unused = Destination.open(settings, embeddedPartitions(), terminal)) {
+            var plan = new ReadLoop.Plan(sources, framing, format, maxLineBytes, maxRecords, allOrNothing, checkpoint);
             var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
             if (typed && !quiet) terminal.note("Type one record per line, and Ctrl-D to end.");
-            Summary summary = new ProduceRun(producer, plan, failures, oneAtATime, terminal)
+            Summary summary = new ProduceRun(producer, plan, failures, oneAtATime, spool, terminal)
                     .run(terminal.columns() > 0 && !typed && !quiet);
             if (json) {
                 JsonSummary.print(summary, terminal.out());
-            } else if (!quiet || summary.exitCode() != ExitCode.OK) {
+            } else if (!quiet || summary.exitCode() != ExitCode.OK || summary.leavesBacklog()) {
                 summary.print(terminal.out());
             }
             return summary.exitCode();
@@ -134,6 +151,22 @@ public final class ProduceCommand implements Subcommand {
             settings.putIfAbsent(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, TRANSACTION_TIMEOUT_MILLIS);
         }
         return settings;
+    }
+
+    private @Nullable CheckpointFile checkpointFile(List<Source> sources, Map<String, Object> settings) {
+        if (checkpointPath == null) return null;
+        UsageException.require(
+                sources.stream().allMatch(source -> source.size() >= 0),
+                "--checkpoint needs files, since a pipe cannot be read again; for a pipe use -X spool.dir=DIR");
+        UsageException.require(
+                !settings.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG),
+                "--checkpoint and a transaction exclude each other: a transaction sends all of the input or none");
+        UsageException.require(
+                ClientOptions.hasAddress(settings),
+                "--checkpoint needs -b HOST:PORT, since the embedded broker keeps nothing");
+        UsageException.require(
+                !checkpointPath.equals(failedFile), "--checkpoint and --failed each need a file of their own");
+        return new CheckpointFile(checkpointPath, sources, input.topic());
     }
 
     private int embeddedPartitions() {

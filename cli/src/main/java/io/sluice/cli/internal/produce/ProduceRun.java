@@ -1,5 +1,6 @@
 package io.sluice.cli.internal.produce;
 
+import io.sluice.cli.internal.common.SpoolDrain;
 import io.sluice.cli.internal.common.Terminal;
 import io.sluice.producer.AbortableTransactionException;
 import io.sluice.producer.Producer;
@@ -11,8 +12,12 @@ import org.jspecify.annotations.Nullable;
 final class ProduceRun {
     private static final Duration GRACE = Duration.ofSeconds(10);
 
+    /** Once all is in the spool, the run goes on only for as long as the cluster keeps taking records. */
+    private static final Duration SPOOL_PATIENCE = Duration.ofSeconds(3);
+
     private final Producer<byte[], byte[]> producer;
     private final ReadLoop.Plan plan;
+    private final @Nullable String spoolDirectory;
     private final Failures failures;
     private final Terminal terminal;
     private final Acknowledgements acknowledgements = new Acknowledgements();
@@ -26,13 +31,18 @@ final class ProduceRun {
             ReadLoop.Plan plan,
             Failures failures,
             boolean oneAtATime,
+            @Nullable String spoolDirectory,
             Terminal terminal) {
         this.producer = producer;
         this.plan = plan;
+        this.spoolDirectory = spoolDirectory;
         this.failures = failures;
         this.terminal = terminal;
         readLoop = new ReadLoop(
-                plan, new RecordSender(producer, acknowledgements, failures, oneAtATime), failures, terminal);
+                plan,
+                new RecordSender(producer, acknowledgements, failures, oneAtATime, spoolDirectory == null),
+                failures,
+                terminal);
     }
 
     /** Closes the producer. */
@@ -41,6 +51,7 @@ final class ProduceRun {
         Progress progress =
                 showsProgress ? new Progress(terminal, plan.sources(), readLoop, acknowledgements, failures) : null;
         TransactionOutcome transaction;
+        SpoolOutcome spool = null;
         try {
             if (plan.allOrNothing()) {
                 producer.initTransactions();
@@ -48,8 +59,14 @@ final class ProduceRun {
             }
             read();
             transaction = plan.allOrNothing() ? endTransaction() : TransactionOutcome.NO_TRANSACTION;
+            if (spoolDirectory != null) {
+                producer.flush();
+                if (progress != null) progress.stop();
+                spool = drainAndClose(spoolDirectory, showsProgress);
+            }
         } finally {
             producer.close();
+            if (plan.checkpoint() != null) plan.checkpoint().close();
             if (progress != null) progress.stop();
         }
         return new Summary(
@@ -57,8 +74,16 @@ final class ProduceRun {
                 failures,
                 readLoop,
                 transaction,
+                spool,
                 terminal.interruption().isRaised(),
                 (System.nanoTime() - startNanos) / 1e9);
+    }
+
+    private SpoolOutcome drainAndClose(String directory, boolean showsProgress) {
+        SpoolDrain drain = new SpoolDrain(producer, terminal);
+        String obstacle = drain.await(SPOOL_PATIENCE, showsProgress);
+        producer.close(Duration.ZERO);
+        return new SpoolOutcome(directory, drain.waitingRecords(), drain.deadLetters(), obstacle);
     }
 
     private void read() {

@@ -1,9 +1,8 @@
 package io.sluice.cli.internal.produce;
 
+import io.sluice.cli.internal.common.ProgressLine;
 import io.sluice.cli.internal.common.Terminal;
-import io.sluice.cli.internal.common.Units;
 import io.sluice.cli.internal.input.Source;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -12,13 +11,6 @@ import java.util.function.Supplier;
 /** Redraws the status line several times a second, from a thread of its own. */
 final class Progress {
     private static final long REDRAW_MILLIS = 200;
-    private static final int MIN_BAR_COLUMNS = 10;
-    private static final int MAX_BAR_COLUMNS = 40;
-    private static final int MIN_COLUMNS_WITH_BAR = 40;
-    private static final String GAP = "  ";
-
-    /** Set aside for the figures, so that the bar keeps its width as they grow. */
-    private static final int FIGURES_COLUMNS = 58;
 
     private final CountDownLatch stopped = new CountDownLatch(1);
     private final Terminal terminal;
@@ -35,7 +27,7 @@ final class Progress {
         long totalBytes = sized ? sources.stream().mapToLong(Source::size).sum() : -1;
         long startNanos = System.nanoTime();
         thread = new Thread(
-                () -> redraw(() -> describe(
+                () -> redraw(() -> ProgressLine.describe(
                         terminal.columns(),
                         readLoop.bytesRead(),
                         totalBytes,
@@ -45,29 +37,6 @@ final class Progress {
                 "sluice-progress");
         thread.setDaemon(true);
         thread.start();
-    }
-
-    /** Without a total, as for a pipe, there are figures but no bar. */
-    static String describe(
-            int columns, long bytesRead, long totalBytes, long acknowledged, long failed, double seconds) {
-        boolean sized = totalBytes > 0 && bytesRead > 0;
-        double share = sized ? Math.min(1, (double) bytesRead / totalBytes) : 0;
-        List<String> parts = new ArrayList<>();
-        parts.add(sized ? bar(columns, share) + (int) (share * 100) + "%" : Units.size(bytesRead) + " read");
-        if (failed > 0) parts.add(Units.grouped(failed) + " failed");
-        parts.add(Units.grouped(acknowledged) + " acked");
-        parts.add(Units.size((long) (bytesRead / seconds)) + "/s");
-        if (sized) parts.add(share < 1 ? (long) Math.ceil(seconds / share - seconds) + " s left" : "waiting");
-        // A figure that is cut short reads as another figure, so those that do not fit are left out.
-        while (String.join(GAP, parts).length() >= columns && !parts.isEmpty()) parts.remove(parts.size() - 1);
-        return String.join(GAP, parts);
-    }
-
-    private static String bar(int columns, double share) {
-        if (columns < MIN_COLUMNS_WITH_BAR) return "";
-        int width = Math.max(MIN_BAR_COLUMNS, Math.min(MAX_BAR_COLUMNS, columns - FIGURES_COLUMNS));
-        int done = (int) (share * width);
-        return "[" + "#".repeat(done) + "-".repeat(width - done) + "] ";
     }
 
     private void redraw(Supplier<String> status) {

@@ -1,5 +1,6 @@
 package io.sluice.cli.internal.produce;
 
+import io.sluice.cli.internal.common.Escaped;
 import io.sluice.cli.internal.common.Terminal;
 import io.sluice.cli.internal.common.Units;
 import io.sluice.cli.internal.input.BadLineException;
@@ -22,6 +23,7 @@ final class ReadLoop {
      *
      * @param maxRecords where to stop, as kcat's {@code -c}
      * @param allOrNothing whether the first failure makes the rest pointless
+     * @param checkpoint where to start, and who follows the lines; null without {@code --checkpoint}
      */
     record Plan(
             List<Source> sources,
@@ -29,13 +31,16 @@ final class ReadLoop {
             Format format,
             int maxLineBytes,
             long maxRecords,
-            boolean allOrNothing) {}
+            boolean allOrNothing,
+            @Nullable Checkpoint checkpoint) {}
 
     private final Plan plan;
     private final RecordSender sender;
     private final Failures failures;
     private final Terminal terminal;
     private final AtomicLong bytesRead = new AtomicLong();
+    private int sourceIndex;
+
     /** Of the current source. */
     private long linesDone;
 
@@ -53,7 +58,14 @@ final class ReadLoop {
 
     /** An interrupt ends it, even in the middle of a wait. */
     void run() {
-        for (Source source : plan.sources()) {
+        Checkpoint checkpoint = plan.checkpoint();
+        CheckpointFile.Place start = checkpoint == null ? null : checkpoint.start();
+        for (sourceIndex = 0; sourceIndex < plan.sources().size(); sourceIndex++) {
+            Source source = plan.sources().get(sourceIndex);
+            if (start != null && sourceIndex < start.source()) {
+                bytesRead.addAndGet(source.size());
+                continue;
+            }
             if (stoppedAt != null || records == plan.maxRecords()) return;
             if (terminal.interruption().isRaised()) stoppedAt = new InputLine(source.name(), 1);
             else read(source);
@@ -64,6 +76,7 @@ final class ReadLoop {
         linesDone = 0;
         try (OpenSource input = source.open(terminal, bytesRead)) {
             LineReader lines = input.lines(plan.framing(), plan.format().isJson(), plan.maxLineBytes());
+            skipSettled(source, lines);
             if (readLines(source, input, lines)) return;
         } catch (InterruptedException | ClosedChannelException ignored) {
             // The summary says where.
@@ -73,16 +86,26 @@ final class ReadLoop {
         stoppedAt = new InputLine(source.name(), linesDone + 1);
     }
 
+    private void skipSettled(Source source, LineReader lines) throws IOException {
+        Checkpoint checkpoint = plan.checkpoint();
+        CheckpointFile.Place start = checkpoint == null ? null : checkpoint.start();
+        if (checkpoint == null || start == null || start.source() != sourceIndex) return;
+        linesDone = start.line();
+        checkpoint.skipSettled(start, lines);
+        terminal.note("Going on after " + Escaped.of(new InputLine(source.name(), start.line()).toString()) + ".");
+    }
+
     /** Returns whether it read all that was wanted. */
     private boolean readLines(Source source, OpenSource input, LineReader lines)
             throws IOException, InterruptedException {
         String name = source.name();
         boolean isPipe = source.size() < 0;
+        boolean isResumed = linesDone > 0;
         long recordsBefore = records;
         try {
             while (records < plan.maxRecords() && lines.next()) {
                 if (mustStop()) return false;
-                boolean opening = records == recordsBefore;
+                boolean opening = records == recordsBefore && !isResumed;
                 if (opening) plan.format().inspectOpening(lines.bytes(), lines.start(), lines.end());
                 handle(lines, name);
                 linesDone++;
@@ -106,16 +129,18 @@ final class ReadLoop {
 
     /** Whether lines that were read before an interrupt go to {@code --failed}. An aborted transaction starts afresh. */
     private boolean keepsUnsentLines() {
-        return failures.areKept() && !plan.allOrNothing();
+        return failures.areAllKept() && !plan.allOrNothing();
     }
 
     private boolean mustStop() {
         return (terminal.interruption().isRaised() && !keepsUnsentLines())
                 || (plan.allOrNothing() && failures.count() > 0)
-                || (sender.hasOutage() && !failures.areKept());
+                || (sender.hasOutage() && !failures.areAllKept());
     }
 
     private void handle(LineReader line, String source) throws InterruptedException {
+        Checkpoint checkpoint = plan.checkpoint();
+        Checkpoint.Line followed = checkpoint == null ? null : checkpoint.add(sourceIndex, line);
         if (line.isTooLong()) {
             String explanation = "the line is longer than " + Units.count(plan.maxLineBytes(), "byte")
                     + "; the limit is 8 times max.request.size, and at most a sixteenth of the heap";
@@ -124,15 +149,17 @@ final class ReadLoop {
                     FailureCause.ofLine(FailureCause.LINE_TOO_LONG, explanation),
                     line,
                     plan.format());
+            if (followed != null) followed.end(failures.areKept());
             return;
         }
         try {
             ProducerRecord<byte[], byte[]> record = plan.format().parse(line.bytes(), line.start(), line.end());
             if (record == null) {
                 emptySkipped++;
+                if (followed != null) followed.end(true);
                 return;
             }
-            sendOrKeep(record, source, line.number());
+            sendOrKeep(record, source, line.number(), followed);
             records++;
             if (line.start() == line.end()) emptySent++;
         } catch (BadLineException bad) {
@@ -140,19 +167,25 @@ final class ReadLoop {
                     new InputLine(source, line.number()),
                     FailureCause.ofLine(FailureCause.UNPARSABLE, String.valueOf(bad.getMessage())),
                     line);
+            if (followed != null) followed.end(failures.areKept());
         }
     }
 
-    private void sendOrKeep(ProducerRecord<byte[], byte[]> record, String source, long line)
+    private void sendOrKeep(
+            ProducerRecord<byte[], byte[]> record, String source, long line, Checkpoint.@Nullable Line followed)
             throws InterruptedException {
         try {
             if (terminal.interruption().isRaised()) throw new InterruptedException();
-            sender.send(record, source, line);
+            sender.send(record, source, line, followed);
         } catch (InterruptedException e) {
             if (!keepsUnsentLines()) throw e;
             failures.ofRecord(
                     new InputLine(source, line), FailureCause.notSent("interrupted before it was sent"), record);
         }
+    }
+
+    Plan plan() {
+        return plan;
     }
 
     /** Any thread may ask. */

@@ -34,6 +34,7 @@ final class RecordSender {
     private final Acknowledgements acknowledgements;
     private final Failures failures;
     private final boolean oneAtATime;
+    private final boolean needsCluster;
     private final Semaphore heldBytesBudget = new Semaphore(MAX_HELD_BYTES);
     private final Set<String> knownTopics = new HashSet<>();
     private String latestTopic = "/";
@@ -44,11 +45,13 @@ final class RecordSender {
             Producer<byte[], byte[]> producer,
             Acknowledgements acknowledgements,
             Failures failures,
-            boolean oneAtATime) {
+            boolean oneAtATime,
+            boolean needsCluster) {
         this.producer = producer;
         this.acknowledgements = acknowledgements;
         this.failures = failures;
         this.oneAtATime = oneAtATime;
+        this.needsCluster = needsCluster;
     }
 
     /** Whether a record has failed for a reason that will fail others too. */
@@ -57,13 +60,15 @@ final class RecordSender {
     }
 
     /** Gives the record one outcome, now or later, unless this throws: then it has none and was not sent. */
-    void send(ProducerRecord<byte[], byte[]> record, String source, long line) throws InterruptedException {
+    void send(ProducerRecord<byte[], byte[]> record, String source, long line, Checkpoint.@Nullable Line followed)
+            throws InterruptedException {
         Outage known = outage;
         if (known != null && System.nanoTime() - known.sinceNanos() < OUTAGE_NANOS) {
             failures.ofRecord(new InputLine(source, line), known.cause(), record);
+            if (followed != null) followed.end(false);
             return;
         }
-        RecordCallback outcome = new RecordCallback(source, line, failures.areKept() ? record : null);
+        RecordCallback outcome = new RecordCallback(source, line, followed, failures.areKept() ? record : null);
         if (outcome.heldBytes > 0) heldBytesBudget.acquire(outcome.heldBytes);
         try {
             if (!record.topic().equals(latestTopic)) awaitMetadata(record.topic());
@@ -79,7 +84,7 @@ final class RecordSender {
 
     /** Finds a wrong address or topic within {@code max.block.ms}, before a whole buffer of records waits for it. */
     private void awaitMetadata(String topic) {
-        if (!knownTopics.contains(topic)) {
+        if (needsCluster && !knownTopics.contains(topic)) {
             producer.partitionsFor(topic);
             knownTopics.add(topic);
         }
@@ -113,12 +118,18 @@ final class RecordSender {
     private final class RecordCallback implements Callback {
         private final String source;
         private final long line;
+        private final Checkpoint.@Nullable Line followed;
         private final @Nullable ProducerRecord<byte[], byte[]> held;
         private final int heldBytes;
 
-        RecordCallback(String source, long line, @Nullable ProducerRecord<byte[], byte[]> held) {
+        RecordCallback(
+                String source,
+                long line,
+                Checkpoint.@Nullable Line followed,
+                @Nullable ProducerRecord<byte[], byte[]> held) {
             this.source = source;
             this.line = line;
+            this.followed = followed;
             this.held = held;
             this.heldBytes = held == null ? 0 : heapBytesOf(held);
         }
@@ -127,6 +138,7 @@ final class RecordSender {
         public void onCompletion(RecordMetadata metadata, @Nullable Exception failure) {
             if (failure == null) {
                 acknowledgements.add(metadata);
+                if (followed != null) followed.end(true);
                 if (heldBytes > 0) heldBytesBudget.release(heldBytes);
             } else if (failure instanceof DeliveryException refusal && refusal.reason() == Reason.INTERRUPTED) {
                 interrupted = true; // a refusal is told on the sending thread
@@ -139,6 +151,7 @@ final class RecordSender {
             InputLine place = new InputLine(source, line);
             FailureCause cause = FailureCause.of(failure);
             failures.ofRecord(place, cause, held);
+            if (followed != null) followed.end(failures.areKept() && !cause.affectsOthers());
             if (cause.affectsOthers()) {
                 outage =
                         new Outage(FailureCause.notSent("not tried, after the failure of " + place), System.nanoTime());

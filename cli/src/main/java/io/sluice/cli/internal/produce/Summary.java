@@ -8,6 +8,7 @@ import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The account of one run. */
 record Summary(
@@ -15,16 +16,25 @@ record Summary(
         Failures failures,
         ReadLoop readLoop,
         TransactionOutcome transaction,
+        @Nullable SpoolOutcome spool,
         boolean interrupted,
         double seconds) {
     int exitCode() {
         if (interrupted) return ExitCode.INTERRUPTED;
-        boolean complete = failures.count() == 0 && readLoop.stoppedAt() == null;
+        if (spool != null && spool.deadLetters() > 0) return ExitCode.FAILED;
+        Checkpoint checkpoint = readLoop.plan().checkpoint();
+        boolean complete = failures.count() == 0
+                && readLoop.stoppedAt() == null
+                && (checkpoint == null || !checkpoint.isUnwritable());
         return complete
                         && (transaction == TransactionOutcome.NO_TRANSACTION
                                 || transaction == TransactionOutcome.COMMITTED)
                 ? ExitCode.OK
                 : ExitCode.FAILED;
+    }
+
+    boolean leavesBacklog() {
+        return spool != null && spool.waitingRecords() > 0;
     }
 
     /** What an aborted transaction wrote counts for nothing. */
@@ -45,10 +55,12 @@ record Summary(
     }
 
     void print(PrintStream out) {
-        out.println("Sent " + Units.count(records(), "record") + " (" + Units.size(bytes()) + ") in "
+        out.println((spool == null ? "Sent " : "Spooled ") + Units.count(records(), "record") + " ("
+                + Units.size(bytes()) + ") in "
                 + Units.decimal(seconds, 2) + " s: " + Units.grouped(perSecond(records())) + " records/s, "
                 + Units.size(perSecond(bytes())) + "/s");
-        if (!ranges().isEmpty()) printOffsets(out);
+        if (spool != null) spool.print(out);
+        if (spool == null && !ranges().isEmpty()) printOffsets(out);
         if (readLoop.emptySent() > 0) {
             out.println("Took " + Units.count(readLoop.emptySent(), "empty line")
                     + " as records; --skip-empty leaves them out.");
@@ -61,12 +73,34 @@ record Summary(
             out.println((interrupted ? "Interrupted" : "Stopped") + ": nothing from "
                     + Escaped.of(readLoop.stoppedAt().toString()) + " on was sent.");
         }
+        printCheckpoint(out);
         switch (transaction) {
             case NO_TRANSACTION -> {}
             case COMMITTED -> out.println("The transaction was committed.");
             case ABORTED -> out.println("The transaction was aborted: read_committed consumers see none of the input.");
             case UNKNOWN -> out.println("The commit was not confirmed: either all of the input is in, or none.");
         }
+    }
+
+    /** The last line up to which everything is settled; null without a checkpoint, or if there is no such line. */
+    @Nullable
+    InputLine settledUpTo() {
+        Checkpoint checkpoint = readLoop.plan().checkpoint();
+        CheckpointFile.Place saved = checkpoint == null ? null : checkpoint.saved();
+        return saved == null
+                ? null
+                : new InputLine(readLoop.plan().sources().get(saved.source()).name(), saved.line());
+    }
+
+    private void printCheckpoint(PrintStream out) {
+        Checkpoint checkpoint = readLoop.plan().checkpoint();
+        if (checkpoint == null || (checkpoint.isUpToDate() && readLoop.stoppedAt() == null)) return;
+        InputLine settled = settledUpTo();
+        out.println("The same command "
+                + (settled == null ? "starts again" : "goes on after " + Escaped.of(settled.toString()))
+                + (failures.count() > 0 && !failures.areKept()
+                        ? ". To get past bad lines, keep them with --failed."
+                        : "."));
     }
 
     private void printOffsets(PrintStream out) {
