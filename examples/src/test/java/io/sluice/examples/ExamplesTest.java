@@ -1,6 +1,7 @@
 package io.sluice.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.sluice.broker.MiniBroker;
 import io.sluice.broker.StoredRecord;
@@ -36,6 +37,13 @@ class ExamplesTest {
     @Test
     void reactorStream() {
         assertThat(run(ReactorStream::main)).contains("1000000 acknowledged, 0 failed", "Threads waited 0 ns");
+    }
+
+    @Test
+    void aSpoolSurvivesAnOutageAndACrash() {
+        assertThat(Console.of(() ->
+                        assertThatCode(() -> SurviveACrash.main(new String[0])).doesNotThrowAnyException()))
+                .contains("Each is in the log once, in order: true");
     }
 
     @Test

@@ -21,6 +21,7 @@ final class Project {
             "producer-compression",
             "protocol",
             "producer-idempotence",
+            "producer-spool",
             "producer-core",
             "mini-broker",
             "kafka-adapter");
