@@ -28,7 +28,7 @@ final class Rows {
     private static final int MILLION = 1_000_000;
 
     static final List<Row> ALL = Stream.of(
-                    throughput(), early(), latency(), scaling(), outages(), miniBroker(), commands())
+                    throughput(), early(), latency(), scaling(), outages(), SpoolRows.all(), miniBroker(), commands())
             .flatMap(List::stream)
             .toList();
 

@@ -63,7 +63,7 @@ final class ClusterDownLoad implements Load {
         }
     }
 
-    private static long liveBytes() {
+    static long liveBytes() {
         System.gc();
         Await.pause(Duration.ofMillis(50)); // Direct buffers are freed by another thread after a collection.
         System.gc();

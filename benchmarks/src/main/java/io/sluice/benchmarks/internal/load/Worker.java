@@ -40,6 +40,11 @@ public final class Worker {
             case PACED -> new PacedLoad(Client.open(kind, workload.settings()), workload);
             case IDLE -> new IdleLoad(Client.open(kind, workload.settings()), workload);
             case FROZEN_BROKER -> new FrozenBrokerLoad(kind, workload);
+            case SPOOL_FLOOD -> new SpoolLoads(workload).flood();
+            case SPOOL_CLUSTER_GONE -> new SpoolLoads(workload).outage(true);
+            case SPOOL_NO_CLUSTER -> new SpoolLoads(workload).outage(false);
+            case SPOOL_RESTART -> new SpoolLoads(workload).restart();
+            case SPOOL_WAITERS -> new SpoolLoads(workload).waiters();
             case CLUSTER_DOWN -> new ClusterDownLoad(kind, workload);
         };
     }

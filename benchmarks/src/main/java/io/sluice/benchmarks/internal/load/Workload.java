@@ -26,6 +26,11 @@ public final class Workload {
         PACED,
         IDLE,
         FROZEN_BROKER,
+        SPOOL_FLOOD,
+        SPOOL_CLUSTER_GONE,
+        SPOOL_NO_CLUSTER,
+        SPOOL_RESTART,
+        SPOOL_WAITERS,
         CLUSTER_DOWN
     }
 
