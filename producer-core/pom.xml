@@ -73,6 +73,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- Makes allocations fail in the simulation. -->
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+      <version>9.9.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.jetbrains.lincheck</groupId>
       <artifactId>lincheck</artifactId>
       <version>3.7</version>

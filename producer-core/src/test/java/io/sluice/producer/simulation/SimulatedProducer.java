@@ -7,7 +7,9 @@ import io.sluice.producer.ByteArraySerializer;
 import io.sluice.producer.Callback;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.RecordMetadata;
+import io.sluice.producer.RecordWriter;
 import io.sluice.producer.TopicPartition;
+import io.sluice.producer.WriteListener;
 import io.sluice.producer.internal.config.Plugins;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.network.Offload;
@@ -17,7 +19,10 @@ import io.sluice.producer.internal.sender.Mailbox;
 import io.sluice.producer.internal.sender.Sender;
 import io.sluice.producer.internal.transaction.TransactionManager;
 import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 final class SimulatedProducer {
     private static final int MAX_TURNS_IN_AN_INSTANT = 1000;
 
+    static final String CLOSED_AT_ONCE = "fault: closed without waiting";
+
     final int instance;
 
     private final World world;
@@ -37,16 +44,19 @@ final class SimulatedProducer {
     private final SimulatedThread completionThread;
     private final Engine<byte[], byte[]> engine;
     private final Sender sender;
+    private final List<CompletableFuture<?>> questions = new ArrayList<>();
+    private final Set<String> topicsUsed = new HashSet<>();
     private Scheduler.@Nullable Timer nextTurn;
     private long nextTurnNanos = Long.MAX_VALUE;
     private long lastTurnNanos;
     private int turnsInThisInstant;
+    private boolean hasBrokenDown;
     private boolean ended;
 
     SimulatedProducer(World world, int instance) {
         this.world = world;
         this.instance = instance;
-        network = new SimulatedNetwork(world, this::wakeSender);
+        network = new SimulatedNetwork(world, mailbox, this::wakeSender);
         boolean slowCallbacks = world.scenario.isStormy() && world.dice.percent(15);
         completionThread = new SimulatedThread(slowCallbacks ? 60 * MILLISECOND : MILLISECOND);
         Settings settings = Settings.parse(world.scenario.settings);
@@ -70,21 +80,36 @@ final class SimulatedProducer {
         return engine.sendPath().send(record, callback, 0);
     }
 
+    RecordWriter writer(String topic, WriteListener listener) {
+        return engine.writers().open(topic, listener);
+    }
+
+    /** Counts it for coverage if the Sender has had the topic's first partition, and has let it go. */
+    void noteUseOf(String topic) {
+        if (engine.partitions().find(topic, 0) != null) {
+            topicsUsed.add(topic);
+        } else if (topicsUsed.remove(topic)) {
+            world.note("idle: a retired topic was used again");
+        }
+    }
+
     /** Inside a callback: when the Sender handed its outcome over. */
     long decidedNanos() {
         return completionThread.runningTaskQueuedNanos;
     }
 
     CompletableFuture<Void> flush() {
-        return engine.commands().flush();
+        return Heap.repeatUntilItFits(() -> engine.commands().flush());
     }
 
     void discardUnsent() {
-        engine.commands().discardUnsent();
+        CompletableFuture<Long> answer =
+                Heap.repeatUntilItFits(() -> engine.commands().discardUnsent());
+        questions.add(answer);
     }
 
     void resume(String topic) {
-        engine.resume(new TopicPartition(topic, RecordMetadata.UNKNOWN_PARTITION));
+        Heap.repeatUntilItFits(() -> engine.resume(new TopicPartition(topic, RecordMetadata.UNKNOWN_PARTITION)));
     }
 
     TransactionManager transactions() {
@@ -92,12 +117,20 @@ final class SimulatedProducer {
     }
 
     void close() {
-        engine.commands().close(Long.MAX_VALUE);
+        Heap.repeatUntilItFits(() -> engine.commands().close(Long.MAX_VALUE));
     }
 
     void closeAtOnce() {
-        world.note("fault: closed without waiting");
-        engine.commands().close(0);
+        world.note(CLOSED_AT_ONCE);
+        Heap.repeatUntilItFits(() -> engine.commands().close(0));
+    }
+
+    Wiretap wiretap() {
+        return network.wiretap;
+    }
+
+    boolean isBroken() {
+        return mailbox.isBroken();
     }
 
     boolean isClosing() {
@@ -109,6 +142,8 @@ final class SimulatedProducer {
         world.runUntil("the producer closed", () -> ended);
         world.runFor(100 * MILLISECOND); // a codec may still hold a batch that has failed
         Promises.require(network.openLinks() == 0, "Links are left open", network.openLinks());
+        Promises.require(questions.stream().allMatch(CompletableFuture::isDone), "A call never returned", questions);
+        if (isBroken()) return; // its budget is of no more use
         long leakedBytes = engine.budget().capacityBytes() - engine.budget().freeBytes();
         Promises.require(leakedBytes == 0, "Promise 5: bytes of the budget were never given back", leakedBytes);
     }
@@ -133,13 +168,25 @@ final class SimulatedProducer {
         nextTurnNanos = Long.MAX_VALUE;
         mailbox.onAwake();
         long deadlineNanos = sender.advance(nowNanos);
+        if (isBroken() && !hasBrokenDown) onBreakdown();
         if (sender.isFinished()) {
             ended = true;
-            engine.release();
+            Heap.repeatUntilItFits(engine::release);
             return;
         }
 
         takeTurnAt(mailbox.maySleepUntil(deadlineNanos) ? Math.max(deadlineNanos, nowNanos) : nowNanos);
+    }
+
+    /** Only a full heap is a reason to break down. Anything else is a bug, or a check that failed inside the Sender. */
+    private void onBreakdown() {
+        hasBrokenDown = true;
+        network.close();
+        world.note("memory: the producer broke down");
+        Throwable cause = Heap.repeatUntilItFits(() -> engine.commands().awaitMetadata(null))
+                .handle((nodes, failure) -> failure.getCause())
+                .getNow(new AssertionError("A call to a producer that had broken down did not return"));
+        if (!(cause instanceof OutOfMemoryError)) throw new AssertionError("The producer broke down: " + cause, cause);
     }
 
     /** Runs tasks in order, each after a delay. */
@@ -158,7 +205,12 @@ final class SimulatedProducer {
             busyUntilNanos = Math.max(busyUntilNanos, nowNanos + world.dice.skewedNanosUpTo(maxDelayNanos));
             world.after(busyUntilNanos - nowNanos, () -> {
                 runningTaskQueuedNanos = nowNanos;
-                task.run();
+                try {
+                    task.run();
+                } catch (OutOfMemoryError error) {
+                    // The thread goes on. If this was a lookup, its connection waits for the setup timeout.
+                    world.faultTimes.add(world.nanoTime(), world.nanoTime() + 2 * world.scenario.requestTimeoutNanos());
+                }
             });
         }
     }

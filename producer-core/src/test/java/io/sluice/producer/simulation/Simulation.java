@@ -3,30 +3,51 @@ package io.sluice.producer.simulation;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the real producer against the mini-broker's cluster on one thread, in simulated time: see docs/simulation.md. */
 public final class Simulation {
-    private static final int MAX_FAILURES = 10;
+    private static final int MAX_FAILURES = Integer.getInteger("maxFailures", 10);
     private static final int PROGRESS_SEEDS = 5000;
 
-    /** Which application runs. */
     enum Kind {
         PLAIN,
-        TRANSACTIONAL
+        TRANSACTIONAL,
+        /** One of the others, in which the producer also runs out of memory. */
+        MEMORY
+    }
+
+    /** What happened in a seed that passed. Two runs have the same fingerprint only if they went the same way. */
+    public record Result(Set<String> events, Set<String> failedAllocations, long fingerprint) {}
+
+    /** Runs one seed, and throws if a check fails. */
+    public interface Runner {
+        Result run(long seed, @Nullable PrintStream trace);
+    }
+
+    /** Of use only when {@link AllocationPoints} has loaded it. */
+    public static final class OutOfMemoryRunner implements Runner {
+        @Override
+        public Result run(long seed, @Nullable PrintStream trace) {
+            return Simulation.run(new World(seed, seed % 4 == 3, true, trace));
+        }
     }
 
     record Report(Coverage coverage, List<String> failures, long seeds) {}
 
+    private static @Nullable Runner outOfMemoryRunner;
+
     private Simulation() {}
 
-    /** Arguments: {@code plain} or {@code transactional}, the first seed, and how many. One seed alone is traced. */
+    /** Arguments: the kind, the first seed, and how many. One seed alone is traced. */
     public static void main(String[] args) {
-        if (args.length != 3 || !args[0].matches("plain|transactional") || !(args[1] + args[2]).matches("\\d{2,18}")) {
-            System.err.println("Usage: simulate plain|transactional FIRST_SEED COUNT");
+        if (!String.join(" ", args).matches("(plain|transactional|memory) \\d{1,18} \\d{1,18}")) {
+            System.err.println("Usage: simulate plain|transactional|memory FIRST_SEED COUNT");
             System.exit(2);
         }
-        Kind kind = args[0].equals("plain") ? Kind.PLAIN : Kind.TRANSACTIONAL;
+        Kind kind = Kind.valueOf(args[0].toUpperCase(Locale.ROOT));
         long first = Long.parseLong(args[1]);
         long count = Long.parseLong(args[2]);
         if (count == 1) {
@@ -53,9 +74,9 @@ public final class Simulation {
         long seed = first;
         for (; seed < first + count && failures.size() < MAX_FAILURES; seed++) {
             try {
-                coverage.addSeed(run(kind, seed, null).events);
-            } catch (AssertionError | RuntimeException broken) {
-                failures.add("Seed " + seed + ": " + "%.600s".formatted(broken));
+                coverage.add(run(kind, seed, null));
+            } catch (AssertionError | RuntimeException | OutOfMemoryError broken) {
+                failures.add("Seed " + seed + ": " + "%.900s".formatted(broken));
                 System.err.println(failures.get(failures.size() - 1));
             }
             if ((seed + 1 - first) % PROGRESS_SEEDS == 0) System.err.println("Done up to seed " + seed);
@@ -63,30 +84,58 @@ public final class Simulation {
         return new Report(coverage, failures, seed - first);
     }
 
-    /** Throws if a promise is broken. */
-    static World run(Kind kind, long seed, @Nullable PrintStream trace) {
-        World world = new World(seed, kind == Kind.TRANSACTIONAL, trace);
-        Logs logs = new Logs(world);
+    static Result run(Kind kind, long seed, @Nullable PrintStream trace) {
+        return kind == Kind.MEMORY
+                ? outOfMemoryRunner().run(seed, trace)
+                : run(new World(seed, kind == Kind.TRANSACTIONAL, false, trace));
+    }
+
+    private static Runner outOfMemoryRunner() {
+        if (outOfMemoryRunner == null) {
+            try {
+                Class<?> instrumented = new AllocationPoints().loadClass(OutOfMemoryRunner.class.getName());
+                outOfMemoryRunner = (Runner) instrumented.getConstructor().newInstance();
+            } catch (ReflectiveOperationException impossible) {
+                throw new IllegalStateException(impossible);
+            }
+        }
+        return outOfMemoryRunner;
+    }
+
+    private static Result run(World world) {
+        try {
+            play(world);
+        } catch (AssertionError | RuntimeException broken) {
+            if (!world.heap.hasRunOut()) throw broken;
+            throw new AssertionError(broken.getMessage() + "; memory ran out in " + world.heap.struckSites, broken);
+        } finally {
+            world.heap.refill();
+        }
+        return new Result(world.events, world.heap.struckSites, world.fingerprint());
+    }
+
+    private static void play(World world) {
         History history = new History(world);
-        Transcript transcript = new Transcript(world);
-        Storm storm = new Storm(world, logs);
-        storm.brew();
+        TransactionHistory transactionHistory = new TransactionHistory(world);
+        world.storm.schedule();
 
         // Longer than any request is held up, so that "never will be written" is put to the test.
         long settlingNanos = 100 * world.scenario.requestTimeoutNanos();
-        if (kind == Kind.PLAIN) {
-            new PlainApplication(world, history).run(storm);
-        } else {
-            var application = new TransactionalApplication(world, history, transcript, storm);
+        if (world.scenario.transactional) {
+            var application = new TransactionalApplication(world, history, transactionHistory);
             application.run();
             world.runFor(settlingNanos);
             application.endWhatIsLeftOpen();
+        } else {
+            new PlainApplication(world, history).run();
         }
         world.runFor(settlingNanos);
 
-        logs.findCopiesOf(history.records);
-        new Promises(world, logs, history).check();
-        transcript.checkAtomicity();
-        return world;
+        world.checkNoComplaints();
+        world.logs.findCopiesOf(history.records);
+        new Promises(world, history).check();
+        transactionHistory.checkAtomicity();
+        new Causes(world, history).check();
+        SplitCoverage.count(world, history);
     }
 }

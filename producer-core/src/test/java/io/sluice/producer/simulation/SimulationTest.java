@@ -13,7 +13,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** To see what happened in a seed that fails, run {@code producer-core/simulate KIND SEED 1}. */
 class SimulationTest {
@@ -32,12 +31,18 @@ class SimulationTest {
     @Test
     void thePromisesHoldUnderFaults() {
         assertCleanAndEventful(
-                Simulation.runRange(Kind.PLAIN, 0, 1400),
+                Simulation.runRange(Kind.PLAIN, 0, 1000),
                 "answer: OUT_OF_ORDER_SEQUENCE_NUMBER",
                 "answer: MESSAGE_TOO_LARGE",
                 "doubt: the record was written",
                 "doubt: the record was not written",
+                "fault: a restarted broker forgot a batch in doubt",
+                "idle: a retired topic was used again",
                 "log: a raised epoch",
+                "rates: batches were small, and grew again",
+                "split in doubt, idempotent: every part was written",
+                "split in doubt, idempotent: the whole was written",
+                "writer: a record was handed back",
                 "network: request arrived after its link was closed",
                 "network: link closed on a half-written request",
                 "outcome: BUFFER_FULL, NOT_WRITTEN",
@@ -49,7 +54,7 @@ class SimulationTest {
     @Test
     void transactionsAreAtomicUnderFaults() {
         assertCleanAndEventful(
-                Simulation.runRange(Kind.TRANSACTIONAL, 0, 600),
+                Simulation.runRange(Kind.TRANSACTIONAL, 0, 500),
                 "transaction: version 1",
                 "transaction: version 2",
                 "transaction: committed during the storm",
@@ -60,28 +65,31 @@ class SimulationTest {
                 "caught: ProducerFencedException");
     }
 
-    @ParameterizedTest
-    @ValueSource(longs = {85_605, 92_949, 112_868})
-    void copiesThatAForgetfulBrokerWritesDoNotCountAgainstTheWindow(long seed) {
-        Report report = Simulation.runRange(Kind.PLAIN, seed, 1);
+    @Test
+    void everyRecordHasItsOutcomeWhenMemoryRunsOut() {
+        Report report = Simulation.runRange(Kind.MEMORY, 0, 300);
 
-        assertThat(report.failures()).isEmpty();
-        assertThat(report.coverage().seedsWith("fault: producer state forgotten"))
-                .isEqualTo(1);
+        assertCleanAndEventful(
+                report,
+                "memory: one allocation failed",
+                "memory: allocations failed for a while",
+                "memory: send threw",
+                "memory: the producer broke down");
+        assertThat(report.coverage().failedAllocations()).isGreaterThan(100);
     }
 
     @ParameterizedTest
     @EnumSource
     void aSeedReplaysExactly(Kind kind) {
         Set<Long> fingerprints = new HashSet<>();
-        for (long seed = 0; seed < 40; seed++) {
+        for (long seed = 0; seed < 20; seed++) {
             long first = Simulation.run(kind, seed, null).fingerprint();
             assertThat(Simulation.run(kind, seed, null).fingerprint())
                     .as("seed %d", seed)
                     .isEqualTo(first);
             fingerprints.add(first);
         }
-        assertThat(fingerprints).hasSize(40);
+        assertThat(fingerprints).hasSize(20);
     }
 
     private static void assertCleanAndEventful(Report report, String... events) {

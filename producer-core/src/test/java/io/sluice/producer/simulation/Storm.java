@@ -44,6 +44,7 @@ final class Storm {
             REQUEST_TIMED_OUT,
             REQUEST_TIMED_OUT,
             NOT_ENOUGH_REPLICAS_AFTER_APPEND,
+            LEADER_NOT_AVAILABLE,
             NOT_LEADER_OR_FOLLOWER,
             KAFKA_STORAGE_ERROR,
             UNKNOWN_SERVER_ERROR);
@@ -61,36 +62,60 @@ final class Storm {
             ApiKey.ADD_OFFSETS_TO_TXN,
             ApiKey.TXN_OFFSET_COMMIT);
 
+    final BatchFaults batchFaults;
+
     private final World world;
     private final Dice dice;
     private final Scenario scenario;
     private final ClusterCore brokers;
-    private final Logs logs;
+    private final BrokerLogs logs;
     private int unhealed;
+    private long busyUntilNanos;
 
-    Storm(World world, Logs logs) {
+    Storm(World world) {
         this.world = world;
         this.dice = world.dice;
         this.scenario = world.scenario;
         this.brokers = world.brokers;
-        this.logs = logs;
+        this.logs = world.logs;
+        this.batchFaults = new BatchFaults(world);
     }
 
-    void brew() {
+    /** Starts a storm now. */
+    void schedule() {
+        busyUntilNanos = world.nanoTime() + scenario.busyNanos;
         if (!scenario.isStormy()) return;
         List<Runnable> kinds = kinds();
         // Leaving out half the kinds lets the others meet each other, and themselves, more often.
-        List<Runnable> today = new ArrayList<>(List.of(dice.oneOf(kinds)));
+        List<Runnable> chosen = new ArrayList<>(List.of(dice.oneOf(kinds)));
         for (Runnable kind : kinds) {
-            if (dice.percent(50)) today.add(kind);
+            if (dice.percent(50)) chosen.add(kind);
         }
-        for (int faults = dice.between(3, 14); faults > 0; faults--) {
-            later(dice.nanosUpTo(scenario.busyNanos), dice.oneOf(today));
+        if (scenario.shortOfMemory) {
+            for (int shortages = dice.oneOf(1, 1, 2, 3); shortages > 0; shortages--) {
+                later(dice.nanosUpTo(scenario.busyNanos), world.heap::runOutSoon);
+            }
+            later(scenario.busyNanos + 200 * Dice.MILLISECOND, world.heap::refill);
+        }
+        if (dice.percent(40)) batchFaults.armRestart();
+        if (scenario.bulky) {
+            if (dice.percent(50)) batchFaults.armOversize(); // the first batch meets a broker with no state
+            for (int faults = dice.between(1, 3); faults > 0; faults--) {
+                later(dice.nanosUpTo(scenario.busyNanos), batchFaults::armOversize);
+            }
+        }
+        for (int faults = dice.between(scenario.bulky ? 0 : 3, 14); faults > 0; faults--) {
+            later(dice.nanosUpTo(scenario.busyNanos), dice.oneOf(chosen));
         }
     }
 
+    /** Whether faults may still begin. */
+    boolean isRising() {
+        return world.nanoTime() < busyUntilNanos;
+    }
+
     boolean isOver() {
-        return unhealed == 0 && world.nanoTime() >= scenario.busyNanos;
+        return unhealed == 0 && !isRising();
     }
 
     private List<Runnable> kinds() {
@@ -98,9 +123,9 @@ final class Storm {
         for (int weight = 0; weight < 3; weight++) {
             kinds.add(() -> arm(produceTarget(), new Effect.Fail(dice.oneOf(ERRORS_BEFORE_APPEND), false)));
             kinds.add(() -> arm(produceTarget(), new Effect.Fail(dice.oneOf(ERRORS_AFTER_APPEND), true)));
-            kinds.add(() -> arm(Target.of(ApiKey.PRODUCE), mishap()));
+            kinds.add(() -> arm(Target.of(ApiKey.PRODUCE), requestFault()));
         }
-        kinds.add(() -> arm(Target.of(dice.oneOf(SETUP_APIS)), mishap()));
+        kinds.add(() -> arm(Target.of(dice.oneOf(SETUP_APIS)), requestFault()));
         kinds.add(() -> toNode("fault: node stopped", NodeServer::stop, NodeServer::start));
         kinds.add(() -> toNode("fault: node frozen", NodeServer::freeze, NodeServer::thaw));
         kinds.add(() -> toNode("fault: follower held", n -> n.holdReplication(true), n -> n.holdReplication(false)));
@@ -108,14 +133,20 @@ final class Storm {
         kinds.add(() -> toNode("fault: node moved", n -> moveTo(n, 100), n -> moveTo(n, 0)));
         kinds.add(() -> toPartition(this::moveLeader));
         kinds.add(() -> toPartition(this::moveLeader));
-        kinds.add(this::disturbLightly);
-        kinds.add(this::flicker);
-        kinds.add(this::flicker);
+        kinds.add(this::failWithAnyRetriableError);
+        kinds.add(this::failWithAnyRetriableError);
+        kinds.add(batchFaults::armDuplicate);
+        kinds.add(batchFaults::armOversize);
+
+        if (dice.percent(30)) kinds.add(this::dropMetadataRequests);
+        kinds.add(this::jumpClockOrAddPartition);
+        kinds.add(this::spoilSomeAnswers);
+        kinds.add(this::spoilSomeAnswers);
         if (scenario.transactional) {
             for (int weight = 0; weight < 3; weight++) {
-                kinds.add(() -> arm(Target.of(dice.oneOf(COORDINATOR_APIS)), mishap()));
-                kinds.add(() -> arm(Target.of(dice.oneOf(COORDINATOR_APIS)), mishap()));
-                kinds.add(this::upsetCoordinator);
+                kinds.add(() -> arm(Target.of(dice.oneOf(COORDINATOR_APIS)), requestFault()));
+                kinds.add(() -> arm(Target.of(dice.oneOf(COORDINATOR_APIS)), requestFault()));
+                kinds.add(this::coordinatorFault);
             }
         } else if (dice.percent(30)) {
             kinds.add(() -> toPartition(this::recreateTopic));
@@ -130,8 +161,25 @@ final class Storm {
         return dice.percent(50) ? all : all.forPartition(topic.name(), dice.between(0, topic.partitions() - 1));
     }
 
+    private void failWithAnyRetriableError() {
+        ErrorCode error = dice.oneOf(BrokerErrors.RETRIABLE);
+        // Up to Produce 7 this code also stands for INVALID_RECORD, and the producer takes it for that.
+        if (error == ErrorCode.CORRUPT_MESSAGE && scenario.release == Scenario.Release.KAFKA_2_1) return;
+        arm(produceTarget(), new Effect.Fail(error, BrokerErrors.mayFollowAnAppend(error) && dice.percent(50)));
+    }
+
+    /** Lost connections make the producer want metadata, and every request for it loses another. */
+    private void dropMetadataRequests() {
+        world.note("fault: every Metadata request disconnected");
+        Rule rule = brokers.faults().arm(Target.of(ApiKey.METADATA), new Effect.Disconnect(false), Rule.UNTIL_CLEARED);
+        brokers.nodes().forEach(NodeServer::dropConnections);
+        healAfter(
+                dice.between(300, 900) * Dice.MILLISECOND,
+                () -> brokers.faults().clear(rule));
+    }
+
     /** Some answers are spoilt and those between them are not, so one batch can lag while later ones succeed. */
-    private void flicker() {
+    private void spoilSomeAnswers() {
         long spacingNanos = dice.between(2, 12) * Dice.MILLISECOND;
         for (int i = 0; i < 10; i++) {
             later(
@@ -140,7 +188,7 @@ final class Storm {
         }
     }
 
-    private Effect mishap() {
+    private Effect requestFault() {
         Duration time = Duration.ofNanos(lasting());
         return switch (dice.between(0, 8)) {
             case 0, 1 -> new Effect.Disconnect(dice.percent(70));
@@ -160,13 +208,23 @@ final class Storm {
     private void arm(Target target, Effect effect, int strikes) {
         Rule rule = brokers.faults().arm(target, effect, strikes);
         world.trace(() -> "armed " + effect + " for " + target);
+        long armedNanos = world.nanoTime();
         later(scenario.requestTimeoutNanos() + lasting(), () -> {
             brokers.faults().clear(rule);
             if (rule.hits() > 0) {
+                world.faultTimes.add(
+                        armedNanos, world.nanoTime() + aftermathOf(effect).toNanos());
                 world.events.add("fault: " + effect.getClass().getSimpleName() + " struck");
                 world.events.add("fault: struck " + target.api());
             }
         });
+    }
+
+    /** How long a fault goes on after it has struck. */
+    private static Duration aftermathOf(Effect effect) {
+        if (effect instanceof Effect.Delay delay) return delay.time();
+        if (effect instanceof Effect.ApplyLate late) return late.time();
+        return effect instanceof Effect.Throttle throttle ? throttle.time() : Duration.ZERO;
     }
 
     private void toNode(String event, Consumer<NodeServer> harm, Consumer<NodeServer> heal) {
@@ -174,7 +232,7 @@ final class Storm {
         world.note(event);
         world.trace(() -> "  to node " + node.node().id());
         harm.accept(node);
-        later(lasting(), () -> {
+        healAfter(lasting(), () -> {
             world.trace(() -> "healed node " + node.node().id() + " of " + event);
             heal.accept(node);
         });
@@ -188,21 +246,22 @@ final class Storm {
     private void toPartition(Consumer<Partition> harm) {
         Topic topic =
                 brokers.cluster().topics().find(dice.oneOf(scenario.topics).name());
+        world.faultTimes.add(world.nanoTime(), world.nanoTime());
         if (topic != null) harm.accept(dice.oneOf(topic.partitions()));
     }
 
     private void moveLeader(Partition partition) {
-        NodeServer heir = brokers.node(dice.oneOf(partition.view().inSync()));
-        if (heir.node().isStopped() || partition.isLedBy(heir.node())) return;
+        NodeServer newLeader = brokers.node(dice.oneOf(partition.view().inSync()));
+        if (newLeader.node().isStopped() || partition.isLedBy(newLeader.node())) return;
         world.note("fault: leader moved");
-        partition.moveLeader(heir.node());
+        partition.moveLeader(newLeader.node());
     }
 
     private void recreateTopic(Partition partition) {
         world.note("fault: topic deleted and created again");
         logs.delete(partition.topic());
         for (Scenario.Topic topic : scenario.topics) {
-            if (topic.name().equals(partition.topic().name())) later(lasting(), () -> logs.create(topic));
+            if (topic.name().equals(partition.topic().name())) healAfter(lasting(), () -> logs.create(topic));
         }
     }
 
@@ -211,7 +270,7 @@ final class Storm {
         logs.forgetProducers(partition);
     }
 
-    private void disturbLightly() {
+    private void jumpClockOrAddPartition() {
         if (dice.percent(50)) {
             world.note("fault: wall clock jumped");
             world.setWallClockError(dice.between(-1_000_000, 1_000_000));
@@ -225,7 +284,7 @@ final class Storm {
         }
     }
 
-    private void upsetCoordinator() {
+    private void coordinatorFault() {
         Target target = Target.of(dice.oneOf(COORDINATOR_APIS));
         switch (dice.between(0, 11)) {
             case 0, 1, 2, 3 -> arm(target, new Effect.Fail(dice.oneOf(COORDINATOR_ERRORS), false));
@@ -235,6 +294,7 @@ final class Storm {
             default -> {
                 world.note("fault: coordinator moved");
                 long loadNanos = dice.skewedNanosUpTo(scenario.requestTimeoutNanos());
+                world.faultTimes.add(world.nanoTime(), world.nanoTime() + loadNanos);
                 brokers.coordinators().moveTo(dice.oneOf(brokers.nodes()).node(), Duration.ofNanos(loadNanos));
             }
         }
@@ -248,7 +308,13 @@ final class Storm {
         return Dice.MILLISECOND + dice.skewedNanosUpTo(4 * scenario.requestTimeoutNanos());
     }
 
-    private void later(long delayNanos, Runnable task) {
+    private void healAfter(long lastingNanos, Runnable heal) {
+        world.faultTimes.add(world.nanoTime(), world.nanoTime() + lastingNanos);
+        later(lastingNanos, heal);
+    }
+
+    /** The storm is not over until the task has run. */
+    void later(long delayNanos, Runnable task) {
         unhealed++;
         world.after(delayNanos, () -> {
             task.run();

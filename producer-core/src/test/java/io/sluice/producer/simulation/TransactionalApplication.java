@@ -12,7 +12,7 @@ import io.sluice.producer.OffsetAndMetadata;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.TransactionException;
 import io.sluice.producer.internal.transaction.TransactionManager;
-import io.sluice.producer.simulation.Transcript.Fate;
+import io.sluice.producer.simulation.TransactionHistory.Outcome;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,20 +34,21 @@ final class TransactionalApplication {
     private final Dice dice;
     private final Scenario scenario;
     private final History history;
-    private final Transcript transcript;
+    private final TransactionHistory transactionHistory;
     private final Storm storm;
     private final List<Instance> instances = new ArrayList<>();
     private final long maxBlockNanos;
     private int triesAfterStorm;
     private boolean recovered;
+    private boolean hasIdled;
 
-    TransactionalApplication(World world, History history, Transcript transcript, Storm storm) {
+    TransactionalApplication(World world, History history, TransactionHistory transactionHistory) {
         this.world = world;
         this.dice = world.dice;
         this.scenario = world.scenario;
         this.history = history;
-        this.transcript = transcript;
-        this.storm = storm;
+        this.transactionHistory = transactionHistory;
+        this.storm = world.storm;
         this.maxBlockNanos = dice.oneOf(40, 300, 5000) * MILLISECOND;
     }
 
@@ -87,6 +88,13 @@ final class TransactionalApplication {
         instance.call("init", instance.transactions::init, instance::rest);
     }
 
+    /** Once after the storm, between transactions or inside one, a pause may be so long that the topics go idle. */
+    private long pauseNanos(long usualLimitNanos) {
+        boolean idles = scenario.goesIdle && !hasIdled && storm.isOver() && dice.percent(50);
+        hasIdled |= idles;
+        return idles ? Scenario.RETIRED_AFTER_NANOS : dice.skewedNanosUpTo(usualLimitNanos);
+    }
+
     private Instance newest() {
         return instances.get(instances.size() - 1);
     }
@@ -94,8 +102,9 @@ final class TransactionalApplication {
     private final class Instance {
         final SimulatedProducer producer;
         final TransactionManager transactions;
-        private Transcript.@Nullable Entry entry;
+        private TransactionHistory.@Nullable Entry entry;
         private boolean beganAfterStorm;
+        private boolean calledCommit;
 
         Instance(SimulatedProducer producer) {
             this.producer = producer;
@@ -104,15 +113,17 @@ final class TransactionalApplication {
 
         void rest() {
             entry = null;
+            calledCommit = false;
             boolean busy = world.nanoTime() < scenario.busyNanos;
             if (recovered || (!busy && this != newest())) return;
-            long pauseNanos = dice.skewedNanosUpTo(scenario.busyNanos / 3);
-            world.after(pauseNanos, busy || storm.isOver() ? () -> attempt(this::begin) : this::rest);
+            world.after(
+                    pauseNanos(scenario.busyNanos / 3),
+                    busy || storm.isOver() ? () -> attempt(this::begin) : this::rest);
         }
 
         private void begin() {
             transactions.begin();
-            entry = transcript.begin();
+            entry = transactionHistory.begin(producer.wiretap());
             world.trace(() -> "instance " + producer.instance + " began transaction " + entry.number);
             beganAfterStorm = storm.isOver();
             if (beganAfterStorm && ++triesAfterStorm > MAX_TRIES_AFTER_STORM) {
@@ -125,19 +136,20 @@ final class TransactionalApplication {
             if (producer.isClosing()) {
                 replace();
             } else if (bursts > 0) {
-                for (int i = dice.oneOf(1, 2, 5); i > 0; i--) {
-                    Sent sent = history.any(producer);
+                for (int i = dice.oneOf(1, scenario.bulky ? 18 : 2, 5); i > 0; i--) {
+                    SentRecord sent = history.any(producer);
+                    sent.transaction = entry;
                     history.send(producer, sent);
-                    entry.records.add(sent);
+                    if (!sent.handedBack) entry.records.add(sent);
                 }
-                world.after(dice.skewedNanosUpTo(30 * MILLISECOND), () -> attempt(() -> work(bursts - 1)));
+                world.after(pauseNanos(30 * MILLISECOND), () -> attempt(() -> work(bursts - 1)));
             } else if (dice.percent(35)) {
                 entry.sentOffset = true;
                 var offsets = Map.of(
                         new TopicPartition(scenario.topics.get(0).name(), 0), new OffsetAndMetadata(entry.number));
                 call(
                         "offsets",
-                        () -> transactions.sendOffsets(offsets, new ConsumerGroupMetadata(Transcript.GROUP)),
+                        () -> transactions.sendOffsets(offsets, new ConsumerGroupMetadata(TransactionHistory.GROUP)),
                         this::end);
             } else {
                 end();
@@ -146,11 +158,13 @@ final class TransactionalApplication {
 
         private void end() {
             if (!beganAfterStorm && dice.percent(25)) {
+                entry.abortedByChoice = true;
                 abort();
                 return;
             }
+            calledCommit = true;
             call("commit", transactions::commit, () -> {
-                entry.fate = Fate.COMMITTED;
+                entry.outcome = Outcome.COMMITTED;
                 if (!beganAfterStorm) world.note("transaction: committed during the storm");
                 recovered |= beganAfterStorm;
                 rest();
@@ -164,7 +178,7 @@ final class TransactionalApplication {
         /** Waits as {@code KafkaProducer} would, and repeats a call that times out. */
         void call(String name, Supplier<CompletableFuture<Void>> call, Runnable then) {
             world.trace(() -> "instance " + producer.instance + " calls " + name);
-            if (producer.isClosing() && !name.equals("commit")) { // a commit's fate is still of interest
+            if (producer.isClosing() && !name.equals("commit")) { // a commit's outcome is still of interest
                 replace();
                 return;
             }
@@ -178,7 +192,7 @@ final class TransactionalApplication {
                         world.when(outcome, failure -> conclude(failure, then));
                     } else {
                         world.note("transaction: " + name + " timed out and was repeated");
-                        transactions.timedOut(outcome);
+                        Heap.repeatUntilItFits(() -> transactions.timedOut(outcome));
                         world.after(dice.skewedNanosUpTo(maxBlockNanos), () -> call(name, call, then));
                     }
                 });
@@ -198,14 +212,20 @@ final class TransactionalApplication {
                 step.run();
             } catch (TransactionException failure) {
                 react(failure);
+            } catch (OutOfMemoryError error) {
+                world.note("memory: a transaction call threw");
+                if (entry != null && calledCommit) entry.outcome = Outcome.UNKNOWN;
+                replace();
             }
         }
 
         private void react(TransactionException failure) {
             world.trace(() -> "instance " + producer.instance + " caught " + failure);
-            if (failure.getMessage().contains("may or may not have been committed")) entry.fate = Fate.UNKNOWN;
+            if (failure.getMessage().contains("may or may not have been committed")) entry.outcome = Outcome.UNKNOWN;
             if (recovered) return;
-            if (!scenario.isStormy()) throw new AssertionError("A transaction failed on a calm day", failure);
+            if (!scenario.isStormy()) {
+                throw new AssertionError("A transaction failed where nothing went wrong", failure);
+            }
             world.note("caught: " + failure.getClass().getSimpleName());
             if (failure instanceof AbortableTransactionException) {
                 abort();

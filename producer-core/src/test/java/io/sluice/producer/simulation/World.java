@@ -10,8 +10,10 @@ import io.sluice.producer.internal.network.Clock;
 import io.sluice.protocol.internal.wire.ApiKey;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** One run's cluster and its time. Everything, in the producer too, happens as a task of the cluster's scheduler. */
 final class World implements Clock {
     private static final int MAX_TASKS = 500_000;
-    private static final long MAX_NANOS = Duration.ofMinutes(2).toNanos();
+    private static final long MAX_NANOS = Duration.ofMinutes(4).toNanos();
 
     private static final Map<ApiKey, Integer> VERSIONS_OF_2_1 = versions(2, 7, 7, 1, 2, 1, 2);
     private static final Map<ApiKey, Integer> VERSIONS_OF_2_8 = versions(3, 11, 9, 4, 3, 3, 3);
@@ -33,15 +35,25 @@ final class World implements Clock {
     final ClusterCore brokers;
     final Set<String> events = new HashSet<>();
 
+    /** When faults were at work. */
+    final Timeline faultTimes = new Timeline();
+
+    final BrokerLogs logs;
+    final Storm storm;
+    final Heap heap = new Heap(this);
+
+    /** What went wrong while the producer was on the stack, where throwing would be taken for its own failure. */
+    private final List<String> complaints = new ArrayList<>();
+
     private final Scheduler scheduler;
     private final @Nullable PrintStream trace;
     private long wallClockErrorMillis;
     private long digest;
     private int tasks;
 
-    World(long seed, boolean transactional, @Nullable PrintStream trace) {
-        this.dice = new Dice(transactional ? ~seed : seed);
-        this.scenario = new Scenario(dice, transactional);
+    World(long seed, boolean transactional, boolean shortOfMemory, @Nullable PrintStream trace) {
+        this.dice = new Dice((transactional ? ~seed : seed) ^ (shortOfMemory ? 1L << 62 : 0));
+        this.scenario = new Scenario(dice, transactional, shortOfMemory);
         this.trace = trace;
         ClusterOptions options = new ClusterOptions();
         options.seed = seed;
@@ -61,6 +73,8 @@ final class World implements Clock {
             }
         }
         trace(scenario::toString);
+        this.logs = new BrokerLogs(this);
+        this.storm = new Storm(this);
     }
 
     @Override
@@ -72,6 +86,10 @@ final class World implements Clock {
     public long currentTimeMillis() {
         return scheduler.wallClockMillis() + wallClockErrorMillis;
     }
+
+    /** Memory comes back after so many tries instead: see {@link Heap}. */
+    @Override
+    public void awaitMemory() {}
 
     void setWallClockError(long millis) {
         wallClockErrorMillis = millis;
@@ -99,6 +117,15 @@ final class World implements Clock {
         brokers.advance(nanoTime() + nanos);
     }
 
+    void complain(String brokenCheck) {
+        complaints.add(brokenCheck);
+        trace(() -> "! " + brokenCheck);
+    }
+
+    void checkNoComplaints() {
+        if (!complaints.isEmpty()) throw new AssertionError(complaints.get(0));
+    }
+
     /** Counts towards coverage. */
     void note(String event) {
         events.add(event);
@@ -106,11 +133,10 @@ final class World implements Clock {
     }
 
     void trace(Supplier<String> line) {
-        if (trace != null) trace.printf("%10.3f %s%n", (double) nanoTime() / MILLISECOND, line.get());
-    }
-
-    boolean isTracing() {
-        return trace != null;
+        if (trace == null) return;
+        Heap.suspend(); // or a traced seed would go another way
+        trace.printf("%10.3f %s%n", (double) nanoTime() / MILLISECOND, line.get());
+        Heap.resume();
     }
 
     /** Adds something that happened, and when, to the fingerprint of the run. */

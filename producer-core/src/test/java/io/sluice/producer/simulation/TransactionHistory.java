@@ -7,10 +7,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What the application was told of each transaction, to be held against what a {@code read_committed} reader sees. */
-final class Transcript {
+final class TransactionHistory {
     static final String GROUP = "readers";
 
-    enum Fate {
+    enum Outcome {
         /** Aborted, abandoned, or refused in a way that rules out a commit. */
         NOT_COMMITTED,
         COMMITTED,
@@ -21,17 +21,22 @@ final class Transcript {
     /** One transaction. If it sends an offset, that is its number. */
     static final class Entry {
         final int number;
-        final List<Sent> records = new ArrayList<>();
+        final List<SentRecord> records = new ArrayList<>();
+        final long beganNanos;
+        final Wiretap wiretap;
         boolean sentOffset;
-        Fate fate = Fate.NOT_COMMITTED;
+        boolean abortedByChoice;
+        Outcome outcome = Outcome.NOT_COMMITTED;
 
-        private Entry(int number) {
+        private Entry(int number, long beganNanos, Wiretap wiretap) {
+            this.wiretap = wiretap;
+            this.beganNanos = beganNanos;
             this.number = number;
         }
 
         @Override
         public String toString() {
-            return "transaction " + number + ", " + fate + ", " + records;
+            return "transaction " + number + ", " + outcome + ", " + records;
         }
     }
 
@@ -39,13 +44,13 @@ final class Transcript {
     private final List<Entry> entries = new ArrayList<>();
     private final List<Long> offsetsSeen = new ArrayList<>();
 
-    Transcript(World world) {
+    TransactionHistory(World world) {
         this.world = world;
     }
 
-    Entry begin() {
+    Entry begin(Wiretap wiretap) {
         offsetsSeen.add(groupOffset());
-        entries.add(new Entry(entries.size()));
+        entries.add(new Entry(entries.size(), world.nanoTime(), wiretap));
         return entries.get(entries.size() - 1);
     }
 
@@ -53,28 +58,44 @@ final class Transcript {
         long lastOffset = groupOffset();
         offsetsSeen.add(lastOffset);
         for (Entry entry : entries) {
+            if (wasOpenToALateRequest(entry)) {
+                world.note("transaction: unchecked, as a late request could end it on Kafka 2.1");
+                continue;
+            }
             int visible = 0;
-            for (Sent sent : entry.records) {
-                for (Sent.Copy copy : sent.copies) visible += copy.committed() ? 1 : 0;
+            for (SentRecord sent : entry.records) {
+                for (SentRecord.Copy copy : sent.copies) visible += copy.committed() ? 1 : 0;
             }
             boolean committed =
-                    entry.fate == Fate.COMMITTED || visible > 0 || offsetsSeen.contains((long) entry.number);
+                    entry.outcome == Outcome.COMMITTED || visible > 0 || offsetsSeen.contains((long) entry.number);
             if (committed) {
-                Promises.require(entry.fate != Fate.NOT_COMMITTED, "Readers see an aborted transaction", entry);
+                Promises.require(entry.outcome != Outcome.NOT_COMMITTED, "Readers see an aborted transaction", entry);
                 Promises.require(visible == entry.records.size(), "Readers see part of a transaction", entry);
                 Promises.require(
-                        entry.records.stream().allMatch(Sent::isAcknowledged), "Committed with a failed record", entry);
+                        entry.records.stream().allMatch(SentRecord::isAcknowledged),
+                        "Committed with a failed record",
+                        entry);
                 Promises.require(!entry.sentOffset || lastOffset >= entry.number, "Its offset was lost", entry);
             } else if (entry.records.stream().anyMatch(sent -> !sent.copies.isEmpty())) {
                 world.note("transaction: aborted with records in the log");
             }
-            if (entry.fate == Fate.UNKNOWN) {
+            if (entry.outcome == Outcome.UNKNOWN) {
                 world.note(committed ? "transaction: in doubt, and committed" : "transaction: in doubt, and aborted");
             }
         }
         for (int i = 1; i < offsetsSeen.size(); i++) {
             Promises.require(offsetsSeen.get(i - 1) <= offsetsSeen.get(i), "The group's offset went back", offsetsSeen);
         }
+    }
+
+    /**
+     * Brokers before 2.5 have no safe way to raise an epoch, so an EndTxn that the producer gave up on can end the next
+     * transaction. See "Limits" in docs/transactions.md.
+     */
+    private boolean wasOpenToALateRequest(Entry entry) {
+        return world.scenario.release == Scenario.Release.KAFKA_2_1
+                && entry.wiretap.firstLostEndTxnNanos <= entry.beganNanos
+                && entry.beganNanos <= world.faultTimes.endNanos();
     }
 
     private long groupOffset() {

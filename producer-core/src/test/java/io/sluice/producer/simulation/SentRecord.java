@@ -13,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One record: what was sent, what the application was told, and where the brokers put it. */
-final class Sent {
+final class SentRecord {
     /**
      * One append of the record by a leader.
      *
@@ -26,6 +26,7 @@ final class Sent {
     final int number;
 
     final int instance;
+    final Wiretap wiretap;
     final Scenario.Topic topic;
     final long sentNanos;
     final List<Copy> copies = new ArrayList<>(1);
@@ -44,6 +45,8 @@ final class Sent {
     /** Nothing that happens in this run is an excuse for it to fail. */
     boolean mustSucceed;
 
+    TransactionHistory.@Nullable Entry transaction;
+
     /** How often the application had resumed the topic when it sent this. */
     int resumesBefore;
 
@@ -51,6 +54,11 @@ final class Sent {
     CompletableFuture<RecordMetadata> future;
 
     boolean accepted;
+    boolean viaWriter;
+
+    /** The call threw, or a writer had no room. To the producer it is as if there had been no such record. */
+    boolean handedBack;
+
     int callbacks;
     int callbackPosition;
     long decidedNanos;
@@ -62,9 +70,10 @@ final class Sent {
     @Nullable
     DeliveryException failure;
 
-    Sent(int number, int instance, Scenario.Topic topic, long sentNanos) {
+    SentRecord(int number, SimulatedProducer producer, Scenario.Topic topic, long sentNanos) {
         this.number = number;
-        this.instance = instance;
+        this.instance = producer.instance;
+        this.wiretap = producer.wiretap();
         this.topic = topic;
         this.sentNanos = sentNanos;
     }
@@ -85,6 +94,19 @@ final class Sent {
 
     boolean failedAs(Delivery delivery) {
         return failure != null && failure.delivery() == delivery;
+    }
+
+    List<Attempt> attempts() {
+        return wiretap.attemptsOf(number);
+    }
+
+    boolean wasInDoubt() {
+        return attempts().stream().anyMatch(Attempt::leftDoubt);
+    }
+
+    /** Whether it took up a sequence number under the producer id and epoch of that batch. */
+    boolean wasSentUnder(Attempt batch) {
+        return attempts().stream().anyMatch(own -> own.producerId == batch.producerId && own.epoch == batch.epoch);
     }
 
     List<Copy> keptCopies() {
