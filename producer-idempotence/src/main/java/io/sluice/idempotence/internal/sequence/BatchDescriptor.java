@@ -20,6 +20,11 @@ public abstract class BatchDescriptor {
     /** Whether nothing may follow the present attempt until it is answered. */
     boolean goesAlone;
 
+    /** Whether the broker has refused its numbers, and its doubt now turns on the answers to the batches behind it. */
+    boolean unrecognised;
+
+    boolean acknowledged;
+
     private ProducerId producerId = ProducerId.NONE;
     private int baseSequence = UNNUMBERED;
     private int sequenceAfter;

@@ -219,11 +219,12 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
         }
         boolean isOldest = isOldestUnsettled(batch);
         if (batch.isInDoubt() && (isOldest || numbering.standing == Standing.REFUSED)) {
-            if (!provesNeverWritten(batch, answer)) {
+            if (!suggestsNeverWritten(batch, answer)) {
                 // The broker will never take these numbers, and new ones could write the records twice.
                 return abandon(batch, Verdict.FAIL);
             }
-            batch.resolveOwnDoubt();
+            batch.unrecognised = true;
+            resolveDoubtIfNoneIsRecognised();
         }
         if (!isOldest) {
             return Verdict.RESEND_IN_TURN;
@@ -237,14 +238,38 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
     }
 
     /**
-     * A broker that had this very batch would have recognised it. Nor can an old attempt still get in, unless a batch
-     * that we gave up arrives late and fills the gap before it.
+     * A broker recognises a batch that it has, unless it has taken a later one: see below. Nor can an old attempt still
+     * get in, unless a batch that we gave up arrives late and fills the gap before it.
      */
-    private boolean provesNeverWritten(B batch, Answer answer) {
+    private boolean suggestsNeverWritten(B batch, Answer answer) {
         return answer.error() == ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER
                 && rules.mode() == Mode.IDEMPOTENT
                 && !batch.inheritsDoubt()
-                && !abandonedBatchMayArrive;
+                && !abandonedBatchMayArrive
+                && batches.stream().skip(batches.indexOf(batch)).noneMatch(later -> later.acknowledged);
+    }
+
+    /**
+     * A broker that has restarted remembers only our last batch, and refuses a retry of an earlier one as out of order
+     * although it has it. So refusals prove that nothing was written only once every batch in doubt has had one.
+     */
+    private void resolveDoubtIfNoneIsRecognised() {
+        if (batches.stream().allMatch(batch -> batch.isSettled() || !batch.isInDoubt() || batch.unrecognised)) {
+            for (B batch : batches) {
+                if (batch.unrecognised) {
+                    batch.unrecognised = false;
+                    batch.resolveOwnDoubt();
+                }
+            }
+        }
+    }
+
+    /** The unrecognised batches may have been waiting for this one's refusal, so they are sent and judged again. */
+    private void settle(B batch) {
+        batch.state = State.SETTLED;
+        for (int i = 0; i < batches.size(); i++) {
+            batches.get(i).unrecognised = false;
+        }
     }
 
     /** Whether a failure in a transaction has left numbers that only the next epoch can mend. */
@@ -259,7 +284,8 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
     }
 
     private Verdict acknowledge(B batch, Answer answer) {
-        batch.state = State.SETTLED;
+        settle(batch);
+        batch.acknowledged = true;
         numbering.onAcknowledged(answer.baseOffset() + batch.recordCount() - 1);
         return Verdict.ACKNOWLEDGE;
     }
@@ -275,7 +301,7 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
     }
 
     private Verdict fail(B batch, Verdict how) {
-        batch.state = State.SETTLED;
+        settle(batch);
         if (batch.isNumbered()) {
             numbering.onGap(rules.mode());
         }
@@ -305,7 +331,8 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
     }
 
     private boolean isWaitingItsTurn(B batch) {
-        return batch.state == State.WAITING && (numbering.standing != Standing.REFUSED || batch.isInDoubt());
+        return batch.state == State.WAITING
+                && (numbering.standing != Standing.REFUSED || (batch.isInDoubt() && !batch.unrecognised));
     }
 
     private boolean mayGo(int position) {

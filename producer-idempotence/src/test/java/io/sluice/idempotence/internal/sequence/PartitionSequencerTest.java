@@ -156,6 +156,34 @@ class PartitionSequencerTest implements ProducerIdSource {
     }
 
     @Test
+    void batchesInDoubtKeepTheirNumbersUntilTheLastIsRefusedToo() {
+        List<Records> batches = pipelined(1, 1);
+        batches.forEach(batch -> sequencer.onUnanswered(batch, true));
+        sequencer.onSending(batches.get(0), false);
+
+        answer(batches.get(0), ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER);
+        assertThat(sendAll()).containsExactly("7/0/2");
+
+        answer(batches.get(1), ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER);
+        assertThat(sendAll()).containsExactly("7/1/0");
+    }
+
+    @Test
+    void aBatchThatARestartedBrokerHasButNoLongerRecognisesIsNotRenumbered() {
+        List<Records> batches = pipelined(1, 1);
+        batches.forEach(batch -> sequencer.onUnanswered(batch, true));
+        sendAll();
+
+        answer(batches.get(0), ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER);
+        answer(batches.get(1), ErrorCode.NONE);
+
+        assertThat(sendAll()).containsExactly("7/0/1");
+        assertThat(answer(batches.get(0), ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER))
+                .isEqualTo(Verdict.FAIL);
+        assertThat(batches.get(0).isInDoubt()).isTrue();
+    }
+
+    @Test
     void nothingFollowsABatchThatMayBeTooLarge() {
         pipelined();
         Records large = admit(9, 1).get(0);
