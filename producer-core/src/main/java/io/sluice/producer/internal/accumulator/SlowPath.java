@@ -53,6 +53,9 @@ final class SlowPath {
             if (tryPlace() || tryOtherPartitions()) {
                 return true;
             }
+            if (context.isStopped()) {
+                throw context.stopped(); // after a breakdown the buffer may stay full for good
+            }
             if (maxWaitNanos == RecordAccumulator.REPORT_IF_FULL) {
                 return false;
             }
