@@ -3,6 +3,8 @@ package io.sluice.kafka;
 import io.sluice.producer.Reason;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.pipeline.Engine;
+import io.sluice.protocol.internal.record.RecordEncoder;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -10,8 +12,9 @@ import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.errors.ApiException;
-import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.SerializationException;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * record, as they would in Apache's client; the core is handed bytes.
  */
 final class ApacheSendPath<K, V> {
-    private final io.sluice.producer.Producer<byte[], byte[]> core;
+
     private final Engine<?, ?> engine;
     private final boolean gapless;
     private final Interceptors<K, V> interceptors;
@@ -35,13 +38,12 @@ final class ApacheSendPath<K, V> {
     private volatile boolean closed;
 
     ApacheSendPath(
-            io.sluice.producer.Producer<byte[], byte[]> core,
             ApachePlugins<K, V> plugins,
             ClusterListeners clusterListeners,
             LostRecords lostRecords,
             Engine<?, ?> engine,
             boolean gapless) {
-        this.core = core;
+
         this.engine = engine;
         this.gapless = gapless;
         this.interceptors = plugins.interceptors();
@@ -78,7 +80,7 @@ final class ApacheSendPath<K, V> {
             byte[] value = serialize(valueSerializer, "value", record, record.value());
             if (record.headers() instanceof RecordHeaders headers) headers.setReadOnly();
 
-            SentRecord sent = new SentRecord(outcomes, callback, interceptors.isEmpty() ? null : record.headers());
+            var sent = outcomes.coreCallback(outcomes.withInterceptors(callback, record.headers()));
             return engine.pacedSendPath()
                     .sendSerialized(SluiceValues.of(record, record.key(), record.value()), key, value, sent);
         } catch (RuntimeException thrown) {
@@ -119,28 +121,35 @@ final class ApacheSendPath<K, V> {
         byte[] value = serialize(valueSerializer, "value", record, record.value());
         if (record.headers() instanceof RecordHeaders headers) headers.setReadOnly();
 
-        SentRecord sent = new SentRecord(outcomes, callback, interceptors.isEmpty() ? null : record.headers());
-        CompletableFuture<io.sluice.producer.RecordMetadata> outcome;
+        Long timestamp = record.timestamp();
+        SentRecord sent = new SentRecord(
+                outcomes,
+                timestamp != null ? timestamp : System.currentTimeMillis(),
+                RecordEncoder.lengthOf(key),
+                RecordEncoder.lengthOf(value),
+                outcomes.withInterceptors(callback, record.headers()));
+        int partition = Objects.requireNonNullElse(record.partition(), RecordMetadata.UNKNOWN_PARTITION);
         if (partitioner != null) partitioner.nowSending(record);
         try {
-            var bytes = SluiceValues.of(record, key, value);
-            SentRecord listener = sent.hasListener() ? sent : null;
-            outcome = mayWait ? core.send(bytes, listener) : core.trySend(bytes, listener);
+            engine.sendPath()
+                    .send(
+                            record.topic(),
+                            partition,
+                            key,
+                            value,
+                            encode(record.headers()),
+                            sent,
+                            mayWait ? engine.maxBlockNanos() : 0);
         } finally {
             if (partitioner != null) partitioner.nowSending(null);
         }
-        if (outcome.isCompletedExceptionally()) throwIfInterrupted(outcome);
-        sent.follow(outcome);
+        sent.throwIfInterrupted();
         return sent;
     }
 
-    private static void throwIfInterrupted(CompletableFuture<?> failed) {
-        Throwable failure = failed.handle((metadata, thrown) -> thrown).getNow(null);
-        if (SentRecord.wasInterrupted(failure)) {
-            InterruptedException cause = new InterruptedException();
-            cause.initCause(failure);
-            throw new InterruptException(failure.getMessage(), cause);
-        }
+    private static byte @Nullable [] encode(Headers headers) {
+        Header[] all = headers.toArray(); // with none this is a shared array, where an iterator would be allocated
+        return all.length == 0 ? null : RecordEncoder.encodeHeaders(Arrays.asList(all), Header::key, Header::value);
     }
 
     private static <T> byte @Nullable [] serialize(

@@ -91,30 +91,31 @@ final class ApacheWriters<K, V> {
 
     private void tellInterceptors(ProducerRecord<K, V> record, Exception failure) {
         var partition = new TopicPartition(record.topic(), Objects.requireNonNullElse(record.partition(), -1));
-        outcomes.tell(new RecordMetadata(partition, -1, -1, -1, -1), failure, record.headers(), null);
+        outcomes.tell(
+                outcomes.withInterceptors(null, record.headers()),
+                new RecordMetadata(partition, -1, -1, -1, -1),
+                failure);
     }
 
     /** Tells the interceptors in Apache's types, and then the writer in Sluice's. */
     private final class Told extends RetainingCallback {
-        private final Headers headers;
+        private final org.apache.kafka.clients.producer.@Nullable Callback interceptors;
         private final Callback writer;
-        private final int retainedBytes;
 
         Told(Headers headers, Callback writer) {
-            this.headers = headers;
+            this.interceptors = outcomes.withInterceptors(null, headers);
             this.writer = writer;
-            this.retainedBytes = SentRecord.sizeOf(headers);
         }
 
         @Override
         protected int retainedBytes() {
-            return retainedBytes;
+            return OutcomeTranslator.bytesRetainedBy(interceptors);
         }
 
         @Override
         public void onCompletion(RecordMetadata metadata, @Nullable Exception failure) {
             try {
-                outcomes.tell(metadata, failure, headers, null);
+                outcomes.tell(interceptors, metadata, failure);
             } finally {
                 writer.onCompletion(metadata, failure); // its flush waits for this
             }

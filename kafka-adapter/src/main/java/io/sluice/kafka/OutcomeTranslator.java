@@ -1,13 +1,21 @@
 package io.sluice.kafka;
 
+import io.sluice.producer.internal.completion.RetainingCallback;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** Passes the core's outcomes on to Apache's interceptors and callbacks, in Apache's types. */
 final class OutcomeTranslator {
+    // What buffer.memory is charged: a callback of ours; a list of headers; a header's objects beside its key and
+    // value.
+    private static final int CALLBACK_BYTES = 32;
+    private static final int HEADERS_BYTES = 48;
+    private static final int HEADER_OVERHEAD_BYTES = 96;
+
     private final Interceptors<?, ?> interceptors;
     private final ClusterListeners clusterListeners;
 
@@ -19,27 +27,72 @@ final class OutcomeTranslator {
         this.clusterListeners = clusterListeners;
     }
 
-    /** The headers are null if there are no interceptors. */
-    void tell(
-            io.sluice.producer.RecordMetadata ours,
-            @Nullable Exception ourFailure,
-            @Nullable Headers headers,
-            @Nullable Callback callback) {
-        RecordMetadata metadata = translate(ours);
-        Exception failure = ourFailure == null ? null : ApacheErrors.translate(ourFailure);
-        if (headers != null) {
-            clusterListeners.announce();
-            interceptors.onAcknowledgement(metadata, failure, headers);
+    /** Returns a callback that tells the interceptors, if there are any, before this one. */
+    @Nullable
+    Callback withInterceptors(@Nullable Callback callback, Headers headers) {
+        return interceptors.isEmpty() ? callback : new Intercepted(callback, headers);
+    }
+
+    /** Returns a callback for the core, which passes the outcome on to one of Apache's. */
+    RetainingCallback coreCallback(@Nullable Callback callback) {
+        return new RetainingCallback() {
+            @Override
+            protected int retainedBytes() {
+                return CALLBACK_BYTES + bytesRetainedBy(callback);
+            }
+
+            @Override
+            public void onCompletion(io.sluice.producer.RecordMetadata metadata, @Nullable Exception failure) {
+                tell(callback, metadata, failure);
+            }
+        };
+    }
+
+    void tell(@Nullable Callback callback, io.sluice.producer.RecordMetadata ours, @Nullable Exception failure) {
+        if (callback != null) {
+            callback.onCompletion(translate(ours), failure == null ? null : ApacheErrors.translate(failure));
         }
-        if (callback != null) callback.onCompletion(metadata, failure);
+    }
+
+    /** What a callback from {@link #withInterceptors} keeps alive, which {@code buffer.memory} must cover. */
+    static int bytesRetainedBy(@Nullable Callback callback) {
+        return callback instanceof Intercepted intercepted ? intercepted.retainedBytes : 0;
     }
 
     RecordMetadata translate(io.sluice.producer.RecordMetadata ours) {
+        return ApacheValues.of(ours, partition(ours.topic(), ours.partition()));
+    }
+
+    TopicPartition partition(String topic, int number) {
         TopicPartition partition = latestPartition;
-        if (partition.partition() != ours.partition() || !partition.topic().equals(ours.topic())) {
-            partition = new TopicPartition(ours.topic(), ours.partition());
+        if (partition.partition() != number || !partition.topic().equals(topic)) {
+            partition = new TopicPartition(topic, number);
             latestPartition = partition;
         }
-        return ApacheValues.of(ours, partition);
+        return partition;
+    }
+
+    private final class Intercepted implements Callback {
+        private final @Nullable Callback callback;
+        private final Headers headers;
+        private final int retainedBytes;
+
+        Intercepted(@Nullable Callback callback, Headers headers) {
+            this.callback = callback;
+            this.headers = headers;
+            int bytes = CALLBACK_BYTES + HEADERS_BYTES;
+            for (Header header : headers.toArray()) {
+                byte[] value = header.value();
+                bytes += HEADER_OVERHEAD_BYTES + header.key().length() + (value == null ? 0 : value.length);
+            }
+            this.retainedBytes = bytes;
+        }
+
+        @Override
+        public void onCompletion(RecordMetadata metadata, @Nullable Exception failure) {
+            clusterListeners.announce();
+            interceptors.onAcknowledgement(metadata, failure, headers);
+            if (callback != null) callback.onCompletion(metadata, failure);
+        }
     }
 }

@@ -2,82 +2,107 @@ package io.sluice.kafka;
 
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.Reason;
-import io.sluice.producer.internal.completion.RetainingCallback;
+import io.sluice.producer.TopicPartition;
+import io.sluice.producer.internal.completion.CallbackRunner;
+import io.sluice.producer.internal.completion.RecordFailure;
+import io.sluice.producer.internal.completion.RecordFuture;
+import io.sluice.producer.internal.completion.RecordOwner;
+import io.sluice.producer.internal.completion.RecordPromise;
+import io.sluice.producer.internal.completion.WrittenRange;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.common.header.Header;
-import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The adapter's one object for a record: the callback that the core calls, and the future that the application holds.
- * Outcomes are translated only for those who ask. Waiting is left to the core's future, where it ends the linger.
+ * The adapter's one object for a record: what the core tells the outcome, and the future that the application holds. Most
+ * records are never waited for, so a future of the core's is made only for one that is, or that fails.
  */
-final class SentRecord extends RetainingCallback implements Future<RecordMetadata> {
-    // What buffer.memory is charged: this object; a list of headers; a header's objects beside its key and value.
-    private static final int OWN_BYTES = 32;
-    private static final int HEADERS_BYTES = 48;
-    private static final int HEADER_OVERHEAD_BYTES = 96;
+final class SentRecord implements RecordPromise, Future<RecordMetadata> {
+    private static final AtomicReferenceFieldUpdater<SentRecord, Object> OUTCOME =
+            AtomicReferenceFieldUpdater.newUpdater(SentRecord.class, Object.class, "outcome");
 
     private final OutcomeTranslator outcomes;
-    private final int retainedBytes;
+    private final long timestampMillis;
+    private final int keyBytes;
+    private final int valueBytes;
     private @Nullable Callback callback;
-    private @Nullable Headers headers;
-    private @Nullable CompletableFuture<io.sluice.producer.RecordMetadata> outcome;
+    private @Nullable RecordOwner owner;
+    private int position;
 
-    /** The headers are kept for the interceptors, and are null if there are none to tell. */
-    SentRecord(OutcomeTranslator outcomes, @Nullable Callback callback, @Nullable Headers headers) {
+    /** Set once: to the {@link WrittenRange} that the record is in, or to a {@link RecordFuture}. */
+    private volatile @Nullable Object outcome;
+
+    /** Sizes are -1 for a null key or value. */
+    SentRecord(
+            OutcomeTranslator outcomes,
+            long timestampMillis,
+            int keyBytes,
+            int valueBytes,
+            @Nullable Callback callback) {
         this.outcomes = outcomes;
+        this.timestampMillis = timestampMillis;
+        this.keyBytes = keyBytes;
+        this.valueBytes = valueBytes;
         this.callback = callback;
-        this.headers = headers;
-        this.retainedBytes = OWN_BYTES + (headers == null ? 0 : sizeOf(headers));
-    }
-
-    /** If nobody listens, the core need not keep this object. */
-    boolean hasListener() {
-        return callback != null || headers != null;
     }
 
     @Override
-    protected int retainedBytes() {
-        return retainedBytes;
-    }
-
-    /** Called once, before the application sees this object. */
-    void follow(CompletableFuture<io.sluice.producer.RecordMetadata> outcome) {
-        this.outcome = outcome;
+    public long timestampMillis() {
+        return timestampMillis;
     }
 
     @Override
-    public void onCompletion(io.sluice.producer.RecordMetadata metadata, @Nullable Exception failure) {
-        try {
-            // Apache's send throws when it is interrupted, and does not call back.
-            if (!wasInterrupted(failure)) outcomes.tell(metadata, failure, headers, callback);
-        } finally {
-            callback = null; // the application may keep this future for long
-            headers = null;
+    public int bookkeepingBytes() {
+        return BOOKKEEPING_BYTES + OutcomeTranslator.bytesRetainedBy(callback);
+    }
+
+    @Override
+    public int position() {
+        return position;
+    }
+
+    @Override
+    public void place(RecordOwner newOwner, int newPosition) {
+        owner = newOwner;
+        position = newPosition;
+    }
+
+    @Override
+    public void succeed(WrittenRange range) {
+        if (callback != null) callBack(metadataIn(range), null);
+        if (!OUTCOME.compareAndSet(this, null, range) && outcome instanceof RecordFuture awaited) {
+            awaited.place(Objects.requireNonNull(owner), position);
+            awaited.succeed(range);
         }
     }
 
-    /** A stage of the core's future, so that waiting for it ends the linger too, and is refused inside a callback. */
-    CompletableFuture<RecordMetadata> toCompletableFuture() {
-        return ApacheFutures.translate(outcome(), outcomes::translate);
+    @Override
+    public void fail(TopicPartition partition, RecordFailure failure) {
+        DeliveryException exception = failure.toException(describe(partition));
+        // Apache's send throws when it is interrupted, and does not call back.
+        if (callback != null && failure.reason() != Reason.INTERRUPTED) {
+            callBack(outcomes.translate(describe(partition)), ApacheErrors.translate(exception));
+        }
+        coreFuture().completeExceptionally(exception);
     }
 
-    static boolean wasInterrupted(@Nullable Throwable failure) {
-        return failure instanceof DeliveryException record && record.reason() == Reason.INTERRUPTED;
+    @Override
+    public io.sluice.producer.RecordMetadata describe(TopicPartition partition) {
+        return new io.sluice.producer.RecordMetadata(partition, -1, timestampMillis, keyBytes, valueBytes);
     }
 
     @Override
     public RecordMetadata get() throws InterruptedException, ExecutionException {
         try {
-            return outcomes.translate(outcome().get());
+            return outcomes.translate(coreFuture().get());
         } catch (ExecutionException e) {
             throw translated(e);
         }
@@ -87,7 +112,7 @@ final class SentRecord extends RetainingCallback implements Future<RecordMetadat
     public RecordMetadata get(long timeout, TimeUnit unit)
             throws InterruptedException, ExecutionException, TimeoutException {
         try {
-            return outcomes.translate(outcome().get(timeout, unit));
+            return outcomes.translate(coreFuture().get(timeout, unit));
         } catch (ExecutionException e) {
             throw translated(e);
         }
@@ -95,7 +120,8 @@ final class SentRecord extends RetainingCallback implements Future<RecordMetadat
 
     @Override
     public boolean isDone() {
-        return outcome().isDone();
+        Object known = outcome;
+        return known instanceof RecordFuture future ? future.isDone() : known != null;
     }
 
     @Override
@@ -108,17 +134,51 @@ final class SentRecord extends RetainingCallback implements Future<RecordMetadat
         return false;
     }
 
-    private CompletableFuture<io.sluice.producer.RecordMetadata> outcome() {
-        return Objects.requireNonNull(outcome);
+    /** A stage of the core's future, so that waiting for it ends the linger too, and is refused inside a callback. */
+    CompletableFuture<RecordMetadata> toCompletableFuture() {
+        return ApacheFutures.translate(coreFuture(), outcomes::translate);
     }
 
-    static int sizeOf(Headers headers) {
-        int bytes = HEADERS_BYTES;
-        for (Header header : headers.toArray()) {
-            byte[] value = header.value();
-            bytes += HEADER_OVERHEAD_BYTES + header.key().length() + (value == null ? 0 : value.length);
+    void throwIfInterrupted() {
+        if (outcome instanceof RecordFuture future
+                && future.handle((metadata, thrown) -> thrown).getNow(null) instanceof DeliveryException failure
+                && failure.reason() == Reason.INTERRUPTED) {
+            InterruptedException cause = new InterruptedException();
+            cause.initCause(failure);
+            throw new InterruptException(failure.getMessage(), cause);
         }
-        return bytes;
+    }
+
+    private RecordFuture coreFuture() {
+        if (outcome instanceof RecordFuture existing) return existing;
+        RecordFuture made = new RecordFuture(timestampMillis, keyBytes, valueBytes, null);
+        made.place(Objects.requireNonNull(owner), position);
+        if (OUTCOME.compareAndSet(this, null, made)) return made;
+        if (!(outcome instanceof WrittenRange range)) return coreFuture();
+        made.place(owner, position); // it may have moved into a batch meanwhile
+        made.succeed(range);
+        return made;
+    }
+
+    private RecordMetadata metadataIn(WrittenRange range) {
+        return new RecordMetadata(
+                outcomes.partition(range.partition().topic(), range.partition().partition()),
+                range.offsetAt(position),
+                0,
+                range.timestampOf(timestampMillis),
+                keyBytes,
+                valueBytes);
+    }
+
+    /** The callback is dropped first, so that it runs once even if the telling is repeated. */
+    private void callBack(RecordMetadata metadata, @Nullable Exception failure) {
+        Callback once = Objects.requireNonNull(callback);
+        callback = null;
+        try {
+            once.onCompletion(metadata, failure);
+        } catch (Throwable thrown) {
+            CallbackRunner.logThrown(thrown);
+        }
     }
 
     private static ExecutionException translated(ExecutionException failure) {

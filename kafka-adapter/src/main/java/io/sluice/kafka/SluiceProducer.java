@@ -100,8 +100,8 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
             ProducerMetrics source = link.engine().metrics();
             host.closeLater(source); // so that reporters hear nothing more once they are closed
             ClusterListeners clusterListeners = new ClusterListeners(host.clusterListeners(), source);
-            sendPath = new ApacheSendPath<>(
-                    core, plugins, clusterListeners, lostRecords, link.engine(), settings.isGapless());
+            sendPath =
+                    new ApacheSendPath<>(plugins, clusterListeners, lostRecords, link.engine(), settings.isGapless());
             writers = new ApacheWriters<>(link.engine().writers(), plugins, clusterListeners);
             metricsPublisher = source.publishTo(new MetricsMirror(host.metrics(), clusterListeners));
             metricsPublisher.publishNow();

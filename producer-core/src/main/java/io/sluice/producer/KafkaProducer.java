@@ -1,7 +1,6 @@
 package io.sluice.producer;
 
 import io.sluice.producer.internal.completion.CallbackRunner;
-import io.sluice.producer.internal.config.BatchSettings;
 import io.sluice.producer.internal.config.MetricSettings;
 import io.sluice.producer.internal.config.Plugins;
 import io.sluice.producer.internal.config.Settings;
@@ -78,10 +77,11 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
             @Nullable Serializer<V> valueSerializer,
             Clock clock,
             Resolver resolver) {
-        maxBlockNanos = settings.nanos(BatchSettings.MAX_BLOCK_MS);
+
         threads = new ThreadedEngine<>(
                 settings, new Plugins<>(settings, keySerializer, valueSerializer), clock, resolver);
         engine = threads.engine();
+        maxBlockNanos = engine.maxBlockNanos();
         sendPath = engine.sendPath();
         commands = engine.commands();
         callbacks = engine.callbacks();

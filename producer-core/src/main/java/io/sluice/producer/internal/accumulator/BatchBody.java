@@ -1,12 +1,13 @@
 package io.sluice.producer.internal.accumulator;
 
+import io.sluice.producer.internal.memory.Chunk;
 import io.sluice.producer.internal.memory.MemoryBudget.Account;
 import io.sluice.protocol.internal.record.BatchHeader;
 import io.sluice.protocol.internal.record.RecordEncoder;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -17,11 +18,8 @@ import org.jspecify.annotations.Nullable;
  * to the pool when the last pin is gone, because a batch can expire while a socket or a codec still reads it.
  */
 final class BatchBody {
-    /** This object, its lists, its batch, and the places that a batch earns its partition in the Sender's index. */
-    static final int OVERHEAD_BYTES = 400;
-
-    /** An array's header, and its places in this object's lists. */
-    private static final int CHUNK_OVERHEAD_BYTES = 32;
+    /** This object, its batch, and the places that a batch earns its partition in the Sender's index. */
+    static final int OVERHEAD_BYTES = 352;
 
     private static final byte[] NO_CHUNK = {};
     private static final int CACHE_LINE_BYTES = 64;
@@ -30,9 +28,12 @@ final class BatchBody {
     private final QueueContext context;
     private final Account account;
     private final int capacityBytes;
-    private final List<byte[]> chunks = new ArrayList<>(1);
+
     private final AtomicInteger pins = new AtomicInteger(1);
-    private int[] chunkLengths = new int[2];
+    private @Nullable Chunk first;
+    private @Nullable Chunk last;
+
+    // The last chunk's array and length, which is all that appending needs of it.
     private byte[] tail = NO_CHUNK;
     private int tailLength;
     private int tailFetched;
@@ -52,11 +53,6 @@ final class BatchBody {
         this.context = context;
         this.account = account;
         this.capacityBytes = capacityBytes;
-    }
-
-    /** What a chunk of this size takes of the budget. No chunk takes nothing. */
-    static long costOfChunk(int chunkBytes) {
-        return chunkBytes == 0 ? 0 : (long) chunkBytes + CHUNK_OVERHEAD_BYTES;
     }
 
     int recordCount() {
@@ -100,33 +96,32 @@ final class BatchBody {
 
     /** How many bytes a record would take as the next one here. */
     int sizeOfNext(long timestampMillis, int payloadBytes) {
-        long delta = recordCount == 0 ? 0 : timestampMillis - baseTimestampMillis;
-        return RecordEncoder.sizeOf(recordCount, delta, payloadBytes);
+        return RecordEncoder.sizeOf(recordCount, timestampMillis - baseTimestampMillis, payloadBytes);
     }
 
-    /** The size of the chunk to add before a record can follow, or 0 if the last one has room. */
-    int chunkBytesFor(int recordBytes) {
+    /** The size of the chunk to add before a record can follow, at least as wished, or 0 if the last one has room. */
+    int chunkBytesFor(int recordBytes, int wishedBytes) {
         if (recordBytes <= tail.length - tailLength) {
             return 0;
         }
         int grown = Integer.bitCount(tail.length) == 1 ? 2 * tail.length : 0; // a large record's own chunk is no trend
-        return context.chunks().chunkBytesFor(recordBytes, Math.min(grown, roomBytes()));
+        return context.chunks().chunkBytesFor(recordBytes, Math.min(Math.max(grown, wishedBytes), roomBytes()));
     }
 
     /** Adds a chunk that the caller has paid for. If that runs out of memory, nothing has changed. */
     void addChunk(int chunkBytes) {
-        if (chunks.size() == chunkLengths.length) {
-            chunkLengths = Arrays.copyOf(chunkLengths, 2 * chunkLengths.length);
+        Chunk chunk = context.chunks().take(chunkBytes);
+        if (last == null) {
+            first = chunk;
+        } else {
+            last.length = tailLength;
+            last.next = chunk;
         }
-        byte[] chunk = context.chunks().take(chunkBytes);
-        chunks.add(chunk);
-        if (chunks.size() > 1) {
-            chunkLengths[chunks.size() - 2] = tailLength;
-        }
-        tail = chunk;
+        last = chunk;
+        tail = chunk.bytes;
         tailLength = 0;
         tailFetched = 0;
-        safeLimit = Math.min(chunk.length, roomBytes()) - RecordEncoder.MAX_PREFIX_BYTES;
+        safeLimit = Math.min(chunkBytes, roomBytes()) - RecordEncoder.MAX_PREFIX_BYTES;
     }
 
     /** Sets the time from which all records count theirs, before the first is appended. */
@@ -146,8 +141,8 @@ final class BatchBody {
     }
 
     /** Encodes a record that the last chunk has room for. */
-    void append(SerializedRecord record, int payloadBytes) {
-        int payloadPosition = writePrefix(record.timestampMillis, payloadBytes);
+    void append(SerializedRecord record) {
+        int payloadPosition = writePrefix(record.timestampMillis, record.payloadBytes);
         commit(record.timestampMillis, record.writePayload(tail, payloadPosition));
     }
 
@@ -156,7 +151,7 @@ final class BatchBody {
         if (recordCount == 0) {
             startAt(timestampMillis);
         }
-        int chunkBytes = chunkBytesFor(sizeOfNext(timestampMillis, payloadBytes));
+        int chunkBytes = chunkBytesFor(sizeOfNext(timestampMillis, payloadBytes), 0);
         if (chunkBytes > 0) {
             addChunkOnCredit(chunkBytes);
         }
@@ -167,35 +162,36 @@ final class BatchBody {
 
     /** Replaces the contents with their compressed form, in the same chunks, and frees those that are left over. */
     void overwrite(byte[] compressed, int length) {
-        int copied = 0;
-        int used = 0;
-        while (copied < length) {
-            if (used == chunks.size()) {
-                addChunkOnCredit(length - copied); // data that will not compress grows by the codec's framing
-            }
-            tail = chunks.get(used);
-            tailLength = Math.min(tail.length, length - copied);
-            System.arraycopy(compressed, copied, tail, 0, tailLength);
-            chunkLengths[used++] = tailLength;
-            copied += tailLength;
+        if (length > rawBytes) {
+            addChunkOnCredit(length - rawBytes); // data that will not compress grows by the codec's framing
         }
+        int copied = 0;
+        Chunk chunk = first;
+        for (; chunk != null && copied < length; chunk = chunk.next) {
+            chunk.length = Math.min(chunk.bytes.length, length - copied);
+            System.arraycopy(compressed, copied, chunk.bytes, 0, chunk.length);
+            copied += chunk.length;
+            last = chunk;
+            tailLength = chunk.length;
+        }
+        Objects.requireNonNull(last).next = null;
+        tail = NO_CHUNK;
         compressedBytes = length;
-        freeChunksFrom(used, 0);
+        context.chunks().recycle(chunk, account, 0);
     }
 
     void copyTo(byte[] destination) {
         int position = 0;
-        for (int i = 0; i < chunks.size(); i++) {
-            System.arraycopy(chunks.get(i), 0, destination, position, lengthOf(i));
-            position += lengthOf(i);
+        for (Chunk chunk = first; chunk != null; chunk = chunk.next) {
+            System.arraycopy(chunk.bytes, 0, destination, position, lengthOf(chunk));
+            position += lengthOf(chunk);
         }
     }
 
-    /** Returns views of the chunks, in a list with room for the batch's header too. */
     List<ByteBuffer> views() {
-        List<ByteBuffer> views = new ArrayList<>(chunks.size() + 1);
-        for (int i = 0; i < chunks.size(); i++) {
-            views.add(ByteBuffer.wrap(chunks.get(i), 0, lengthOf(i)));
+        List<ByteBuffer> views = new ArrayList<>();
+        for (Chunk chunk = first; chunk != null; chunk = chunk.next) {
+            views.add(ByteBuffer.wrap(chunk.bytes, 0, lengthOf(chunk)));
         }
         return views;
     }
@@ -207,8 +203,11 @@ final class BatchBody {
 
     void unpin() {
         if (pins.decrementAndGet() == 0) {
+            Chunk chunks = first;
+            first = null;
+            last = null;
             tail = NO_CHUNK;
-            freeChunksFrom(0, OVERHEAD_BYTES);
+            context.chunks().recycle(chunks, account, OVERHEAD_BYTES);
         }
     }
 
@@ -240,20 +239,12 @@ final class BatchBody {
         }
     }
 
-    private int lengthOf(int chunk) {
-        return chunk == chunks.size() - 1 ? tailLength : chunkLengths[chunk];
+    private int lengthOf(Chunk chunk) {
+        return chunk.next == null ? tailLength : chunk.length;
     }
 
     private void addChunkOnCredit(int chunkBytes) {
         addChunk(chunkBytes);
-        context.budget().overdraw(account, costOfChunk(chunkBytes));
-    }
-
-    private void freeChunksFrom(int first, int overheadBytes) {
-        long bytes = overheadBytes;
-        for (int i = first; i < chunks.size(); i++) {
-            bytes += costOfChunk(chunks.get(i).length);
-        }
-        context.chunks().recycle(chunks, first, account, bytes);
+        context.budget().overdraw(account, Chunk.costOf(chunkBytes));
     }
 }

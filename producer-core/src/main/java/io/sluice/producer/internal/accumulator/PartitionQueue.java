@@ -4,8 +4,8 @@ import io.sluice.compression.internal.Codec;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.completion.CallbackRunner;
 import io.sluice.producer.internal.completion.PendingRecords;
-import io.sluice.producer.internal.completion.RecordFuture;
 import io.sluice.producer.internal.completion.RecordNumber;
+import io.sluice.producer.internal.completion.RecordPromise;
 import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.memory.MemoryBudget.Account;
 import java.util.ArrayList;
@@ -59,27 +59,30 @@ public final class PartitionQueue implements PendingRecords.Home {
 
     /** The fast path of {@code send}: appends the record if that takes no memory and leaves the batch short of full. */
     synchronized boolean appendIfRoom(
-            RecordFuture future,
+            RecordPromise promise,
             int payloadBytes,
             byte @Nullable [] key,
             byte @Nullable [] value,
             byte @Nullable [] headers) {
         OpenBatch batch = open;
-        if (batch == null || halted || !batch.body.surelyHasRoom(payloadBytes) || !future.hasRoomIn(batch.records)) {
+        if (batch == null || halted || !batch.body.surelyHasRoom(payloadBytes) || !promise.hasRoomIn(batch.records)) {
             return false;
         }
-        batch.body.append(future.timestampMillis(), payloadBytes, key, value, headers);
-        future.join(batch.records);
+        batch.body.append(promise.timestampMillis(), payloadBytes, key, value, headers);
+        promise.join(batch.records);
         return true;
     }
 
     /** The same for a writer's record. */
-    synchronized boolean appendIfRoom(SerializedRecord record, RecordNumber number, int payloadBytes) {
+    synchronized boolean appendIfRoom(SerializedRecord record, RecordNumber number) {
         OpenBatch batch = open;
-        if (batch == null || halted || !batch.body.surelyHasRoom(payloadBytes) || !number.hasRoomIn(batch.records)) {
+        if (batch == null
+                || halted
+                || !batch.body.surelyHasRoom(record.payloadBytes)
+                || !number.hasRoomIn(batch.records)) {
             return false;
         }
-        batch.body.append(record, payloadBytes);
+        batch.body.append(record);
         number.join(batch.records);
         return true;
     }
@@ -252,8 +255,13 @@ public final class PartitionQueue implements PendingRecords.Home {
         if (open != null && partition.partition() < 0 && open.batch.requestedPartition != record.requestedPartition) {
             seal(hasCodec());
         }
-        OpenBatch batch = open != null ? open : OpenBatch.start(this, record, unrouted, reservation);
-        if (batch == null || (open != null && !batch.tryAppend(record, reservation))) {
+
+        OpenBatch batch = open;
+        if (batch == null) {
+            long nowNanos = unrouted == null ? topic.context().clock().nanoTime() : unrouted.acceptedNanos();
+            batch = new OpenBatch(this, nowNanos, record.timestampMillis);
+        }
+        if (!OutOfLine.append(batch, record, unrouted, reservation)) {
             return AppendResult.NO_MEMORY;
         }
         if (open == null) {
@@ -261,7 +269,7 @@ public final class PartitionQueue implements PendingRecords.Home {
             addNewest(batch);
         }
         // A record that may be too large ends its batch. If it is refused in doubt, so is whatever follows it there.
-        if (batch.body.roomBytes() <= 0 || topic.sizing().mayBeTooLarge(record.payloadBytes())) {
+        if (batch.body.roomBytes() <= 0 || topic.sizing().mayBeTooLarge(record.payloadBytes)) {
             seal(hasCodec());
         }
         return AppendResult.ACCEPTED;

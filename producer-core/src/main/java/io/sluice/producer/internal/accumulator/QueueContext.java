@@ -7,6 +7,7 @@ import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.memory.ChunkPool;
 import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.network.Clock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What all the queues of one producer share.
@@ -28,8 +29,16 @@ public record QueueContext(
         int requestFillBytes,
         long availabilityTimeoutNanos) {
 
-    /** Lists a new batch or unrouted record. Listing before the check means that a commit waits for it or forbids it. */
-    void accept(IncompleteRecords records) throws Refusal {
+    /**
+     * Lists a new batch or unrouted record. Listing before the check means that a commit waits for it or forbids it.
+     *
+     * @param predecessor the unrouted record that a batch starts with, which was accepted already
+     */
+    void accept(IncompleteRecords records, @Nullable UnroutedRecord predecessor) throws Refusal {
+        if (predecessor != null) {
+            incomplete.addAfter(records, predecessor);
+            return;
+        }
         if (!incomplete.add(records)) {
             throw stopped();
         }

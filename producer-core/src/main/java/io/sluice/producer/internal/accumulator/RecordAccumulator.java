@@ -4,6 +4,7 @@ import io.sluice.producer.Reason;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.completion.RecordFuture;
 import io.sluice.producer.internal.completion.RecordNumber;
+import io.sluice.producer.internal.completion.RecordPromise;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.routing.Routes;
@@ -54,42 +55,44 @@ public final class RecordAccumulator {
      * @param maxWaitNanos how long to wait for memory, or {@link #REPORT_IF_FULL}
      */
     public boolean append(
-            TopicQueues topic,
+            String topicName,
             int requestedPartition,
             byte @Nullable [] key,
             byte @Nullable [] value,
             byte @Nullable [] headers,
-            RecordFuture future,
+            RecordPromise promise,
             long maxWaitNanos)
             throws Refusal {
+        TopicQueues topic = topic(topicName);
         int payloadBytes = RecordEncoder.payloadSize(key, value, headers);
         Routes routes = topic.routesInUse();
         int partition = SlowPath.NOT_CHOSEN;
         if (routes != null) {
-            partition = topic.choose(routes, requestedPartition, key, 0, RecordEncoder.lengthOf(key), payloadBytes);
+            partition = routes.choose(requestedPartition, key, 0, RecordEncoder.lengthOf(key), payloadBytes);
             PartitionQueue queue = topic.existingQueue(routes, partition);
-            if (queue != null && queue.appendIfRoom(future, payloadBytes, key, value, headers)) {
+            if (queue != null && queue.appendIfRoom(promise, payloadBytes, key, value, headers)) {
                 return true;
             }
         }
-        SerializedRecord record = serialized(requestedPartition, key, value, headers, future);
-        return new SlowPath(this, topic, record, routes, partition).append(maxWaitNanos);
+        SerializedRecord record = serialized(requestedPartition, key, value, headers, promise);
+
+        return OutOfLine.append(new SlowPath(this, topic, record, routes, partition), maxWaitNanos);
     }
 
     /** The same for a writer's record, whose recipient is {@code number}. */
     public boolean append(TopicQueues topic, SerializedRecord record, RecordNumber number, long maxWaitNanos)
             throws Refusal {
-        int payloadBytes = record.payloadBytes();
+        record.measure();
         Routes routes = topic.routesInUse();
         int partition = SlowPath.NOT_CHOSEN;
         if (routes != null) {
-            partition = record.choosePartition(topic, routes, payloadBytes);
+            partition = record.choosePartition(routes);
             PartitionQueue queue = topic.existingQueue(routes, partition);
-            if (queue != null && queue.appendIfRoom(record, number, payloadBytes)) {
+            if (queue != null && queue.appendIfRoom(record, number)) {
                 return true;
             }
         }
-        return new SlowPath(this, topic, record, routes, partition).append(maxWaitNanos);
+        return OutOfLine.append(new SlowPath(this, topic, record, routes, partition), maxWaitNanos);
     }
 
     /**
@@ -107,14 +110,13 @@ public final class RecordAccumulator {
             RecordFuture future,
             @Nullable LatePartitioner late)
             throws Refusal {
-        if (late == null && append(topic, requestedPartition, key, value, headers, future, REPORT_IF_FULL)) {
+        if (late == null && append(topic.name(), requestedPartition, key, value, headers, future, REPORT_IF_FULL)) {
             return null;
         }
         SerializedRecord record = serialized(requestedPartition, key, value, headers, future);
         record.latePartitioner = late;
         Routes routes = late == null ? topic.routesInUse() : null;
-        int partition =
-                routes == null ? SlowPath.NOT_CHOSEN : record.choosePartition(topic, routes, record.payloadBytes());
+        int partition = routes == null ? SlowPath.NOT_CHOSEN : record.choosePartition(routes);
         return new SlowPath(this, topic, record, routes, partition).appendOnCredit();
     }
 
@@ -177,15 +179,16 @@ public final class RecordAccumulator {
             byte @Nullable [] key,
             byte @Nullable [] value,
             byte @Nullable [] headers,
-            RecordFuture future) {
-        SerializedRecord record = new SerializedRecord(future);
+            RecordPromise promise) {
+        SerializedRecord record = new SerializedRecord(promise);
         record.setPartition(partition);
-        record.setTimestamp(future.timestampMillis());
+        record.setTimestamp(promise.timestampMillis());
         record.setKey(key, 0, RecordEncoder.lengthOf(key));
         record.setValue(value, 0, RecordEncoder.lengthOf(value));
         if (headers != null) {
             record.setHeaders(headers, 0, headers.length);
         }
+        record.measure();
         return record;
     }
 

@@ -48,9 +48,9 @@ final class Reservation implements AutoCloseable {
         return true;
     }
 
-    /** Hands bytes over to whatever now holds that memory, and will release it. */
-    void spend(long bytes) {
-        reservedBytes -= bytes;
+    /** Hands what was covered over to whatever now holds that memory, and will release it. */
+    void spend() {
+        reservedBytes = 0;
     }
 
     /** Waits for the amount that {@link #tryCover} last failed to find. */

@@ -23,6 +23,9 @@ public final class SerializedRecord {
     @Nullable
     LatePartitioner latePartitioner;
 
+    /** As {@link #measure} last found. */
+    int payloadBytes;
+
     private byte @Nullable [] key;
     private int keyFrom;
     private int keyLength = -1;
@@ -87,12 +90,16 @@ public final class SerializedRecord {
         return value == null ? null : Arrays.copyOfRange(value, valueFrom, valueFrom + valueLength);
     }
 
-    int payloadBytes() {
-        return RecordEncoder.payloadSize(keyLength, valueLength, headersLength);
+    void measure() {
+        payloadBytes = RecordEncoder.payloadSize(keyLength, valueLength, headersLength);
     }
 
-    int choosePartition(TopicQueues topic, Routes routes, int payloadBytes) {
-        return topic.choose(routes, requestedPartition, key, keyFrom, keyLength, payloadBytes);
+    boolean hasKey() {
+        return key != null;
+    }
+
+    int choosePartition(Routes routes) {
+        return routes.choose(requestedPartition, key, keyFrom, keyLength, payloadBytes);
     }
 
     /** Runs users' code, so no lock may be held. */
@@ -130,6 +137,7 @@ public final class SerializedRecord {
         if (headersLength > 1) {
             copy.setHeaders(Arrays.copyOfRange(headers, headersFrom, headersFrom + headersLength), 0, headersLength);
         }
+        copy.payloadBytes = payloadBytes;
         return copy;
     }
 }

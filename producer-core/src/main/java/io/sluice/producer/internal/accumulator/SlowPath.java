@@ -29,6 +29,7 @@ final class SlowPath {
     private TopicQueues topic;
     private @Nullable Routes routes;
     private int partition;
+    private long waitedNanos;
 
     /** Goes on from the routes, and the partition, with which the fast path gave up. */
     SlowPath(
@@ -44,22 +45,32 @@ final class SlowPath {
         this.topic = topic;
         this.routes = routes;
         this.partition = partition;
+        if (record.hasKey()) {
+            topic.onKeyedRecord();
+        }
     }
 
     /** Returns false, with nothing changed, if the buffer is full and the caller has asked to hear that alone. */
     boolean append(long maxWaitNanos) throws Refusal {
         try (reservation) {
             checkSize();
-            if (tryPlace() || tryOtherPartitions()) {
-                return true;
+
+            int partitionsTried = 0;
+            AppendResult result;
+            while ((result = tryOnce()) != AppendResult.ACCEPTED) {
+                if (result == AppendResult.STALE) {
+                    reroute();
+                } else if (routes != null && record.mayGoAnywhere(routes) && ++partitionsTried % KEYLESS_TRIES != 0) {
+                    partition = routes.avoid(partition); // it should not wait behind a stalled partition
+                } else if (context.isStopped()) {
+                    throw context.stopped(); // after a breakdown the buffer may stay full for good
+                } else if (maxWaitNanos == RecordAccumulator.REPORT_IF_FULL) {
+                    return false;
+                } else {
+                    awaitMemory(context.callbacks().isInsideCallback() ? 0 : maxWaitNanos);
+                }
             }
-            if (context.isStopped()) {
-                throw context.stopped(); // after a breakdown the buffer may stay full for good
-            }
-            if (maxWaitNanos == RecordAccumulator.REPORT_IF_FULL) {
-                return false;
-            }
-            waitAndPlace(context.callbacks().isInsideCallback() ? 0 : maxWaitNanos);
+
             return true;
         } catch (Refusal refusal) {
             throw refusal.orAt(partition == NOT_CHOSEN ? record.requestedPartition : partition);
@@ -73,9 +84,11 @@ final class SlowPath {
             checkSize();
             chooseLeastBacklogged();
             CompletableFuture<Void> covered = null;
-            while (!tryPlace()) {
-                covered = reservation.borrowLacked();
-                if (covered == null) {
+            AppendResult result;
+            while ((result = tryOnce()) != AppendResult.ACCEPTED) {
+                if (result == AppendResult.STALE) {
+                    reroute();
+                } else if ((covered = reservation.borrowLacked()) == null) {
                     throw bufferFull("and sendPaced has lent as much again already");
                 }
             }
@@ -88,7 +101,7 @@ final class SlowPath {
     private void chooseLeastBacklogged() {
         long leastBytes = Long.MAX_VALUE;
         int candidate = partition;
-        for (int i = 0; i < KEYLESS_LOAN_CHOICES && routes != null && isKeyless(); i++) {
+        for (int i = 0; i < KEYLESS_LOAN_CHOICES && routes != null && record.mayGoAnywhere(routes); i++) {
             long bytes =
                     context.budget().backlogBytes(topic.queue(routes, candidate).account());
             if (bytes < leastBytes) {
@@ -100,7 +113,7 @@ final class SlowPath {
     }
 
     private void checkSize() throws Refusal {
-        long bytes = (long) BatchHeader.BYTES + RecordEncoder.sizeOf(0, 0, record.payloadBytes());
+        long bytes = (long) BatchHeader.BYTES + RecordEncoder.sizeOf(0, 0, record.payloadBytes);
         if (bytes > context.maxRequestBytes()) {
             throw tooLarge(bytes, "max.request.size", context.maxRequestBytes());
         }
@@ -110,19 +123,13 @@ final class SlowPath {
         }
     }
 
-    /** Returns false if there is no memory for the record. */
-    private boolean tryPlace() throws Refusal {
-        AppendResult result = tryOnce();
-        while (result == AppendResult.STALE) {
-            topic = accumulator.topic(topic.name());
-            routes = topic.routesInUse();
-            if (routes != null) {
-                record.askLatePartitioner(routes);
-            }
-            partition = routes == null ? NOT_CHOSEN : record.choosePartition(topic, routes, record.payloadBytes());
-            result = tryOnce();
+    private void reroute() throws Refusal {
+        topic = accumulator.topic(topic.name());
+        routes = topic.routesInUse();
+        if (routes != null) {
+            record.askLatePartitioner(routes);
         }
-        return result == AppendResult.ACCEPTED;
+        partition = routes == null ? NOT_CHOSEN : record.choosePartition(routes);
     }
 
     private AppendResult tryOnce() throws Refusal {
@@ -142,56 +149,34 @@ final class SlowPath {
         }
     }
 
-    /** A record that may go anywhere should not wait behind a stalled partition. */
-    private boolean tryOtherPartitions() throws Refusal {
-        for (int tries = 1; tries < KEYLESS_TRIES && routes != null && isKeyless(); tries++) {
-            partition = routes.avoid(partition);
-            if (tryPlace()) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private boolean isKeyless() {
-        return routes != null && record.mayGoAnywhere(routes);
-    }
-
-    private void waitAndPlace(long maxWaitNanos) throws Refusal {
+    /** Returns when the record is worth another try. */
+    private void awaitMemory(long maxWaitNanos) throws Refusal {
         if (maxWaitNanos == 0) {
             throw bufferFull("and this call may not wait");
         }
-        long startNanos = context.clock().nanoTime();
-        try {
-            long sliceNanos = FIRST_KEYLESS_WAIT_NANOS;
-            boolean placed = false;
-            while (!placed) {
-                long leftNanos = maxWaitNanos - (context.clock().nanoTime() - startNanos);
-                long waitNanos = isKeyless() ? Math.min(leftNanos, sliceNanos) : leftNanos;
-                sliceNanos = Math.min(2 * sliceNanos, LAST_KEYLESS_WAIT_NANOS);
-                if (leftNanos > 0 && awaitMemory(waitNanos)) {
-                    placed = tryPlace();
-                } else if (context.isStopped()) {
-                    throw context.stopped();
-                } else if (waitNanos == leftNanos) {
-                    throw bufferFull(
-                            "even after " + TimeUnit.NANOSECONDS.toMillis(maxWaitNanos) + " ms (max.block.ms)");
-                } else {
-                    placed = tryOtherPartitions();
-                }
-            }
-        } catch (InterruptedException interrupted) {
-            throw Refusal.interrupted("buffer space");
+        long leftNanos = maxWaitNanos - waitedNanos;
+        long sliceNanos = Math.min(LAST_KEYLESS_WAIT_NANOS, FIRST_KEYLESS_WAIT_NANOS + waitedNanos);
+        long waitNanos = routes != null && record.mayGoAnywhere(routes) ? Math.min(leftNanos, sliceNanos) : leftNanos;
+        if (leftNanos > 0 && awaitReservation(waitNanos)) {
+            return;
+        }
+        if (context.isStopped()) {
+            throw context.stopped();
+        }
+        if (waitNanos == leftNanos) {
+            throw bufferFull("even after " + TimeUnit.NANOSECONDS.toMillis(maxWaitNanos) + " ms (max.block.ms)");
         }
     }
 
-    /** The wait is counted here, before the record is placed: after that nothing may fail. */
-    private boolean awaitMemory(long waitNanos) throws InterruptedException {
+    private boolean awaitReservation(long waitNanos) throws Refusal {
         long startNanos = context.clock().nanoTime();
         try {
             return reservation.awaitLacked(waitNanos);
+        } catch (InterruptedException interrupted) {
+            throw Refusal.interrupted("buffer space");
         } finally {
             long nowNanos = context.clock().nanoTime();
+            waitedNanos += nowNanos - startNanos;
             accumulator.metrics().bufferWaited(nowNanos - startNanos, nowNanos);
         }
     }

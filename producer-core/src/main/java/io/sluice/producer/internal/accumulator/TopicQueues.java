@@ -209,11 +209,10 @@ public final class TopicQueues implements PartitionLoad {
         return retired;
     }
 
-    int choose(Routes known, int requested, byte @Nullable [] key, int keyFrom, int keyLength, int payloadBytes) {
-        if (key != null && !getsKeyedRecords) {
+    void onKeyedRecord() {
+        if (!getsKeyedRecords) {
             getsKeyedRecords = true;
         }
-        return known.choose(requested, key, keyFrom, keyLength, payloadBytes);
     }
 
     /** A queue that these routes do not know may still be filling with unrouted records, which come first. */

@@ -25,7 +25,7 @@ public final class UnroutedRecord extends IncompleteRecords {
     /** Enough for a batch of its own, or for its share of a half-empty chunk, so that it needs nothing more later. */
     static long costOf(SerializedRecord record, QueueContext context) {
         long alone = OpenBatch.costOfLoneRecord(record, context);
-        int payloadBytes = record.payloadBytes();
+        int payloadBytes = record.payloadBytes;
         return payloadBytes > context.chunks().largestPooledRecordBytes() ? alone : alone + payloadBytes;
     }
 

@@ -118,7 +118,7 @@ public final class UnroutedRecords implements RecordOwner {
         context.chunks().trim();
         UnroutedRecord kept =
                 new UnroutedRecord(topic, record.copyFor(this), context.clock().nanoTime(), lookupsStarted, cost);
-        context.accept(kept);
+        context.accept(kept, null);
         try {
             records.add(kept);
             recount();
@@ -131,7 +131,7 @@ public final class UnroutedRecords implements RecordOwner {
             context.incomplete().remove(kept);
             throw notKept;
         }
-        reservation.spend(cost);
+        reservation.spend();
         return AppendResult.ACCEPTED;
     }
 
@@ -245,7 +245,7 @@ public final class UnroutedRecords implements RecordOwner {
         try (Reservation overdraft = Reservation.overdraft(topic.context().budget())) {
             for (Iterator<UnroutedRecord> waiting = records.iterator(); waiting.hasNext(); ) {
                 UnroutedRecord unrouted = waiting.next();
-                int partition = unrouted.record.choosePartition(topic, routes, unrouted.record.payloadBytes());
+                int partition = unrouted.record.choosePartition(routes);
                 if (partition < routes.partitionCount()) {
                     topic.queue(routes, partition).append(unrouted.record, unrouted, overdraft);
                     waiting.remove();

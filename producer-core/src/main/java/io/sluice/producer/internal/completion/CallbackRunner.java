@@ -21,12 +21,15 @@ public final class CallbackRunner implements RecordOwner {
     private final Executor completionThread;
     private final Clock clock;
     private final CallbackWatch watch = new CallbackWatch();
+
+    @SuppressWarnings("ThreadLocalUsage") // one per producer, as a callback may send through another
     private final ThreadLocal<int[]> depth = new ThreadLocal<>() {
         @Override
         protected int[] initialValue() {
             return new int[1];
         }
     };
+
     private final AtomicInteger deferredRefusals = new AtomicInteger();
 
     /** The executor must run its tasks one at a time, in order. */
@@ -111,7 +114,7 @@ public final class CallbackRunner implements RecordOwner {
     }
 
     /** Even after an Error in a callback, the records behind that one are owed their outcomes. */
-    static void logThrown(Throwable thrown) {
+    public static void logThrown(Throwable thrown) {
         try {
             LOG.error("A callback threw; the record's outcome stands", thrown);
         } catch (OutOfMemoryError noRoomToLog) {

@@ -2,8 +2,6 @@ package io.sluice.producer.internal.completion;
 
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.TopicPartition;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One writer's records in one batch. Each is a {@code long}: its position in the batch, and its number. */
@@ -14,30 +12,44 @@ final class NumberList {
     private static final int NUMBER_BITS = 35;
 
     private static final long NUMBER_MASK = (1L << NUMBER_BITS) - 1;
-    private static final long[] NONE = {};
+
+    /** Some entries, and the link to the next here or among the writer's spares. All but a list's last are full. */
+    static final class Segment {
+        final long[] entries;
+
+        @Nullable
+        Segment next;
+
+        Segment(int records) {
+            entries = new long[records];
+        }
+    }
 
     final @Nullable NumberList next;
 
     private final WriterOutcomes writer;
     private final long firstNumber;
-
-    /** All but the last are full. */
-    private final List<long[]> segments = new ArrayList<>(1);
-
-    private long[] tail = NONE;
+    private @Nullable Segment first;
+    private Segment last;
+    private long[] tail;
     private int tailSize;
     private int size;
 
     // How far the telling is. It is kept here, so that running out of memory repeats nothing.
-    private int told;
-    private int nextSegment;
+    private Segment telling;
     private int nextIndex;
+    private int told;
     private int unannouncedSuccesses;
 
-    NumberList(WriterOutcomes writer, long firstNumber, @Nullable NumberList next) {
+    /** Makes a list with room for so many records. */
+    NumberList(WriterOutcomes writer, long firstNumber, int records, @Nullable NumberList next) {
         this.writer = writer;
         this.firstNumber = firstNumber;
         this.next = next;
+        last = writer.takeSegment(records);
+        first = last;
+        telling = last;
+        tail = last.entries;
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -54,9 +66,9 @@ final class NumberList {
     }
 
     void makeRoom(int records) {
-        long[] segment = writer.takeSegment(records);
-        segments.add(segment);
-        tail = segment;
+        last.next = writer.takeSegment(records);
+        last = last.next;
+        tail = last.entries;
         tailSize = 0;
     }
 
@@ -65,33 +77,33 @@ final class NumberList {
         size++;
     }
 
-    void succeed(int from, int to, TopicPartition partition, long firstOffset) {
-        if (!writer.wantsOffsets() && told < size && positionOf(tail[tailSize - 1]) < to) {
+    /** Tells of the records before position {@code to}. */
+    void succeed(int to, WrittenRange range) {
+        if (!writer.wantsOffsets() && tailSize > 0 && told < size && positionOf(tail[tailSize - 1]) < to) {
             unannouncedSuccesses += size - told; // the usual case, in which no entry need be read
             told = size;
         }
         while (hasNextBefore(to)) {
             long entry = takeNext();
             unannouncedSuccesses++;
-            writer.tellOffset(
-                    numberOf(entry),
-                    partition.partition(),
-                    firstOffset < 0 ? -1 : firstOffset + positionOf(entry) - from);
+            writer.tellOffset(numberOf(entry), range.partition().partition(), range.offsetAt(positionOf(entry)));
         }
-        announceSuccesses();
-        recycleIfAllTold();
+        finishRange();
     }
 
     void fail(int to, TopicPartition partition, RecordFailure failure) {
-        announceSuccesses();
         while (hasNextBefore(to)) {
             DeliveryException exception = failure.toException(partition);
             writer.tellFailed(numberOf(takeNext()), exception);
         }
-        recycleIfAllTold();
+        finishRange();
     }
 
-    private void announceSuccesses() {
+    private void finishRange() {
+        if (told == size) {
+            writer.recycle(first);
+            first = null;
+        }
         int count = unannouncedSuccesses;
         unannouncedSuccesses = 0;
         if (count > 0) {
@@ -100,24 +112,17 @@ final class NumberList {
     }
 
     private boolean hasNextBefore(int position) {
-        return told < size && positionOf(segments.get(nextSegment)[nextIndex]) < position;
+        return told < size && positionOf(telling.entries[nextIndex]) < position;
     }
 
     private long takeNext() {
-        long[] segment = segments.get(nextSegment);
-        long entry = segment[nextIndex++];
+        long entry = telling.entries[nextIndex++];
         told++;
-        if (nextIndex == segment.length) {
-            nextSegment++;
+        if (nextIndex == telling.entries.length && telling.next != null) {
+            telling = telling.next;
             nextIndex = 0;
         }
         return entry;
-    }
-
-    private void recycleIfAllTold() {
-        if (told == size) {
-            writer.recycle(segments);
-        }
     }
 
     private long numberOf(long entry) {

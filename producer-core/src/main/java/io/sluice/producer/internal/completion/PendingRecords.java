@@ -19,7 +19,7 @@ public final class PendingRecords extends IncompleteRecords implements BatchList
         void onCompleted(PendingRecords records, long bookkeepingBytes);
     }
 
-    final FutureList futures = new FutureList();
+    final PromiseList promises = new PromiseList();
 
     /** One list for each writer that has records here, linked. */
     @Nullable
@@ -67,9 +67,10 @@ public final class PendingRecords extends IncompleteRecords implements BatchList
     @Override
     public void onWritten(int from, int to, long firstOffset, long logAppendTimeMillis) {
         if (from == told) {
-            futures.succeed(from, to, home.partition(), firstOffset, logAppendTimeMillis, callbacks());
+            WrittenRange range = new WrittenRange(home.partition(), from, firstOffset, logAppendTimeMillis);
+            promises.succeed(to, range, callbacks());
             for (NumberList list = numbers; list != null; list = list.next) {
-                list.succeed(from, to, home.partition(), firstOffset);
+                list.succeed(to, range);
             }
         }
         onTold(from, to);
@@ -78,7 +79,7 @@ public final class PendingRecords extends IncompleteRecords implements BatchList
     @Override
     public void onFailed(int from, int to, RecordFailure failure) {
         if (from == told) {
-            futures.fail(to, home.partition(), failure, callbacks());
+            promises.fail(to, home.partition(), failure, callbacks());
             for (NumberList list = numbers; list != null; list = list.next) {
                 list.fail(to, home.partition(), failure);
             }

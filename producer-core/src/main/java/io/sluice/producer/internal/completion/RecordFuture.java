@@ -6,21 +6,13 @@ import io.sluice.producer.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** The one object that {@code send} keeps per record: its future, its callback, and what its metadata will need. */
-public final class RecordFuture extends WatchedFuture<RecordMetadata> implements Recipient {
-    /** This object, which takes 48 bytes, its place in a {@link FutureList}, and a share of a small callback. */
-    public static final int BOOKKEEPING_BYTES = 64;
-
+public final class RecordFuture extends WatchedFuture<RecordMetadata> implements RecordPromise {
     private final long timestampMillis;
     private final int keyBytes;
     private final int valueBytes;
     private @Nullable Callback callback;
-
-    /** Its place in its batch. */
-    int position;
-
-    /** Waiters read this without a lock. A former owner does as well as the present one for what they tell it. */
-    @Nullable
-    RecordOwner owner;
+    private @Nullable RecordOwner owner;
+    private int position;
 
     /** Sizes are -1 for a null key or value. */
     public RecordFuture(long timestampMillis, int keyBytes, int valueBytes, @Nullable Callback callback) {
@@ -30,14 +22,15 @@ public final class RecordFuture extends WatchedFuture<RecordMetadata> implements
         this.callback = callback;
     }
 
-    public long timestampMillis() {
-        return timestampMillis;
-    }
-
     /** A record cannot be called back: a broker may have it already. */
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
         return false;
+    }
+
+    @Override
+    public long timestampMillis() {
+        return timestampMillis;
     }
 
     @Override
@@ -46,26 +39,22 @@ public final class RecordFuture extends WatchedFuture<RecordMetadata> implements
     }
 
     @Override
-    public boolean hasRoomIn(PendingRecords batch) {
-        return batch.futures.hasRoomFor(bookkeepingBytes());
+    public int position() {
+        return position;
     }
 
     @Override
-    public void makeRoomIn(PendingRecords batch, int records) {
-        batch.futures.makeRoom(records, bookkeepingBytes());
-    }
-
-    @Override
-    public void join(PendingRecords batch) {
-        batch.futures.add(this, bookkeepingBytes());
-        position = batch.takePosition();
-        owner = batch;
-    }
-
-    @Override
-    public RecordFuture keepFor(RecordOwner newOwner) {
+    public void place(RecordOwner newOwner, int newPosition) {
         owner = newOwner;
-        return this;
+        position = newPosition;
+    }
+
+    @Override
+    public void succeed(WrittenRange range) {
+        RecordMetadata metadata = new RecordMetadata(
+                range.partition(), range.offsetAt(position), range.timestampOf(timestampMillis), keyBytes, valueBytes);
+        callBack(metadata, null);
+        complete(metadata);
     }
 
     @Override
@@ -79,13 +68,6 @@ public final class RecordFuture extends WatchedFuture<RecordMetadata> implements
     @Override
     public RecordMetadata describe(TopicPartition partition) {
         return new RecordMetadata(partition, -1, timestampMillis, keyBytes, valueBytes);
-    }
-
-    void succeed(TopicPartition partition, long offset, long logAppendTimeMillis) {
-        long timestamp = logAppendTimeMillis < 0 ? timestampMillis : logAppendTimeMillis;
-        RecordMetadata metadata = new RecordMetadata(partition, offset, timestamp, keyBytes, valueBytes);
-        callBack(metadata, null);
-        complete(metadata);
     }
 
     @Override

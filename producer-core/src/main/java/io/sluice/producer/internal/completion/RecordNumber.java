@@ -64,9 +64,7 @@ public final class RecordNumber implements Recipient {
         if (found != null && found.canHold(number)) {
             found.makeRoom(records);
         } else {
-            NumberList added = new NumberList(writer, number, batch.numbers);
-            added.makeRoom(records);
-            batch.numbers = added;
+            batch.numbers = new NumberList(writer, number, records, batch.numbers);
         }
     }
 

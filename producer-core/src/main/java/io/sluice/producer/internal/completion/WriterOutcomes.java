@@ -3,8 +3,6 @@ package io.sluice.producer.internal.completion;
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.OffsetListener;
 import io.sluice.producer.WriteListener;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -16,11 +14,12 @@ public final class WriterOutcomes {
     /** Segments of this size are reused, which is how a busy writer makes no garbage. */
     static final int POOLED_SEGMENT_RECORDS = 256;
 
-    private static final int MAX_SPARE_SEGMENTS = 512;
+    private static final int MAX_SPARE_SEGMENTS = 1024;
 
     private final WriteListener listener;
     private final @Nullable OffsetListener offsets;
-    private final List<long[]> spareSegments = new ArrayList<>(0);
+    private NumberList.@Nullable Segment spare;
+    private int spareSegments;
     private volatile long told;
     private volatile @Nullable Thread waiter;
 
@@ -82,17 +81,26 @@ public final class WriterOutcomes {
         return offsets != null;
     }
 
-    synchronized long[] takeSegment(int records) {
-        boolean reuses = records == POOLED_SEGMENT_RECORDS && !spareSegments.isEmpty();
-        return reuses ? spareSegments.remove(spareSegments.size() - 1) : new long[records];
+    synchronized NumberList.Segment takeSegment(int records) {
+        NumberList.Segment segment = spare;
+        if (segment == null || records != POOLED_SEGMENT_RECORDS) {
+            return new NumberList.Segment(records);
+        }
+        spare = segment.next;
+        spareSegments--;
+        segment.next = null;
+        return segment;
     }
 
-    /** Empties the list. */
-    synchronized void recycle(List<long[]> segments) {
-        while (!segments.isEmpty()) {
-            long[] segment = segments.remove(segments.size() - 1);
-            if (segment.length == POOLED_SEGMENT_RECORDS && spareSegments.size() < MAX_SPARE_SEGMENTS) {
-                spareSegments.add(segment);
+    synchronized void recycle(NumberList.@Nullable Segment first) {
+        NumberList.Segment next = first;
+        while (next != null) {
+            NumberList.Segment segment = next;
+            next = segment.next;
+            if (segment.entries.length == POOLED_SEGMENT_RECORDS && spareSegments < MAX_SPARE_SEGMENTS) {
+                segment.next = spare;
+                spare = segment;
+                spareSegments++;
             }
         }
     }

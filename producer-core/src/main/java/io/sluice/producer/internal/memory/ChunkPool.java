@@ -1,12 +1,10 @@
 package io.sluice.producer.internal.memory;
 
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps byte arrays for reuse, in sizes that are powers of two. It keeps no more than the {@link MemoryBudget} has free, so
- * that chunks in use and chunks in waiting together stay within {@code buffer.memory}. The monitor guards the shelves.
+ * Keeps chunks for reuse, in sizes that are powers of two. It keeps no more than the {@link MemoryBudget} has free, so
+ * that chunks in use and chunks in waiting together stay within {@code buffer.memory}. The monitor guards the free lists.
  */
 public final class ChunkPool {
     private static final int MIN_CHUNK_BYTES = 128;
@@ -17,16 +15,16 @@ public final class ChunkPool {
 
     private final MemoryBudget budget;
     private final int maxChunkBytes;
-    private final List<List<byte[]>> shelves = new ArrayList<>();
+
+    /** The first free chunk of each size, by the size's power of two. */
+    private final @Nullable Chunk[] free = new Chunk[Integer.SIZE];
+
     private long pooledBytes;
 
     public ChunkPool(MemoryBudget budget) {
         this.budget = budget;
         long share = Long.highestOneBit(budget.capacityBytes() / MIN_CHUNKS_PER_BUFFER);
         this.maxChunkBytes = (int) Math.max(MIN_CHUNK_BYTES, Math.min(MAX_CHUNK_BYTES, share));
-        for (int size = MIN_CHUNK_BYTES; size <= maxChunkBytes; size *= 2) {
-            shelves.add(new ArrayList<>());
-        }
     }
 
     public int largestPooledRecordBytes() {
@@ -47,62 +45,64 @@ public final class ChunkPool {
         return Integer.highestOneBit(bytes - 1) << 1;
     }
 
-    /** Returns an array of that size, with anything in it. The caller has reserved it in the budget. */
-    public byte[] take(int bytes) {
-        byte[] chunk = poll(bytes);
-        return chunk != null ? chunk : new byte[bytes];
+    /** Returns an unlinked chunk of that size, with anything in it. The caller has reserved it in the budget. */
+    public Chunk take(int bytes) {
+        Chunk chunk = poll(bytes);
+        return chunk != null ? chunk : new Chunk(bytes);
     }
 
     /**
-     * Takes the chunks from {@code first} on out of a list, then releases what was paid for them, so that a thread this
-     * wakes finds them here.
+     * Takes a chain of chunks back, then releases what was paid for them and {@code otherBytes} more, so that a thread
+     * this wakes finds them here.
      */
-    public void recycle(List<byte[]> chunks, int first, MemoryBudget.Account account, long paidBytes) {
-        shelve(chunks, first, budget.freeBytes() + paidBytes);
-        budget.release(account, paidBytes);
+    public void recycle(@Nullable Chunk first, MemoryBudget.Account account, long otherBytes) {
+        budget.release(account, keep(first) + otherBytes);
     }
 
-    private synchronized void shelve(List<byte[]> chunks, int first, long limitBytes) {
-        while (chunks.size() > first) {
-            byte[] chunk = chunks.remove(chunks.size() - 1);
-            try {
-                if (isPooledSize(chunk.length) && pooledBytes + chunk.length <= limitBytes) {
-                    shelfOf(chunk.length).add(chunk);
-                    pooledBytes += chunk.length;
-                }
-            } catch (OutOfMemoryError shelfCannotGrow) {
-                // The heap needs the chunk more than we do.
+    /** Lets go of what the budget no longer has free, the largest chunks first. */
+    public synchronized void trim() {
+        for (int size = maxChunkBytes; size >= MIN_CHUNK_BYTES && pooledBytes > budget.freeBytes(); ) {
+            if (unlink(size) == null) {
+                size /= 2;
             }
         }
     }
 
-    private synchronized byte @Nullable [] poll(int bytes) {
-        byte[] chunk = isPooledSize(bytes) && !shelfOf(bytes).isEmpty() ? takeFrom(shelfOf(bytes)) : null;
+    /** Returns what the chunks had cost. */
+    private synchronized long keep(@Nullable Chunk first) {
+        long paidBytes = 0;
+        Chunk next = first;
+        while (next != null) {
+            Chunk chunk = next;
+            next = chunk.next;
+            int size = chunk.bytes.length;
+            paidBytes += Chunk.costOf(size);
+            if (isPooledSize(size) && pooledBytes + size <= budget.freeBytes() + paidBytes) {
+                chunk.next = free[Integer.numberOfTrailingZeros(size)];
+                free[Integer.numberOfTrailingZeros(size)] = chunk;
+                pooledBytes += size;
+            }
+        }
+        return paidBytes;
+    }
+
+    private synchronized @Nullable Chunk poll(int size) {
+        Chunk chunk = isPooledSize(size) ? unlink(size) : null;
         trim();
         return chunk;
     }
 
-    /** Lets go of what the budget no longer has free. */
-    public synchronized void trim() {
-        for (int i = shelves.size() - 1; i >= 0 && pooledBytes > budget.freeBytes(); i--) {
-            List<byte[]> shelf = shelves.get(i);
-            while (!shelf.isEmpty() && pooledBytes > budget.freeBytes()) {
-                takeFrom(shelf);
-            }
+    private @Nullable Chunk unlink(int size) {
+        Chunk chunk = free[Integer.numberOfTrailingZeros(size)];
+        if (chunk != null) {
+            free[Integer.numberOfTrailingZeros(size)] = chunk.next;
+            chunk.next = null;
+            pooledBytes -= size;
         }
-    }
-
-    private byte[] takeFrom(List<byte[]> shelf) {
-        byte[] chunk = shelf.remove(shelf.size() - 1);
-        pooledBytes -= chunk.length;
         return chunk;
     }
 
     private boolean isPooledSize(int bytes) {
         return Integer.bitCount(bytes) == 1 && bytes >= MIN_CHUNK_BYTES && bytes <= maxChunkBytes;
-    }
-
-    private List<byte[]> shelfOf(int bytes) {
-        return shelves.get(Integer.numberOfTrailingZeros(bytes / MIN_CHUNK_BYTES));
     }
 }

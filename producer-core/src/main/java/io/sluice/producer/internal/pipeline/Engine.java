@@ -55,6 +55,7 @@ import org.jspecify.annotations.Nullable;
 /** Builds all the parts of a producer and joins them together. It has no thread of its own. */
 public final class Engine<K, V> {
     private final Environment world;
+    private final long maxBlockNanos;
     private final ProducerMetrics metrics;
     private final IncompleteBatches incomplete = new IncompleteBatches();
     private final AdaptiveLinger linger = new AdaptiveLinger();
@@ -75,6 +76,7 @@ public final class Engine<K, V> {
 
     public Engine(Settings settings, Plugins<K, V> plugins, Environment world) {
         this.world = world;
+        maxBlockNanos = settings.nanos(BatchSettings.MAX_BLOCK_MS);
         Clock clock = world.clock();
         Mailbox mailbox = world.mailbox();
         metrics = new ProducerMetrics(settings.clientId(), clock::nanoTime, metricsWindow(settings));
@@ -189,6 +191,11 @@ public final class Engine<K, V> {
 
     public boolean hasSpool() {
         return world.spool() != null;
+    }
+
+    /** {@code max.block.ms}. */
+    public long maxBlockNanos() {
+        return maxBlockNanos;
     }
 
     public boolean isClosed() {

@@ -11,10 +11,12 @@ import io.sluice.producer.SerializationException;
 import io.sluice.producer.Serializer;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.accumulator.Admission;
+import io.sluice.producer.internal.accumulator.OutOfLine;
 import io.sluice.producer.internal.accumulator.RecordAccumulator;
 import io.sluice.producer.internal.accumulator.Refusal;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.completion.RecordFuture;
+import io.sluice.producer.internal.completion.RecordPromise;
 import io.sluice.producer.internal.config.HeaderUse;
 import io.sluice.producer.internal.config.Plugins;
 import io.sluice.producer.internal.network.Clock;
@@ -83,7 +85,20 @@ public final class SendPath<K, V> {
     /** Fails a record that one of the adapter's interceptors has refused. */
     void refuseBytes(ProducerRecord<byte[], byte[]> record, Callback callback, RecordFailure failure) {
         admission.checkOpen();
-        var unused = refuse(record, newFuture(record, null, null, callback), new Refusal(failure));
+        var unused = refuse(record, callback, new Refusal(failure));
+    }
+
+    /** The adapter's way in. It has run its own interceptors and serializers, and brings its own kind of future. */
+    public void send(
+            String topic,
+            int partition,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            byte @Nullable [] headers,
+            RecordPromise promise,
+            long maxWaitNanos) {
+        admission.checkOpen();
+        place(topic, partition, key, key, value, value, headers, promise, maxWaitNanos);
     }
 
     private @Nullable RecordFuture intercept(
@@ -95,7 +110,7 @@ public final class SendPath<K, V> {
         try {
             record = chain.onSend(original);
         } catch (Refusal refusal) {
-            return refuse(original, newFuture(original, null, null, chain.before(callback, original)), refusal);
+            return refuse(original, chain.before(callback, original), refusal);
         }
         return serialize(record, callback, maxWaitNanos);
     }
@@ -129,56 +144,67 @@ public final class SendPath<K, V> {
             @Nullable Callback callback,
             long maxWaitNanos) {
         RecordFuture future = newFuture(record, key, value, callback);
+        byte[] headers =
+                record.hasHeaders() ? RecordEncoder.encodeHeaders(record.headers(), Header::key, Header::value) : null;
         try {
-            boolean accepted = (partitioner == null || record.partition() != null)
-                    ? appendTo(requestedPartition(record), record, key, value, future, maxWaitNanos)
-                    : partitionAndAppend(partitioner, record, key, value, future, maxWaitNanos);
-            return accepted ? future : handBack(record);
-        } catch (Refusal refusal) {
-            return refuse(record, future, refusal);
+            int partition = requestedPartition(record);
+            return place(
+                            record.topic(),
+                            partition,
+                            record.key(),
+                            key,
+                            record.value(),
+                            value,
+                            headers,
+                            future,
+                            maxWaitNanos)
+                    ? future
+                    : handBack(record);
         } catch (RuntimeException thrown) {
             throw tellInterceptors(record, thrown);
         }
     }
 
-    private boolean partitionAndAppend(
-            Partitioner custom,
-            ProducerRecord<?, ?> record,
+    /** Has a record accepted or refused. Returns false only for {@link RecordAccumulator#REPORT_IF_FULL}. */
+    private boolean place(
+            String topic,
+            int requested,
+            @Nullable Object keyObject,
             byte @Nullable [] key,
+            @Nullable Object valueObject,
             byte @Nullable [] value,
-            RecordFuture future,
-            long maxWaitNanos)
-            throws Refusal {
-        long waitNanos = maxWaitNanos;
-        Cluster cluster = knownTopics.clusterWith(record.topic());
-        if (cluster == null) {
-            long startNanos = clock.nanoTime();
-            cluster = knownTopics.awaitClusterWith(record.topic(), maxWaitNanos);
-            waitNanos = maxWaitNanos <= 0 ? maxWaitNanos : Math.max(0, maxWaitNanos - (clock.nanoTime() - startNanos));
+            byte @Nullable [] headers,
+            RecordPromise promise,
+            long maxWaitNanos) {
+        try {
+            int partition = requested;
+            long waitNanos = maxWaitNanos;
+            if (partitioner != null && requested == Routes.ANY_PARTITION) {
+                Cluster cluster = knownTopics.clusterWith(topic);
+                if (cluster == null) {
+                    long startNanos = clock.nanoTime();
+                    cluster = knownTopics.awaitClusterWith(topic, maxWaitNanos);
+                    waitNanos -= Math.max(0, Math.min(maxWaitNanos, clock.nanoTime() - startNanos));
+                }
+                if (cluster == null) {
+                    return false;
+                }
+                partition =
+                        checked(partitioner, partitioner.partition(topic, keyObject, key, valueObject, value, cluster));
+            }
+            return OutOfLine.append(accumulator, topic, partition, key, value, headers, promise, waitNanos);
+        } catch (Refusal refusal) {
+            admission.refuse(topic, promise, refusal.orAt(requested));
+            return true;
         }
-        if (cluster == null) {
-            return false;
-        }
-        int partition = custom.partition(record.topic(), record.key(), key, record.value(), value, cluster);
-        if (partition < 0) {
-            throw new IllegalArgumentException(
-                    custom.getClass().getName() + " chose partition " + partition + ", but they are numbered from 0");
-        }
-        return appendTo(partition, record, key, value, future, waitNanos);
     }
 
-    private boolean appendTo(
-            int partition,
-            ProducerRecord<?, ?> record,
-            byte @Nullable [] key,
-            byte @Nullable [] value,
-            RecordFuture future,
-            long maxWaitNanos)
-            throws Refusal {
-        byte[] headers =
-                record.hasHeaders() ? RecordEncoder.encodeHeaders(record.headers(), Header::key, Header::value) : null;
-        return accumulator.append(
-                accumulator.topic(record.topic()), partition, key, value, headers, future, maxWaitNanos);
+    private static int checked(Partitioner chooser, int partition) {
+        if (partition < 0) {
+            throw new IllegalArgumentException(
+                    chooser.getClass().getName() + " chose partition " + partition + ", but they are numbered from 0");
+        }
+        return partition;
     }
 
     private RecordFuture newFuture(
@@ -191,7 +217,8 @@ public final class SendPath<K, V> {
                 callback);
     }
 
-    private RecordFuture refuse(ProducerRecord<?, ?> record, RecordFuture future, Refusal refusal) {
+    private RecordFuture refuse(ProducerRecord<?, ?> record, Callback callback, Refusal refusal) {
+        RecordFuture future = newFuture(record, null, null, callback);
         admission.refuse(record.topic(), future, refusal.orAt(requestedPartition(record)));
         return future;
     }

@@ -13,27 +13,12 @@ final class Varints {
     /** Returns the position after the number. */
     static int write(byte[] out, int position, long value) {
         long rest = zigzag(value);
-        // Nearly every length and delta takes one or two bytes.
-        if ((rest >>> 7) == 0) {
-            out[position] = (byte) rest;
-            return position + 1;
-        }
-        if ((rest >>> 14) == 0) {
-            out[position] = (byte) (rest | 0x80);
-            out[position + 1] = (byte) (rest >>> 7);
-            return position + 2;
-        }
-        return writeLong(out, position, rest);
-    }
-
-    private static int writeLong(byte[] out, int start, long zigzagged) {
-        int position = start;
-        long rest = zigzagged;
+        int next = position;
         for (; (rest >>> 7) != 0; rest >>>= 7) {
-            out[position++] = (byte) (rest | 0x80);
+            out[next++] = (byte) (rest | 0x80);
         }
-        out[position] = (byte) rest;
-        return position + 1;
+        out[next] = (byte) rest;
+        return next + 1;
     }
 
     private static long zigzag(long value) {

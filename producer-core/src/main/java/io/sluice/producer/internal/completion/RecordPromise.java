@@ -1,0 +1,40 @@
+package io.sluice.producer.internal.completion;
+
+/** The recipient of a record from {@code send}: one object for each record, which is also the caller's future. */
+public interface RecordPromise extends Recipient {
+    /** The object, which takes 48 bytes, its place in a {@link PromiseList}, and a share of a small callback. */
+    int BOOKKEEPING_BYTES = 64;
+
+    long timestampMillis();
+
+    /** Its place in its batch. */
+    int position();
+
+    /** Waiters may read the owner without a lock: a former one does as well for what they tell it. */
+    void place(RecordOwner owner, int position);
+
+    /** Runs the callback and completes the future. It may be repeated if it runs out of memory. */
+    void succeed(WrittenRange range);
+
+    @Override
+    default boolean hasRoomIn(PendingRecords batch) {
+        return batch.promises.hasRoomFor(bookkeepingBytes());
+    }
+
+    @Override
+    default void makeRoomIn(PendingRecords batch, int records) {
+        batch.promises.makeRoom(records, bookkeepingBytes());
+    }
+
+    @Override
+    default void join(PendingRecords batch) {
+        batch.promises.add(this, bookkeepingBytes());
+        place(batch, batch.takePosition());
+    }
+
+    @Override
+    default Recipient keepFor(RecordOwner owner) {
+        place(owner, 0);
+        return this;
+    }
+}
