@@ -28,7 +28,7 @@ public final class Murmur2 {
             int rest = (bytes[wordsEnd] & 0xff)
                     | (bytes[Math.min(wordsEnd + 1, last)] & 0xff) << 8
                     | (bytes[last] & 0xff) << 16;
-            hash = (hash ^ (rest & ((1 << 8 * restBytes) - 1))) * MIX;
+            hash = (hash ^ (rest & ((1 << (8 * restBytes)) - 1))) * MIX;
         }
         hash = (hash ^ (hash >>> 13)) * MIX;
         return hash ^ (hash >>> 15);

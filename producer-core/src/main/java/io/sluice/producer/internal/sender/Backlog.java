@@ -56,17 +56,17 @@ public final class Backlog implements IdWaiters {
 
     @Override
     public void retryWaitingForPermission(long nowNanos) {
-        scheduler.visitAll(List.copyOf(index.waitingForPermission()), nowNanos);
+        scheduler.visitAll(index.waitingForPermission().toList(), nowNanos);
     }
 
     @Override
     public void failWaitingForPermission(RecordFailure failure, long nowNanos) {
-        failUnlessInFlight(List.copyOf(index.waitingForPermission()), failure, nowNanos);
+        failUnlessInFlight(index.waitingForPermission().toList(), failure, nowNanos);
     }
 
     /** Fails what is waiting for a leader that cannot be used. */
     void failWaitingFor(Broker leader, RecordFailure failure, long nowNanos) {
-        List<PartitionState> waiting = List.copyOf(index.readyFor(leader));
+        List<PartitionState> waiting = index.readyFor(leader).toList();
         waiting.forEach(partition -> partition.lastError = failure.cause());
         failUnlessInFlight(waiting, failure, nowNanos);
     }

@@ -10,6 +10,7 @@ import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.metadata.Metadata;
 import io.sluice.producer.internal.metadata.TopicMetadata;
 import io.sluice.producer.internal.routing.Routes;
+import java.util.List;
 
 /** What the Sender does when metadata arrives or a connection fails. */
 public final class ClusterEvents implements Metadata.Listener, Brokers.Listener {
@@ -78,7 +79,12 @@ public final class ClusterEvents implements Metadata.Listener, Brokers.Listener 
 
     @Override
     public boolean forget(TopicMetadata topic) {
-        return partitions.tryRetire(topic.queues());
+        List<PartitionState> states = partitions.of(topic.queues());
+        boolean retired = partitions.tryRetire(topic.queues());
+        if (retired) {
+            states.forEach(index::cancelTimer);
+        }
+        return retired;
     }
 
     @Override
@@ -89,7 +95,7 @@ public final class ClusterEvents implements Metadata.Listener, Brokers.Listener 
     @Override
     public void onFailed(Broker broker, ConnectionFailure cause, long nowNanos) {
         metadata.onConnectionFailed(cause.step() == ConnectionFailure.Step.REQUESTS);
-        index.readyFor(broker).forEach(partition -> metadata.refresh(partition.topic, nowNanos));
+        index.readyFor(broker).toList().forEach(partition -> metadata.refresh(partition.topic, nowNanos));
         if (cause.canHeal()) {
             return;
         }

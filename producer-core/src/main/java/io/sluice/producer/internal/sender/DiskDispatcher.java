@@ -50,11 +50,11 @@ final class DiskDispatcher implements Intake {
 
     @Override
     public List<Sealed> take(int maxBytes, long nowNanos) {
-        if (index.readyForDisk().isEmpty()) return List.of();
+        if (index.readyFor(null).isEmpty()) return List.of();
         bytesLeft = maxBytes;
         List<PartitionState> served = new ArrayList<>();
-        while (!index.readyForDisk().isEmpty() && bytesLeft > 0) {
-            PartitionState partition = index.readyForDisk().iterator().next();
+        while (!index.readyFor(null).isEmpty() && bytesLeft > 0) {
+            PartitionState partition = index.readyFor(null).first();
             if (!mustWaitForUnplaced(partition, served, nowNanos)) takeFrom(partition, false, nowNanos);
             index.endTurn(partition);
             served.add(partition);

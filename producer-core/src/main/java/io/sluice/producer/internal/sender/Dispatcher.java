@@ -18,7 +18,6 @@ import io.sluice.protocol.internal.message.ProduceRequest;
 import io.sluice.protocol.internal.wire.ApiKey;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,10 +102,10 @@ public final class Dispatcher {
 
     /** Gives the ready partitions a turn each until the request is full, and returns those that had one. */
     private List<PartitionState> fill(InFlightProduce request, Broker leader, short version, long nowNanos) {
-        Set<PartitionState> ready = index.readyFor(leader);
+        PartitionList ready = index.readyFor(leader);
         List<PartitionState> served = new ArrayList<>();
         while (!ready.isEmpty()) {
-            PartitionState partition = ready.iterator().next();
+            PartitionState partition = ready.first();
             ProducerBatch batch = nextBatch(partition, leader, version, nowNanos);
             if (batch != null) {
                 if (!request.isEmpty() && request.bytesWith(partition, batch) > requestFillBytes) {

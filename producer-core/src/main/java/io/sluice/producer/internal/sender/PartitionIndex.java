@@ -5,11 +5,8 @@ import io.sluice.producer.internal.sender.PartitionState.Wait;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -23,97 +20,107 @@ public final class PartitionIndex {
                     : Long.compare(a.serial, b.serial);
         }
     });
-    private final Map<Broker, Waiting> byLeader = new LinkedHashMap<>();
-    private final Waiting atDisk = new Waiting();
-    private final Set<PartitionState> forPermission = new LinkedHashSet<>();
+    private final PartitionList forPermission = new PartitionList();
 
-    /** Those that wait at one leader. */
+    private final Map<@Nullable Broker, Waiting> byLeader = new LinkedHashMap<>();
+
+    /** All the lists of {@link Waiting#lingering}. */
+    private final List<PartitionList> lingering = new ArrayList<>();
+
+    private long nextTimerNanos = PartitionState.NEVER;
+
+    /** Those that wait at one leader or, with a spool, at the disk, which is filed under no leader. */
     private static final class Waiting {
-        final Set<PartitionState> ready = new LinkedHashSet<>();
-        final Map<Long, Set<PartitionState>> byLingerNanos = new LinkedHashMap<>();
+        final PartitionList ready = new PartitionList();
 
-        Set<PartitionState> lingeringFor(long lingerNanos) {
-            Set<PartitionState> lingering = byLingerNanos.get(lingerNanos);
-            if (lingering == null) {
-                lingering = new LinkedHashSet<>();
-                byLingerNanos.put(lingerNanos, lingering);
-            }
-            return lingering;
-        }
-
-        boolean isEmpty() {
-            return ready.isEmpty() && byLingerNanos.values().stream().allMatch(Set::isEmpty);
-        }
+        /** One list for each value of {@code linger.ms}. */
+        final List<PartitionList> lingering = new ArrayList<>(1);
     }
 
     /** Moves a partition. One that goes on waiting for the same thing keeps its turn. */
-    @SuppressWarnings("ReferenceEquality") // the very set, not one with equal members
-    void file(PartitionState partition, Wait wait, @Nullable Broker leader, long timerNanos) {
+    @SuppressWarnings("ReferenceEquality")
+    void file(PartitionState partition, Wait wait, @Nullable Broker leader) {
+        PartitionList list = switch (wait) {
+            case LINGER -> lingeringAt(leader, partition.settings().lingerNanos());
+            case CONNECTION, DISK -> readyFor(leader);
+            case PERMISSION -> forPermission;
+            case NOTHING, BACKOFF, LEADER, PROGRESS -> null;
+        };
         partition.wait = wait;
-        Set<PartitionState> waiting = setFor(partition, leader);
-        if (waiting != partition.waitingWith) {
-            if (partition.waitingWith != null) {
-                partition.waitingWith.remove(partition);
+        if (list != partition.waitingIn) {
+            if (partition.waitingIn != null) {
+                partition.waitingIn.remove(partition);
             }
-            partition.waitingWith = waiting;
-            if (waiting != null) {
-                waiting.add(partition);
-            }
-        }
-        if (partition.timerNanos != timerNanos) {
-            timers.remove(partition);
-            partition.timerNanos = timerNanos;
-            if (timerNanos != PartitionState.NEVER) {
-                timers.add(partition);
+            partition.waitingIn = list;
+            if (list != null) {
+                list.add(partition);
             }
         }
     }
 
     /** Puts a partition behind the others, whatever it waits for next. */
     void endTurn(PartitionState partition) {
-        file(partition, Wait.PROGRESS, null, partition.timerNanos);
+        file(partition, Wait.PROGRESS, null);
     }
 
-    long nextTimerNanos() {
-        return timers.isEmpty() ? PartitionState.NEVER : timers.first().timerNanos;
+    /** Has a partition visited by then. A timer is not put back when its batch leaves: a needless visit costs less. */
+    void visitBy(PartitionState partition, long nanos) {
+        if (nanos < partition.timerNanos) {
+            setTimer(partition, nanos);
+        }
     }
 
-    PartitionState firstDue() {
-        return timers.first();
+    void cancelTimer(PartitionState partition) {
+        setTimer(partition, PartitionState.NEVER);
+    }
+
+    @Nullable
+    PartitionState pollDue(long nowNanos) {
+        PartitionState due = nextTimerNanos <= nowNanos ? timers.first() : null;
+        if (due != null) {
+            cancelTimer(due);
+        }
+        return due;
+    }
+
+    /** The lingering partitions whose time may be up first, if any. */
+    @Nullable
+    PartitionList nextToStopLingering() {
+        PartitionList next = null;
+        for (int i = 0; i < lingering.size(); i++) {
+            PartitionList list = lingering.get(i);
+            next = next == null || list.lingerEndNanos < next.lingerEndNanos ? list : next;
+        }
+        return next;
+    }
+
+    long nextDeadlineNanos() {
+        PartitionList next = nextToStopLingering();
+        return next == null ? nextTimerNanos : Math.min(nextTimerNanos, next.lingerEndNanos);
     }
 
     List<PartitionState> lingering() {
-        List<PartitionState> lingering = new ArrayList<>();
-        for (Waiting waiting : byLeader.values()) {
-            for (Set<PartitionState> alike : waiting.byLingerNanos.values()) {
-                lingering.addAll(alike);
-            }
+        List<PartitionState> all = new ArrayList<>();
+        for (PartitionList alike : lingering) {
+            all.addAll(alike.toList());
         }
-        for (Set<PartitionState> alike : atDisk.byLingerNanos.values()) {
-            lingering.addAll(alike);
-        }
-        return lingering;
+        return all;
     }
 
-    Set<PartitionState> readyForDisk() {
-        return atDisk.ready;
-    }
-
-    Set<PartitionState> waitingForPermission() {
+    PartitionList waitingForPermission() {
         return forPermission;
     }
 
-    /** The partitions that have a batch for this leader, in the order in which they get their turns. */
-    Set<PartitionState> readyFor(Broker leader) {
-        Waiting waiting = byLeader.get(leader);
-        return waiting == null ? Set.of() : waiting.ready;
+    /** The partitions that have a batch for this leader, or with none for the disk, in the order of their turns. */
+    PartitionList readyFor(@Nullable Broker leader) {
+        return at(leader).ready;
     }
 
     List<Broker> leadersWithReadyPartitions() {
         List<Broker> leaders = new ArrayList<>(0);
-        for (Map.Entry<Broker, Waiting> leader : byLeader.entrySet()) {
-            if (!leader.getValue().ready.isEmpty()) {
-                leaders.add(leader.getKey());
+        for (Map.Entry<@Nullable Broker, Waiting> at : byLeader.entrySet()) {
+            if (at.getKey() != null && !at.getValue().ready.isEmpty()) {
+                leaders.add(at.getKey());
             }
         }
         return leaders;
@@ -121,27 +128,40 @@ public final class PartitionIndex {
 
     /** Lets go of brokers that may have left the cluster. */
     void forgetUnusedLeaders() {
-        byLeader.values().removeIf(Waiting::isEmpty);
-    }
-
-    private @Nullable Set<PartitionState> setFor(PartitionState partition, @Nullable Broker leader) {
-        return switch (partition.wait) {
-            case LINGER ->
-                (leader == null ? atDisk : at(leader))
-                        .lingeringFor(partition.settings().lingerNanos());
-            case CONNECTION -> at(leader).ready;
-            case DISK -> atDisk.ready;
-            case PERMISSION -> forPermission;
-            case NOTHING, BACKOFF, LEADER, PROGRESS -> null;
-        };
+        lingering.removeIf(PartitionList::isEmpty);
+        byLeader.values().forEach(waiting -> waiting.lingering.removeIf(PartitionList::isEmpty));
+        byLeader.values().removeIf(waiting -> waiting.ready.isEmpty() && waiting.lingering.isEmpty());
     }
 
     private Waiting at(@Nullable Broker leader) {
         Waiting waiting = byLeader.get(leader);
         if (waiting == null) {
             waiting = new Waiting();
-            byLeader.put(Objects.requireNonNull(leader), waiting);
+            byLeader.put(leader, waiting);
         }
         return waiting;
+    }
+
+    private PartitionList lingeringAt(@Nullable Broker leader, long lingerNanos) {
+        List<PartitionList> lists = at(leader).lingering;
+        for (int i = 0; i < lists.size(); i++) {
+            if (lists.get(i).lingerNanos == lingerNanos) {
+                return lists.get(i);
+            }
+        }
+        PartitionList added = new PartitionList();
+        added.lingerNanos = lingerNanos;
+        lists.add(added);
+        lingering.add(added);
+        return added;
+    }
+
+    private void setTimer(PartitionState partition, long nanos) {
+        timers.remove(partition);
+        partition.timerNanos = nanos;
+        if (nanos != PartitionState.NEVER) {
+            timers.add(partition);
+        }
+        nextTimerNanos = timers.isEmpty() ? PartitionState.NEVER : timers.first().timerNanos;
     }
 }

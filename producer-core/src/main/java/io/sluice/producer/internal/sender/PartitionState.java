@@ -9,7 +9,6 @@ import io.sluice.producer.internal.config.TopicSettings;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.TopicMetadata;
 import io.sluice.producer.internal.network.Backoff;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The Sender's side of one partition: its batches on their way, and what it is waiting for. */
@@ -53,9 +52,15 @@ public final class PartitionState {
     @Nullable
     Backoff backoff;
 
-    /** The set of the {@link PartitionIndex} that it is in, with the others that wait for the same thing. */
+    // Its place in the PartitionIndex, among the others that wait for the same thing.
     @Nullable
-    Set<PartitionState> waitingWith;
+    PartitionList waitingIn;
+
+    @Nullable
+    PartitionState previousWaiting;
+
+    @Nullable
+    PartitionState nextWaiting;
 
     @Nullable
     Broker lastSentTo;

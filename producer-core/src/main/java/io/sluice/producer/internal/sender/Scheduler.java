@@ -12,7 +12,6 @@ import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.metadata.Metadata;
 import io.sluice.producer.internal.sender.PartitionState.Wait;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -75,13 +74,19 @@ public final class Scheduler {
         if (mailbox.takeLingerEnded()) {
             visitAll(index.lingering(), nowNanos);
         }
-        while (index.nextTimerNanos() <= nowNanos) {
-            onTimer(index.firstDue(), nowNanos);
+        for (PartitionState due = index.pollDue(nowNanos); due != null; due = index.pollDue(nowNanos)) {
+            visit(due, nowNanos);
+        }
+        PartitionList lingering = index.nextToStopLingering();
+        while (lingering != null && lingering.lingerEndNanos <= nowNanos) {
+            endLingerIfDue(lingering, nowNanos);
+            lingering = index.nextToStopLingering();
         }
     }
 
+    /** With no records at all, the timers that are left over need not wake an idle producer. */
     long nextDeadlineNanos() {
-        return index.nextTimerNanos();
+        return incomplete.isEmpty() ? PartitionState.NEVER : index.nextDeadlineNanos();
     }
 
     void visit(PartitionState partition, long nowNanos) {
@@ -93,18 +98,22 @@ public final class Scheduler {
             askPermission(partition);
             wait = assess(partition, leader, queued, nowNanos);
         }
-        long timerNanos = switch (wait) {
-            case LINGER -> queued == null ? 0 : queued.lingerEndNanos();
-            case BACKOFF -> partition.backoffEndNanos();
-            case NOTHING, LEADER, PERMISSION, PROGRESS, CONNECTION, DISK -> PartitionState.NEVER;
-        };
-        if (wait == Wait.LEADER) {
+        index.file(partition, wait, leader);
+        index.visitBy(
+                partition,
+                Math.min(
+                        partition.expiryNanos(),
+                        wait == Wait.BACKOFF ? partition.backoffEndNanos() : PartitionState.NEVER));
+        if (wait == Wait.LINGER) {
+            PartitionList alike = Objects.requireNonNull(partition.waitingIn);
+            alike.lingerEndNanos = Math.min(alike.lingerEndNanos, queued == null ? 0 : queued.lingerEndNanos());
+        } else if (wait == Wait.LEADER) {
             metadata.refresh(partition.topic, nowNanos);
         } else if (wait == Wait.NOTHING) {
             partition.refused = false; // only another try can tell whether it still would be
             partition.leavesEarly = false;
         }
-        index.file(partition, wait, leader, Math.min(timerNanos, partition.expiryNanos()));
+
         assignBudgetGroup(
                 partition, spools ? DISK : leader == null || partition.refused ? STALLED : partition.leaderId());
     }
@@ -133,15 +142,18 @@ public final class Scheduler {
         return cause != null ? cause : partition.topic.lastError();
     }
 
-    private void onTimer(PartitionState partition, long nowNanos) {
-        if (partition.wait != Wait.LINGER) {
-            visit(partition, nowNanos);
-            return;
+    /** One request for all that linger at a leader costs far less than one each, a moment apart. */
+    private void endLingerIfDue(PartitionList lingering, long nowNanos) {
+        List<PartitionState> alike = lingering.toList();
+        boolean anyIsDue = false; // the batch that set the time may have filled up and left
+        for (int i = 0; i < alike.size() && !anyIsDue; i++) {
+            ProducerBatch open = alike.get(i).queue.peek();
+            anyIsDue = open != null && open.lingerEndNanos() <= nowNanos;
         }
-        // One request for all that linger at this leader costs far less than one each, a moment apart.
-        for (PartitionState other : new ArrayList<>(Objects.requireNonNull(partition.waitingWith))) {
-            other.leavesEarly = true;
-            visit(other, nowNanos);
+        lingering.lingerEndNanos = PartitionState.NEVER;
+        for (PartitionState partition : alike) {
+            partition.leavesEarly |= anyIsDue;
+            visit(partition, nowNanos);
         }
     }
 
