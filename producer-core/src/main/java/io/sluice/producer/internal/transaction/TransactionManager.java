@@ -205,7 +205,8 @@ public final class TransactionManager {
     }
 
     /** The producer has closed or broken. Fails the call under way and all later ones, but no record. Any thread. */
-    public void fail(Throwable cause) {
+    public synchronized void fail(Throwable cause) {
+        publish(); // an Error may have come between a commit and the telling of it
         update(machine -> machine.stop(cause));
     }
 
