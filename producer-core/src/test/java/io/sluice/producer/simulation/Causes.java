@@ -89,12 +89,19 @@ final class Causes {
         Reason reason = sent.failure.reason();
         if (scenario.transactional) {
             return (reason == Reason.TRANSACTION_ABORTED || reason == Reason.PRODUCER_FAILED || wasOutOfOrder(sent))
-                    && sent.transaction.records.stream().anyMatch(other -> other.failure != null && hasOwnCause(other));
+                    && records.stream().anyMatch(other -> spoilsTheTransactionOf(sent, other));
         }
         return scenario.gapless
                 && reason == Reason.PARTITION_HALTED
                 && (earlierInPartition(sent).anyMatch(other -> other.failure != null)
                         || followsAnUnroutedFailure(sent));
+    }
+
+    /** A call that ran out of memory may have been in the middle of refusing its record. A writer's "full" spoils nothing. */
+    private boolean spoilsTheTransactionOf(SentRecord sent, SentRecord other) {
+        return other.transaction == sent.transaction
+                && other.failure != null
+                && (other.handedBack ? other.failure.reason() == Reason.PRODUCER_FAILED : hasOwnCause(other));
     }
 
     /** Records that fail while they wait for metadata halt their whole topic. */
