@@ -93,6 +93,11 @@ public final class ProducerMetrics implements AutoCloseable {
         overall.set(gauge, supplier);
     }
 
+    /** One gauge's value, without the names and maps of {@link #view}. */
+    public double read(Gauge gauge) {
+        return overall.read(gauge);
+    }
+
     /** Counts failed records that have no topic's recorder; {@link TopicMetrics#failed} includes this. */
     public void failed(Reason reason, int records, long nowNanos) {
         synchronized (lock) {

@@ -114,7 +114,7 @@ final class Backlogs {
     private SpooledPartition add(QueueSize backlog, Cursor cursor) {
         SpooledTopic topic = topic(backlog.key().topic());
         RangeSequencer<BrokerError> sequencer =
-                new RangeSequencer<>(ids, maxInFlight, cursor.settled(), cursor.mayHaveGap());
+                new RangeSequencer<>(ids, maxInFlight, cursor.settled(), cursor.nextOffset(), cursor.mayHaveGap());
         SpooledPartition partition = new SpooledPartition(topic, backlog, cursor, sequencer, backoffs.get());
         topic.partitions.put(backlog.key().partition(), partition);
         return partition;

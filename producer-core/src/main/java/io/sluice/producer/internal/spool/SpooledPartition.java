@@ -80,7 +80,7 @@ final class SpooledPartition {
             ProducerId id = range.producerId();
             numbers.add(new Numbered(range.records(), id.id(), id.epoch(), range.sequence(), range.isProbed()));
         }
-        return new Cursor(key, sequencer.settled(), topicId, sequencer.mayHaveGap(), numbers);
+        return new Cursor(key, sequencer.settled(), sequencer.nextOffset(), topicId, sequencer.mayHaveGap(), numbers);
     }
 
     BatchLimits limits(int requestBytes) {

@@ -5,6 +5,8 @@ public final class NumberedRange {
     enum State {
         WAITING,
         IN_FLIGHT,
+        /** In doubt, and the broker does not know its numbers. That may be because it has a later range too. */
+        UNRECOGNISED,
         WRITTEN,
         /** Its numbers are given up. Its records get others, in other ranges. */
         DROPPED
@@ -13,6 +15,7 @@ public final class NumberedRange {
     State state = State.WAITING;
     long first;
     int records;
+    long baseOffset = -1;
     boolean isProbed;
     boolean isInDoubt;
 

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * a range is <i>probed</i>: its first good record is sent alone, under the range's first sequence number. The broker takes
  * that only if the range was never written, and otherwise finds it out of order.
  *
+ * <p>A broker that has restarted recognises only a producer's last batch. So when it finds a range in doubt out of order, the
+ * later ones are asked about too: if it has one of those, it has all before it.
+ *
  * @param <E> what describes a broker's reason to refuse a record
  */
 public final class RangeSequencer<E> {
@@ -44,6 +47,7 @@ public final class RangeSequencer<E> {
     private final List<NumberedRange> ranges = new ArrayList<>(1);
     private final NavigableMap<Long, E> refused = new TreeMap<>();
     private long settled;
+    private long nextOffset;
     private int inFlight;
 
     private @Nullable ProducerId producerId;
@@ -69,10 +73,11 @@ public final class RangeSequencer<E> {
 
     private long possibleDuplicates;
 
-    public RangeSequencer(ProducerIdSource ids, int maxInFlight, long settled, boolean mayHaveGap) {
+    public RangeSequencer(ProducerIdSource ids, int maxInFlight, long settled, long nextOffset, boolean mayHaveGap) {
         this.ids = ids;
         this.maxInFlight = maxInFlight;
         this.settled = settled;
+        this.nextOffset = nextOffset;
         this.mayHaveGap = mayHaveGap;
     }
 
@@ -101,12 +106,17 @@ public final class RangeSequencer<E> {
         return ranges;
     }
 
+    /** The lowest offset that the oldest range can have in the log. */
+    public long nextOffset() {
+        return nextOffset;
+    }
+
     /** Whether the broker may lack sequence numbers before the oldest range. */
     public boolean mayHaveGap() {
         return mayHaveGap;
     }
 
-    /** Rises whenever any of the three above changes. */
+    /** Rises whenever any of the four above changes. */
     public long revision() {
         return revision;
     }
@@ -184,7 +194,9 @@ public final class RangeSequencer<E> {
             if (range.state != State.WAITING) continue;
             // A retry waits for the answers to the ranges behind it, or it would be overtaken by their retries.
             boolean mayGo = inFlight == inFlightBefore && (inFlight == 0 || (isProven && !needsNewEpoch));
-            return mayGo && !range.isDamaged && !refused.containsKey(range.first) ? range : null;
+            return mayGo && !range.isDamaged && !(range.first == settled && refused.containsKey(settled))
+                    ? range
+                    : null;
         }
         return null;
     }
@@ -208,6 +220,7 @@ public final class RangeSequencer<E> {
     public void onLogReplaced() {
         isProven = false;
         mayHaveGap = true;
+        nextOffset = 0;
     }
 
     /** Says that the id in use is another cluster's. */
@@ -231,7 +244,7 @@ public final class RangeSequencer<E> {
         Reaction reaction = Reaction.GO_ON;
         if (land(range)) {
             if (answer.leavesDoubt()) doubt(range);
-            reaction = cause == null ? onWritten(range) : judge(range, answer, cause, named);
+            reaction = cause == null ? onWritten(range, answer.baseOffset()) : judge(range, answer, cause, named);
         } else if (answer.kind() == Answer.Kind.WRITTEN) {
             countAsDuplicate(range); // a broker that had forgotten us took it in spite of the gap
         }
@@ -295,11 +308,18 @@ public final class RangeSequencer<E> {
 
     private Reaction judge(NumberedRange range, Answer answer, E cause, Map<Integer, E> named) {
         boolean isOldest = range.equals(ranges.get(0));
+        boolean isRefused = switch (answer.kind()) {
+            case TOO_LARGE, BAD_RECORD, CORRUPT_OR_BAD_RECORD, BAD_SEQUENCE -> true;
+            case WRITTEN, DUPLICATE, RETRIABLE, WRONG_LEADER, FINAL, FATAL -> false;
+        };
+        if (isRefused && ranges.get(0).state == State.UNRECOGNISED && range.equals(firstWaiting())) {
+            return onUnrecognised(range);
+        }
         return switch (answer.kind()) {
-            case WRITTEN -> onWritten(range);
+            case WRITTEN -> onWritten(range, answer.baseOffset());
             case DUPLICATE -> {
-                if (range.isProbed) yield onPassed(range, !range.forbidsProbe);
-                if (range.isInDoubt) yield onWritten(range);
+                if (range.isProbed) yield range.forbidsProbe ? onBadSequence(range, answer) : onUnrecognised(range);
+                if (range.isInDoubt) yield onWritten(range, -1);
                 yield isOldest ? onBadSequence(range, answer) : Reaction.GO_ON; // another batch has had its numbers
             }
             case RETRIABLE -> Reaction.BACK_OFF;
@@ -321,7 +341,7 @@ public final class RangeSequencer<E> {
         };
     }
 
-    private Reaction onWritten(NumberedRange range) {
+    private Reaction onWritten(NumberedRange range, long baseOffset) {
         if (range.isProbed) {
             long end = range.first + 1;
             ranges.forEach(unwritten -> unwritten.isInDoubt = false);
@@ -329,6 +349,7 @@ public final class RangeSequencer<E> {
             settle(end);
         } else {
             range.state = State.WRITTEN;
+            range.baseOffset = baseOffset;
             isProven = true;
             mayHaveGap = false;
         }
@@ -355,21 +376,40 @@ public final class RangeSequencer<E> {
     }
 
     private Reaction onBadSequence(NumberedRange range, Answer answer) {
-        if (range.isProbed && answer.error() == ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER) {
-            return onPassed(range, !mayHaveGap);
-        }
+        if (range.isInDoubt && answer.error() == ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER) return onUnrecognised(range);
         rewind();
         return Reaction.BACK_OFF;
     }
 
-    /** The broker is past a probed range's first sequence number. Unless something else explains that, it has it all. */
-    private Reaction onPassed(NumberedRange range, boolean hasNoOtherCause) {
-        if (!hasNoOtherCause) {
-            rewind();
-            return Reaction.GO_ON;
+    private Reaction onUnrecognised(NumberedRange range) {
+        range.state = State.UNRECOGNISED;
+        needsNewEpoch = true;
+        return Reaction.GO_ON;
+    }
+
+    /** Decides about the oldest range by what the broker said of the later ones. Returns false if one is yet to be asked about. */
+    private boolean judgeUnrecognised() {
+        NumberedRange head = ranges.get(0);
+        // With no later range written it would be the broker's last, and so recognised, unless it was only probed.
+        boolean isWritten = head.isProbed && !mayHaveGap;
+        for (NumberedRange later : ranges) {
+            if (later.state == State.WAITING && later.isInDoubt && !later.isDamaged) return false;
+            if (later.state != State.WRITTEN) continue;
+            // A broker that has forgotten us takes a batch in spite of a gap. Then its offset may leave no room for the
+            // others.
+            isWritten = later.baseOffset < 0 || later.baseOffset >= nextOffset + later.first - head.first;
+            break;
         }
-        range.state = State.WRITTEN;
-        return Reaction.ACKNOWLEDGED;
+        if (isWritten) head.state = State.WRITTEN;
+        else rewind();
+        return true;
+    }
+
+    private @Nullable NumberedRange firstWaiting() {
+        return ranges.stream()
+                .filter(range -> range.state == State.WAITING)
+                .findFirst()
+                .orElse(null);
     }
 
     /** Drops all numbers. If the oldest range is in doubt, that prefers a duplicate to a loss. */
@@ -399,7 +439,11 @@ public final class RangeSequencer<E> {
         while (!ranges.isEmpty()) {
             NumberedRange head = ranges.get(0);
             if (head.state == State.WRITTEN) {
+                if (head.baseOffset >= 0) nextOffset = head.baseOffset;
+                nextOffset += head.records;
                 settle(ranges.remove(0).end());
+            } else if (head.state == State.UNRECOGNISED) {
+                if (inFlight > 0 || !judgeUnrecognised()) return;
             } else if (!head.isDamaged || inFlight > 0) {
                 return;
             } else if (head.isWhollyLost) {

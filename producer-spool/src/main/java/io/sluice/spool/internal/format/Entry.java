@@ -35,17 +35,19 @@ public sealed interface Entry {
      * How far a queue has got. The latest replaces all before it.
      *
      * @param settled the records before this position are in Kafka, in the dead-letter file or in another queue
+     * @param nextOffset the lowest offset in Kafka that the record at {@code settled} can have
      * @param topicId all zeros if it is not known
      * @param mayHaveGap whether the broker may lack sequence numbers before the first of {@code numbered}
      * @param numbered the batches that may have been sent, one after another from {@code settled} on
      */
-    record Cursor(PartitionKey key, long settled, UUID topicId, boolean mayHaveGap, List<Numbered> numbered)
+    record Cursor(
+            PartitionKey key, long settled, long nextOffset, UUID topicId, boolean mayHaveGap, List<Numbered> numbered)
             implements Entry {
         public static final UUID NO_TOPIC_ID = new UUID(0, 0);
 
         /** A cursor with nothing on its way. */
         public static Cursor at(PartitionKey key, long settled) {
-            return new Cursor(key, settled, NO_TOPIC_ID, false, List.of());
+            return new Cursor(key, settled, 0, NO_TOPIC_ID, false, List.of());
         }
 
         /** The position after the last record that has numbers. */

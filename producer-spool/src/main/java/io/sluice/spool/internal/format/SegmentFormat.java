@@ -43,7 +43,7 @@ public final class SegmentFormat {
     private static final int MAX_TEXT_BYTES = 255;
     private static final int KEY_BYTES = 1 + 4;
     private static final int RECORDS_BYTES = 8 + 1 + 4 + 8 + 8 + 4 + 8 + 4 + 8 + 1;
-    private static final int CURSOR_BYTES = 8 + 16 + 1 + 1;
+    private static final int CURSOR_BYTES = 8 + 8 + 16 + 1 + 1;
     private static final int NUMBERED_BYTES = 4 + 8 + 2 + 4 + 1;
 
     /** Leaves room to add to a position without overflow. */
@@ -179,6 +179,7 @@ public final class SegmentFormat {
                 + cursor.numbered().size() * NUMBERED_BYTES;
         ByteBuffer head = putKey(start(CURSOR, bytes), cursor.key())
                 .putLong(cursor.settled())
+                .putLong(cursor.nextOffset())
                 .putLong(cursor.topicId().getMostSignificantBits())
                 .putLong(cursor.topicId().getLeastSignificantBits())
                 .put(flag(cursor.mayHaveGap()))
@@ -196,6 +197,7 @@ public final class SegmentFormat {
     private static Cursor decodeCursor(ByteBuffer head) {
         PartitionKey key = getKey(head);
         long settled = within(0, head.getLong(), MAX_POSITION);
+        long nextOffset = within(0, head.getLong(), MAX_POSITION);
         UUID topicId = new UUID(head.getLong(), head.getLong());
         boolean mayHaveGap = head.get() != 0;
         List<Numbered> numbered = new ArrayList<>();
@@ -207,7 +209,7 @@ public final class SegmentFormat {
                     atLeast(0, head.getInt()),
                     head.get() != 0));
         }
-        return new Cursor(key, settled, topicId, mayHaveGap, List.copyOf(numbered));
+        return new Cursor(key, settled, nextOffset, topicId, mayHaveGap, List.copyOf(numbered));
     }
 
     private static ByteBuffer encode(Owner owner) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Builds the index from what is on disk, and changes nothing there. It reads the heads of all entries but the bodies
- * only of the last segment and of copies, so a large backlog opens quickly. Other bodies are checked when they are sent.
+ * only of the last segment, of damaged ones and of copies, so a large backlog opens quickly. Other bodies are checked when they are sent.
  */
 final class Recovery implements SegmentReader.Visitor {
     private record Part(Records entry, long offset, int bytes) {}
@@ -62,9 +62,10 @@ final class Recovery implements SegmentReader.Visitor {
         endLog();
     }
 
+    /** What one recovery leaves out as damaged, every later one must: the positions may have been given to other records. */
     @Override
     public boolean checksBodyOf(Entry entry) {
-        return checksAllBodies || isLast || (entry instanceof Records records && records.isCopy());
+        return checksAllBodies || isLast || segment.isDamaged || (entry instanceof Records records && records.isCopy());
     }
 
     @Override

@@ -65,7 +65,7 @@ public final class Spool {
     private final LogWriter writer;
     private final Parts parts;
     private final DeadLetters deadLetters;
-    private final Cleaner cleaner;
+    private final SegmentCleaner cleaner;
     private final boolean lostPower;
     private final long tornBytes;
     private @Nullable String refusal;
@@ -83,7 +83,7 @@ public final class Spool {
         writer = new LogWriter(disk, index, space, owner, recovered.lastSegmentNumber);
         parts = new Parts(index, new LogReader(disk, index), writer, space);
         deadLetters = new DeadLetters(disk, parts.reader(), space);
-        cleaner = new Cleaner(parts, syncsAlways);
+        cleaner = new SegmentCleaner(parts, syncsAlways);
         lostPower = former != null && !former.isSynced() && !former.bootId().equals(bootId);
         tornBytes = recovered.tornBytes;
         repair();

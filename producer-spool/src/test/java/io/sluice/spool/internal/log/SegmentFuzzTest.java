@@ -53,7 +53,8 @@ class SegmentFuzzTest {
             spool.append(
                     List.of(new Spool.Arrival("orders", i % 2, true, batchOf(Codec.values()[i % 5], values))), TIME);
             written.add(new Written(key, values, start, Files.size(directory.resolve(SEGMENT))));
-            spool.move(new Cursor(key, 0, Cursor.NO_TOPIC_ID, false, List.of(new Numbered(3, 9, (short) 0, 0, false))));
+            spool.move(
+                    new Cursor(key, 0, 0, Cursor.NO_TOPIC_ID, false, List.of(new Numbered(3, 9, (short) 0, 0, false))));
             spool.writeCursors();
         }
         spool.close();

@@ -55,7 +55,7 @@ class SpoolTest {
         append(spool, ORDERS_0, values(0, 10));
         append(spool, ORDERS_1, values(10, 15));
         Cursor cursor =
-                new Cursor(ORDERS_0, 4, new UUID(1, 2), true, List.of(new Numbered(3, 77, (short) 5, 40, true)));
+                new Cursor(ORDERS_0, 4, 900, new UUID(1, 2), true, List.of(new Numbered(3, 77, (short) 5, 40, true)));
         spool.move(cursor);
         spool.setClusterId("first");
         spool.writeCursors();

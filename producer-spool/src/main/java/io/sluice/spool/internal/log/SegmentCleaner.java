@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Frees the disk. A segment goes when all of its records are settled. When a stalled partition keeps a few records in
  * each of many segments, those are copied to the end of the log, so that the segments can go all the same.
  */
-final class Cleaner {
+final class SegmentCleaner {
     private record Copy(LogWriter.Item item, Segment segment) {}
 
     private final Spool.Parts spool;
@@ -19,7 +19,7 @@ final class Cleaner {
     private final DiskSpace space;
     private final boolean syncsAlways;
 
-    Cleaner(Spool.Parts spool, boolean syncsAlways) {
+    SegmentCleaner(Spool.Parts spool, boolean syncsAlways) {
         this.spool = spool;
         this.index = spool.index();
         this.writer = spool.writer();
@@ -30,9 +30,7 @@ final class Cleaner {
     /** Returns whether it copied records, in which case there may be more to copy. */
     boolean clean() throws IOException {
         Segment head = writer.head();
-        if (head != null && head.isIdle && head.extents.isEmpty() && head.hasHeldRecords) {
-            writer.startSegment(); // so that delivered records do not stay on disk while the producer is quiet
-        }
+        if (head != null && shouldEndEarly(head)) writer.startSegment();
         discardSettled();
         Segment sparse = sparsestWorthCopying();
         if (sparse == null) return false;
@@ -47,6 +45,12 @@ final class Cleaner {
             writer.discard(segment);
             if (syncsAlways) writer.sync();
         }
+    }
+
+    /** Delivered records should not stay on disk while all is quiet, nor old cursors take a full spool's last bytes. */
+    private boolean shouldEndEarly(Segment head) {
+        return (head.isIdle && head.extents.isEmpty() && head.hasHeldRecords)
+                || (space.roomToWork() < 0 && head.bytes > space.segmentBytes() / 8 && head.entries > 2);
     }
 
     private void discardSettled() throws IOException {
