@@ -43,6 +43,7 @@ final class BatchFaults {
     private final List<LateWhole> lateWholes = new ArrayList<>();
     private int oversizeFaults;
     private int duplicateFaults;
+    private boolean makesClashes = true;
     private int restartFaults;
 
     /** By topic and partition, the batches that a restarted broker no longer recognises. */
@@ -160,12 +161,17 @@ final class BatchFaults {
                 && attempts.get(attempts.size() - 1) == batch
                 && attempts.get(attempts.size() - 2).leftDoubt()
                 && logs.holds(batch);
-        if (!inDoubt && !(first && dice.percent(30))) return false;
+        if (!inDoubt && !(first && makesClashes && dice.percent(30))) return false;
         if (strike(batch, new Effect.Fail(DUPLICATE_SEQUENCE_NUMBER, inDoubt), receive)) {
             duplicateFaults--;
             world.note(inDoubt ? "fault: DUPLICATE_SEQUENCE_NUMBER for a batch in doubt" : CLASH);
         }
         return true;
+    }
+
+    /** A batch that a process sends for the first time may be in doubt since an earlier process, and then there is no clash. */
+    void leaveOutClashes() {
+        makesClashes = false;
     }
 
     /** Returns false if an older fault struck in its place. */

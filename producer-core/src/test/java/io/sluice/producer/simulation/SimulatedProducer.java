@@ -12,16 +12,20 @@ import io.sluice.producer.TopicPartition;
 import io.sluice.producer.WriteListener;
 import io.sluice.producer.internal.config.Plugins;
 import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.metrics.Gauge;
 import io.sluice.producer.internal.network.Offload;
 import io.sluice.producer.internal.pipeline.Engine;
 import io.sluice.producer.internal.pipeline.Environment;
 import io.sluice.producer.internal.sender.Mailbox;
 import io.sluice.producer.internal.sender.Sender;
+import io.sluice.producer.internal.spool.SpoolEnvironment;
 import io.sluice.producer.internal.transaction.TransactionManager;
+import io.sluice.spool.internal.disk.Disk;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -52,14 +56,20 @@ final class SimulatedProducer {
     private int turnsInThisInstant;
     private boolean hasBrokenDown;
     private boolean ended;
+    private boolean isKilled;
 
     SimulatedProducer(World world, int instance) {
+        this(world, instance, world.scenario.settings, null);
+    }
+
+    /** With a disk, the settings must name a spool. */
+    SimulatedProducer(World world, int instance, Map<String, Object> given, @Nullable Disk disk) {
         this.world = world;
         this.instance = instance;
         network = new SimulatedNetwork(world, mailbox, this::wakeSender);
         boolean slowCallbacks = world.scenario.isStormy() && world.dice.percent(15);
         completionThread = new SimulatedThread(slowCallbacks ? 60 * MILLISECOND : MILLISECOND);
-        Settings settings = Settings.parse(world.scenario.settings);
+        Settings settings = Settings.parse(given);
         engine = new Engine<>(
                 settings,
                 new Plugins<>(settings, new ByteArraySerializer(), new ByteArraySerializer()),
@@ -71,7 +81,8 @@ final class SimulatedProducer {
                         mailbox,
                         new Offload(new SimulatedThread(MILLISECOND), mailbox::post),
                         new SimulatedThread(5 * MILLISECOND),
-                        completionThread));
+                        completionThread,
+                        disk == null ? null : spoolOn(disk)));
         sender = engine.sender();
         wakeSender();
     }
@@ -125,6 +136,25 @@ final class SimulatedProducer {
         Heap.repeatUntilItFits(() -> engine.commands().close(0));
     }
 
+    /** Nothing of it runs any more, and the system closes its sockets. */
+    void kill() {
+        isKilled = true;
+        ended = true;
+        network.close();
+    }
+
+    boolean hasEnded() {
+        return ended;
+    }
+
+    CompletableFuture<Void> awaitBacklog() {
+        return flush().thenCompose(flushed -> engine.commands().awaitBacklog());
+    }
+
+    long possibleDuplicates() {
+        return (long) engine.metrics().read(Gauge.SPOOL_POSSIBLE_DUPLICATES);
+    }
+
     Wiretap wiretap() {
         return network.wiretap;
     }
@@ -148,6 +178,12 @@ final class SimulatedProducer {
         Promises.require(leakedBytes == 0, "Promise 5: bytes of the budget were never given back", leakedBytes);
     }
 
+    private SpoolEnvironment spoolOn(Disk disk) {
+        long slownessNanos = world.dice.oneOf(1, 1, 5, 30) * MILLISECOND;
+        return new SpoolEnvironment(
+                directory -> disk, new SimulatedThread(slownessNanos), new SimulatedThread(slownessNanos));
+    }
+
     private void wakeSender() {
         takeTurnAt(world.nanoTime());
     }
@@ -160,6 +196,7 @@ final class SimulatedProducer {
     }
 
     private void takeTurn() {
+        if (isKilled) return;
         long nowNanos = world.nanoTime();
         turnsInThisInstant = nowNanos == lastTurnNanos ? turnsInThisInstant + 1 : 0;
         Promises.require(turnsInThisInstant < MAX_TURNS_IN_AN_INSTANT, "The Sender spins at", nowNanos);
@@ -204,9 +241,12 @@ final class SimulatedProducer {
             long nowNanos = world.nanoTime();
             busyUntilNanos = Math.max(busyUntilNanos, nowNanos + world.dice.skewedNanosUpTo(maxDelayNanos));
             world.after(busyUntilNanos - nowNanos, () -> {
+                if (isKilled) return;
                 runningTaskQueuedNanos = nowNanos;
                 try {
                     task.run();
+                } catch (SimulatedDisk.Killed ignored) {
+                    // The process has ended.
                 } catch (OutOfMemoryError error) {
                     // The thread goes on. If this was a lookup, its connection waits for the setup timeout.
                     world.faultTimes.add(world.nanoTime(), world.nanoTime() + 2 * world.scenario.requestTimeoutNanos());

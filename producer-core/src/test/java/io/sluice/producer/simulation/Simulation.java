@@ -16,7 +16,9 @@ public final class Simulation {
         PLAIN,
         TRANSACTIONAL,
         /** One of the others, in which the producer also runs out of memory. */
-        MEMORY
+        MEMORY,
+        /** A producer with a spool, which is killed and started again. */
+        SPOOL
     }
 
     /** What happened in a seed that passed. Two runs have the same fingerprint only if they went the same way. */
@@ -43,8 +45,8 @@ public final class Simulation {
 
     /** Arguments: the kind, the first seed, and how many. One seed alone is traced. */
     public static void main(String[] args) {
-        if (!String.join(" ", args).matches("(plain|transactional|memory) \\d{1,18} \\d{1,18}")) {
-            System.err.println("Usage: simulate plain|transactional|memory FIRST_SEED COUNT");
+        if (!String.join(" ", args).matches("(plain|transactional|memory|spool) \\d{1,18} \\d{1,18}")) {
+            System.err.println("Usage: simulate plain|transactional|memory|spool FIRST_SEED COUNT");
             System.exit(2);
         }
         Kind kind = Kind.valueOf(args[0].toUpperCase(Locale.ROOT));
@@ -85,6 +87,7 @@ public final class Simulation {
     }
 
     static Result run(Kind kind, long seed, @Nullable PrintStream trace) {
+        if (kind == Kind.SPOOL) return runWithSpool(new World(seed, false, false, trace));
         return kind == Kind.MEMORY
                 ? outOfMemoryRunner().run(seed, trace)
                 : run(new World(seed, kind == Kind.TRANSACTIONAL, false, trace));
@@ -112,6 +115,12 @@ public final class Simulation {
             world.heap.refill();
         }
         return new Result(world.events, world.heap.struckSites, world.fingerprint());
+    }
+
+    private static Result runWithSpool(World world) {
+        world.storm.schedule();
+        new SpoolApplication(world, new History(world)).run();
+        return new Result(world.events, Set.of(), world.fingerprint());
     }
 
     private static void play(World world) {

@@ -66,6 +66,22 @@ class SimulationTest {
     }
 
     @Test
+    void spooledRecordsOutliveCrashes() {
+        assertCleanAndEventful(
+                Simulation.runRange(Kind.SPOOL, 0, 600),
+                "crash: in a write",
+                "crash: in a sync",
+                "crash: during recovery",
+                "disk: a later write outlived an earlier one",
+                "disk: a write was refused",
+                "outcome: BUFFER_FULL, NOT_WRITTEN",
+                "spool: a batch in doubt was probed",
+                "spool: a dead letter, NOT_WRITTEN",
+                "spool: records were copied forward",
+                "spool: unplaced records were placed");
+    }
+
+    @Test
     void everyRecordHasItsOutcomeWhenMemoryRunsOut() {
         Report report = Simulation.runRange(Kind.MEMORY, 0, 300);
 

@@ -169,6 +169,7 @@ final class Wiretap {
 
     /** A retry of a batch that the broker has forgotten fails for no good reason, though it breaks no other check. */
     private void checkWindow(Attempt refused) {
+        if (world.events.contains(SpoolPromises.CURSORS_MAY_BE_STALE)) return;
         Topic topic = world.brokers.cluster().topics().find(refused.topic);
         if (topic == null || refused.partition >= topic.partitions().size()) return;
         long itAndLater = topic.partition(refused.partition).log().batches().stream()

@@ -29,17 +29,4 @@ public record Environment(
         Offload offload,
         Executor helperThread,
         Executor completionThread,
-        @Nullable SpoolEnvironment spool) {
-    /** For a producer without a spool. */
-    public Environment(
-            Clock clock,
-            RandomGenerator random,
-            Network network,
-            Resolver resolver,
-            Mailbox mailbox,
-            Offload offload,
-            Executor helperThread,
-            Executor completionThread) {
-        this(clock, random, network, resolver, mailbox, offload, helperThread, completionThread, null);
-    }
-}
+        @Nullable SpoolEnvironment spool) {}
