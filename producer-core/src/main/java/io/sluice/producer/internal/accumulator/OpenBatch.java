@@ -20,6 +20,11 @@ final class OpenBatch {
     /** Of a small buffer, one payment ahead takes no more than this part. */
     private static final int PAYMENTS_PER_BUFFER = 64;
 
+    /** A batch that cannot leave goes on gathering for this part of {@code delivery.timeout.ms}, or up to this size. */
+    private static final int GATHERINGS_PER_TIMEOUT = 32;
+
+    private static final int MIN_OVERDUE_BYTES = BatchSizing.SAFE_BYTES / 2;
+
     final ProducerBatch batch;
     final BatchBody body;
     final PendingRecords records;
@@ -42,6 +47,21 @@ final class OpenBatch {
 
     boolean hasRoomFor(SerializedRecord record) {
         return body.sizeOfNext(record.timestampMillis, record.payloadBytes) <= body.roomBytes();
+    }
+
+    /**
+     * Whether a record should start a new batch, because this one has long been held up. A batch's records time out
+     * together, so one that gathered all through an outage would fail the newest with the oldest.
+     */
+    boolean isOverdueFor(SerializedRecord record, @Nullable UnroutedRecord unrouted) {
+        if (body.sizeOfNext(record.timestampMillis, record.payloadBytes) <= MIN_OVERDUE_BYTES - body.rawBytes()) {
+            return false;
+        }
+        TopicQueues topic = batch.queue.topic();
+        long acceptedNanos = unrouted == null ? topic.context().clock().nanoTime() : unrouted.acceptedNanos();
+        long heldUpNanos =
+                acceptedNanos - batch.createdNanos() - topic.settings().lingerNanos();
+        return heldUpNanos > topic.settings().deliveryTimeoutNanos() / GATHERINGS_PER_TIMEOUT;
     }
 
     /**

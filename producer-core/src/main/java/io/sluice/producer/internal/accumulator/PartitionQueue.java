@@ -249,7 +249,10 @@ public final class PartitionQueue implements PendingRecords.Home {
         if (halted && unrouted == null) {
             throw Refusal.halted();
         }
-        if (open != null && (!open.hasRoomFor(record) || (unrouted != null && unrouted.isOlderThan(open)))) {
+        if (open != null
+                && (!open.hasRoomFor(record)
+                        || open.isOverdueFor(record, unrouted)
+                        || (unrouted != null && unrouted.isOlderThan(open)))) {
             seal(hasCodec());
         }
         if (open != null && partition.partition() < 0 && open.batch.requestedPartition != record.requestedPartition) {
