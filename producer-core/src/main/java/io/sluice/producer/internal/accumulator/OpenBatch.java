@@ -12,10 +12,8 @@ import org.jspecify.annotations.Nullable;
 final class OpenBatch {
     private static final int OVERHEAD_BYTES = BatchBody.OVERHEAD_BYTES + PendingRecords.OVERHEAD_BYTES;
 
-    /** Bookkeeping is paid for ahead, so that most records find it paid: for at most so many, and so many bytes. */
-    private static final int MAX_RECORDS_PAID_AHEAD = 256;
-
-    private static final int MAX_BYTES_PAID_AHEAD = 32 * 1024;
+    /** Bookkeeping is paid for ahead, so that most records find it paid: at most so much at a time. */
+private static final int MAX_BYTES_PAID_AHEAD = 64 * 1024;
 
     /** Of a small buffer, one payment ahead takes no more than this part. */
     private static final int PAYMENTS_PER_BUFFER = 64;
@@ -76,7 +74,7 @@ final class OpenBatch {
         int bookkeepingBytes = record.recipient.bookkeepingBytes();
         // A busy partition pays ahead for what it will likely need, unless that would mean waiting.
         int chunkBytes = body.chunkBytesFor(recordBytes, unrouted == null ? queue.lastBatchBytes() / 2 : 0);
-        int paidRecords = record.recipient.hasRoomIn(records) ? 0 : recordsToPayFor(bookkeepingBytes, unrouted == null);
+        int paidRecords = record.recipient.hasRoomIn(records) ? 0 : record.recipient.roundRoom(recordsToPayFor(bookkeepingBytes, unrouted == null));
         long overheadBytes = isFirst ? OVERHEAD_BYTES : 0;
         while (!reservation.tryCover(
                 queue.account(), overheadBytes + Chunk.costOf(chunkBytes) + (long) paidRecords * bookkeepingBytes)) {
@@ -107,6 +105,6 @@ final class OpenBatch {
         long capacityBytes = batch.queue.topic().context().budget().capacityBytes();
         long affordable = Math.min(MAX_BYTES_PAID_AHEAD, capacityBytes / PAYMENTS_PER_BUFFER) / bookkeepingBytes;
         int likely = Math.max(body.recordCount() + 1, expectsAsManyAsLastTime ? batch.queue.lastBatchRecords() : 0);
-        return (int) Math.max(1, Math.min(affordable, Math.min(likely, MAX_RECORDS_PAID_AHEAD)));
+        return (int) Math.max(1, Math.min(affordable, likely));
     }
 }

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes three calls where the JIT cannot follow. It inlines whatever has run a hundred times, so it would compile all of
  * appending again into each of the methods between the application's loop and here, and throw them all away whenever the slow
- * path took a new turn. That costs more CPU than the first few million records do, as the early rows of the comparison
- * show. A call through a handle costs a few nanoseconds.
+ * path took a new turn. Without this, compiling takes more CPU than the first few million records do: run {@code
+ * ./compare early-base}. A call through a handle costs a few nanoseconds.
  */
 @SuppressWarnings("FieldCanBeFinal") // the JIT sees through a handle that is constant
 public final class OutOfLine {
@@ -31,8 +31,7 @@ public final class OutOfLine {
     private OutOfLine() {}
 
     /** Calls {@link RecordAccumulator#append(String, int, byte[], byte[], byte[], RecordPromise, long)}. */
-    public static boolean append(
-            RecordAccumulator accumulator,
+    public static boolean appendToAccumulator( RecordAccumulator accumulator,
             String topic,
             int partition,
             byte @Nullable [] key,
@@ -50,7 +49,7 @@ public final class OutOfLine {
     }
 
     /** Calls {@link SlowPath#append}. */
-    static boolean append(SlowPath path, long maxWaitNanos) throws Refusal {
+    static boolean appendSlowly(SlowPath path, long maxWaitNanos) throws Refusal {
         try {
             return (boolean) slowPath.invokeExact(path, maxWaitNanos);
         } catch (Throwable thrown) {
@@ -59,8 +58,7 @@ public final class OutOfLine {
     }
 
     /** Calls {@link OpenBatch#append}. */
-    static boolean append(
-            OpenBatch batch, SerializedRecord record, @Nullable UnroutedRecord unrouted, Reservation reservation)
+    static boolean appendToBatch( OpenBatch batch, SerializedRecord record, @Nullable UnroutedRecord unrouted, Reservation reservation)
             throws Refusal {
         try {
             return (boolean) openBatch.invokeExact(batch, record, unrouted, reservation);

@@ -264,7 +264,7 @@ public final class PartitionQueue implements PendingRecords.Home {
             long nowNanos = unrouted == null ? topic.context().clock().nanoTime() : unrouted.acceptedNanos();
             batch = new OpenBatch(this, nowNanos, record.timestampMillis);
         }
-        if (!OutOfLine.append(batch, record, unrouted, reservation)) {
+        if (!OutOfLine.appendToBatch(batch, record, unrouted, reservation)) {
             return AppendResult.NO_MEMORY;
         }
         if (open == null) {

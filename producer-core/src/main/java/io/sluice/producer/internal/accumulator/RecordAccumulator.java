@@ -76,7 +76,7 @@ public final class RecordAccumulator {
         }
         SerializedRecord record = serialized(requestedPartition, key, value, headers, promise);
 
-        return OutOfLine.append(new SlowPath(this, topic, record, routes, partition), maxWaitNanos);
+        return OutOfLine.appendSlowly(new SlowPath(this, topic, record, routes, partition), maxWaitNanos);
     }
 
     /** The same for a writer's record, whose recipient is {@code number}. */
@@ -92,7 +92,7 @@ public final class RecordAccumulator {
                 return true;
             }
         }
-        return OutOfLine.append(new SlowPath(this, topic, record, routes, partition), maxWaitNanos);
+        return OutOfLine.appendSlowly(new SlowPath(this, topic, record, routes, partition), maxWaitNanos);
     }
 
     /**

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Lists all accepted records whose callbacks have not run, oldest first. {@code flush} and {@code close} wait on this
- * list, and after a breakdown it alone is trusted to find every record. Joining and leaving allocate nothing. The monitor
+ * list, and after a breakdown it alone is trusted to find every record. Joining and leaving allocate nothing. Whether
+ * the producer is closed or has stopped is kept here too, so that no record can join after either. The monitor
  * guards the list and the flushes.
  */
 public final class IncompleteBatches {

@@ -10,7 +10,12 @@ public interface Recipient {
 
     boolean hasRoomIn(PendingRecords batch);
 
-    /** Makes room for {@code records} like this one. It may run out of memory, and has then changed nothing. */
+    /** How many records like this one it is best to make room for at once, when so many are wished. */
+default int roundRoom(int records) {
+    return records;
+}
+
+/** Makes room for {@code records} like this one. It may run out of memory, and has then changed nothing. */
     void makeRoomIn(PendingRecords batch, int records);
 
     /** Takes the next position in a batch that has room. */

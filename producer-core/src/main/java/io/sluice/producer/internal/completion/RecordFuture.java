@@ -22,7 +22,7 @@ public final class RecordFuture extends WatchedFuture<RecordMetadata> implements
         this.callback = callback;
     }
 
-    /** A record cannot be called back: a broker may have it already. */
+    /** A send cannot be cancelled: a broker may have the record already. */
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
         return false;

@@ -58,8 +58,13 @@ public final class RecordNumber implements Recipient {
         return found != null && found.hasRoomFor(number);
     }
 
-    @Override
-    public void makeRoomIn(PendingRecords batch, int records) {
+    /** All but the smallest segments come from the writer's pool. */
+@Override
+public int roundRoom(int records) {
+    return records > WriterOutcomes.POOLED_SEGMENT_RECORDS / 16 ? WriterOutcomes.POOLED_SEGMENT_RECORDS : records;
+}
+
+@Override public void makeRoomIn(PendingRecords batch, int records) {
         NumberList found = batch.numbersOf(writer);
         if (found != null && found.canHold(number)) {
             found.makeRoom(records);

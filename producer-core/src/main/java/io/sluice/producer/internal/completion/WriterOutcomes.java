@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WriterOutcomes {
     /** Segments of this size are reused, which is how a busy writer makes no garbage. */
-    static final int POOLED_SEGMENT_RECORDS = 256;
+    static final int POOLED_SEGMENT_RECORDS = 512;
 
-    private static final int MAX_SPARE_SEGMENTS = 1024;
+    private static final int MAX_SPARE_SEGMENTS = 512;
 
     private final WriteListener listener;
     private final @Nullable OffsetListener offsets;

@@ -47,8 +47,7 @@ public final class ConnectionSettings {
     public static final Setting<Integer> SEND_BUFFER_BYTES = ROWS.honoured(
             "send.buffer.bytes",
             Type.intAtLeast(-1),
-            131_072,
-            "Each socket's send buffer; -1 leaves it to the operating system.");
+            -1, "Each socket's send buffer; -1 leaves it to the operating system, which fits it to the link. Apache's default of 131072 takes a system call and a wake-up for each 128 KiB.");
     public static final Setting<Integer> RECEIVE_BUFFER_BYTES = ROWS.honoured(
             "receive.buffer.bytes",
             Type.intAtLeast(-1),

@@ -8,7 +8,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Records what happens to one topic's batches, for the topic and for the producer as a whole. Any thread may call. */
 public final class TopicMetrics {
-    private final ProducerMetrics registry;
+    // Added in loops, so that the JIT compiles the adding once and not for each quantity.
+private static final Quantity[] OF_SENT_BATCH = {
+    Quantity.BATCH_RECORDS, Quantity.BATCH_BYTES, Quantity.BATCH_FILL, Quantity.COMPRESSION_RATIO, Quantity.QUEUE_NANOS,
+    Quantity.MEAN_RECORD_BYTES, Quantity.LARGEST_RECORD_BYTES};
+private static final Quantity[] OF_ACKNOWLEDGED_BATCH = {Quantity.ACKNOWLEDGED_RECORDS, Quantity.DELIVERY_NANOS};
+
+private final ProducerMetrics registry;
     private final String topic;
     private final MetricGroup group;
     private @Nullable Map<Reason, MetricGroup> failures;
@@ -35,25 +41,15 @@ public final class TopicMetrics {
             double fill,
             long queuedNanos,
             long nowNanos) {
-        synchronized (registry.lock) {
-            add(Quantity.BATCH_RECORDS, records, nowNanos);
-            add(Quantity.BATCH_BYTES, wireBytes, nowNanos);
-            add(Quantity.BATCH_FILL, Math.min(fill, 1), nowNanos);
-            add(Quantity.COMPRESSION_RATIO, (double) wireBytes / uncompressedBytes, nowNanos);
-            add(Quantity.QUEUE_NANOS, (double) queuedNanos, nowNanos);
-            // The batch's header is in uncompressedBytes, and must not lift the mean above the largest.
-            double meanBytes = Math.min((double) uncompressedBytes / records, largestRecordBytes);
-            registry.overall.add(Quantity.MEAN_RECORD_BYTES, meanBytes, nowNanos);
-            registry.overall.add(Quantity.LARGEST_RECORD_BYTES, largestRecordBytes, nowNanos);
-        }
+        // The batch's header is in uncompressedBytes, and must not lift the mean above the largest.
+double meanBytes = Math.min((double) uncompressedBytes / records, largestRecordBytes);
+double ratio = (double) wireBytes / uncompressedBytes;
+addAll(OF_SENT_BATCH, nowNanos, records, wireBytes, Math.min(fill, 1), ratio, (double) queuedNanos, meanBytes, largestRecordBytes);
     }
 
     /** A batch succeeded, {@code deliveryNanos} after its first record was accepted. */
     public void batchAcknowledged(int records, long deliveryNanos, long nowNanos) {
-        synchronized (registry.lock) {
-            add(Quantity.ACKNOWLEDGED_RECORDS, records, nowNanos);
-            add(Quantity.DELIVERY_NANOS, (double) deliveryNanos, nowNanos);
-        }
+        addAll(OF_ACKNOWLEDGED_BATCH, nowNanos, records, (double) deliveryNanos);
     }
 
     public void batchRetried(int records, long nowNanos) {
@@ -92,8 +88,18 @@ public final class TopicMetrics {
         if (failures != null) groups.addAll(failures.values());
     }
 
-    private void add(Quantity quantity, double value, long nowNanos) {
-        group.add(quantity, value, nowNanos);
+    private void addAll(Quantity[] quantities, long nowNanos, double... values) {
+    synchronized (registry.lock) {
+        for (int i = 0; i != values.length; i++) {
+            add(quantities[i], values[i], nowNanos);
+        }
+    }
+}
+
+private void add(Quantity quantity, double value, long nowNanos) {
+if (quantity != Quantity.MEAN_RECORD_BYTES && quantity != Quantity.LARGEST_RECORD_BYTES) {
+    group.add(quantity, value, nowNanos); // no metric gives a topic's record sizes
+}
         registry.overall.add(quantity, value, nowNanos);
     }
 }

@@ -192,7 +192,7 @@ public final class SendPath<K, V> {
                 partition =
                         checked(partitioner, partitioner.partition(topic, keyObject, key, valueObject, value, cluster));
             }
-            return OutOfLine.append(accumulator, topic, partition, key, value, headers, promise, waitNanos);
+            return OutOfLine.appendToAccumulator(accumulator, topic, partition, key, value, headers, promise, waitNanos);
         } catch (Refusal refusal) {
             admission.refuse(topic, promise, refusal.orAt(requested));
             return true;

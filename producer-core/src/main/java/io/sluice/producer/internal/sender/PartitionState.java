@@ -78,7 +78,7 @@ public final class PartitionState {
     /** Whether the log has told of its trouble, and so owes word of the end of it. */
     boolean troubleIsLogged;
 
-    /** The leader whose group it draws memory through, or -1 for the group of stalled partitions. */
+    /** The budget group that it draws memory through: its leader's id, or the Scheduler's STALLED or DISK. */
     int budgetGroup = Integer.MIN_VALUE;
 
     PartitionState(

@@ -113,7 +113,7 @@ public final class ProduceResponseHandler {
 
     private void onAcknowledged(
             PartitionState partition, ProducerBatch batch, ProduceResponse.Partition answer, long nowNanos) {
-        // Asked about a batch that it has already, a broker gives the batch's own time as if it had set it.
+        // For a duplicate, a broker returns the batch's own timestamp as the append time, which is then no such thing.
         boolean echoed = batch.wasEverInDoubt() && answer.logAppendTimeMs() == batch.maxTimestampMillis();
         long appendTimeMillis = echoed ? -1 : answer.logAppendTimeMs();
         long baseOffset = answer.errorCode() == ErrorCode.NONE ? answer.baseOffset() : -1;

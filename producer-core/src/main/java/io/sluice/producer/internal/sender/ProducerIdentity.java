@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Who the producer is to the cluster: no one, an idempotent producer, or the owner of a transactional id. The defaults
- * here are those of no one.
+ * suit a producer without idempotence.
  */
 public interface ProducerIdentity extends ProducerIdSource {
     /** For a producer without idempotence. */

@@ -31,7 +31,7 @@ class ApacheSettingsTest {
     }
 
     @Test
-    void defaultsAreApachesButForTheBatchSize() {
+    void defaultsAreApachesButForTheBatchSizeAndTheSendBuffer() {
         List<String> differing = new ArrayList<>();
         for (ConfigDef.ConfigKey key : APACHES.values()) {
             Setting<?> ours = SettingTable.find(key.name);
@@ -42,7 +42,7 @@ class ApacheSettingsTest {
             }
         }
 
-        assertThat(differing).containsExactly("batch.size");
+        assertThat(differing).containsExactlyInAnyOrder("batch.size", "send.buffer.bytes");
     }
 
     @Test
