@@ -93,8 +93,8 @@ final class AccumulatorRig {
         for (PartitionQueue queue = mailbox.takeChanged(); queue != null; ) {
             PartitionQueue next = queue.nextChanged;
             queue.clearSignal();
-            deadlineNanos =
-                    Math.min(deadlineNanos, queue.isFlushed() ? 0 : queue.peek().lingerEndNanos());
+            deadlineNanos = Math.min(
+                    deadlineNanos, queue.isAwaitedByFlush() ? 0 : queue.peek().lingerEndNanos());
             queue = next;
         }
         return deadlineNanos;

@@ -114,7 +114,7 @@ class HandOffsTest {
             AtomicBoolean asleep = new AtomicBoolean();
             Mailbox mailbox = new Mailbox(() -> woken.set(true));
 
-            Race.together(() -> asleep.set(mailbox.maySleepUntil(Long.MAX_VALUE)), () -> mailbox.post(nowNanos -> {}));
+            Race.together(() -> asleep.set(mailbox.prepareToSleep(Long.MAX_VALUE)), () -> mailbox.post(nowNanos -> {}));
 
             Race.check(woken.get() || !asleep.get(), "the Sender sleeps on unread mail");
         });
@@ -131,7 +131,7 @@ class HandOffsTest {
             Race.together(
                     () -> {
                         long deadlineNanos = rig.readSignals();
-                        wakesAtNanos[0] = rig.mailbox.maySleepUntil(deadlineNanos) ? deadlineNanos : 0;
+                        wakesAtNanos[0] = rig.mailbox.prepareToSleep(deadlineNanos) ? deadlineNanos : 0;
                     },
                     () -> rig.append(0));
 

@@ -212,7 +212,7 @@ final class SimulatedProducer {
             return;
         }
 
-        takeTurnAt(mailbox.maySleepUntil(deadlineNanos) ? Math.max(deadlineNanos, nowNanos) : nowNanos);
+        takeTurnAt(mailbox.prepareToSleep(deadlineNanos) ? Math.max(deadlineNanos, nowNanos) : nowNanos);
     }
 
     /** Only a full heap is a reason to break down. Anything else is a bug, or a check that failed inside the Sender. */

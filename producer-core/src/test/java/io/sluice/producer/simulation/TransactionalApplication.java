@@ -192,7 +192,7 @@ final class TransactionalApplication {
                         world.when(outcome, failure -> conclude(failure, then));
                     } else {
                         world.note("transaction: " + name + " timed out and was repeated");
-                        Heap.repeatUntilItFits(() -> transactions.timedOut(outcome));
+                        Heap.repeatUntilItFits(() -> transactions.abandonWait(outcome));
                         world.after(dice.skewedNanosUpTo(maxBlockNanos), () -> call(name, call, then));
                     }
                 });

@@ -37,7 +37,7 @@ public final class Admission {
     }
 
     /** Throws if the producer is closed, or needs a transaction and has none open. */
-    public void checkOpen() {
+    public void checkMaySend() {
         if (incomplete.isClosed()) {
             throw new IllegalStateException("The producer is closed; make a new one to send more");
         }

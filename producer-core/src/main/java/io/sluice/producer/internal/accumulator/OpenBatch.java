@@ -1,6 +1,6 @@
 package io.sluice.producer.internal.accumulator;
 
-import io.sluice.producer.internal.completion.PendingRecords;
+import io.sluice.producer.internal.completion.BatchRecipients;
 import io.sluice.producer.internal.memory.Chunk;
 import io.sluice.protocol.internal.record.RecordEncoder;
 import org.jspecify.annotations.Nullable;
@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
  * lock guards it.
  */
 final class OpenBatch {
-    private static final int OVERHEAD_BYTES = BatchBody.OVERHEAD_BYTES + PendingRecords.OVERHEAD_BYTES;
+    private static final int OVERHEAD_BYTES = BatchBody.OVERHEAD_BYTES + BatchRecipients.OVERHEAD_BYTES;
 
     /** Bookkeeping is paid for ahead, so that most records find it paid: at most so much at a time. */
-private static final int MAX_BYTES_PAID_AHEAD = 64 * 1024;
+    private static final int MAX_BYTES_PAID_AHEAD = 64 * 1024;
 
     /** Of a small buffer, one payment ahead takes no more than this part. */
     private static final int PAYMENTS_PER_BUFFER = 64;
@@ -25,14 +25,14 @@ private static final int MAX_BYTES_PAID_AHEAD = 64 * 1024;
 
     final ProducerBatch batch;
     final BatchBody body;
-    final PendingRecords records;
+    final BatchRecipients records;
 
     /** Makes an empty batch, which is paid for and listed with its first record. */
     OpenBatch(PartitionQueue queue, long createdNanos, long firstTimestampMillis) {
         TopicQueues topic = queue.topic();
         body = new BatchBody(topic.context(), queue.account(), topic.sizing().capacityBytes());
         body.startAt(firstTimestampMillis);
-        records = new PendingRecords(queue);
+        records = new BatchRecipients(queue);
         long lingerEndNanos = topic.context().linger().endNanos(topic.settings(), createdNanos);
         batch = new ProducerBatch(queue, body, records, createdNanos, lingerEndNanos);
     }
@@ -74,7 +74,9 @@ private static final int MAX_BYTES_PAID_AHEAD = 64 * 1024;
         int bookkeepingBytes = record.recipient.bookkeepingBytes();
         // A busy partition pays ahead for what it will likely need, unless that would mean waiting.
         int chunkBytes = body.chunkBytesFor(recordBytes, unrouted == null ? queue.lastBatchBytes() / 2 : 0);
-        int paidRecords = record.recipient.hasRoomIn(records) ? 0 : record.recipient.roundRoom(recordsToPayFor(bookkeepingBytes, unrouted == null));
+        int paidRecords = record.recipient.hasRoomIn(records)
+                ? 0
+                : record.recipient.roundRoom(recordsToPayFor(bookkeepingBytes, unrouted == null));
         long overheadBytes = isFirst ? OVERHEAD_BYTES : 0;
         while (!reservation.tryCover(
                 queue.account(), overheadBytes + Chunk.costOf(chunkBytes) + (long) paidRecords * bookkeepingBytes)) {

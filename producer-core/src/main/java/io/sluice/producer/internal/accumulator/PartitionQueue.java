@@ -2,8 +2,8 @@ package io.sluice.producer.internal.accumulator;
 
 import io.sluice.compression.internal.Codec;
 import io.sluice.producer.TopicPartition;
+import io.sluice.producer.internal.completion.BatchRecipients;
 import io.sluice.producer.internal.completion.CallbackRunner;
-import io.sluice.producer.internal.completion.PendingRecords;
 import io.sluice.producer.internal.completion.RecordNumber;
 import io.sluice.producer.internal.completion.RecordPromise;
 import io.sluice.producer.internal.memory.MemoryBudget;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * One partition's batches that the Sender has not taken yet. The monitor guards them, and the open batch at their end.
  * It is the only lock that most records meet, and no one waits, compresses or wakes a thread while holding it.
  */
-public final class PartitionQueue implements PendingRecords.Home {
+public final class PartitionQueue implements BatchRecipients.SourceQueue {
     /** The next queue among those that have signalled. It belongs to the Sender's mailbox. */
     public @Nullable PartitionQueue nextChanged;
 
@@ -126,8 +126,8 @@ public final class PartitionQueue implements PendingRecords.Home {
     }
 
     /** Whether a flush waits for the open batch. */
-    public synchronized boolean isFlushed() {
-        return open != null && topic.context().incomplete().isFlushed(open.records);
+    public synchronized boolean isAwaitedByFlush() {
+        return open != null && topic.context().incomplete().isAwaitedByFlush(open.records);
     }
 
     /** Whether a thread waits on one of the open batch's futures, and that is a reason to end its linger. */
@@ -193,7 +193,7 @@ public final class PartitionQueue implements PendingRecords.Home {
     }
 
     @Override
-    public void onCompleted(PendingRecords records, long bookkeepingBytes) {
+    public void onCompleted(BatchRecipients records, long bookkeepingBytes) {
         topic.context().budget().release(account, bookkeepingBytes);
         topic.context().incomplete().remove(records);
     }
@@ -264,7 +264,7 @@ public final class PartitionQueue implements PendingRecords.Home {
             long nowNanos = unrouted == null ? topic.context().clock().nanoTime() : unrouted.acceptedNanos();
             batch = new OpenBatch(this, nowNanos, record.timestampMillis);
         }
-        if (!OutOfLine.appendToBatch(batch, record, unrouted, reservation)) {
+        if (!InliningBarrier.appendToBatch(batch, record, unrouted, reservation)) {
             return AppendResult.NO_MEMORY;
         }
         if (open == null) {
@@ -283,7 +283,7 @@ public final class PartitionQueue implements PendingRecords.Home {
         // Read after posting: a flush or a memory wait that began earlier may have woken the Sender too soon to see us.
         QueueContext context = topic.context();
         boolean isDue = lingering == null
-                || context.incomplete().isFlushed(lingering.records)
+                || context.incomplete().isAwaitedByFlush(lingering.records)
                 || context.budget().isExhausted();
         context.signals().wakeBy(lingering == null || isDue ? 0 : lingering.batch.lingerEndNanos());
     }

@@ -2,7 +2,7 @@ package io.sluice.producer.internal.accumulator;
 
 import io.sluice.producer.internal.completion.CallbackRunner;
 import io.sluice.producer.internal.completion.IncompleteBatches;
-import io.sluice.producer.internal.completion.IncompleteRecords;
+import io.sluice.producer.internal.completion.IncompleteEntry;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.memory.ChunkPool;
 import io.sluice.producer.internal.memory.MemoryBudget;
@@ -34,7 +34,7 @@ public record QueueContext(
      *
      * @param predecessor the unrouted record that a batch starts with, which was accepted already
      */
-    void accept(IncompleteRecords records, @Nullable UnroutedRecord predecessor) throws Refusal {
+    void accept(IncompleteEntry records, @Nullable UnroutedRecord predecessor) throws Refusal {
         if (predecessor != null) {
             incomplete.addAfter(records, predecessor);
             return;

@@ -76,7 +76,7 @@ public final class RecordAccumulator {
         }
         SerializedRecord record = serialized(requestedPartition, key, value, headers, promise);
 
-        return OutOfLine.appendSlowly(new SlowPath(this, topic, record, routes, partition), maxWaitNanos);
+        return InliningBarrier.appendSlowly(new SlowPath(this, topic, record, routes, partition), maxWaitNanos);
     }
 
     /** The same for a writer's record, whose recipient is {@code number}. */
@@ -92,14 +92,14 @@ public final class RecordAccumulator {
                 return true;
             }
         }
-        return OutOfLine.appendSlowly(new SlowPath(this, topic, record, routes, partition), maxWaitNanos);
+        return InliningBarrier.appendSlowly(new SlowPath(this, topic, record, routes, partition), maxWaitNanos);
     }
 
     /**
      * Accepts a record from {@code sendPaced}, borrowing the memory that it lacks.
      *
      * @param late chooses the partition once the topic has routes; null if there is nothing to ask
-     * @return null if it lacked nothing; else a future, for none of the application's code, of the loan's cover
+     * @return null if memory sufficed; else an internal future that completes once the borrowed bytes fit the budget
      */
     public @Nullable CompletableFuture<Void> appendOnCredit(
             TopicQueues topic,

@@ -45,7 +45,7 @@ public final class Refusal extends Exception {
     }
 
     /** Names the partition, unless one has been named. */
-    public Refusal orAt(int chosen) {
+    public Refusal withPartitionIfUnknown(int chosen) {
         if (partition == Routes.ANY_PARTITION) {
             partition = chosen;
         }

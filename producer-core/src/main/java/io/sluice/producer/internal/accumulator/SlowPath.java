@@ -73,7 +73,7 @@ final class SlowPath {
 
             return true;
         } catch (Refusal refusal) {
-            throw refusal.orAt(partition == NOT_CHOSEN ? record.requestedPartition : partition);
+            throw refusal.withPartitionIfUnknown(partition == NOT_CHOSEN ? record.requestedPartition : partition);
         }
     }
 
@@ -94,7 +94,7 @@ final class SlowPath {
             }
             return covered;
         } catch (Refusal refusal) {
-            throw refusal.orAt(partition == NOT_CHOSEN ? record.requestedPartition : partition);
+            throw refusal.withPartitionIfUnknown(partition == NOT_CHOSEN ? record.requestedPartition : partition);
         }
     }
 

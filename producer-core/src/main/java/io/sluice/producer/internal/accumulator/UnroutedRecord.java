@@ -2,11 +2,11 @@ package io.sluice.producer.internal.accumulator;
 
 import io.sluice.producer.RecordMetadata;
 import io.sluice.producer.TopicPartition;
-import io.sluice.producer.internal.completion.IncompleteRecords;
+import io.sluice.producer.internal.completion.IncompleteEntry;
 import io.sluice.producer.internal.completion.RecordFailure;
 
 /** An accepted record whose partition cannot be chosen, or found, until metadata arrives. */
-public final class UnroutedRecord extends IncompleteRecords {
+public final class UnroutedRecord extends IncompleteEntry {
     final SerializedRecord record;
 
     private final TopicQueues topic;

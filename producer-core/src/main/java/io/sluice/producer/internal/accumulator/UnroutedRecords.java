@@ -216,7 +216,7 @@ public final class UnroutedRecords implements RecordOwner {
 
     private void refuse(UnroutedRecord waiting, LatePartitioner late, Refusal refusal) {
         if (withdraw(waiting)) {
-            late.refuse(waiting.record.recipient, refusal.orAt(waiting.record.requestedPartition));
+            late.refuse(waiting.record.recipient, refusal.withPartitionIfUnknown(waiting.record.requestedPartition));
             waiting.release();
         }
     }

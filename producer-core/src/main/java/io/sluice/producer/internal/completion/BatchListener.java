@@ -11,7 +11,7 @@ public interface BatchListener {
     void onSending();
 
     /** An offset or a time of -1 means that the broker gave none. {@code to} is exclusive. */
-    void onWritten(int from, int to, long firstOffset, long logAppendTimeMillis);
+    void onAcknowledged(int from, int to, long firstOffset, long logAppendTimeMillis);
 
     void onFailed(int from, int to, RecordFailure failure);
 }

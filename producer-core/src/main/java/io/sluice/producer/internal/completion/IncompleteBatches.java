@@ -16,14 +16,14 @@ public final class IncompleteBatches {
     private record Flush(long number, CompletableFuture<Void> done) {}
 
     private final List<Flush> flushes = new ArrayList<>();
-    private @Nullable IncompleteRecords oldest;
-    private @Nullable IncompleteRecords newest;
+    private @Nullable IncompleteEntry oldest;
+    private @Nullable IncompleteEntry newest;
     private volatile long flushesBegun;
     private volatile boolean closed;
     private volatile @Nullable RecordFailure terminalFailure;
 
     /** Lists newly accepted records, or returns false if the producer is closed or has stopped. */
-    public synchronized boolean add(IncompleteRecords records) {
+    public synchronized boolean add(IncompleteEntry records) {
         if (closed || terminalFailure != null) {
             return false;
         }
@@ -32,13 +32,13 @@ public final class IncompleteBatches {
     }
 
     /** Lists a batch that takes over a listed record, and with it that record's place. */
-    public synchronized void addAfter(IncompleteRecords records, IncompleteRecords listed) {
+    public synchronized void addAfter(IncompleteEntry records, IncompleteEntry listed) {
         assert listed.isListed : "took over a record that had its outcome";
         link(records, listed, listed.flushesBefore);
     }
 
     /** Takes records off the list, and ends the flushes that waited only for them. It may be repeated. */
-    public void remove(IncompleteRecords records) {
+    public void remove(IncompleteEntry records) {
         for (Flush ended = unlink(records); ended != null; ended = nextEndedAfter(ended)) {
             ended.done().complete(null);
         }
@@ -49,7 +49,7 @@ public final class IncompleteBatches {
         if (newest == null) {
             return CompletableFuture.completedFuture(null);
         }
-        if (!isFlushed(newest)) {
+        if (!isAwaitedByFlush(newest)) {
             flushes.add(new Flush(flushesBegun + 1, new CompletableFuture<>()));
             flushesBegun = flushes.get(flushes.size() - 1).number();
         }
@@ -71,13 +71,13 @@ public final class IncompleteBatches {
 
     /** Fails whatever is still listed, once nothing else will report it. Completion thread only. */
     public void failAll(RecordFailure failure) {
-        for (IncompleteRecords records = oldest(); records != null; records = oldest()) {
+        for (IncompleteEntry records = oldest(); records != null; records = oldest()) {
             records.failRemaining(failure);
         }
     }
 
     /** Whether a flush waits for these records, so that they should linger no longer. */
-    public boolean isFlushed(IncompleteRecords records) {
+    public boolean isAwaitedByFlush(IncompleteEntry records) {
         return records.flushesBefore < flushesBegun;
     }
 
@@ -94,12 +94,12 @@ public final class IncompleteBatches {
         return oldest == null;
     }
 
-    private synchronized @Nullable IncompleteRecords oldest() {
+    private synchronized @Nullable IncompleteEntry oldest() {
         return oldest;
     }
 
-    private void link(IncompleteRecords records, @Nullable IncompleteRecords previous, long flushesBefore) {
-        IncompleteRecords next = previous == null ? oldest : previous.next;
+    private void link(IncompleteEntry records, @Nullable IncompleteEntry previous, long flushesBefore) {
+        IncompleteEntry next = previous == null ? oldest : previous.next;
         records.flushesBefore = flushesBefore;
         records.isListed = true;
         connect(previous, records);
@@ -107,7 +107,7 @@ public final class IncompleteBatches {
     }
 
     /** Returns the oldest flush that has nothing left to wait for. */
-    private synchronized @Nullable Flush unlink(IncompleteRecords records) {
+    private synchronized @Nullable Flush unlink(IncompleteEntry records) {
         if (records.isListed) {
             connect(records.previous, records.next);
             records.isListed = false;
@@ -117,7 +117,7 @@ public final class IncompleteBatches {
         return firstEnded();
     }
 
-    private void connect(@Nullable IncompleteRecords earlier, @Nullable IncompleteRecords later) {
+    private void connect(@Nullable IncompleteEntry earlier, @Nullable IncompleteEntry later) {
         if (earlier == null) {
             oldest = later;
         } else {

@@ -8,18 +8,18 @@ public interface Recipient {
     /** What keeping this in a batch takes of {@code buffer.memory}. */
     int bookkeepingBytes();
 
-    boolean hasRoomIn(PendingRecords batch);
+    boolean hasRoomIn(BatchRecipients batch);
 
     /** How many records like this one it is best to make room for at once, when so many are wished. */
-default int roundRoom(int records) {
-    return records;
-}
+    default int roundRoom(int records) {
+        return records;
+    }
 
-/** Makes room for {@code records} like this one. It may run out of memory, and has then changed nothing. */
-    void makeRoomIn(PendingRecords batch, int records);
+    /** Makes room for {@code records} like this one. It may run out of memory, and has then changed nothing. */
+    void makeRoomIn(BatchRecipients batch, int records);
 
     /** Takes the next position in a batch that has room. */
-    void join(PendingRecords batch);
+    void join(BatchRecipients batch);
 
     /** Returns a recipient that can be kept outside a batch, while its record waits for metadata. */
     Recipient keepFor(RecordOwner owner);

@@ -53,18 +53,19 @@ public final class RecordNumber implements Recipient {
     }
 
     @Override
-    public boolean hasRoomIn(PendingRecords batch) {
+    public boolean hasRoomIn(BatchRecipients batch) {
         NumberList found = batch.numbersOf(writer);
         return found != null && found.hasRoomFor(number);
     }
 
     /** All but the smallest segments come from the writer's pool. */
-@Override
-public int roundRoom(int records) {
-    return records > WriterOutcomes.POOLED_SEGMENT_RECORDS / 16 ? WriterOutcomes.POOLED_SEGMENT_RECORDS : records;
-}
+    @Override
+    public int roundRoom(int records) {
+        return records > WriterOutcomes.POOLED_SEGMENT_RECORDS / 16 ? WriterOutcomes.POOLED_SEGMENT_RECORDS : records;
+    }
 
-@Override public void makeRoomIn(PendingRecords batch, int records) {
+    @Override
+    public void makeRoomIn(BatchRecipients batch, int records) {
         NumberList found = batch.numbersOf(writer);
         if (found != null && found.canHold(number)) {
             found.makeRoom(records);
@@ -74,7 +75,7 @@ public int roundRoom(int records) {
     }
 
     @Override
-    public void join(PendingRecords batch) {
+    public void join(BatchRecipients batch) {
         Objects.requireNonNull(batch.numbersOf(writer)).add(batch.takePosition(), number);
     }
 

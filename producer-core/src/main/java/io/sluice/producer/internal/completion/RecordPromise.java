@@ -17,17 +17,17 @@ public interface RecordPromise extends Recipient {
     void succeed(WrittenRange range);
 
     @Override
-    default boolean hasRoomIn(PendingRecords batch) {
+    default boolean hasRoomIn(BatchRecipients batch) {
         return batch.promises.hasRoomFor(bookkeepingBytes());
     }
 
     @Override
-    default void makeRoomIn(PendingRecords batch, int records) {
+    default void makeRoomIn(BatchRecipients batch, int records) {
         batch.promises.makeRoom(records, bookkeepingBytes());
     }
 
     @Override
-    default void join(PendingRecords batch) {
+    default void join(BatchRecipients batch) {
         batch.promises.add(this, bookkeepingBytes());
         place(batch, batch.takePosition());
     }

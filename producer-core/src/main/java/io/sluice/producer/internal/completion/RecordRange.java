@@ -76,7 +76,7 @@ public final class RecordRange {
             } else if (failure != null) {
                 listener.onFailed(start, end, failure);
             } else {
-                listener.onWritten(start, end, offset, logAppendTimeMillis);
+                listener.onAcknowledged(start, end, offset, logAppendTimeMillis);
                 offset = offset < 0 ? -1 : offset + end - start;
             }
             start = end;

@@ -27,8 +27,8 @@ public final class ConnectionSettings {
             Type.MILLIS_OR_NEGATIVE,
             10_000L,
             "How long a first attempt to connect may take, 10 ms at least. It doubles with each failure.");
-    public static final Setting<Long> SOCKET_CONNECTION_SETUP_TIMEOUT_MAX_MS =
-            ROWS.honoured("socket.connection.setup.timeout.max.ms", Type.MILLIS_OR_NEGATIVE, 30_000L, "Where that doubling stops.");
+    public static final Setting<Long> SOCKET_CONNECTION_SETUP_TIMEOUT_MAX_MS = ROWS.honoured(
+            "socket.connection.setup.timeout.max.ms", Type.MILLIS_OR_NEGATIVE, 30_000L, "Where that doubling stops.");
     public static final Setting<Long> RECONNECT_BACKOFF_MS = ROWS.honoured(
             "reconnect.backoff.ms",
             Type.MILLIS,
@@ -47,7 +47,8 @@ public final class ConnectionSettings {
     public static final Setting<Integer> SEND_BUFFER_BYTES = ROWS.honoured(
             "send.buffer.bytes",
             Type.intAtLeast(-1),
-            -1, "Each socket's send buffer; -1 leaves it to the operating system, which fits it to the link. Apache's default of 131072 takes a system call and a wake-up for each 128 KiB.");
+            -1,
+            "Each socket's send buffer; -1 leaves it to the operating system, which fits it to the link. Apache's default of 131072 takes a system call and a wake-up for each 128 KiB.");
     public static final Setting<Integer> RECEIVE_BUFFER_BYTES = ROWS.honoured(
             "receive.buffer.bytes",
             Type.intAtLeast(-1),

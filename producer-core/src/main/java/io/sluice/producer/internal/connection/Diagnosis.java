@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Diagnosis {
     private static final int MAX_CAUSES = 16;
 
-    private record Verdict(Step step, boolean canHeal, String why) {}
+    private record Finding(Step step, boolean canHeal, String why) {}
 
     private Diagnosis() {}
 
@@ -32,8 +32,8 @@ final class Diagnosis {
      *     a rotation of secrets or a limit on logins, and records should wait for it to pass
      */
     static ConnectionFailure of(String address, Step step, Throwable cause, boolean hasWorked) {
-        Verdict verdict = judge(step, cause);
-        String opening = switch (verdict.step()) {
+        Finding finding = judge(step, cause);
+        String opening = switch (finding.step()) {
             case DNS -> "Cannot look up ";
             case TCP -> "Cannot connect to ";
             case TLS -> "TLS failed with ";
@@ -42,9 +42,9 @@ final class Diagnosis {
             case REQUESTS -> "Lost the connection to ";
         };
         return new ConnectionFailure(
-                opening + Printable.of(address) + ": " + verdict.why(),
-                verdict.step(),
-                verdict.canHeal() || hasWorked,
+                opening + Printable.of(address) + ": " + finding.why(),
+                finding.step(),
+                finding.canHeal() || hasWorked,
                 cause instanceof FinalRefusal ? null : cause);
     }
 
@@ -60,23 +60,23 @@ final class Diagnosis {
                 || (cause.getClass() == IOException.class && cause.getCause() == null);
     }
 
-    private static Verdict judge(Step step, Throwable cause) {
-        if (cause instanceof FinalRefusal refusal) return new Verdict(refusal.step(), false, messageOf(refusal));
-        if (cause instanceof AuthenticationException) return new Verdict(step, false, messageOf(cause));
+    private static Finding judge(Step step, Throwable cause) {
+        if (cause instanceof FinalRefusal refusal) return new Finding(refusal.step(), false, messageOf(refusal));
+        if (cause instanceof AuthenticationException) return new Finding(step, false, messageOf(cause));
         if (cause instanceof FrameSizeException size) return ofLength(step, size);
         // Under TLS 1.3 the broker accepts or refuses our certificate only after our side of the handshake is over.
         if (cause instanceof SSLException tls && (step == Step.TLS || step == Step.VERSIONS)) return ofTls(tls);
         if (cause instanceof UnknownHostException) {
-            return new Verdict(step, true, "the host name is unknown (" + Printable.of(messageOf(cause)) + ")");
+            return new Finding(step, true, "the host name is unknown (" + Printable.of(messageOf(cause)) + ")");
         }
-        if (cause instanceof EOFException) return new Verdict(step, true, "the other end closed the connection");
-        if (cause instanceof IOException) return new Verdict(step, true, messageOf(cause));
-        return new Verdict(step, !(cause instanceof LinkageError), cause.toString());
+        if (cause instanceof EOFException) return new Finding(step, true, "the other end closed the connection");
+        if (cause instanceof IOException) return new Finding(step, true, messageOf(cause));
+        return new Finding(step, !(cause instanceof LinkageError), cause.toString());
     }
 
-    private static Verdict ofLength(Step step, FrameSizeException size) {
+    private static Finding ofLength(Step step, FrameSizeException size) {
         if (step == Step.VERSIONS && size.looksLikeTls()) {
-            return new Verdict(
+            return new Finding(
                     Step.TLS,
                     false,
                     "this port expects TLS, and was sent plaintext. Set security.protocol to SSL or SASL_SSL");
@@ -85,15 +85,15 @@ final class Diagnosis {
         String likely = size.looksLikeHttp()
                 ? "this port speaks HTTP. Is it that of a REST proxy, a registry or a console?"
                 : "the peer is probably not a Kafka broker, or a proxy has damaged the stream";
-        return new Verdict(step, true, likely + " (" + size.getMessage() + ")");
+        return new Finding(step, true, likely + " (" + size.getMessage() + ")");
     }
 
     /** The JDK tells some of these apart only in its messages. Whatever is not recognised is quoted, and retried. */
-    private static Verdict ofTls(SSLException failure) {
+    private static Finding ofTls(SSLException failure) {
         String said = Printable.of(messageOf(failure));
         String why = ofCertificate(failure);
         if (why == null) why = ofNegotiation(said);
-        return new Verdict(Step.TLS, why == null, why == null ? said : why);
+        return new Finding(Step.TLS, why == null, why == null ? said : why);
     }
 
     private static @Nullable String ofCertificate(SSLException failure) {

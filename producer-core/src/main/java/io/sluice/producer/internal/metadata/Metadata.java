@@ -99,7 +99,13 @@ public final class Metadata {
         return updater.answeredNanos();
     }
 
-    public TopicMetadata topicFor(TopicQueues queues) {
+    /** The error in the latest metadata for a whole topic, if it had one. */
+    public @Nullable BrokerError lastErrorOf(String topic) {
+        TopicMetadata known = topics.get(topic);
+        return known == null ? null : known.lastError();
+    }
+
+    public TopicMetadata getOrAddTopic(TopicQueues queues) {
         TopicMetadata topic = topics.get(queues.name());
         if (topic == null) {
             topic = new TopicMetadata(queues);
@@ -127,7 +133,7 @@ public final class Metadata {
             answer.complete(brokers.nodes());
             return;
         }
-        TopicMetadata topic = queues == null ? null : topicFor(queues);
+        TopicMetadata topic = queues == null ? null : getOrAddTopic(queues);
         waiters.add(topic, updater.requestsSent(), answer, nowNanos);
         if (topic == null) {
             updater.requestBrokers();

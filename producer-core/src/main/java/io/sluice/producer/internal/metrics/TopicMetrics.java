@@ -9,14 +9,21 @@ import org.jspecify.annotations.Nullable;
 /** Records what happens to one topic's batches, for the topic and for the producer as a whole. Any thread may call. */
 public final class TopicMetrics {
     // Added in loops, so that the JIT compiles the adding once and not for each quantity.
-private static final Quantity[] OF_SENT_BATCH = {
-    Quantity.BATCH_RECORDS, Quantity.BATCH_BYTES, Quantity.BATCH_FILL, Quantity.COMPRESSION_RATIO, Quantity.QUEUE_NANOS,
-    Quantity.MEAN_RECORD_BYTES, Quantity.LARGEST_RECORD_BYTES};
-private static final Quantity[] OF_ACKNOWLEDGED_BATCH = {Quantity.ACKNOWLEDGED_RECORDS, Quantity.DELIVERY_NANOS};
+    private static final Quantity[] OF_SENT_BATCH = {
+        Quantity.BATCH_RECORDS,
+        Quantity.BATCH_BYTES,
+        Quantity.BATCH_FILL,
+        Quantity.COMPRESSION_RATIO,
+        Quantity.QUEUE_NANOS,
+        Quantity.MEAN_RECORD_BYTES,
+        Quantity.LARGEST_RECORD_BYTES
+    };
+    private static final Quantity[] OF_ACKNOWLEDGED_BATCH = {Quantity.ACKNOWLEDGED_RECORDS, Quantity.DELIVERY_NANOS};
 
-private final ProducerMetrics registry;
+    private final ProducerMetrics registry;
     private final String topic;
     private final MetricGroup group;
+    private final double[] values = new double[OF_SENT_BATCH.length];
     private @Nullable Map<Reason, MetricGroup> failures;
 
     TopicMetrics(ProducerMetrics registry, String topic) {
@@ -41,15 +48,26 @@ private final ProducerMetrics registry;
             double fill,
             long queuedNanos,
             long nowNanos) {
-        // The batch's header is in uncompressedBytes, and must not lift the mean above the largest.
-double meanBytes = Math.min((double) uncompressedBytes / records, largestRecordBytes);
-double ratio = (double) wireBytes / uncompressedBytes;
-addAll(OF_SENT_BATCH, nowNanos, records, wireBytes, Math.min(fill, 1), ratio, (double) queuedNanos, meanBytes, largestRecordBytes);
+        synchronized (registry.lock) {
+            values[0] = records;
+            values[1] = wireBytes;
+            values[2] = Math.min(fill, 1);
+            values[3] = (double) wireBytes / uncompressedBytes;
+            values[4] = (double) queuedNanos;
+            // The batch's header is in uncompressedBytes, and must not lift the mean above the largest.
+            values[5] = Math.min((double) uncompressedBytes / records, largestRecordBytes);
+            values[6] = largestRecordBytes;
+            addValues(OF_SENT_BATCH, nowNanos);
+        }
     }
 
     /** A batch succeeded, {@code deliveryNanos} after its first record was accepted. */
     public void batchAcknowledged(int records, long deliveryNanos, long nowNanos) {
-        addAll(OF_ACKNOWLEDGED_BATCH, nowNanos, records, (double) deliveryNanos);
+        synchronized (registry.lock) {
+            values[0] = records;
+            values[1] = (double) deliveryNanos;
+            addValues(OF_ACKNOWLEDGED_BATCH, nowNanos);
+        }
     }
 
     public void batchRetried(int records, long nowNanos) {
@@ -88,18 +106,16 @@ addAll(OF_SENT_BATCH, nowNanos, records, wireBytes, Math.min(fill, 1), ratio, (d
         if (failures != null) groups.addAll(failures.values());
     }
 
-    private void addAll(Quantity[] quantities, long nowNanos, double... values) {
-    synchronized (registry.lock) {
-        for (int i = 0; i != values.length; i++) {
+    private void addValues(Quantity[] quantities, long nowNanos) {
+        for (int i = 0; i != quantities.length; i++) {
             add(quantities[i], values[i], nowNanos);
         }
     }
-}
 
-private void add(Quantity quantity, double value, long nowNanos) {
-if (quantity != Quantity.MEAN_RECORD_BYTES && quantity != Quantity.LARGEST_RECORD_BYTES) {
-    group.add(quantity, value, nowNanos); // no metric gives a topic's record sizes
-}
+    private void add(Quantity quantity, double value, long nowNanos) {
+        if (quantity != Quantity.MEAN_RECORD_BYTES && quantity != Quantity.LARGEST_RECORD_BYTES) {
+            group.add(quantity, value, nowNanos); // no metric gives a topic's record sizes
+        }
         registry.overall.add(quantity, value, nowNanos);
     }
 }

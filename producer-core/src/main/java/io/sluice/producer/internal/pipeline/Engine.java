@@ -26,9 +26,9 @@ import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.metrics.Window;
 import io.sluice.producer.internal.network.Backoff;
 import io.sluice.producer.internal.network.Clock;
-import io.sluice.producer.internal.sender.Backlog;
 import io.sluice.producer.internal.sender.BatchCompleter;
 import io.sluice.producer.internal.sender.Breakdown;
+import io.sluice.producer.internal.sender.BulkActions;
 import io.sluice.producer.internal.sender.ClusterEvents;
 import io.sluice.producer.internal.sender.Dispatcher;
 import io.sluice.producer.internal.sender.IdempotentIdentity;
@@ -105,20 +105,20 @@ public final class Engine<K, V> {
                 new Scheduler(mailbox, incomplete, budget, brokers, metadata, identity, partitions, index, completer);
         UnroutedTopics unrouted =
                 new UnroutedTopics(mailbox, budget, accumulator, brokers, metadata, partitions, scheduler, completer);
-        Backlog backlog = new Backlog(
+        BulkActions bulk = new BulkActions(
                 incomplete, accumulator, metadata, identity, partitions, index, unrouted, scheduler, completer);
         var responses = new ProduceResponseHandler(
-                metadata, identity, partitions, scheduler, backlog, completer, preparer, metrics, clock);
+                metadata, identity, partitions, scheduler, bulk, completer, preparer, metrics, clock);
         var dispatcher = new Dispatcher(
-                settings, identity, index, scheduler, backlog, completer, responses, preparer, linger, metrics);
-        ClusterEvents events = listenTo(brokers, metadata, identity, index, unrouted, scheduler, backlog);
+                settings, identity, index, scheduler, bulk, completer, responses, preparer, linger, metrics);
+        ClusterEvents events = listenTo(brokers, metadata, identity, index, unrouted, scheduler, bulk);
         spool = world.spool() == null
                 ? SpoolStage.NONE
-                : openSpool(settings, brokers, metadata, index, unrouted, scheduler, backlog, completer, events);
-        Shutdown shutdown = new Shutdown(settings, backlog, identity, brokers, spool, mailbox);
+                : openSpool(settings, brokers, metadata, index, unrouted, scheduler, bulk, completer, events);
+        Shutdown shutdown = new Shutdown(settings, bulk, identity, brokers, spool, mailbox);
         StatusReport status = new StatusReport(budget, brokers, partitions, unrouted, scheduler);
-        commands = new SenderCommands(
-                mailbox, incomplete, budget, accumulator, metadata, backlog, status, spool, shutdown);
+        commands =
+                new SenderCommands(mailbox, incomplete, budget, accumulator, metadata, bulk, status, spool, shutdown);
         Breakdown breakdown = new Breakdown(
                 mailbox, incomplete, budget, accumulator, completer, callbacks, commands, identity, clock);
         sender = new Sender(
@@ -227,7 +227,7 @@ public final class Engine<K, V> {
         connector.close();
     }
 
-    /** News travels the other way, from the first parts to the last. */
+    /** Registers the listener, which cannot be a constructor's argument as it is built from what it listens to. */
     private ClusterEvents listenTo(
             Brokers brokers,
             Metadata metadata,
@@ -235,12 +235,12 @@ public final class Engine<K, V> {
             PartitionIndex index,
             UnroutedTopics unrouted,
             Scheduler scheduler,
-            Backlog backlog) {
+            BulkActions bulk) {
         var events = new ClusterEvents(
-                incomplete, budget, brokers, metadata, identity, partitions, index, unrouted, scheduler, backlog);
+                incomplete, budget, brokers, metadata, identity, partitions, index, unrouted, scheduler, bulk);
         brokers.listen(events);
         metadata.listen(events);
-        identity.attach(backlog);
+        identity.attach(bulk);
         return events;
     }
 
@@ -251,11 +251,11 @@ public final class Engine<K, V> {
             PartitionIndex index,
             UnroutedTopics unrouted,
             Scheduler scheduler,
-            Backlog backlog,
+            BulkActions bulk,
             BatchCompleter completer,
             ClusterEvents events) {
         var parts = new SpoolLink.SenderParts(
-                incomplete, partitions, index, unrouted, scheduler, backlog, completer, preparer, linger, events);
+                incomplete, partitions, index, unrouted, scheduler, bulk, completer, preparer, linger, events);
         var surroundings = new Spooler.Surroundings(
                 Objects.requireNonNull(world.spool()),
                 world.mailbox()::post,

@@ -60,7 +60,7 @@ public final class PacedSendPath<K, V> {
 
     /** Returns the future of room for the next record. */
     public CompletableFuture<Void> send(ProducerRecord<K, V> original, Callback callback) {
-        admission.checkOpen();
+        admission.checkMaySend();
         ProducerRecord<K, V> record = original;
         byte[] key;
         byte[] value;
@@ -87,7 +87,7 @@ public final class PacedSendPath<K, V> {
     /** The same for the adapter, which has run its own plug-ins. The record's key and value are for the partitioner. */
     public CompletableFuture<Void> sendSerialized(
             ProducerRecord<?, ?> record, byte @Nullable [] key, byte @Nullable [] value, Callback callback) {
-        admission.checkOpen();
+        admission.checkMaySend();
         return append(record, key, value, callback);
     }
 
@@ -171,7 +171,7 @@ public final class PacedSendPath<K, V> {
     }
 
     private CompletableFuture<Void> refuse(ProducerRecord<?, ?> record, RecordFuture future, Refusal refusal) {
-        admission.refuse(record.topic(), future, refusal.orAt(requestedPartition(record)));
+        admission.refuse(record.topic(), future, refusal.withPartitionIfUnknown(requestedPartition(record)));
         return roomNow();
     }
 

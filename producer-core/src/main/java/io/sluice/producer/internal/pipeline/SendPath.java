@@ -11,7 +11,7 @@ import io.sluice.producer.SerializationException;
 import io.sluice.producer.Serializer;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.accumulator.Admission;
-import io.sluice.producer.internal.accumulator.OutOfLine;
+import io.sluice.producer.internal.accumulator.InliningBarrier;
 import io.sluice.producer.internal.accumulator.RecordAccumulator;
 import io.sluice.producer.internal.accumulator.Refusal;
 import io.sluice.producer.internal.completion.RecordFailure;
@@ -69,7 +69,7 @@ public final class SendPath<K, V> {
      * would have to wait, of which only the interceptors hear.
      */
     public @Nullable RecordFuture offer(ProducerRecord<K, V> record, @Nullable Callback callback, long maxWaitNanos) {
-        admission.checkOpen();
+        admission.checkMaySend();
         return interceptors == null
                 ? serialize(record, callback, maxWaitNanos)
                 : intercept(interceptors, record, callback, maxWaitNanos);
@@ -78,13 +78,13 @@ public final class SendPath<K, V> {
     /** The rest of {@link #offer} for a record that is bytes already, on a producer with no interceptors. */
     @Nullable
     RecordFuture offerBytes(ProducerRecord<byte[], byte[]> record, Callback callback, long maxWaitNanos) {
-        admission.checkOpen();
+        admission.checkMaySend();
         return append(record, record.key(), record.value(), callback, maxWaitNanos);
     }
 
     /** Fails a record that one of the adapter's interceptors has refused. */
     void refuseBytes(ProducerRecord<byte[], byte[]> record, Callback callback, RecordFailure failure) {
-        admission.checkOpen();
+        admission.checkMaySend();
         var unused = refuse(record, callback, new Refusal(failure));
     }
 
@@ -97,7 +97,7 @@ public final class SendPath<K, V> {
             byte @Nullable [] headers,
             RecordPromise promise,
             long maxWaitNanos) {
-        admission.checkOpen();
+        admission.checkMaySend();
         place(topic, partition, key, key, value, value, headers, promise, maxWaitNanos);
     }
 
@@ -192,9 +192,10 @@ public final class SendPath<K, V> {
                 partition =
                         checked(partitioner, partitioner.partition(topic, keyObject, key, valueObject, value, cluster));
             }
-            return OutOfLine.appendToAccumulator(accumulator, topic, partition, key, value, headers, promise, waitNanos);
+            return InliningBarrier.appendToAccumulator(
+                    accumulator, topic, partition, key, value, headers, promise, waitNanos);
         } catch (Refusal refusal) {
-            admission.refuse(topic, promise, refusal.orAt(requested));
+            admission.refuse(topic, promise, refusal.withPartitionIfUnknown(requested));
             return true;
         }
     }
@@ -219,7 +220,7 @@ public final class SendPath<K, V> {
 
     private RecordFuture refuse(ProducerRecord<?, ?> record, Callback callback, Refusal refusal) {
         RecordFuture future = newFuture(record, null, null, callback);
-        admission.refuse(record.topic(), future, refusal.orAt(requestedPartition(record)));
+        admission.refuse(record.topic(), future, refusal.withPartitionIfUnknown(requestedPartition(record)));
         return future;
     }
 

@@ -110,7 +110,7 @@ public final class ThreadedEngine<K, V> {
             long restNanos = clock.nanoTime();
             long workedNanos = restNanos - nowNanos;
             long timeoutNanos = deadlineNanos == Long.MAX_VALUE ? deadlineNanos : deadlineNanos - restNanos;
-            network.await(mailbox.maySleepUntil(deadlineNanos) ? timeoutNanos : 0);
+            network.await(mailbox.prepareToSleep(deadlineNanos) ? timeoutNanos : 0);
             mailbox.onAwake();
             Thread.interrupted(); // only close() ends this thread, and a flag left set would make it spin
             nowNanos = clock.nanoTime();
@@ -125,7 +125,7 @@ public final class ThreadedEngine<K, V> {
         while (!engine.sender().isFinished()) {
             mailbox.onAwake();
             engine.sender().advance(0);
-            if (mailbox.maySleepUntil(Long.MAX_VALUE) && !engine.sender().isFinished()) {
+            if (mailbox.prepareToSleep(Long.MAX_VALUE) && !engine.sender().isFinished()) {
                 LockSupport.park(this);
                 Thread.interrupted();
             }

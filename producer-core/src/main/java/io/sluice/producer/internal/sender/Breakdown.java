@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 public final class Breakdown {
     private static final Logger LOG = LoggerFactory.getLogger(Breakdown.class);
 
-    private enum Step {
+    private enum BreakdownStep {
         REFUSE_RECORDS,
         FAIL_RECORDS,
         ANSWER_CALLERS,
@@ -31,7 +31,7 @@ public final class Breakdown {
         LOG_THE_CAUSE
     }
 
-    private static final List<Step> STEPS = List.of(Step.values());
+    private static final List<BreakdownStep> STEPS = List.of(BreakdownStep.values());
 
     private final Mailbox mailbox;
     private final IncompleteBatches incomplete;
@@ -88,17 +88,17 @@ public final class Breakdown {
     }
 
     /** Each step can be repeated. They are compared one by one, as a switch would load a class. */
-    private void take(Step step, Throwable cause) {
-        if (step == Step.REFUSE_RECORDS) {
+    private void take(BreakdownStep step, Throwable cause) {
+        if (step == BreakdownStep.REFUSE_RECORDS) {
             incomplete.stop(failureFor(cause));
             budget.close();
             emptyQueues();
-        } else if (step == Step.FAIL_RECORDS) {
+        } else if (step == BreakdownStep.FAIL_RECORDS) {
             completer.handOver();
             callbacks.submit(List.of(() -> incomplete.failAll(failureFor(cause))));
-        } else if (step == Step.ANSWER_CALLERS) {
+        } else if (step == BreakdownStep.ANSWER_CALLERS) {
             commands.failUnanswered();
-        } else if (step == Step.FAIL_TRANSACTION) {
+        } else if (step == BreakdownStep.FAIL_TRANSACTION) {
             identity.onStopped(cause);
         } else {
             LOG.error("The producer has broken down; every record now fails", cause);

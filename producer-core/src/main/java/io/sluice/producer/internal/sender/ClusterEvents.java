@@ -23,7 +23,7 @@ public final class ClusterEvents implements Metadata.Listener, Brokers.Listener 
     private final PartitionIndex index;
     private final UnroutedTopics unrouted;
     private final Scheduler scheduler;
-    private final Backlog backlog;
+    private final BulkActions bulk;
 
     public ClusterEvents(
             IncompleteBatches incomplete,
@@ -35,7 +35,7 @@ public final class ClusterEvents implements Metadata.Listener, Brokers.Listener 
             PartitionIndex index,
             UnroutedTopics unrouted,
             Scheduler scheduler,
-            Backlog backlog) {
+            BulkActions bulk) {
         this.incomplete = incomplete;
         this.budget = budget;
         this.brokers = brokers;
@@ -45,22 +45,22 @@ public final class ClusterEvents implements Metadata.Listener, Brokers.Listener 
         this.index = index;
         this.unrouted = unrouted;
         this.scheduler = scheduler;
-        this.backlog = backlog;
+        this.bulk = bulk;
     }
 
     @Override
     public void onRoutes(TopicMetadata topic, Routes routes, long nowNanos) {
-        scheduler.visitAll(partitions.of(topic.queues()), nowNanos);
+        scheduler.visitAll(partitions.getOrAdd(topic.queues()), nowNanos);
         unrouted.onRoutes(topic.queues(), routes);
     }
 
     @Override
     public void onTopicError(TopicMetadata topic, BrokerError error, boolean isFinal, long nowNanos) {
         if (isFinal) {
-            backlog.failUnlessInFlight(topic.queues(), error.toFailure(), nowNanos);
+            bulk.failUnlessInFlight(topic.queues(), error.toFailure(), nowNanos);
         } else {
             unrouted.onTopicUnavailable(topic.queues());
-            scheduler.visitAll(partitions.of(topic.queues()), nowNanos);
+            scheduler.visitAll(partitions.getOrAdd(topic.queues()), nowNanos);
         }
     }
 
@@ -79,7 +79,7 @@ public final class ClusterEvents implements Metadata.Listener, Brokers.Listener 
 
     @Override
     public boolean forget(TopicMetadata topic) {
-        List<PartitionState> states = partitions.of(topic.queues());
+        List<PartitionState> states = partitions.getOrAdd(topic.queues());
         boolean retired = partitions.tryRetire(topic.queues());
         if (retired) {
             states.forEach(index::cancelTimer);
@@ -100,11 +100,11 @@ public final class ClusterEvents implements Metadata.Listener, Brokers.Listener 
             return;
         }
         RecordFailure failure = BatchCompleter.failureFor(cause);
-        backlog.failWaitingFor(broker, failure, nowNanos);
+        bulk.failWaitingFor(broker, failure, nowNanos);
         if (!brokers.anyIsConnected()) {
             // Later records dial again, so mending the cause needs no restart unless the producer is transactional.
             metadata.failWaiters(cause);
-            backlog.failUnlessInFlight(failure, nowNanos);
+            bulk.failUnlessInFlight(failure, nowNanos);
             identity.onStopped(cause);
         }
     }

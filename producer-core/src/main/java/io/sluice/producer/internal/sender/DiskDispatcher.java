@@ -31,7 +31,7 @@ final class DiskDispatcher implements Intake {
     private final PartitionStates partitions;
     private final PartitionIndex index;
     private final Scheduler scheduler;
-    private final Backlog backlog;
+    private final BulkActions bulk;
     private final BatchCompleter completer;
     private final BatchPreparer preparer;
     private final AdaptiveLinger linger;
@@ -42,7 +42,7 @@ final class DiskDispatcher implements Intake {
         this.partitions = parts.partitions();
         this.index = parts.index();
         this.scheduler = parts.scheduler();
-        this.backlog = parts.backlog();
+        this.bulk = parts.bulk();
         this.completer = parts.completer();
         this.preparer = parts.preparer();
         this.linger = parts.linger();
@@ -94,14 +94,14 @@ final class DiskDispatcher implements Intake {
 
     @Override
     public void onFailed(RecordFailure failure, long nowNanos) {
-        backlog.stopSending(failure, nowNanos);
+        bulk.stopSending(failure, nowNanos);
     }
 
     /** Records that were accepted before the topic's partitions were known are older than any in those partitions. */
     private boolean mustWaitForUnplaced(PartitionState partition, List<PartitionState> served, long nowNanos) {
         PartitionQueue queue = partition.queue.topic().unplacedQueue();
         if (queue == null || queue.equals(partition.queue)) return false;
-        PartitionState unplaced = partitions.of(queue);
+        PartitionState unplaced = partitions.getOrAdd(queue);
         if (unplaced.oldestBatch() == null) return false;
         takeFrom(unplaced, true, nowNanos);
         served.add(unplaced);

@@ -30,7 +30,7 @@ public final class Dispatcher {
     private final ProducerIdentity identity;
     private final PartitionIndex index;
     private final Scheduler scheduler;
-    private final Backlog backlog;
+    private final BulkActions bulk;
     private final BatchCompleter completer;
     private final ProduceResponseHandler responses;
     private final BatchPreparer preparer;
@@ -45,7 +45,7 @@ public final class Dispatcher {
             ProducerIdentity identity,
             PartitionIndex index,
             Scheduler scheduler,
-            Backlog backlog,
+            BulkActions bulk,
             BatchCompleter completer,
             ProduceResponseHandler responses,
             BatchPreparer preparer,
@@ -54,7 +54,7 @@ public final class Dispatcher {
         this.identity = identity;
         this.index = index;
         this.scheduler = scheduler;
-        this.backlog = backlog;
+        this.bulk = bulk;
         this.completer = completer;
         this.responses = responses;
         this.preparer = preparer;
@@ -73,8 +73,7 @@ public final class Dispatcher {
                     sendRequest(leader, nowNanos);
                 } catch (UnsupportedVersionFailure tooOld) {
                     String explanation = String.valueOf(tooOld.getMessage());
-                    backlog.failWaitingFor(
-                            leader, new RecordFailure(Reason.UNSUPPORTED, explanation, tooOld), nowNanos);
+                    bulk.failWaitingFor(leader, new RecordFailure(Reason.UNSUPPORTED, explanation, tooOld), nowNanos);
                 }
             }
         }
@@ -84,7 +83,7 @@ public final class Dispatcher {
         BrokerConnection connection = leader.connection();
         identity.noteVersionsOf(connection);
         short version = connection.version(ApiKey.PRODUCE, ApiKey.PRODUCE.minVersion(), identity.maxProduceVersion());
-        InFlightProduce request = new InFlightProduce(responses, leader, version, acks != 0);
+        ProduceRequestHandler request = new ProduceRequestHandler(responses, leader, version, acks != 0);
         List<PartitionState> served = fill(request, leader, version, nowNanos);
         if (!request.isEmpty()) {
             linger.onRequest(request.recordCount(), served.get(0).settings().lingerNanos(), nowNanos);
@@ -101,12 +100,12 @@ public final class Dispatcher {
     }
 
     /** Gives the ready partitions a turn each until the request is full, and returns those that had one. */
-    private List<PartitionState> fill(InFlightProduce request, Broker leader, short version, long nowNanos) {
+    private List<PartitionState> fill(ProduceRequestHandler request, Broker leader, short version, long nowNanos) {
         PartitionList ready = index.readyFor(leader);
         List<PartitionState> served = new ArrayList<>();
         while (!ready.isEmpty()) {
             PartitionState partition = ready.first();
-            ProducerBatch batch = nextBatch(partition, leader, version, nowNanos);
+            ProducerBatch batch = takeSendableBatch(partition, leader, version, nowNanos);
             if (batch != null) {
                 if (!request.isEmpty() && request.bytesWith(partition, batch) > requestFillBytes) {
                     break;
@@ -120,7 +119,8 @@ public final class Dispatcher {
     }
 
     /** Returns the partition's next batch if it can go in this request, and otherwise sets it on its way to being able. */
-    private @Nullable ProducerBatch nextBatch(PartitionState partition, Broker leader, short version, long nowNanos) {
+    private @Nullable ProducerBatch takeSendableBatch(
+            PartitionState partition, Broker leader, short version, long nowNanos) {
         if (!identity.mayProduce(partition)) {
             return null; // the transaction has changed since the partition became ready
         }
@@ -142,7 +142,7 @@ public final class Dispatcher {
             completer.fail(partition, batch, couldNotPrepare(unprepared), nowNanos);
             return null;
         }
-        if (partition.sizing().isKnownTooLarge(batch) && partition.sequencer.maySplitUnasked(batch)) {
+        if (partition.sizing().isKnownTooLarge(batch) && partition.sequencer.maySplitBeforeRefusal(batch)) {
             responses.splitToFit(partition, batch, nowNanos);
             return null;
         }
@@ -150,7 +150,11 @@ public final class Dispatcher {
     }
 
     private void add(
-            InFlightProduce request, PartitionState partition, ProducerBatch batch, Broker leader, long nowNanos) {
+            ProduceRequestHandler request,
+            PartitionState partition,
+            ProducerBatch batch,
+            Broker leader,
+            long nowNanos) {
         partition.sequencer.onSending(batch, partition.sizing().mayBeTooLarge(batch));
         partition.lastSentTo = leader;
         request.add(partition, batch, batch.encodeAndPin(identity.transactionalId() != null));

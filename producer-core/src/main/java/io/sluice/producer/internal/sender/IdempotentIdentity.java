@@ -25,23 +25,23 @@ public final class IdempotentIdentity implements ProducerIdentity {
     private @Nullable ProducerId issued;
     private @Nullable Throwable lastError;
     private boolean asking;
-    private IdWaiters backlog;
+    private IdWaiters bulk;
     private long wakeNanos = PartitionState.NEVER;
 
-    @SuppressWarnings("NullAway.Init") // the backlog comes through attach
+    @SuppressWarnings("NullAway.Init") // attach sets the rest
     public IdempotentIdentity(Brokers brokers, Backoff backoff) {
         this.brokers = brokers;
         this.backoff = backoff;
     }
 
     @Override
-    public void attach(Backlog newBacklog) {
-        attachWaiters(newBacklog);
+    public void attach(BulkActions newBulk) {
+        attachWaiters(newBulk);
     }
 
-    /** With a spool, it is not the backlog in memory that waits for an id. */
+    /** With a spool, it is not the records in memory that wait for an id. */
     public void attachWaiters(IdWaiters waiters) {
-        backlog = waiters;
+        bulk = waiters;
     }
 
     @Override
@@ -85,7 +85,7 @@ public final class IdempotentIdentity implements ProducerIdentity {
         wakeNanos = PartitionState.NEVER;
         if (issued != null
                 || asking
-                || !(backlog.anyWaitsForPermission() || (!backoff.hasFailed() && brokers.anyIsConnected()))) {
+                || !(bulk.anyWaitsForPermission() || (!backoff.hasFailed() && brokers.anyIsConnected()))) {
             return;
         }
         if (backoff.isWaiting(nowNanos)) {
@@ -103,12 +103,17 @@ public final class IdempotentIdentity implements ProducerIdentity {
         InitProducerIdRequest request =
                 new InitProducerIdRequest(null, Integer.MAX_VALUE, ProducerId.NONE.id(), ProducerId.NONE.epoch());
         try {
-            connection.send(request, connection.version(ApiKey.INIT_PRODUCER_ID), true, new Answer(broker), nowNanos);
+            connection.send(
+                    request,
+                    connection.version(ApiKey.INIT_PRODUCER_ID),
+                    true,
+                    new InitProducerIdResponseHandler(broker),
+                    nowNanos);
             asking = true;
         } catch (UnsupportedVersionFailure tooOld) {
             backOff(tooOld, nowNanos);
             String explanation = "enable.idempotence needs a newer broker, so set it to false: " + tooOld.getMessage();
-            backlog.failWaitingForPermission(new RecordFailure(Reason.UNSUPPORTED, explanation, tooOld), nowNanos);
+            bulk.failWaitingForPermission(new RecordFailure(Reason.UNSUPPORTED, explanation, tooOld), nowNanos);
         }
     }
 
@@ -117,10 +122,10 @@ public final class IdempotentIdentity implements ProducerIdentity {
         backoff.start(nowNanos);
     }
 
-    private final class Answer implements ResponseHandler<InitProducerIdResponse> {
+    private final class InitProducerIdResponseHandler implements ResponseHandler<InitProducerIdResponse> {
         private final Broker broker;
 
-        Answer(Broker broker) {
+        InitProducerIdResponseHandler(Broker broker) {
             this.broker = broker;
         }
 
@@ -130,14 +135,14 @@ public final class IdempotentIdentity implements ProducerIdentity {
             if (response.errorCode() == ErrorCode.NONE) {
                 issued = new ProducerId(response.producerId(), response.producerEpoch());
                 lastError = null;
-                backlog.retryWaitingForPermission(nowNanos);
+                bulk.retryWaitingForPermission(nowNanos);
                 return;
             }
             BrokerError error = new BrokerError(broker, response.errorCode(), null);
             backOff(error, nowNanos);
             if (!response.errorCode().isRetriable()) {
                 // Later records ask again, so a permission that is granted meanwhile needs no restart.
-                backlog.failWaitingForPermission(error.toFailure(), nowNanos);
+                bulk.failWaitingForPermission(error.toFailure(), nowNanos);
             }
         }
 

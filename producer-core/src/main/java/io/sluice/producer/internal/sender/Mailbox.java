@@ -91,7 +91,7 @@ public final class Mailbox implements SenderSignals {
     }
 
     /** Says that the Sender will sleep until then, and returns false if there is mail that it must read first. */
-    public boolean maySleepUntil(long deadlineNanos) {
+    public boolean prepareToSleep(long deadlineNanos) {
         asleepUntilNanos.set(deadlineNanos);
         return !nudged && changed.get() == null && tasks.isEmpty() && unroutedChanged.isEmpty();
     }

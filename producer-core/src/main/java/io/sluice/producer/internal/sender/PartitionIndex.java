@@ -42,7 +42,7 @@ public final class PartitionIndex {
     void file(PartitionState partition, Wait wait, @Nullable Broker leader) {
         PartitionList list = switch (wait) {
             case LINGER -> lingeringAt(leader, partition.settings().lingerNanos());
-            case CONNECTION, DISK -> readyFor(leader);
+            case READY_TO_SEND, DISK -> readyFor(leader);
             case PERMISSION -> forPermission;
             case NOTHING, BACKOFF, LEADER, PROGRESS -> null;
         };

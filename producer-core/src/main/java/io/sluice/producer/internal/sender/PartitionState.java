@@ -26,7 +26,7 @@ public final class PartitionState {
         /** An answer must come, or a codec finish, before another batch can go. */
         PROGRESS("it was waiting for the broker to answer"),
         /** A batch can go as soon as the leader's connection takes it. */
-        CONNECTION("it was waiting for the connection to its leader"),
+        READY_TO_SEND("it was waiting for the connection to its leader"),
         /** With a spool: a batch can go as soon as the disk takes it. */
         DISK("it was waiting for the spool's disk");
 

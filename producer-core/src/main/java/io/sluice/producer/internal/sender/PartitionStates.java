@@ -65,16 +65,16 @@ public final class PartitionStates {
         return settings.isSet(SpoolSettings.SPOOL_DIR);
     }
 
-    PartitionState of(PartitionQueue queue) {
+    PartitionState getOrAdd(PartitionQueue queue) {
         TopicPartition name = queue.partition();
         PartitionState state = name.partition() < 0 ? unplaced.get(name.topic()) : find(name.topic(), name.partition());
         return state != null ? state : add(queue);
     }
 
-    List<PartitionState> of(TopicQueues topic) {
+    List<PartitionState> getOrAdd(TopicQueues topic) {
         List<PartitionState> states = new ArrayList<>();
         for (PartitionQueue queue : topic.queues()) {
-            states.add(of(queue));
+            states.add(getOrAdd(queue));
         }
         return states;
     }
@@ -83,7 +83,7 @@ public final class PartitionStates {
     List<PartitionState> all() {
         List<PartitionState> states = new ArrayList<>();
         for (TopicQueues topic : accumulator.topics()) {
-            states.addAll(of(topic));
+            states.addAll(getOrAdd(topic));
         }
         return states;
     }
@@ -115,7 +115,7 @@ public final class PartitionStates {
 
     /** Lets go of an idle topic, and returns false if it still has work. */
     boolean tryRetire(TopicQueues topic) {
-        List<PartitionState> states = of(topic);
+        List<PartitionState> states = getOrAdd(topic);
         boolean isBusy =
                 states.stream().anyMatch(state -> state.wait != Wait.NOTHING || state.sequencer.inFlight() > 0);
         if (isBusy || !accumulator.tryRetire(topic)) {
@@ -134,7 +134,7 @@ public final class PartitionStates {
         int partition = queue.partition().partition();
         PartitionState state = new PartitionState(
                 queue,
-                metadata.topicFor(queue.topic()),
+                metadata.getOrAddTopic(queue.topic()),
                 new PartitionSequencer<>(rules, takeNumbering(topic, partition)),
                 made++);
         if (partition < 0) {

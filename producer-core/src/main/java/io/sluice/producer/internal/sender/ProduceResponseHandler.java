@@ -26,7 +26,7 @@ public final class ProduceResponseHandler {
     private final ProducerIdentity identity;
     private final PartitionStates partitions;
     private final Scheduler scheduler;
-    private final Backlog backlog;
+    private final BulkActions bulk;
     private final BatchCompleter completer;
     private final BatchPreparer preparer;
     private final ProducerMetrics metrics;
@@ -37,7 +37,7 @@ public final class ProduceResponseHandler {
             ProducerIdentity identity,
             PartitionStates partitions,
             Scheduler scheduler,
-            Backlog backlog,
+            BulkActions bulk,
             BatchCompleter completer,
             BatchPreparer preparer,
             ProducerMetrics metrics,
@@ -46,7 +46,7 @@ public final class ProduceResponseHandler {
         this.identity = identity;
         this.partitions = partitions;
         this.scheduler = scheduler;
-        this.backlog = backlog;
+        this.bulk = bulk;
         this.completer = completer;
         this.preparer = preparer;
         this.metrics = metrics;
@@ -159,7 +159,7 @@ public final class ProduceResponseHandler {
                 completer.fail(partition, batch, error.toFailure(), nowNanos);
                 String explanation = "the producer can send nothing more, so close it: " + error.getMessage();
                 RecordFailure failure = new RecordFailure(Reason.PRODUCER_FAILED, explanation, error);
-                backlog.stopSending(failure.withBrokerError(error.code().name()), nowNanos);
+                bulk.stopSending(failure.withBrokerError(error.code().name()), nowNanos);
             }
             case ACKNOWLEDGE, IGNORE -> {}
         }

@@ -25,8 +25,8 @@ public interface ProducerIdentity extends ProducerIdSource {
 
     Mode mode();
 
-    /** Called once, before anything else. The backlog needs this object, so it cannot come in the constructor. */
-    default void attach(Backlog backlog) {}
+    /** Called once, before anything else. They need this object, so they cannot come in the constructor. */
+    default void attach(BulkActions bulk) {}
 
     @Override
     default @Nullable ProducerId current() {

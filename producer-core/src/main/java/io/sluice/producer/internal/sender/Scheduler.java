@@ -68,7 +68,7 @@ public final class Scheduler {
             queue.nextChanged = null;
             queue.clearSignal();
             if (!queue.topic().isRetired()) {
-                visit(partitions.of(queue), nowNanos);
+                visit(partitions.getOrAdd(queue), nowNanos);
             }
         }
         if (mailbox.takeLingerEnded()) {
@@ -187,9 +187,9 @@ public final class Scheduler {
             return sequencer.inFlight() == 0 ? Wait.PERMISSION : Wait.PROGRESS;
         }
         if (batch.isOpen()) {
-            return isDue(partition, batch, nowNanos) ? Wait.CONNECTION : Wait.LINGER;
+            return isDue(partition, batch, nowNanos) ? Wait.READY_TO_SEND : Wait.LINGER;
         }
-        return batch.isReady() ? Wait.CONNECTION : Wait.PROGRESS;
+        return batch.isReady() ? Wait.READY_TO_SEND : Wait.PROGRESS;
     }
 
     private Wait assessForDisk(PartitionState partition, @Nullable ProducerBatch queued, long nowNanos) {
@@ -207,7 +207,7 @@ public final class Scheduler {
         return partition.leavesEarly
                 || nowNanos >= open.lingerEndNanos()
                 || budget.isExhausted()
-                || partition.queue.isFlushed()
+                || partition.queue.isAwaitedByFlush()
                 || (partition.sequencer.inFlight() == 0 && partition.queue.isAwaited());
     }
 

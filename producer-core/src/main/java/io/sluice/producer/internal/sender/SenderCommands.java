@@ -22,7 +22,7 @@ public final class SenderCommands {
     private final MemoryBudget budget;
     private final RecordAccumulator accumulator;
     private final Metadata metadata;
-    private final Backlog backlog;
+    private final BulkActions bulk;
     private final StatusReport status;
     private final SpoolStage spool;
     private final Shutdown shutdown;
@@ -36,7 +36,7 @@ public final class SenderCommands {
             MemoryBudget budget,
             RecordAccumulator accumulator,
             Metadata metadata,
-            Backlog backlog,
+            BulkActions bulk,
             StatusReport status,
             SpoolStage spool,
             Shutdown shutdown) {
@@ -45,7 +45,7 @@ public final class SenderCommands {
         this.budget = budget;
         this.accumulator = accumulator;
         this.metadata = metadata;
-        this.backlog = backlog;
+        this.bulk = bulk;
         this.status = status;
         this.spool = spool;
         this.shutdown = shutdown;
@@ -67,7 +67,7 @@ public final class SenderCommands {
             if (terminal == null) {
                 spool.awaitBacklog(answer);
             } else {
-                answer.completeExceptionally(Backlog.exceptionFor(terminal));
+                answer.completeExceptionally(BulkActions.exceptionFor(terminal));
             }
         });
     }
@@ -86,7 +86,7 @@ public final class SenderCommands {
         return ask((answer, nowNanos) -> {
             RecordFailure terminal = incomplete.terminalFailure();
             if (terminal != null) {
-                answer.completeExceptionally(Backlog.exceptionFor(terminal));
+                answer.completeExceptionally(BulkActions.exceptionFor(terminal));
             } else if (topic != null && topic.isRetired()) {
                 answer.complete(List.of()); // the caller finds no routes there, and looks the topic up again
             } else {
@@ -97,7 +97,7 @@ public final class SenderCommands {
 
     /** Completes with the number of records dropped. */
     public CompletableFuture<Long> discardUnsent() {
-        return this.<Long>ask((answer, nowNanos) -> answer.complete(backlog.discardUnsent(nowNanos)))
+        return this.<Long>ask((answer, nowNanos) -> answer.complete(bulk.discardUnsent(nowNanos)))
                 .exceptionally(brokenDown -> 0L);
     }
 
@@ -109,7 +109,7 @@ public final class SenderCommands {
 
     void failUnanswered() {
         for (CompletableFuture<?> answer : unanswered) {
-            answer.completeExceptionally(Backlog.exceptionFor(Breakdown.failureFor(mailbox.breakdownCause())));
+            answer.completeExceptionally(BulkActions.exceptionFor(Breakdown.failureFor(mailbox.breakdownCause())));
         }
     }
 

@@ -9,7 +9,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** The steps of {@code close}. The Sender takes them, so it makes no difference whether anyone waits. */
 public final class Shutdown {
-    private enum Step {
+    private enum ShutdownStep {
         RUNNING,
         /** Records go on to their outcomes, until the deadline. */
         DRAINING,
@@ -21,25 +21,25 @@ public final class Shutdown {
         STOPPED
     }
 
-    private final Backlog backlog;
+    private final BulkActions bulk;
     private final ProducerIdentity identity;
     private final Brokers brokers;
     private final SpoolStage spool;
     private final Mailbox mailbox;
     private final long requestTimeoutNanos;
-    private Step step = Step.RUNNING;
+    private ShutdownStep step = ShutdownStep.RUNNING;
     private CompletableFuture<Void> drained = new CompletableFuture<>();
     private CompletableFuture<Void> transactionEnded = drained;
     private long deadlineNanos = PartitionState.NEVER;
 
     public Shutdown(
             Settings settings,
-            Backlog backlog,
+            BulkActions bulk,
             ProducerIdentity identity,
             Brokers brokers,
             SpoolStage spool,
             Mailbox mailbox) {
-        this.backlog = backlog;
+        this.bulk = bulk;
         this.identity = identity;
         this.brokers = brokers;
         this.spool = spool;
@@ -52,33 +52,35 @@ public final class Shutdown {
         if (limitNanos < deadlineNanos - nowNanos) {
             deadlineNanos = nowNanos + limitNanos;
         }
-        if (step == Step.RUNNING) {
-            step = Step.DRAINING;
+        if (step == ShutdownStep.RUNNING) {
+            step = ShutdownStep.DRAINING;
             drained = lastCallback;
         }
     }
 
     void advance(long nowNanos) {
-        if (step == Step.DRAINING && drained.isDone()) {
-            step = Step.ENDING_TRANSACTION;
+        if (step == ShutdownStep.DRAINING && drained.isDone()) {
+            step = ShutdownStep.ENDING_TRANSACTION;
             transactionEnded = CompletableFuture.allOf(identity.abortOpenTransaction(), spool.finishBacklog(nowNanos));
             var unused = transactionEnded.whenComplete((ended, failure) -> mailbox.nudge());
             deadlineNanos = Math.min(deadlineNanos, nowNanos + requestTimeoutNanos);
         }
-        if (step == Step.ENDING_TRANSACTION && transactionEnded.isDone()) step = Step.DRAINING_CONNECTIONS;
-        boolean done = step == Step.DRAINING_CONNECTIONS && !brokers.anyMustDrainBeforeClose();
-        if (step != Step.STOPPED && (done || nowNanos >= deadlineNanos)) {
-            step = Step.STOPPED;
+        if (step == ShutdownStep.ENDING_TRANSACTION && transactionEnded.isDone()) {
+            step = ShutdownStep.DRAINING_CONNECTIONS;
+        }
+        boolean done = step == ShutdownStep.DRAINING_CONNECTIONS && !brokers.anyMustDrainBeforeClose();
+        if (step != ShutdownStep.STOPPED && (done || nowNanos >= deadlineNanos)) {
+            step = ShutdownStep.STOPPED;
             String explanation = "the producer was closed first; flush before closing, or give close() more time";
-            backlog.stopSending(new RecordFailure(Reason.CLOSED, explanation), nowNanos);
+            bulk.stopSending(new RecordFailure(Reason.CLOSED, explanation), nowNanos);
         }
     }
 
     long nextDeadlineNanos() {
-        return step == Step.STOPPED ? PartitionState.NEVER : deadlineNanos;
+        return step == ShutdownStep.STOPPED ? PartitionState.NEVER : deadlineNanos;
     }
 
     boolean isFinished() {
-        return step == Step.STOPPED && drained.isDone();
+        return step == ShutdownStep.STOPPED && drained.isDone();
     }
 }

@@ -37,7 +37,7 @@ public final class SpoolLink implements SpoolStage, Metadata.Listener, Brokers.L
             PartitionIndex index,
             UnroutedTopics unrouted,
             Scheduler scheduler,
-            Backlog backlog,
+            BulkActions bulk,
             BatchCompleter completer,
             BatchPreparer preparer,
             AdaptiveLinger linger,
@@ -79,8 +79,8 @@ public final class SpoolLink implements SpoolStage, Metadata.Listener, Brokers.L
 
     @Override
     public void advanceStopped(long nowNanos) {
-        spooler.advanceStopped(
-                Backlog.exceptionFor(Objects.requireNonNull(parts.incomplete().terminalFailure())));
+        spooler.advanceStopped(BulkActions.exceptionFor(
+                Objects.requireNonNull(parts.incomplete().terminalFailure())));
         if (abandonNanos == PartitionState.NEVER) abandonNanos = nowNanos + closeLimitNanos;
         isAbandoned = nowNanos >= abandonNanos; // a disk that hangs must not hang close
     }
@@ -170,7 +170,7 @@ public final class SpoolLink implements SpoolStage, Metadata.Listener, Brokers.L
 
     @Override
     public void failWaitingForPermission(RecordFailure failure, long nowNanos) {
-        spooler.onObstacle("the cluster", Backlog.exceptionFor(failure), nowNanos);
+        spooler.onObstacle("the cluster", BulkActions.exceptionFor(failure), nowNanos);
     }
 
     private void spoolIfMetadataIsLate(TopicQueues topic, long nowNanos) {

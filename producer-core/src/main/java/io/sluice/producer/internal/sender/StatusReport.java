@@ -42,7 +42,7 @@ public final class StatusReport {
             if (topic.unrouted().size() > 0 || topic.hasHaltedWithoutQueue()) {
                 statuses.add(ofUnrouted(topic, nowNanos));
             }
-            for (PartitionState partition : partitions.of(topic)) {
+            for (PartitionState partition : partitions.getOrAdd(topic)) {
                 if (partition.oldestBatch() != null || partition.lastError != null || partition.queue.isHalted()) {
                     statuses.add(of(partition, nowNanos));
                 }

@@ -22,10 +22,10 @@ public final class TransactionalIdentity implements ProducerIdentity, Transactio
     private final IncompleteBatches incomplete;
     private final Clock clock;
     private final TransactionManager transactions;
-    private Backlog backlog;
+    private BulkActions bulk;
     private int producesInFlight;
 
-    @SuppressWarnings("NullAway.Init") // the backlog comes through attach
+    @SuppressWarnings("NullAway.Init") // attach sets the rest
     public TransactionalIdentity(
             Settings settings,
             Mailbox mailbox,
@@ -40,8 +40,8 @@ public final class TransactionalIdentity implements ProducerIdentity, Transactio
     }
 
     @Override
-    public void attach(Backlog newBacklog) {
-        backlog = newBacklog;
+    public void attach(BulkActions newBulk) {
+        bulk = newBulk;
     }
 
     public TransactionManager transactions() {
@@ -134,7 +134,7 @@ public final class TransactionalIdentity implements ProducerIdentity, Transactio
     }
 
     @Override
-    public CompletableFuture<Void> drain() {
+    public CompletableFuture<Void> flush() {
         CompletableFuture<Void> flushed = incomplete.flush();
         mailbox.endLinger();
         return flushed;
@@ -147,19 +147,19 @@ public final class TransactionalIdentity implements ProducerIdentity, Transactio
 
     @Override
     public void dropUnsent(Throwable cause) {
-        backlog.failUnlessInFlight(
+        bulk.failUnlessInFlight(
                 new RecordFailure(Reason.TRANSACTION_ABORTED, String.valueOf(cause.getMessage()), cause),
                 clock.nanoTime());
     }
 
     @Override
     public void failEverything(Throwable cause) {
-        backlog.stopSending(
+        bulk.stopSending(
                 new RecordFailure(Reason.PRODUCER_FAILED, String.valueOf(cause.getMessage()), cause), clock.nanoTime());
     }
 
     @Override
     public void retryHeldPartitions() {
-        backlog.retryWaitingForPermission(clock.nanoTime());
+        bulk.retryWaitingForPermission(clock.nanoTime());
     }
 }

@@ -90,7 +90,7 @@ public final class UnroutedTopics {
 
     @Nullable
     Throwable lastErrorOf(TopicQueues topic) {
-        Throwable topicError = metadata.topicFor(topic).lastError();
+        Throwable topicError = metadata.lastErrorOf(topic.name());
         Throwable connectionFailure = brokers.lastFailure();
         return connectionFailure == null || (brokers.anyIsConnected() && topicError != null)
                 ? topicError
@@ -104,10 +104,10 @@ public final class UnroutedTopics {
             completer.failUnrouted(topic, withoutPartition, noSuchPartition(topic), nowNanos);
         }
         if (topic.unrouted().needsMetadata()) {
-            metadata.refresh(metadata.topicFor(topic), nowNanos);
+            metadata.refresh(metadata.getOrAddTopic(topic), nowNanos);
         }
         track(topic);
-        scheduler.visitAll(partitions.of(topic), nowNanos);
+        scheduler.visitAll(partitions.getOrAdd(topic), nowNanos);
     }
 
     private void expire(TopicQueues topic, long nowNanos) {

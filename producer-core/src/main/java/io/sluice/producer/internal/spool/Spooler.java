@@ -344,7 +344,7 @@ public final class Spooler implements DiskThread.Listener {
 
     private TopicMetadata metadataOf(String topic) {
         try {
-            return world.metadata().topicFor(world.accumulator().topic(topic));
+            return world.metadata().getOrAddTopic(world.accumulator().topic(topic));
         } catch (Refusal refusal) {
             throw new IllegalStateException(
                     "The spool's records cannot be sent: " + refusal.failure().explanation(), refusal);

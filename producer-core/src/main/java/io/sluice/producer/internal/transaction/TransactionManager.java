@@ -43,7 +43,7 @@ public final class TransactionManager {
         void post(Runnable task);
 
         /** Ends linger, and completes once every record accepted so far has had its callback. Any thread. */
-        CompletableFuture<Void> drain();
+        CompletableFuture<Void> flush();
 
         boolean hasProduceInFlight();
 
@@ -87,7 +87,7 @@ public final class TransactionManager {
     private @Nullable CallResult pendingOffsets;
 
     /** A call that timed out. The application must repeat it to learn its outcome, even if it has since finished. */
-    private @Nullable CallResult unreported;
+    private @Nullable CallResult timedOutCall;
 
     // Sender thread only.
 
@@ -124,15 +124,15 @@ public final class TransactionManager {
 
     public synchronized void begin() {
         // An abort that timed out and then finished need not be repeated: inTransaction's caller never saw it.
-        if (unreported != null && unreported.call == TransactionCall.ABORT && unreported.isDone()) {
-            setUnreported(null);
+        if (timedOutCall != null && timedOutCall.call == TransactionCall.ABORT && timedOutCall.isDone()) {
+            setTimedOutCall(null);
         }
         checkLegal(TransactionCall.BEGIN);
         update(TransactionStateMachine::begin);
     }
 
     /**
-     * Throws unless a transaction is open. Call it after the record has been counted for {@link Host#drain}. A commit
+     * Throws unless a transaction is open. Call it after the record has been counted for {@link Host#flush}. A commit
      * that races with the send then either waits for the record or makes this throw.
      */
     public void checkMaySend() {
@@ -166,11 +166,11 @@ public final class TransactionManager {
     }
 
     public CompletableFuture<Void> commit() {
-        return drainFor(start(TransactionCall.COMMIT, machine::commit));
+        return flushFor(start(TransactionCall.COMMIT, machine::commit));
     }
 
     public CompletableFuture<Void> abort() {
-        return drainFor(start(TransactionCall.ABORT, machine::abort));
+        return flushFor(start(TransactionCall.ABORT, machine::abort));
     }
 
     /**
@@ -181,7 +181,7 @@ public final class TransactionManager {
         CallResult end = endForClose();
         return end == null
                 ? CompletableFuture.completedFuture(null)
-                : drainFor(end).exceptionallyComposeAsync(failure -> abortIfOpen(), host::post);
+                : flushFor(end).exceptionallyComposeAsync(failure -> abortIfOpen(), host::post);
     }
 
     /** Waits for a future that this object returned, and throws what the application should see. */
@@ -189,7 +189,7 @@ public final class TransactionManager {
         try {
             call.get(TimeUnit.NANOSECONDS.convert(maxBlock), TimeUnit.NANOSECONDS);
         } catch (TimeoutException e) {
-            throw timedOut(call);
+            throw abandonWait(call);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw stopWaiting((CallResult) call, e);
@@ -200,7 +200,7 @@ public final class TransactionManager {
     }
 
     /** Notes that the caller no longer waits for this future, and returns what to tell it. */
-    public TransactionTimeoutException timedOut(CompletableFuture<Void> call) {
+    public TransactionTimeoutException abandonWait(CompletableFuture<Void> call) {
         return stopWaiting((CallResult) call, null);
     }
 
@@ -285,9 +285,9 @@ public final class TransactionManager {
 
     /** Starts an init, commit or abort. A repeated call gets the result of the first. */
     private synchronized CallResult start(TransactionCall call, Runnable transition) {
-        CallResult result = unreported;
+        CallResult result = timedOutCall;
         if (result != null && result.call == call) {
-            unreported = null;
+            timedOutCall = null;
         } else {
             checkLegal(call);
             transition.run();
@@ -303,23 +303,29 @@ public final class TransactionManager {
         if (!machine.state().legalCalls().contains(TransactionCall.ABORT)) {
             return machine.state() == TransactionState.COMMITTING ? pending : null;
         }
-        CallResult timedOut = unreported;
-        setUnreported(null);
+        CallResult timedOut = timedOutCall;
+        setTimedOutCall(null);
         CallResult abort = start(TransactionCall.ABORT, machine::abort);
         if (timedOut != null && timedOut.call == TransactionCall.COMMIT) {
-            setUnreported(timedOut); // a commit that timed out and then failed still says so when it is repeated
+            setTimedOutCall(timedOut); // a commit that timed out and then failed still says so when it is repeated
         }
         return abort;
     }
 
     /** EndTxn must wait until every record has had its outcome. */
-    private CallResult drainFor(CallResult end) {
+    private CallResult flushFor(CallResult end) {
         if (!end.isDone()) {
-            Runnable noteDrained = () -> drained = end.isDone() ? drained : end;
-            var unused = host.drain().whenComplete((done, failure) -> host.post(noteDrained));
+            var unused = host.flush().whenComplete((done, failure) -> host.post(() -> onRecordsCompleted(end)));
             wakeSender();
         }
         return end;
+    }
+
+    /** {@link #advance} goes on from here to EndTxn, once no Produce request is in flight. */
+    private void onRecordsCompleted(CallResult end) {
+        if (!end.isDone()) {
+            drained = end;
+        }
     }
 
     /** Ignored if the commit or abort that asked for the drain has since failed. */
@@ -332,14 +338,14 @@ public final class TransactionManager {
     private TransactionTimeoutException stopWaiting(CallResult result, @Nullable InterruptedException interrupt) {
         // Offsets need not be repeated: a commit waits for them, and an abort discards them.
         if (result.call != TransactionCall.SEND_OFFSETS) {
-            setUnreported(result);
+            setTimedOutCall(result);
         }
         String waitingFor = Objects.requireNonNullElse(coordinators.describeWait(), "the transaction's records");
         return TransactionErrors.unfinished(result.call, waitingFor, interrupt);
     }
 
-    private synchronized void setUnreported(@Nullable CallResult result) {
-        unreported = result;
+    private synchronized void setTimedOutCall(@Nullable CallResult result) {
+        timedOutCall = result;
         publish();
     }
 
@@ -378,7 +384,7 @@ public final class TransactionManager {
     private void publish() {
         TransactionState state = machine.state();
         TransactionFailure failure = machine.failure();
-        TransactionCall mustRepeat = unreported == null ? null : unreported.call;
+        TransactionCall mustRepeat = timedOutCall == null ? null : timedOutCall.call;
         if (state != published.state() || mustRepeat != published.mustRepeat()) {
             published = new PublishedState(published.serial() + 1, state, failure, mustRepeat);
         }

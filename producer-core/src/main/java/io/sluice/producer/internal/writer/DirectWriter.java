@@ -46,14 +46,14 @@ public final class DirectWriter extends AbstractWriter {
     long submit(boolean mayWait) {
         Refusal refusal;
         try {
-            admission.checkOpen();
+            admission.checkMaySend();
             if (record.timestampMillis() == NO_TIMESTAMP) {
                 record.setTimestamp(clock.currentTimeMillis());
             }
             long maxWaitNanos = mayWait ? maxBlockNanos : RecordAccumulator.REPORT_IF_FULL;
             return accumulator.append(topic(), record, number, maxWaitNanos) ? number.advance() : FULL;
         } catch (Refusal refused) {
-            refusal = refused.orAt(record.partition());
+            refusal = refused.withPartitionIfUnknown(record.partition());
         } finally {
             clear();
         }

@@ -24,7 +24,7 @@ class TransactionManagerTest {
     void aCommitThatTimedOutAndThenFailedSaysSoEvenWhileCloseAborts() {
         initialise();
         manager.begin();
-        manager.timedOut(manager.commit());
+        manager.abandonWait(manager.commit());
         manager.onBatchFailed(null, new RuntimeException("a record failed"), false);
 
         manager.abortIfOpen();
@@ -44,7 +44,7 @@ class TransactionManagerTest {
         public void post(Runnable task) {}
 
         @Override
-        public CompletableFuture<Void> drain() {
+        public CompletableFuture<Void> flush() {
             return new CompletableFuture<>();
         }
 

@@ -22,8 +22,8 @@ public record Answer(ErrorCode error, short produceVersion, long baseOffset, lon
         /** Damage on the way, or a bad record: old brokers have one code for both. */
         CORRUPT_OR_BAD_RECORD,
         BAD_SEQUENCE,
-        FINAL,
-        FATAL
+        FAILS_BATCH,
+        FAILS_PRODUCER
     }
 
     Kind kind() {
@@ -48,19 +48,20 @@ public record Answer(ErrorCode error, short produceVersion, long baseOffset, lon
                     TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
                     UNSUPPORTED_VERSION,
                     INVALID_PRODUCER_ID_MAPPING,
-                    PRODUCER_FENCED -> Kind.FATAL;
+                    PRODUCER_FENCED -> Kind.FAILS_PRODUCER;
             // Nearly all the other retriable codes are about leaders, and fresh metadata does no harm to the rest.
-            default -> error.isRetriable() ? Kind.WRONG_LEADER : Kind.FINAL;
+            default -> error.isRetriable() ? Kind.WRONG_LEADER : Kind.FAILS_BATCH;
         };
     }
 
     /** Whether the attempt may have reached the log in spite of this error. It may, unless we know better. */
     boolean leavesDoubt() {
         return switch (kind()) {
-            case WRITTEN, DUPLICATE, TOO_LARGE, BAD_RECORD, CORRUPT_OR_BAD_RECORD, BAD_SEQUENCE, FATAL -> false;
+            case WRITTEN, DUPLICATE, TOO_LARGE, BAD_RECORD, CORRUPT_OR_BAD_RECORD, BAD_SEQUENCE, FAILS_PRODUCER ->
+                false;
             case RETRIABLE ->
                 error == ErrorCode.REQUEST_TIMED_OUT || error == ErrorCode.NOT_ENOUGH_REPLICAS_AFTER_APPEND;
-            case WRONG_LEADER, FINAL -> !isRefusedBeforeAppend();
+            case WRONG_LEADER, FAILS_BATCH -> !isRefusedBeforeAppend();
         };
     }
 

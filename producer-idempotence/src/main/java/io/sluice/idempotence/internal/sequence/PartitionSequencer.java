@@ -137,7 +137,7 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
      * Whether a batch may be split before any broker has refused it. One in doubt may not: if it is in the log, only the
      * whole would be recognised.
      */
-    public boolean maySplitUnasked(B batch) {
+    public boolean maySplitBeforeRefusal(B batch) {
         return !batch.hasOwnDoubt() && batch.recordCount() > 1;
     }
 
@@ -198,9 +198,10 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
                         ? retry(batch, Verdict.RESEND)
                         : onBadRecord(batch, answer.namedRecords());
             case BAD_SEQUENCE -> onBadSequence(batch, answer);
-            case FINAL -> abandon(batch, Verdict.FAIL);
+            case FAILS_BATCH -> abandon(batch, Verdict.FAIL);
             // A producer with no id has none to lose, and a transaction's state machine decides for itself.
-            case FATAL -> abandon(batch, rules.mode() == Mode.IDEMPOTENT ? Verdict.FAIL_PRODUCER : Verdict.FAIL);
+            case FAILS_PRODUCER ->
+                abandon(batch, rules.mode() == Mode.IDEMPOTENT ? Verdict.FAIL_PRODUCER : Verdict.FAIL);
         };
     }
 
@@ -238,7 +239,8 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
     }
 
     /**
-     * A broker recognises a batch that it has, unless it has taken a later one: see below. Nor can an old attempt still
+     * A broker recognises a batch that it has, unless it has taken a later one, for which see {@link
+     * #resolveDoubtIfNoneIsRecognised}. Nor can an old attempt still
      * get in, unless a batch that we gave up arrives late and fills the gap before it.
      */
     private boolean suggestsNeverWritten(B batch, Answer answer) {

@@ -310,7 +310,7 @@ public final class RangeSequencer<E> {
         boolean isOldest = range.equals(ranges.get(0));
         boolean isRefused = switch (answer.kind()) {
             case TOO_LARGE, BAD_RECORD, CORRUPT_OR_BAD_RECORD, BAD_SEQUENCE -> true;
-            case WRITTEN, DUPLICATE, RETRIABLE, WRONG_LEADER, FINAL, FATAL -> false;
+            case WRITTEN, DUPLICATE, RETRIABLE, WRONG_LEADER, FAILS_BATCH, FAILS_PRODUCER -> false;
         };
         if (isRefused && ranges.get(0).state == State.UNRECOGNISED && range.equals(firstWaiting())) {
             return onUnrecognised(range);
@@ -330,7 +330,7 @@ public final class RangeSequencer<E> {
                 yield isOldest ? onRefused(range, cause, named) : Reaction.GO_ON;
             }
             case BAD_SEQUENCE -> isOldest ? onBadSequence(range, answer) : Reaction.GO_ON;
-            case WRONG_LEADER, FINAL, FATAL -> {
+            case WRONG_LEADER, FAILS_BATCH, FAILS_PRODUCER -> {
                 // An operator can mend anything else, such as a missing permission.
                 if (answer.error() != ErrorCode.INVALID_TOPIC_EXCEPTION || !isOldest) {
                     yield Reaction.REFRESH_AND_BACK_OFF;

@@ -107,7 +107,7 @@ public final class TransactionStateMachine {
     /** Notes that a partition has records. Under v1 it is added by the next request, and under v2 by its first write. */
     public void maybeAddPartition(String topic, int index) {
         Partition partition = new Partition(topic, index);
-        if (!mayCommit() || needsNewEpoch || transaction.partitions.contains(partition)) {
+        if (!isOpenOrCommitting() || needsNewEpoch || transaction.partitions.contains(partition)) {
             return;
         }
         if (protocol == TransactionProtocol.V1) {
@@ -120,12 +120,12 @@ public final class TransactionStateMachine {
 
     /** Whether a batch may leave for this partition now. */
     public boolean mayProduce(String topic, int index) {
-        return mayCommit() && transaction.partitions.contains(new Partition(topic, index));
+        return isOpenOrCommitting() && transaction.partitions.contains(new Partition(topic, index));
     }
 
     public void onRecordFailed(@Nullable ErrorCode error, Throwable cause, boolean leftSequenceGap) {
         transaction.needsEpochBump |= leftSequenceGap;
-        transaction.prefersEpochBump |= mayCommit(); // not for a record that an abort dropped
+        transaction.prefersEpochBump |= isOpenOrCommitting(); // not for a record that an abort dropped
         fail(TransactionFailure.ofRecord(error, cause, renewsExpiredId));
     }
 
@@ -179,10 +179,10 @@ public final class TransactionStateMachine {
             return new InitProducerIdHandler(this);
         }
         GroupOffsets offsets = transaction.pendingOffsets.peek();
-        if (mayCommit() && !transaction.isDrained && !transaction.newPartitions.isEmpty()) {
+        if (isOpenOrCommitting() && !transaction.isDrained && !transaction.newPartitions.isEmpty()) {
             return new AddPartitionsToTxnHandler(this);
         }
-        if (mayCommit() && offsets != null) {
+        if (isOpenOrCommitting() && offsets != null) {
             return protocol == TransactionProtocol.V1 && !transaction.groups.contains(offsets.groupId())
                     ? new AddOffsetsToTxnHandler(this, offsets.groupId())
                     : new TxnOffsetCommitHandler(this, offsets);
@@ -216,7 +216,7 @@ public final class TransactionStateMachine {
         } else if (cause.severity() != TransactionFailure.Severity.ABORTABLE) {
             failure = isCommitInDoubt() ? cause.withNote("The transaction may or may not have been committed") : cause;
             state = TransactionState.FATAL_ERROR;
-        } else if (mayCommit() && !transaction.mayHaveEnded) {
+        } else if (isOpenOrCommitting() && !transaction.mayHaveEnded) {
             failure = cause;
             state = TransactionState.ABORTABLE_ERROR;
         }
@@ -264,7 +264,7 @@ public final class TransactionStateMachine {
         state = TransactionState.READY;
     }
 
-    private boolean mayCommit() {
+    private boolean isOpenOrCommitting() {
         return state == TransactionState.IN_TRANSACTION || state == TransactionState.COMMITTING;
     }
 

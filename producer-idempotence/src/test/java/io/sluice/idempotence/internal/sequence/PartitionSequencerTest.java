@@ -119,7 +119,7 @@ class PartitionSequencerTest implements ProducerIdSource {
     void thePartsOfABatchInDoubtGoOneByOneUntilOneIsAcknowledged() {
         Records whole = pipelined(8).get(0);
         sequencer.onUnanswered(whole, true);
-        assertThat(sequencer.maySplitUnasked(whole)).isFalse();
+        assertThat(sequencer.maySplitBeforeRefusal(whole)).isFalse();
         sendAll();
         assertThat(answer(whole, ErrorCode.MESSAGE_TOO_LARGE)).isEqualTo(Verdict.SPLIT_TO_FIT);
         List<Records> parts = List.of(new Records(0, 2), new Records(2, 3), new Records(5, 3));

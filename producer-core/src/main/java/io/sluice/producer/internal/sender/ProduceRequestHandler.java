@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 
 /** One Produce request, from the batches that it carries to the answer for each of them. */
-final class InFlightProduce implements ResponseHandler<ProduceResponse> {
+final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
     /** What {@code acks=0} stands for once the request is written. */
     private static final ProduceResponse.Partition WRITTEN =
             new ProduceResponse.Partition(-1, ErrorCode.NONE, -1, -1, -1, List.of(), null, null);
@@ -31,7 +31,7 @@ final class InFlightProduce implements ResponseHandler<ProduceResponse> {
     private int recordCount;
     private boolean pinned = true;
 
-    InFlightProduce(ProduceResponseHandler responses, Broker broker, short version, boolean expectsResponse) {
+    ProduceRequestHandler(ProduceResponseHandler responses, Broker broker, short version, boolean expectsResponse) {
         this.responses = responses;
         this.broker = broker;
         this.version = version;

@@ -7,16 +7,16 @@ import org.jspecify.annotations.Nullable;
  * Those who wait to hear of one batch's records: futures from {@code send}, and numbers from writers. Appenders fill it
  * under the partition's lock, and once the batch is sealed it belongs to the completion thread.
  */
-public final class PendingRecords extends IncompleteRecords implements BatchListener, RecordOwner {
+public final class BatchRecipients extends IncompleteEntry implements BatchListener, RecordOwner {
     /** This object and its lists, while they are empty. */
     public static final int OVERHEAD_BYTES = 160;
 
     /** Where the records came from, which gets their memory back. */
-    public interface Home extends RecordOwner {
+    public interface SourceQueue extends RecordOwner {
         TopicPartition partition();
 
         /** The last of a batch's callbacks has run. This may be repeated, and then the bytes are zero. */
-        void onCompleted(PendingRecords records, long bookkeepingBytes);
+        void onCompleted(BatchRecipients records, long bookkeepingBytes);
     }
 
     final PromiseList promises = new PromiseList();
@@ -25,15 +25,15 @@ public final class PendingRecords extends IncompleteRecords implements BatchList
     @Nullable
     NumberList numbers;
 
-    private final Home home;
+    private final SourceQueue source;
     private int size;
     private int told;
     private long bookkeepingBytes = OVERHEAD_BYTES;
     private volatile boolean awaited;
     private volatile boolean sent;
 
-    public PendingRecords(Home home) {
-        this.home = home;
+    public BatchRecipients(SourceQueue source) {
+        this.source = source;
     }
 
     /** Notes memory that was reserved for these records, to be given back after their callbacks. */
@@ -50,13 +50,13 @@ public final class PendingRecords extends IncompleteRecords implements BatchList
     public void onAwaited() {
         if (!awaited && !sent) {
             awaited = true;
-            home.onAwaited();
+            source.onAwaited();
         }
     }
 
     @Override
     public CallbackRunner callbacks() {
-        return home.callbacks();
+        return source.callbacks();
     }
 
     @Override
@@ -65,9 +65,9 @@ public final class PendingRecords extends IncompleteRecords implements BatchList
     }
 
     @Override
-    public void onWritten(int from, int to, long firstOffset, long logAppendTimeMillis) {
+    public void onAcknowledged(int from, int to, long firstOffset, long logAppendTimeMillis) {
         if (from == told) {
-            WrittenRange range = new WrittenRange(home.partition(), from, firstOffset, logAppendTimeMillis);
+            WrittenRange range = new WrittenRange(source.partition(), from, firstOffset, logAppendTimeMillis);
             promises.succeed(to, range, callbacks());
             for (NumberList list = numbers; list != null; list = list.next) {
                 list.succeed(to, range);
@@ -79,9 +79,9 @@ public final class PendingRecords extends IncompleteRecords implements BatchList
     @Override
     public void onFailed(int from, int to, RecordFailure failure) {
         if (from == told) {
-            promises.fail(to, home.partition(), failure, callbacks());
+            promises.fail(to, source.partition(), failure, callbacks());
             for (NumberList list = numbers; list != null; list = list.next) {
-                list.fail(to, home.partition(), failure);
+                list.fail(to, source.partition(), failure);
             }
         }
         onTold(from, to);
@@ -113,7 +113,7 @@ public final class PendingRecords extends IncompleteRecords implements BatchList
         if (told == size) {
             long bytes = bookkeepingBytes;
             bookkeepingBytes = 0;
-            home.onCompleted(this, bytes);
+            source.onCompleted(this, bytes);
         }
     }
 }

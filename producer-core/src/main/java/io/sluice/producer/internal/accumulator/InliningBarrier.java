@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * ./compare early-base}. A call through a handle costs a few nanoseconds.
  */
 @SuppressWarnings("FieldCanBeFinal") // the JIT sees through a handle that is constant
-public final class OutOfLine {
+public final class InliningBarrier {
     private static MethodHandle fastPath = findAppend(
             RecordAccumulator.class,
             String.class,
@@ -28,10 +28,11 @@ public final class OutOfLine {
     private static MethodHandle openBatch =
             findAppend(OpenBatch.class, SerializedRecord.class, UnroutedRecord.class, Reservation.class);
 
-    private OutOfLine() {}
+    private InliningBarrier() {}
 
     /** Calls {@link RecordAccumulator#append(String, int, byte[], byte[], byte[], RecordPromise, long)}. */
-    public static boolean appendToAccumulator( RecordAccumulator accumulator,
+    public static boolean appendToAccumulator(
+            RecordAccumulator accumulator,
             String topic,
             int partition,
             byte @Nullable [] key,
@@ -58,7 +59,8 @@ public final class OutOfLine {
     }
 
     /** Calls {@link OpenBatch#append}. */
-    static boolean appendToBatch( OpenBatch batch, SerializedRecord record, @Nullable UnroutedRecord unrouted, Reservation reservation)
+    static boolean appendToBatch(
+            OpenBatch batch, SerializedRecord record, @Nullable UnroutedRecord unrouted, Reservation reservation)
             throws Refusal {
         try {
             return (boolean) openBatch.invokeExact(batch, record, unrouted, reservation);

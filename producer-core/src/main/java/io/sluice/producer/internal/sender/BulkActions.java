@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Objects;
 
 /** What is done to many partitions' records at once. These are rare events: the ordinary step never looks at them all. */
-public final class Backlog implements IdWaiters {
+public final class BulkActions implements IdWaiters {
     private final IncompleteBatches incomplete;
     private final RecordAccumulator accumulator;
     private final Metadata metadata;
@@ -23,7 +23,7 @@ public final class Backlog implements IdWaiters {
     private final Scheduler scheduler;
     private final BatchCompleter completer;
 
-    public Backlog(
+    public BulkActions(
             IncompleteBatches incomplete,
             RecordAccumulator accumulator,
             Metadata metadata,
@@ -73,7 +73,7 @@ public final class Backlog implements IdWaiters {
 
     void failUnlessInFlight(TopicQueues topic, RecordFailure failure, long nowNanos) {
         unrouted.fail(topic, failure, nowNanos);
-        failUnlessInFlight(partitions.of(topic), failure, nowNanos);
+        failUnlessInFlight(partitions.getOrAdd(topic), failure, nowNanos);
     }
 
     void failUnlessInFlight(RecordFailure failure, long nowNanos) {
@@ -86,7 +86,7 @@ public final class Backlog implements IdWaiters {
         long records = 0;
         for (TopicQueues topic : accumulator.topics()) {
             records += unrouted.fail(topic, failure, nowNanos);
-            for (PartitionState partition : partitions.of(topic)) {
+            for (PartitionState partition : partitions.getOrAdd(topic)) {
                 records += completer.discard(partition, failure, nowNanos);
                 scheduler.visit(partition, nowNanos);
             }

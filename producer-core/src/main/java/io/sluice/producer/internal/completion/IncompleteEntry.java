@@ -3,13 +3,13 @@ package io.sluice.producer.internal.completion;
 import org.jspecify.annotations.Nullable;
 
 /** A batch's records, or one that waits for metadata, whose callbacks have not all run. */
-public abstract class IncompleteRecords {
+public abstract class IncompleteEntry {
     // The place in IncompleteBatches, whose monitor guards it.
     @Nullable
-    IncompleteRecords previous;
+    IncompleteEntry previous;
 
     @Nullable
-    IncompleteRecords next;
+    IncompleteEntry next;
 
     boolean isListed;
 
@@ -17,7 +17,7 @@ public abstract class IncompleteRecords {
     long flushesBefore;
 
     /** Whether a flush that waits for {@code other} would not wait for these. */
-    public final boolean isAfterFlushOf(IncompleteRecords other) {
+    public final boolean isAfterFlushOf(IncompleteEntry other) {
         return flushesBefore > other.flushesBefore;
     }
 
