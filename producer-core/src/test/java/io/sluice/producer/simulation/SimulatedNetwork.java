@@ -31,6 +31,7 @@ final class SimulatedNetwork implements Network {
 
     private final World world;
     private final Dice dice;
+    private final Stragglers stragglers;
     private final Mailbox mailbox;
     private final Runnable wakeSender;
     private final long stormLatencyNanos;
@@ -44,6 +45,7 @@ final class SimulatedNetwork implements Network {
         this.dice = world.dice;
         this.wakeSender = wakeSender;
         this.wiretap = new Wiretap(world);
+        this.stragglers = new Stragglers(world);
         boolean stormy = world.scenario.isStormy();
         this.stormLatencyNanos = dice.oneOf(1, 3, stormy ? 10 : 3) * MILLISECOND;
         this.partialWritePercent = dice.oneOf(0, 5, 30);
@@ -167,11 +169,12 @@ final class SimulatedNetwork implements Network {
             boolean heldUp = isRough() && dice.percent(heldUpPercent);
             toBroker(heldUp ? dice.nanosUpTo(3 * world.scenario.requestTimeoutNanos()) : 0, () -> {
                 if (closed) world.note("network: request arrived after its link was closed");
+                stragglers.onArriving(batches, () -> arriveLate(request));
                 if (session.wantsInput()) {
                     world.storm.batchFaults.deliver(
                             batches, wiretap, () -> session.receive(request.duplicate()), () -> arriveLate(request));
                 } else {
-                    session.receive(request);
+                    session.receive(request.duplicate());
                 }
             });
         }
@@ -179,7 +182,7 @@ final class SimulatedNetwork implements Network {
         private void arriveLate(ByteBuffer request) {
             if (broker.node().isStopped()) return;
             Session abandoned = broker.connect(new BrokerEnd());
-            abandoned.receive(request);
+            abandoned.receive(request.duplicate());
             abandoned.disconnected();
         }
 
