@@ -14,12 +14,12 @@ public final class BatchSettings {
             "batch.size",
             Type.intAtLeast(0),
             262_144,
-            "A batch is closed at this many bytes, counted as expected after compression; 0 sends each record alone. Memory is taken as a batch grows. Unset, records without a key still change partition every 16384 bytes, which is Apache's default.");
+            "A batch is closed at this many bytes, counted as expected after compression; 0 sends each record alone. Memory is taken as a batch grows. Unset, records without a key still change partition every 16384 bytes, which is Apache's default, and with `acks=0` that is the limit.");
     public static final Setting<Long> LINGER_MS = ROWS.honoured(
             "linger.ms",
             Type.MILLIS,
             5L,
-            "How long a batch waits for more records. Unset, the wait also ends once a thread blocks on one of its futures and the partition has nothing in flight.");
+            "How long a batch waits for more records. Unset, batches wait only while that gathers records, and the wait ends once a thread blocks on one of the batch's futures and the partition has nothing in flight.");
     public static final Setting<Long> BUFFER_MEMORY = ROWS.honoured(
             "buffer.memory",
             Type.longAtLeast(0),
