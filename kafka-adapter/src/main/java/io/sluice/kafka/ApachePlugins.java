@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
 /** Creates and configures the plug-ins that the settings name, and hands each to a {@link PluginHost} to keep. */
 final class ApachePlugins<K, V> {
     /** In kafka-clients 3 these two depend on {@code onNewBatch}. Their successors are the built-in rules. */
-    private static final String OLD_DEFAULT = "org.apache.kafka.clients.producer.internals.DefaultPartitioner";
+    static final String OLD_DEFAULT = "org.apache.kafka.clients.producer.internals.DefaultPartitioner";
 
-    private static final String OLD_STICKY = "org.apache.kafka.clients.producer.UniformStickyPartitioner";
+    static final String OLD_STICKY = "org.apache.kafka.clients.producer.UniformStickyPartitioner";
 
     private final ApacheSettings settings;
     private final PluginHost host;

@@ -1,5 +1,6 @@
 package io.sluice.kafka;
 
+import io.sluice.producer.ConfigException;
 import io.sluice.producer.ConsumerGroupMetadata;
 import io.sluice.producer.OffsetAndMetadata;
 import io.sluice.producer.Partitioner;
@@ -38,9 +39,22 @@ public final class FromApache {
         return new ApacheInterceptorBridge<>(Objects.requireNonNull(interceptor, "interceptor"));
     }
 
-    /** The partitioner is given the key and the value, their bytes, and Apache's {@code Cluster}. */
+    /**
+     * The partitioner is given the key and the value, their bytes, and Apache's {@code Cluster}.
+     *
+     * @throws ConfigException for the two deprecated ones of kafka-clients 3, which would never leave their first partition
+     */
     public static Partitioner partitioner(org.apache.kafka.clients.producer.Partitioner partitioner) {
-        return new PartitionerBridge(Objects.requireNonNull(partitioner, "partitioner"), true);
+        String name =
+                Objects.requireNonNull(partitioner, "partitioner").getClass().getName();
+        if (name.equals(ApachePlugins.OLD_DEFAULT) || name.equals(ApachePlugins.OLD_STICKY)) {
+            throw new ConfigException(
+                    "partitioner.class",
+                    name,
+                    "it needs onNewBatch, which Sluice never calls. Remove it, as its rules are built in; to spread"
+                            + " keyed records too, set partitioner.ignore.keys=true");
+        }
+        return new PartitionerBridge(partitioner, true);
     }
 
     /** A consumer's {@code groupMetadata()}, with all that the broker needs to fence a stale member. */

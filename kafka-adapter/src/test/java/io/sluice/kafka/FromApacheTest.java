@@ -2,10 +2,12 @@ package io.sluice.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.broker.Api;
 import io.sluice.broker.KafkaError;
 import io.sluice.broker.StoredRecord;
+import io.sluice.producer.ConfigException;
 import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.ProducerBuilder;
 import io.sluice.producer.ProducerRecord;
@@ -26,8 +28,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Serializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.utils.Bytes;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** The SDK with plug-ins and values that were made for Apache's client. */
 class FromApacheTest extends BrokerFixture {
@@ -85,6 +89,69 @@ class FromApacheTest extends BrokerFixture {
                     .isEqualTo(3);
         }
         assertThat(EVENTS).containsExactlyInAnyOrder("partitioner closed", "serializer closed");
+    }
+
+    @Test
+    void pluginsThatSettingsNameAreBridgedAndConfigured() {
+        broker.createTopic("wide", 5);
+        try (var producer = new KafkaProducer<Bytes, Integer>(settings(
+                "key.serializer",
+                "org.apache.kafka.common.serialization.BytesSerializer",
+                "value.serializer",
+                Typed.class.getName(),
+                "partitioner.class",
+                ByValue.class,
+                "interceptor.classes",
+                Stamping.class.getName(),
+                "flavour",
+                "mint"))) {
+            producer.send(new ProducerRecord<>("wide", Bytes.wrap(bytes("key")), 13))
+                    .join();
+        }
+
+        StoredRecord stored = broker.records("wide").get(0);
+        assertThat(stored.keyText()).isEqualTo("key");
+        assertThat(stored.headers())
+                .extracting(header -> header.key() + "=" + header.valueText())
+                .containsExactly("stamp=yes", "type=Integer");
+        assertThat(EVENTS)
+                .containsExactly(
+                        "serializer configured with mint, isKey false",
+                        "partitioner configured with mint",
+                        "interceptor configured with mint",
+                        "wide-3@0",
+                        "interceptor closed",
+                        "partitioner closed",
+                        "serializer closed");
+    }
+
+    @Test
+    void anInstanceInASettingIsBridgedButNotConfigured() {
+        try (var producer = new KafkaProducer<String, Integer>(settings("value.serializer", new Typed()))) {
+            producer.send(new ProducerRecord<>("orders", 7)).join();
+        }
+
+        assertThat(broker.values("orders")).containsExactly("7");
+        assertThat(EVENTS).containsExactly("serializer closed");
+    }
+
+    @Test
+    void aClassOfTheWrongKindIsRefusedAsThat() {
+        assertThatThrownBy(() -> new KafkaProducer<>(settings("value.serializer", StringDeserializer.class)))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContainingAll("value.serializer", "expected an implementation");
+        assertThatThrownBy(() -> producer("interceptor.classes", ByValue.class.getName()))
+                .hasMessageContainingAll("interceptor.classes", "expected an implementation");
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "expected.kafka.clients", matches = "3.*", disabledReason = "Removed in 4.0")
+    void aPartitionerThatNeedsOnNewBatchIsRefused() {
+        for (String name : List.of(ApachePlugins.OLD_DEFAULT, ApachePlugins.OLD_STICKY)) {
+            assertThatThrownBy(() -> new KafkaProducer<>(settings("partitioner.class", name)))
+                    .isInstanceOf(ConfigException.class)
+                    .hasMessageContainingAll(name, "built in");
+        }
     }
 
     @Test

@@ -23,6 +23,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -76,7 +77,7 @@ public final class Plugins<K, V> implements AutoCloseable {
     private <T extends AutoCloseable> T open(Settings settings, Setting<?> setting, Object named, Class<T> type) {
         T plugin = instantiate(setting.name(), named, type);
         if (!opened.contains(plugin)) opened.add(plugin);
-        if (type.isInstance(named)) return plugin;
+        if (!isClassOrName(named)) return plugin;
         try {
             if (type == Serializer.class) {
                 ((Serializer<?>) plugin).configure(settings.originals(), setting.equals(PluginSettings.KEY_SERIALIZER));
@@ -95,13 +96,20 @@ public final class Plugins<K, V> implements AutoCloseable {
     public static <T> T instantiate(String setting, Object named, Class<T> type) {
         if (type.isInstance(named)) return type.cast(named);
         Class<?> found = classOf(setting, named);
-        if (!type.isAssignableFrom(found)) {
-            throw isApacheTyped(found)
-                    ? needsAdapter(setting, named)
-                    : new ConfigException(setting, nameOf(named), "expected an implementation of " + type.getName());
+        if (type.isAssignableFrom(found)) return type.cast(construct(setting, found));
+        if (isApacheTyped(found) && !isApacheTyped(type)) {
+            PluginBridge bridge = ServiceLoader.load(PluginBridge.class, Plugins.class.getClassLoader())
+                    .findFirst()
+                    .orElseThrow(() -> needsBridge(setting, named));
+            Object bridged = bridge.wrap(isClassOrName(named) ? construct(setting, found) : named, type);
+            if (bridged != null) return type.cast(bridged);
         }
+        throw new ConfigException(setting, nameOf(named), "expected an implementation of " + type.getName());
+    }
+
+    private static Object construct(String setting, Class<?> found) {
         try {
-            return type.cast(found.getConstructor().newInstance());
+            return found.getConstructor().newInstance();
         } catch (InvocationTargetException e) {
             throw new ConfigException(
                     "%s: the constructor of %s failed: %s".formatted(setting, found.getName(), e.getCause()),
@@ -123,19 +131,19 @@ public final class Plugins<K, V> implements AutoCloseable {
     }
 
     private static Class<?> classOf(String setting, Object named) {
-        if (!(named instanceof String || named instanceof Class)) return named.getClass();
+        if (!isClassOrName(named)) return named.getClass();
         String name = named instanceof Class<?> given ? given.getName() : named.toString();
         Class<?> stock = stockFor(name);
         if (stock != null) return stock;
         if (named instanceof Class<?> given) return given;
-        if (name.startsWith(APACHE)) throw needsAdapter(setting, name);
         try {
             return load(name);
         } catch (ClassNotFoundException e) {
+            if (name.startsWith(APACHE)) throw needsBridge(setting, name);
             throw new ConfigException(
                     setting, Printable.of(name), "there is no such class on the class path; give its full name");
         } catch (LinkageError e) {
-            if (String.valueOf(e.getMessage()).contains("org/apache/kafka/")) throw needsAdapter(setting, name);
+            if (String.valueOf(e.getMessage()).contains("org/apache/kafka/")) throw needsBridge(setting, name);
             throw new ConfigException("%s: %s cannot be loaded: %s".formatted(setting, name, e), e);
         }
     }
@@ -148,7 +156,6 @@ public final class Plugins<K, V> implements AutoCloseable {
         }
     }
 
-    /** Our class in place of one of Apache's stock plug-ins, or null. */
     /** Sluice's class that does the work of one of Apache's, or null. */
     public static @Nullable Class<?> stockFor(String name) {
         return switch (name) {
@@ -175,6 +182,17 @@ public final class Plugins<K, V> implements AutoCloseable {
                         || Arrays.stream(type.getInterfaces()).anyMatch(Plugins::isApacheTyped));
     }
 
+    private static boolean isClassOrName(Object named) {
+        return named instanceof String || named instanceof Class;
+    }
+
+    private static ConfigException needsBridge(String setting, Object named) {
+        return new ConfigException(
+                setting,
+                nameOf(named),
+                "a class written for Apache's client must be on the class path with kafka-clients and io.sluice:kafka-adapter");
+    }
+
     static ConfigException needsAdapter(String setting, Object named) {
         return new ConfigException(
                 setting,
@@ -185,7 +203,7 @@ public final class Plugins<K, V> implements AutoCloseable {
     /** Never an instance's own {@code toString}, which might show a secret. */
     private static String nameOf(Object named) {
         return Printable.of(
-                named instanceof String || named instanceof Class
+                isClassOrName(named)
                         ? Values.nameOrSelf(named)
                         : named.getClass().getName());
     }
