@@ -32,7 +32,7 @@ final class ClusterListeners {
         for (ClusterResourceListener listener : listeners) {
             try {
                 listener.onUpdate(new ClusterResource(clusterId));
-            } catch (RuntimeException e) {
+            } catch (Exception e) {
                 LoggerFactory.getLogger(ClusterListeners.class).warn("{} threw from onUpdate", listener.getClass(), e);
             }
         }

@@ -106,7 +106,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
             metricsPublisher = source.publishTo(new MetricsMirror(host.metrics(), clusterListeners));
             metricsPublisher.publishNow();
             host.start(reporters);
-        } catch (RuntimeException | LinkageError e) {
+        } catch (Throwable e) {
             if (started != null) started.close(Duration.ZERO);
             host.close();
             if (e instanceof ConfigException wrongSetting) throw wrongSetting;

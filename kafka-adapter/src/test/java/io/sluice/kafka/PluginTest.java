@@ -7,6 +7,7 @@ import io.sluice.broker.StoredRecord;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.interceptors.MaskInterceptor;
 import io.sluice.producer.interceptors.UniqueIdInterceptor;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.security.Provider;
 import java.security.Security;
@@ -205,6 +206,24 @@ class PluginTest extends BrokerFixture {
                 .hasMessageContaining("no route to the collector");
         assertThat(Thread.getAllStackTraces().keySet())
                 .noneMatch(thread -> thread.getName().contains("doomed"));
+    }
+
+    @Test
+    void aCheckedExceptionFromAPluginIsWrappedAsByApachesClient() {
+        Consumer<String> failing = entry -> {
+            diary.add(entry);
+            if (entry.startsWith("init")) throwUndeclared(new IOException("no route to the collector"));
+        };
+        assertThatThrownBy(() -> producer("diary", failing, "metric.reporters", Reporter.class.getName()))
+                .isInstanceOf(KafkaException.class)
+                .hasCauseInstanceOf(IOException.class);
+        assertThat(diary).endsWith("reporter closed");
+    }
+
+    /** As Kotlin and Scala do. */
+    @SuppressWarnings("unchecked")
+    private static <E extends Exception> void throwUndeclared(Exception checked) throws E {
+        throw (E) checked;
     }
 
     @SuppressWarnings("unchecked") // the test put it there

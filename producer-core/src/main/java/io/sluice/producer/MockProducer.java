@@ -198,11 +198,11 @@ public final class MockProducer<K, V> implements Producer<K, V> {
         checkMaySend();
         byte[] key = null;
         byte[] value = null;
-        RuntimeException thrown = null;
+        Exception thrown = null;
         try {
             key = keySerializer.serialize(record.topic(), record.headers(), record.key());
             value = valueSerializer.serialize(record.topic(), record.headers(), record.value());
-        } catch (RuntimeException failure) {
+        } catch (Exception failure) {
             thrown = failure;
         }
         Pending sent;

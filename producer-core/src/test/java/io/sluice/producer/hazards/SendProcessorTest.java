@@ -6,12 +6,15 @@ import io.sluice.broker.Api;
 import io.sluice.broker.KafkaError;
 import io.sluice.producer.AbortableTransactionException;
 import io.sluice.producer.Delivery;
+import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.MockProducer;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.Reason;
 import io.sluice.producer.RecordOutcome;
 import io.sluice.producer.SendProcessor;
+import io.sluice.producer.Serializer;
 import io.sluice.producer.StringSerializer;
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Flow;
@@ -72,6 +75,41 @@ class SendProcessorTest extends Story {
         assertThat(listener.end.join()).isNull();
         assertThat(listener.reasons()).containsExactly(null, Reason.TOO_LARGE, Reason.INVALID_TOPIC, null);
         assertThat(log()).containsExactly("a", "d");
+    }
+
+    @Test
+    void aCheckedExceptionFromASerializerOrPartitionerIsAnElementToo() {
+        Serializer<String> json = (topic, value) -> value.equals("no JSON") ? throwChecked() : new byte[1];
+        producer = KafkaProducer.builder(broker.bootstrapServers())
+                .partitioner((topic, key, keyBytes, value, bytes, cluster) ->
+                        value.equals("no route") ? SendProcessorTest.<Integer, RuntimeException>throwChecked() : 0)
+                .build(new StringSerializer(), json);
+        List<String> values = List.of("no route", "no JSON", "fine");
+        IntFunction<ProducerRecord<String, String>> records = i -> new ProducerRecord<>(ORDERS, values.get(i));
+        var mock = new MockProducer<>(true, new StringSerializer(), json);
+
+        Listener real = stream(new Source(3, records));
+        Listener mocked = stream(new Source(3, records), new SendProcessor<>(mock));
+
+        assertThat(real.end.join()).isNull();
+        assertThat(real.reasons()).containsExactly(Reason.INVALID_RECORD, Reason.INVALID_RECORD, null);
+        assertThat(mocked.end.join()).isNull();
+        assertThat(mocked.reasons()).containsExactly(null, Reason.INVALID_RECORD, null);
+    }
+
+    @Test
+    void aSubscriberThatThrowsCancelsTheSource() {
+        start();
+        Source source = new Source(ENDLESS, i -> record(ORDERS, 0, "v"));
+
+        stream(source, new SendProcessor<>(producer), new Listener(Long.MAX_VALUE) {
+            @Override
+            public void onNext(RecordOutcome<String, String> outcome) {
+                throwChecked();
+            }
+        });
+
+        await("the source is cancelled", () -> source.cancelled);
     }
 
     @Test
@@ -227,6 +265,12 @@ class SendProcessorTest extends Story {
         return listener;
     }
 
+    /** As Kotlin and Scala do, with no declaration. */
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+    private static <T, E extends Exception> T throwChecked() throws E {
+        throw (E) new IOException("not declared");
+    }
+
     /** Emits from inside {@code request}, as most sources do. */
     private static final class Source implements Flow.Subscription {
         final AtomicInteger given = new AtomicInteger();
@@ -263,7 +307,7 @@ class SendProcessorTest extends Story {
         }
     }
 
-    private static final class Listener implements Flow.Subscriber<RecordOutcome<String, String>> {
+    private static class Listener implements Flow.Subscriber<RecordOutcome<String, String>> {
         final LinkedBlockingQueue<RecordOutcome<String, String>> outcomes = new LinkedBlockingQueue<>();
 
         /** The error, or null for a stream that completed. */

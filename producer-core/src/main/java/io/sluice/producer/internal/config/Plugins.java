@@ -86,7 +86,7 @@ public final class Plugins<K, V> implements AutoCloseable {
             }
         } catch (ConfigException e) {
             throw e;
-        } catch (RuntimeException e) {
+        } catch (Exception e) {
             throw new ConfigException("%s: %s failed to configure itself: %s".formatted(setting, nameOf(named), e), e);
         }
         return plugin;

@@ -166,7 +166,7 @@ public final class RecordStream<K, V> {
         CompletableFuture<Void> room;
         try {
             room = producer.sendPaced(record, sent);
-        } catch (RuntimeException | Error takesNoMore) {
+        } catch (Throwable takesNoMore) {
             stopSending(takesNoMore);
             return;
         }
@@ -193,7 +193,7 @@ public final class RecordStream<K, V> {
                 emitOutcomes(listener);
                 emitEnd(listener);
             }
-        } catch (RuntimeException | Error broken) {
+        } catch (Throwable broken) {
             LOG.error("A subscriber threw, which the Flow rules forbid; its stream is cancelled", broken);
             sendsNoMore = true;
             cancelled = true;

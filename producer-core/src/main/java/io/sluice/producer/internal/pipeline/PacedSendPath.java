@@ -97,7 +97,7 @@ public final class PacedSendPath<K, V> {
             return serializersUseHeaders
                     ? serializer.serialize(record.topic(), record.headers(), data)
                     : serializer.serialize(record.topic(), data);
-        } catch (RuntimeException thrown) {
+        } catch (Exception thrown) { // Kotlin and Scala throw checked exceptions without declaring them
             throw invalid(serializer, "threw; see the cause", thrown);
         }
     }
@@ -147,7 +147,7 @@ public final class PacedSendPath<K, V> {
         int partition;
         try {
             partition = custom.partition(topic, key, keyBytes, value, valueBytes, cluster);
-        } catch (RuntimeException | LinkageError | AssertionError thrown) {
+        } catch (Exception | LinkageError | AssertionError thrown) {
             throw invalid(custom, "threw; see the cause", thrown);
         }
         if (partition < 0) {
