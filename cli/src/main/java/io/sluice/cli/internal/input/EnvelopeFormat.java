@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.sluice.producer.Header;
-import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.RecordHeader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -49,7 +48,7 @@ public final class EnvelopeFormat implements Format {
     }
 
     @Override
-    public @Nullable ProducerRecord<byte[], byte[]> parse(byte[] bytes, int from, int to) throws BadLineException {
+    public @Nullable ParsedRecord parse(byte[] bytes, int from, int to) throws BadLineException {
         if (Bytes.isBlank(bytes, from, to)) return null;
         Json.refuseMark(bytes, from, to);
         char[] line = new char[to - from];
@@ -165,7 +164,7 @@ public final class EnvelopeFormat implements Format {
             }
         }
 
-        ProducerRecord<byte[], byte[]> toRecord(RecordTemplate template) throws BadLineException {
+        ParsedRecord toRecord(RecordTemplate template) throws BadLineException {
             // Taking a missing payload as null would turn any JSON file into tombstones.
             if (!hasPayload) {
                 throw new BadLineException(

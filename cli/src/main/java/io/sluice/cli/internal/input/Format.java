@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a line into a record. */
 public interface Format {
-    /** Returns null for an empty line that stands for no record. The record shares nothing with {@code bytes}. */
+    /** Returns null for an empty line that stands for no record. The record may point into {@code bytes}. */
     @Nullable
-    ProducerRecord<byte[], byte[]> parse(byte[] bytes, int from, int to) throws BadLineException;
+    ParsedRecord parse(byte[] bytes, int from, int to) throws BadLineException;
 
     /** Whether the input may also be one JSON array of such lines. */
     default boolean isJson() {

@@ -3,7 +3,6 @@ package io.sluice.cli.internal.input;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.producer.Header;
-import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.RecordHeader;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -57,7 +56,7 @@ final class JsonFormat implements Format {
     }
 
     @Override
-    public @Nullable ProducerRecord<byte[], byte[]> parse(byte[] bytes, int from, int to) throws BadLineException {
+    public @Nullable ParsedRecord parse(byte[] bytes, int from, int to) throws BadLineException {
         if (Bytes.isBlank(bytes, from, to)) return null;
         Json.refuseMark(bytes, from, to);
         byte[] line = Arrays.copyOfRange(bytes, from, to);

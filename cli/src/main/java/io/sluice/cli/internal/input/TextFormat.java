@@ -43,7 +43,7 @@ final class TextFormat implements Format {
     }
 
     @Override
-    public @Nullable ProducerRecord<byte[], byte[]> parse(byte[] bytes, int from, int to) throws BadLineException {
+    public @Nullable ParsedRecord parse(byte[] bytes, int from, int to) throws BadLineException {
         if (from == to && skipsEmpty) return null;
         int rest = from;
         List<Header> headers = List.of();
@@ -56,27 +56,33 @@ final class TextFormat implements Format {
                 throw missing("headers.delimiter", afterHeaders);
             }
         }
-        byte[] key = null;
+        template.key().set(null);
         if (afterKey != null) {
             int at = Bytes.indexOf(bytes, rest, to, afterKey);
             if (at >= 0) {
-                key = field(bytes, rest, at);
+                point(template.key(), bytes, rest, at);
                 rest = at + afterKey.length;
             } else if (!keyIsOptional) {
                 throw missing("key.separator", afterKey);
             }
         }
-        return template.record(null, key, field(bytes, rest, to), headers);
+        point(template.value(), bytes, rest, to);
+        return template.record(headers);
     }
 
     @Override
     public @Nullable ProducerRecord<byte[], byte[]> withoutValue() {
-        return afterKey == null && afterHeaders == null ? template.record(null, null, null, List.of()) : null;
+        return afterKey == null && afterHeaders == null
+                ? template.record(null, null, null, List.of()).copy()
+                : null;
     }
 
-    private byte @Nullable [] field(byte[] bytes, int from, int to) {
-        if (nullMarker != null && Arrays.equals(bytes, from, to, nullMarker, 0, nullMarker.length)) return null;
-        return Arrays.copyOfRange(bytes, from, to);
+    private void point(Slice field, byte[] bytes, int from, int to) {
+        if (nullMarker != null && Arrays.equals(bytes, from, to, nullMarker, 0, nullMarker.length)) {
+            field.set(null);
+        } else {
+            field.borrow(bytes, from, to);
+        }
     }
 
     private static BadLineException missing(String name, byte[] separator) {

@@ -1,6 +1,5 @@
 package io.sluice.cli.internal.produce;
 
-import io.sluice.producer.RecordMetadata;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,28 +18,29 @@ final class Acknowledgements {
     static final class Range {
         final String topic;
         final int partition;
-        final long firstOffset;
-        long lastOffset;
+        long firstOffset = -1;
+        long lastOffset = -1;
         long records;
 
-        private Range(RecordMetadata first) {
-            topic = first.topic();
-            partition = first.partition();
-            firstOffset = first.offset();
+        private Range(String topic, int partition) {
+            this.topic = topic;
+            this.partition = partition;
         }
     }
 
-    void add(RecordMetadata record) {
+    void add(String topic, int partition, long offset, int recordBytes) {
         // Records arrive a batch at a time, so the partition seldom changes.
         Range range = latest;
-        if (range == null || range.partition != record.partition() || !range.topic.equals(record.topic())) {
-            range = topics.computeIfAbsent(record.topic(), topic -> new TreeMap<>())
-                    .computeIfAbsent(record.partition(), partition -> new Range(record));
+        if (range == null || range.partition != partition || !range.topic.equals(topic)) {
+            range = topics.computeIfAbsent(topic, name -> new TreeMap<>())
+                    .computeIfAbsent(partition, index -> new Range(topic, index));
             latest = range;
         }
         range.records++;
-        range.lastOffset = record.offset();
-        bytes += Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize());
+        // Within a batch, a writer's records and sent ones are not told in the order of their offsets.
+        if (offset >= 0 && (range.firstOffset < 0 || offset < range.firstOffset)) range.firstOffset = offset;
+        range.lastOffset = Math.max(range.lastOffset, offset);
+        bytes += recordBytes;
         records.lazySet(records.get() + 1);
     }
 

@@ -131,7 +131,8 @@ public final class ProduceCommand implements Subcommand {
             var plan = new ReadLoop.Plan(sources, framing, format, maxLineBytes, maxRecords, allOrNothing, checkpoint);
             var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
             if (typed && !quiet) terminal.note("Type one record per line, and Ctrl-D to end.");
-            Summary summary = new ProduceRun(producer, plan, failures, oneAtATime, spool, terminal)
+            Summary summary = new ProduceRun(
+                            producer, plan, failures, SendMode.of(settings, oneAtATime), spool, terminal)
                     .run(terminal.columns() > 0 && !typed && !quiet);
             if (json) {
                 JsonSummary.print(summary, terminal.out());

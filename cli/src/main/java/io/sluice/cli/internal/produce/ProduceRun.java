@@ -30,7 +30,7 @@ final class ProduceRun {
             Producer<byte[], byte[]> producer,
             ReadLoop.Plan plan,
             Failures failures,
-            boolean oneAtATime,
+            SendMode mode,
             @Nullable String spoolDirectory,
             Terminal terminal) {
         this.producer = producer;
@@ -40,7 +40,7 @@ final class ProduceRun {
         this.terminal = terminal;
         readLoop = new ReadLoop(
                 plan,
-                new RecordSender(producer, acknowledgements, failures, oneAtATime, spoolDirectory == null),
+                new RecordSender(producer, new Outcomes(acknowledgements, failures), mode, spoolDirectory == null),
                 failures,
                 terminal);
     }

@@ -8,8 +8,8 @@ import io.sluice.cli.internal.input.Format;
 import io.sluice.cli.internal.input.Framing;
 import io.sluice.cli.internal.input.LineReader;
 import io.sluice.cli.internal.input.OpenSource;
+import io.sluice.cli.internal.input.ParsedRecord;
 import io.sluice.cli.internal.input.Source;
-import io.sluice.producer.ProducerRecord;
 import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
 import java.util.List;
@@ -153,7 +153,7 @@ final class ReadLoop {
             return;
         }
         try {
-            ProducerRecord<byte[], byte[]> record = plan.format().parse(line.bytes(), line.start(), line.end());
+            ParsedRecord record = plan.format().parse(line.bytes(), line.start(), line.end());
             if (record == null) {
                 emptySkipped++;
                 if (followed != null) followed.end(true);
@@ -171,8 +171,7 @@ final class ReadLoop {
         }
     }
 
-    private void sendOrKeep(
-            ProducerRecord<byte[], byte[]> record, String source, long line, Checkpoint.@Nullable Line followed)
+    private void sendOrKeep(ParsedRecord record, String source, long line, Checkpoint.@Nullable Line followed)
             throws InterruptedException {
         try {
             if (terminal.interruption().isRaised()) throw new InterruptedException();
@@ -180,7 +179,7 @@ final class ReadLoop {
         } catch (InterruptedException e) {
             if (!keepsUnsentLines()) throw e;
             failures.ofRecord(
-                    new InputLine(source, line), FailureCause.notSent("interrupted before it was sent"), record);
+                    new InputLine(source, line), FailureCause.notSent("interrupted before it was sent"), record.copy());
         }
     }
 
