@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import io.sluice.broker.MiniBroker;
 import io.sluice.broker.StoredRecord;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
@@ -32,6 +33,20 @@ class ExamplesTest {
     @Test
     void asyncSend() {
         assertThat(run(AsyncSend::main)).contains("100000 acknowledged, 0 failed");
+    }
+
+    @Test
+    void writeBytes() {
+        try (MiniBroker broker = MiniBroker.start()) {
+            broker.createTopic("readings", 1);
+
+            assertThat(run(WriteBytes::main, broker.bootstrapServers())).contains("100000 written, 0 failed");
+
+            StoredRecord last = broker.records("readings").get(99_999);
+            assertThat(last.key()).containsExactly(0, 0, 0, 99);
+            assertThat(ByteBuffer.wrap(last.value()).getLong()).isEqualTo(99_999);
+            assertThat(last.headerText("unit")).isEqualTo("celsius");
+        }
     }
 
     @Test
