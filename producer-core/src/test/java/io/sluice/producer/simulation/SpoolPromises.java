@@ -58,8 +58,8 @@ final class SpoolPromises {
         lostPower = true;
         if (!syncsAlways) world.note(CURSORS_MAY_BE_STALE);
         for (SentRecord sent : history.records) {
-            if (syncsAlways || !sent.isAcknowledged()) continue;
-            if (sent.calledBackNanos > syncedUpToNanos) mayBeLost.add(sent.number);
+            if (syncsAlways) continue;
+            if (sent.callbacks == 0 || sent.calledBackNanos > syncedUpToNanos) mayBeLost.add(sent.number);
             else world.events.add("spool: a power loss came after a sync");
         }
     }
@@ -100,7 +100,8 @@ final class SpoolPromises {
                 Promises.require(++duplicated <= countedDuplicates, "Promise 11: a duplicate was not counted", sent);
                 world.note("log: a counted duplicate");
             }
-            if (!copies.isEmpty() && brokerRemembers) {
+            // A request of the process that died can still arrive, with records that the spool has lost.
+            if (!copies.isEmpty() && brokerRemembers && !mayBeLost.contains(sent.number)) {
                 SentRecord.Copy first = copies.get(0);
                 firstCopies
                         .computeIfAbsent(first.partition(), partition -> new TreeMap<>())

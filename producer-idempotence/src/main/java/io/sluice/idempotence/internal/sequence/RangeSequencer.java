@@ -318,7 +318,7 @@ public final class RangeSequencer<E> {
         return switch (answer.kind()) {
             case WRITTEN -> onWritten(range, answer.baseOffset());
             case DUPLICATE -> {
-                if (range.isProbed) yield range.forbidsProbe ? onBadSequence(range, answer) : onUnrecognised(range);
+                if (range.isProbed) yield range.forbidsProbe ? onProbePassed(range) : onUnrecognised(range);
                 if (range.isInDoubt) yield onWritten(range, -1);
                 yield isOldest ? onBadSequence(range, answer) : Reaction.GO_ON; // another batch has had its numbers
             }
@@ -381,6 +381,14 @@ public final class RangeSequencer<E> {
         return Reaction.BACK_OFF;
     }
 
+    /** The broker has the probe's record, and does not say whether from this probe or from the whole range. */
+    private Reaction onProbePassed(NumberedRange range) {
+        long end = range.first + 1;
+        rewind();
+        settle(end);
+        return Reaction.ACKNOWLEDGED;
+    }
+
     private Reaction onUnrecognised(NumberedRange range) {
         range.state = State.UNRECOGNISED;
         needsNewEpoch = true;
@@ -393,7 +401,8 @@ public final class RangeSequencer<E> {
         // With no later range written it would be the broker's last, and so recognised, unless it was only probed.
         boolean isWritten = head.isProbed && !mayHaveGap;
         for (NumberedRange later : ranges) {
-            if (later.state == State.WAITING && later.isInDoubt && !later.isDamaged) return false;
+            if (later.state == State.WAITING && later.isDamaged) later.state = State.UNRECOGNISED;
+            if (later.state == State.WAITING && later.isInDoubt) return false;
             if (later.state != State.WRITTEN) continue;
             // A broker that has forgotten us takes a batch in spite of a gap. Then its offset may leave no room for the
             // others.

@@ -2,6 +2,7 @@ package io.sluice.spool.internal.log;
 
 import io.sluice.spool.internal.disk.Disk;
 import java.io.IOException;
+import java.util.Collection;
 
 /**
  * Shares out the lesser of {@code spool.max.bytes} and what the file system has. New records may not take it all,
@@ -13,14 +14,19 @@ final class DiskSpace {
     private static final long MAX_SEGMENT_BYTES = 256 << 20;
     private static final int MAX_WRITE_BYTES = 4 << 20;
 
+    /** Room for two cursors, as the old one goes only after the new one is written. */
+    private static final int CURSOR_BYTES_PER_QUEUE = 400;
+
     private final Disk disk;
+    private final Collection<QueueIndex> queues;
     private final long maxBytes;
     private final int maxBatchBytes;
     private long capacityBytes;
     private long usedBytes;
 
-    DiskSpace(Disk disk, long maxBytes, int maxBatchBytes) {
+    DiskSpace(Disk disk, long maxBytes, int maxBatchBytes, Collection<QueueIndex> queues) {
         this.disk = disk;
+        this.queues = queues;
         this.maxBytes = maxBytes;
         this.maxBatchBytes = maxBatchBytes;
     }
@@ -73,6 +79,7 @@ final class DiskSpace {
 
     /** What is left after this is for cursors alone. */
     long roomToWork() {
-        return capacityBytes - usedBytes - segmentBytes() / 2;
+        long cursorBytes = Math.min(segmentBytes(), (long) queues.size() * CURSOR_BYTES_PER_QUEUE);
+        return capacityBytes - usedBytes - segmentBytes() / 2 - cursorBytes;
     }
 }

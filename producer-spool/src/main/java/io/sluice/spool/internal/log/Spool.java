@@ -79,7 +79,7 @@ public final class Spool {
         this.disk = disk;
         syncsAlways = options.syncsAlways();
         index = recovered.index;
-        space = new DiskSpace(disk, options.maxBytes(), options.maxBatchBytes());
+        space = new DiskSpace(disk, options.maxBytes(), options.maxBatchBytes(), index.queues());
         writer = new LogWriter(disk, index, space, owner, recovered.lastSegmentNumber);
         parts = new Parts(index, new LogReader(disk, index), writer, space);
         deadLetters = new DeadLetters(disk, parts.reader(), space);
