@@ -148,11 +148,6 @@
         <version>1.1.10.12</version>
       </dependency>
       <dependency>
-        <groupId>com.github.ben-manes.caffeine</groupId>
-        <artifactId>caffeine</artifactId>
-        <version>3.3.1</version>
-      </dependency>
-      <dependency>
         <groupId>com.grack</groupId>
         <artifactId>nanojson</artifactId>
         <version>1.10</version>

@@ -96,7 +96,7 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
-              <excludeGroupIds>org.ow2.asm,org.jspecify,com.google.errorprone</excludeGroupIds>
+              <excludeGroupIds>org.ow2.asm,org.jspecify</excludeGroupIds>
               <excludes>**/module-info.class,META-INF/MANIFEST.MF,META-INF/maven/**,META-INF/versions/**</excludes>
               <outputDirectory>${project.build.outputDirectory}/META-INF/sluice</outputDirectory>
               <overWriteReleases>true</overWriteReleases>

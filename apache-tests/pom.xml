@@ -34,11 +34,6 @@
         <artifactId>jackson-databind</artifactId>
         <version>2.16.2</version>
       </dependency>
-      <dependency>
-        <groupId>com.github.ben-manes.caffeine</groupId>
-        <artifactId>caffeine</artifactId>
-        <version>2.9.3</version>
-      </dependency>
     </dependencies>
   </dependencyManagement>
 

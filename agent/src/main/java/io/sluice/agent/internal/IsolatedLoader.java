@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Loads the adapter, the core and their libraries from the agent's jar, in a child of the loader that holds
- * kafka-clients. What the jar holds wins over the parent, so the application's Caffeine or codecs never meet ours.
+ * kafka-clients. What the jar holds wins over the parent, so the application's codecs never meet ours.
  * kafka-clients and slf4j are not in the jar, and so are the application's.
  */
 final class IsolatedLoader extends ClassLoader {

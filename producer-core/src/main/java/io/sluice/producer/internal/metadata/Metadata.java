@@ -8,7 +8,6 @@ import io.sluice.producer.internal.config.ConnectionSettings;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.network.Backoff;
-import io.sluice.producer.internal.network.Clock;
 import io.sluice.producer.internal.routing.Routes;
 import io.sluice.protocol.internal.message.BrokerEndpoint;
 import io.sluice.protocol.internal.message.MetadataResponse;
@@ -72,14 +71,14 @@ public final class Metadata {
     private volatile Summary summary = new Summary(null, List.of(), -1);
 
     @SuppressWarnings("NullAway.Init") // the listener comes through listen
-    public Metadata(Settings settings, Brokers brokers, ProducerMetrics metrics, Clock clock, RandomGenerator random) {
+    public Metadata(Settings settings, Brokers brokers, ProducerMetrics metrics, RandomGenerator random) {
         long maxIdleNanos = settings.nanos(ConnectionSettings.METADATA_MAX_IDLE_MS);
         this.brokers = brokers;
         this.metrics = metrics;
         this.checksCluster = settings.get(ConnectionSettings.METADATA_CLUSTER_CHECK_ENABLE);
         this.allowsAutoCreation = settings.get(ConnectionSettings.ALLOW_AUTO_CREATE_TOPICS);
         this.sweepIntervalNanos = maxIdleNanos;
-        this.active = new ActiveTopics(clock, maxIdleNanos);
+        this.active = new ActiveTopics(maxIdleNanos);
         this.planner = new RoutePlanner(settings, random);
         this.waiters = new MetadataWaiters(settings.nanos(BatchSettings.MAX_BLOCK_MS));
         this.updater = new MetadataUpdater(settings, brokers, Backoff.ofRetries(settings, random), this);
@@ -124,7 +123,7 @@ public final class Metadata {
         if (activate(topic, nowNanos)) {
             updater.requestUpdate(topic, true);
         }
-        active.touch(topic);
+        active.touch(topic, nowNanos);
     }
 
     /** Completes the future with the brokers once the topic has routes or, with no topic, once the cluster answers. */
@@ -139,7 +138,7 @@ public final class Metadata {
             updater.requestBrokers();
         } else {
             refresh(topic, nowNanos);
-            active.touch(topic);
+            active.touch(topic, nowNanos);
         }
     }
 
@@ -301,7 +300,8 @@ public final class Metadata {
     }
 
     private void forgetIdleTopics(long nowNanos) {
-        for (TopicMetadata topic : active.removeIdle(topic -> !waiters.anyFor(topic) && listener.forget(topic))) {
+        for (TopicMetadata topic :
+                active.removeIdle(nowNanos, topic -> !waiters.anyFor(topic) && listener.forget(topic))) {
             topics.remove(topic.name());
             updater.forget(topic);
             planner.forget(topic);

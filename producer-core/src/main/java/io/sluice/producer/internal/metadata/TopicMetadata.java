@@ -20,6 +20,9 @@ public final class TopicMetadata {
     /** Before Kafka 2.8 a stale broker and a topic made again with fewer partitions look alike. Only the second keeps giving that answer. */
     private static final int ANSWERS_TO_CONFIRM_SHRINKING = 3;
 
+    /** When it will count as idle, unless it is used again. */
+    long idleFromNanos;
+
     private final TopicQueues queues;
     private UUID id = MetadataResponse.NO_TOPIC_ID;
     private int incarnation;

@@ -84,7 +84,7 @@ public final class Engine<K, V> {
         // The cluster, and who we are to it.
         connector = new Connector(settings, world.network(), world.resolver(), world.offload(), world.random());
         Brokers brokers = new Brokers(settings, connector, metrics, clock, world.random());
-        Metadata metadata = new Metadata(settings, brokers, metrics, clock, world.random());
+        Metadata metadata = new Metadata(settings, brokers, metrics, world.random());
         ProducerIdentity identity = identityFor(settings, brokers);
         transactions = identity instanceof TransactionalIdentity transactional ? transactional.transactions() : null;
 
