@@ -59,6 +59,12 @@ final class InterceptorChain<K, V> {
                 callback, keepsHeaders && record.hasHeaders() ? new RecordHeaders(record.headers()) : null);
     }
 
+    /** A record was thrown or handed back. The interceptors that saw it hear how it ended, though its callback does not. */
+    void onNotAccepted(ProducerRecord<?, ?> record, Exception failure) {
+        before(null, record)
+                .onCompletion(new RecordMetadata(ProducerRecords.destination(record), -1, -1, -1, -1), failure);
+    }
+
     private final class Acknowledgement extends RetainingCallback {
         private final @Nullable Callback callback;
         private final @Nullable Headers headers;

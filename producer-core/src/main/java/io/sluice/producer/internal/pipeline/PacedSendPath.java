@@ -1,14 +1,14 @@
 package io.sluice.producer.internal.pipeline;
 
+import static io.sluice.producer.internal.pipeline.ProducerRecords.encodedHeaders;
+import static io.sluice.producer.internal.pipeline.ProducerRecords.newFuture;
+import static io.sluice.producer.internal.pipeline.ProducerRecords.requestedPartition;
+
 import io.sluice.producer.Callback;
 import io.sluice.producer.Cluster;
-import io.sluice.producer.Header;
 import io.sluice.producer.Partitioner;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.Reason;
-import io.sluice.producer.RecordMetadata;
-import io.sluice.producer.Serializer;
-import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.accumulator.Admission;
 import io.sluice.producer.internal.accumulator.LatePartitioner;
 import io.sluice.producer.internal.accumulator.QueueContext;
@@ -17,10 +17,8 @@ import io.sluice.producer.internal.accumulator.Refusal;
 import io.sluice.producer.internal.completion.Recipient;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.completion.RecordFuture;
-import io.sluice.producer.internal.config.HeaderUse;
 import io.sluice.producer.internal.config.Plugins;
 import io.sluice.producer.internal.routing.Routes;
-import io.sluice.protocol.internal.record.RecordEncoder;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -33,9 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class PacedSendPath<K, V> {
     private final Admission admission;
     private final @Nullable InterceptorChain<K, V> interceptors;
-    private final Serializer<K> keySerializer;
-    private final Serializer<V> valueSerializer;
-    private final boolean serializersUseHeaders;
+    private final SerializerPair<K, V> serializers;
     private final @Nullable Partitioner partitioner;
     private final KnownTopics knownTopics;
     private final RecordAccumulator accumulator;
@@ -49,9 +45,7 @@ public final class PacedSendPath<K, V> {
             QueueContext context) {
         this.admission = admission;
         this.interceptors = plugins.interceptors().isEmpty() ? null : new InterceptorChain<>(plugins.interceptors());
-        this.keySerializer = plugins.keySerializer();
-        this.valueSerializer = plugins.valueSerializer();
-        this.serializersUseHeaders = HeaderUse.by(keySerializer) || HeaderUse.by(valueSerializer);
+        this.serializers = new SerializerPair<>(plugins);
         this.partitioner = plugins.partitioner();
         this.knownTopics = knownTopics;
         this.accumulator = accumulator;
@@ -66,19 +60,23 @@ public final class PacedSendPath<K, V> {
         byte[] value;
         try {
             record = interceptors == null ? original : interceptors.onSend(original);
-            key = serialize(keySerializer, record, record.key());
-            value = serialize(valueSerializer, record, record.value());
+            try {
+                key = serializers.keyOf(record);
+                value = serializers.valueOf(record);
+            } catch (Exception thrown) { // Kotlin and Scala throw checked exceptions without declaring them
+                throw invalid(serializers + " threw; see the cause", thrown);
+            }
         } catch (Refusal refusal) {
-            return refuse(record, newFuture(record, null, null, withInterceptors(callback, record)), refusal);
+            return refuse(
+                    record,
+                    newFuture(record, null, null, withInterceptors(callback, record), context.clock()),
+                    refusal);
         }
         try {
             return append(record, key, value, withInterceptors(callback, record));
         } catch (RuntimeException transactionEnded) {
             if (interceptors != null) {
-                TopicPartition partition = new TopicPartition(record.topic(), requestedPartition(record));
-                interceptors
-                        .before(null, record)
-                        .onCompletion(new RecordMetadata(partition, -1, -1, -1, -1), transactionEnded);
+                interceptors.onNotAccepted(record, transactionEnded);
             }
             throw transactionEnded;
         }
@@ -91,20 +89,9 @@ public final class PacedSendPath<K, V> {
         return append(record, key, value, callback);
     }
 
-    private <T> byte @Nullable [] serialize(Serializer<T> serializer, ProducerRecord<K, V> record, @Nullable T data)
-            throws Refusal {
-        try {
-            return serializersUseHeaders
-                    ? serializer.serialize(record.topic(), record.headers(), data)
-                    : serializer.serialize(record.topic(), data);
-        } catch (Exception thrown) { // Kotlin and Scala throw checked exceptions without declaring them
-            throw invalid(serializer, "threw; see the cause", thrown);
-        }
-    }
-
     private CompletableFuture<Void> append(
             ProducerRecord<?, ?> record, byte @Nullable [] key, byte @Nullable [] value, @Nullable Callback callback) {
-        RecordFuture future = newFuture(record, key, value, callback);
+        RecordFuture future = newFuture(record, key, value, callback, context.clock());
         try {
             int partition = requestedPartition(record);
             LatePartitioner late = null;
@@ -116,9 +103,7 @@ public final class PacedSendPath<K, V> {
                     partition = askPartitioner(record.topic(), record.key(), key, record.value(), value, cluster);
                 }
             }
-            byte[] headers = record.hasHeaders()
-                    ? RecordEncoder.encodeHeaders(record.headers(), Header::key, Header::value)
-                    : null;
+            byte[] headers = encodedHeaders(record);
             CompletableFuture<Void> covered = accumulator.appendOnCredit(
                     accumulator.topic(record.topic()), partition, key, value, headers, future, late);
             return covered == null || covered.isDone() ? roomNow() : roomAfter(covered, future);
@@ -148,26 +133,18 @@ public final class PacedSendPath<K, V> {
         try {
             partition = custom.partition(topic, key, keyBytes, value, valueBytes, cluster);
         } catch (Exception | LinkageError | AssertionError thrown) {
-            throw invalid(custom, "threw; see the cause", thrown);
+            throw invalid(custom.getClass().getName() + " threw; see the cause", thrown);
         }
         if (partition < 0) {
-            throw invalid(custom, "chose partition " + partition + ", but they are numbered from 0", null);
+            throw invalid(
+                    custom.getClass().getName() + " chose partition " + partition + ", but they are numbered from 0",
+                    null);
         }
         return partition;
     }
 
     private @Nullable Callback withInterceptors(Callback callback, ProducerRecord<K, V> record) {
         return interceptors == null ? callback : interceptors.before(callback, record);
-    }
-
-    private RecordFuture newFuture(
-            ProducerRecord<?, ?> record, byte @Nullable [] key, byte @Nullable [] value, @Nullable Callback callback) {
-        Long timestamp = record.timestamp();
-        return new RecordFuture(
-                timestamp != null ? timestamp : context.clock().currentTimeMillis(),
-                RecordEncoder.lengthOf(key),
-                RecordEncoder.lengthOf(value),
-                callback);
     }
 
     private CompletableFuture<Void> refuse(ProducerRecord<?, ?> record, RecordFuture future, Refusal refusal) {
@@ -179,14 +156,8 @@ public final class PacedSendPath<K, V> {
         return CompletableFuture.completedFuture(null);
     }
 
-    private static Refusal invalid(Object plugin, String what, @Nullable Throwable cause) {
-        return new Refusal(
-                new RecordFailure(Reason.INVALID_RECORD, plugin.getClass().getName() + " " + what, cause));
-    }
-
-    private static int requestedPartition(ProducerRecord<?, ?> record) {
-        Integer partition = record.partition();
-        return partition == null ? Routes.ANY_PARTITION : partition;
+    private static Refusal invalid(String explanation, @Nullable Throwable cause) {
+        return new Refusal(new RecordFailure(Reason.INVALID_RECORD, explanation, cause));
     }
 
     /** Keeps the objects that the partitioner is owed. Arrays are copied, as the caller may reuse its own. */

@@ -1,15 +1,16 @@
 package io.sluice.producer.internal.pipeline;
 
+import static io.sluice.producer.internal.pipeline.ProducerRecords.encodedHeaders;
+import static io.sluice.producer.internal.pipeline.ProducerRecords.newFuture;
+import static io.sluice.producer.internal.pipeline.ProducerRecords.requestedPartition;
+
 import io.sluice.producer.Callback;
 import io.sluice.producer.Cluster;
-import io.sluice.producer.Header;
 import io.sluice.producer.Partitioner;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.Reason;
 import io.sluice.producer.RecordMetadata;
 import io.sluice.producer.SerializationException;
-import io.sluice.producer.Serializer;
-import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.accumulator.Admission;
 import io.sluice.producer.internal.accumulator.InliningBarrier;
 import io.sluice.producer.internal.accumulator.RecordAccumulator;
@@ -17,11 +18,9 @@ import io.sluice.producer.internal.accumulator.Refusal;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.completion.RecordFuture;
 import io.sluice.producer.internal.completion.RecordPromise;
-import io.sluice.producer.internal.config.HeaderUse;
 import io.sluice.producer.internal.config.Plugins;
 import io.sluice.producer.internal.network.Clock;
 import io.sluice.producer.internal.routing.Routes;
-import io.sluice.protocol.internal.record.RecordEncoder;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -33,9 +32,7 @@ public final class SendPath<K, V> {
 
     private final Admission admission;
     private final @Nullable InterceptorChain<K, V> interceptors;
-    private final Serializer<K> keySerializer;
-    private final Serializer<V> valueSerializer;
-    private final boolean serializersUseHeaders;
+    private final SerializerPair<K, V> serializers;
     private final @Nullable Partitioner partitioner;
     private final KnownTopics knownTopics;
     private final RecordAccumulator accumulator;
@@ -49,9 +46,7 @@ public final class SendPath<K, V> {
             Clock clock) {
         this.admission = admission;
         this.interceptors = plugins.interceptors().isEmpty() ? null : new InterceptorChain<>(plugins.interceptors());
-        this.keySerializer = plugins.keySerializer();
-        this.valueSerializer = plugins.valueSerializer();
-        this.serializersUseHeaders = HeaderUse.by(keySerializer) || HeaderUse.by(valueSerializer);
+        this.serializers = new SerializerPair<>(plugins);
         this.partitioner = plugins.partitioner();
         this.knownTopics = knownTopics;
         this.accumulator = accumulator;
@@ -120,12 +115,8 @@ public final class SendPath<K, V> {
         byte[] key;
         byte[] value;
         try {
-            key = serializersUseHeaders
-                    ? keySerializer.serialize(record.topic(), record.headers(), record.key())
-                    : keySerializer.serialize(record.topic(), record.key());
-            value = serializersUseHeaders
-                    ? valueSerializer.serialize(record.topic(), record.headers(), record.value())
-                    : valueSerializer.serialize(record.topic(), record.value());
+            key = serializers.keyOf(record);
+            value = serializers.valueOf(record);
         } catch (RuntimeException thrown) {
             throw tellInterceptors(record, thrown instanceof ClassCastException ? wrongType(thrown) : thrown);
         }
@@ -143,9 +134,8 @@ public final class SendPath<K, V> {
             byte @Nullable [] value,
             @Nullable Callback callback,
             long maxWaitNanos) {
-        RecordFuture future = newFuture(record, key, value, callback);
-        byte[] headers =
-                record.hasHeaders() ? RecordEncoder.encodeHeaders(record.headers(), Header::key, Header::value) : null;
+        RecordFuture future = newFuture(record, key, value, callback, clock);
+        byte[] headers = encodedHeaders(record);
         try {
             int partition = requestedPartition(record);
             return place(
@@ -208,53 +198,28 @@ public final class SendPath<K, V> {
         return partition;
     }
 
-    private RecordFuture newFuture(
-            ProducerRecord<?, ?> record, byte @Nullable [] key, byte @Nullable [] value, @Nullable Callback callback) {
-        Long timestamp = record.timestamp();
-        return new RecordFuture(
-                timestamp != null ? timestamp : clock.currentTimeMillis(),
-                RecordEncoder.lengthOf(key),
-                RecordEncoder.lengthOf(value),
-                callback);
-    }
-
     private RecordFuture refuse(ProducerRecord<?, ?> record, Callback callback, Refusal refusal) {
-        RecordFuture future = newFuture(record, null, null, callback);
+        RecordFuture future = newFuture(record, null, null, callback, clock);
         admission.refuse(record.topic(), future, refusal.withPartitionIfUnknown(requestedPartition(record)));
         return future;
     }
 
     private @Nullable RecordFuture handBack(ProducerRecord<?, ?> record) {
         if (interceptors != null) {
-            var unused = tellInterceptors(record, NO_ROOM.toException(partitionOf(record)));
+            interceptors.onNotAccepted(record, NO_ROOM.toException(ProducerRecords.destination(record)));
         }
         return null;
     }
 
     private SerializationException wrongType(RuntimeException thrown) {
         return new SerializationException(
-                "The record's key or value is not of the type that key.serializer ("
-                        + keySerializer.getClass().getName() + ") or value.serializer ("
-                        + valueSerializer.getClass().getName() + ") takes",
-                thrown);
+                "The record's key or value is not of the type that " + serializers + " takes", thrown);
     }
 
-    /** When a record is thrown or handed back, the interceptors that saw it hear how it ended, and the callback does not. */
     private RuntimeException tellInterceptors(ProducerRecord<?, ?> record, RuntimeException failure) {
         if (interceptors != null) {
-            interceptors
-                    .before(null, record)
-                    .onCompletion(new RecordMetadata(partitionOf(record), -1, -1, -1, -1), failure);
+            interceptors.onNotAccepted(record, failure);
         }
         return failure;
-    }
-
-    private static TopicPartition partitionOf(ProducerRecord<?, ?> record) {
-        return new TopicPartition(record.topic(), requestedPartition(record));
-    }
-
-    private static int requestedPartition(ProducerRecord<?, ?> record) {
-        Integer partition = record.partition();
-        return partition == null ? Routes.ANY_PARTITION : partition;
     }
 }
