@@ -91,7 +91,9 @@ final class SentRecord implements RecordPromise, Future<RecordMetadata> {
         if (callback != null && failure.reason() != Reason.INTERRUPTED) {
             callBack(outcomes.translate(describe(partition)), ApacheErrors.translate(exception));
         }
-        coreFuture().completeExceptionally(exception);
+        RecordFuture future = coreFuture();
+        future.place(Objects.requireNonNull(owner), position); // so that it lets go of its batch
+        future.completeExceptionally(exception);
     }
 
     @Override

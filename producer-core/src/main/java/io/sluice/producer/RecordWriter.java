@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>The methods that return this writer describe the next record only. Each {@code write} or {@code tryWrite} starts
- * afresh, however it ends. Keys and values are read when the record is written, and may be reused once that returns.
+ * afresh, however it ends. Leave a key or value unchanged until its record is written; it may be reused once that returns.
  *
  * <p>Partitioning, transactions, metrics and the producer's promises apply as for {@link Producer#send}.
  */

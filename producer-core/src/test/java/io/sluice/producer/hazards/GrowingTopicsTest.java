@@ -1,5 +1,6 @@
 package io.sluice.producer.hazards;
 
+import io.sluice.broker.Api;
 import static io.sluice.broker.Api.PRODUCE;
 import static io.sluice.producer.Delivery.NOT_WRITTEN;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -54,7 +55,28 @@ class GrowingTopicsTest extends Story {
     }
 
     @Test
-    void pinningMorePartitionsThanThereAreFailsTheKeysThatMiss() {
+void aRecordForANewPartitionOutwaitsABrokerThatHasYetToHearOfIt() {
+    startAndWriteFirst();
+    clock.stop();
+    broker.node(0).freezeMetadata();
+    broker.growTopic(ORDERS, 2);
+    long lookups = broker.requestCount(Api.METADATA);
+
+    var future = send(ORDERS, 1, "a");
+    await("two answers have lacked it", () -> {
+        skip(Duration.ofMillis(1));
+        return broker.requestCount(Api.METADATA) > lookups + 2;
+    });
+    broker.node(0).thawMetadata();
+    await("it has an outcome", () -> {
+        skip(Duration.ofMillis(1));
+        return future.isDone();
+    });
+
+    assertThat(future.join().partition()).isOne();
+}
+
+@Test void pinningMorePartitionsThanThereAreFailsTheKeysThatMiss() {
         start("key.partitions=12");
 
         var future = producer.send(new ProducerRecord<>(ORDERS, "a", "this key belongs in partition 4"));

@@ -114,7 +114,8 @@ class PacedSendingTest extends Story {
         useNodes(2);
         broker.createTopic("wide", 2, 1, Map.of());
         start(SMALL_BUFFER);
-        send("wide", 1, "first").join();
+        send("wide", 1, "first");
+        producer.flush(); // its memory comes back after its future completes, and could cover a loan
         broker.leader("wide", 0).freeze();
         Paced stuck = paceUntilFull("wide", 0);
         IntStream.range(0, 100).forEach(i -> pace(record("wide", 0, PADDING)));

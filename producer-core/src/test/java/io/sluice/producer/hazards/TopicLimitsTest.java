@@ -70,6 +70,32 @@ class TopicLimitsTest extends Story {
     }
 
     @Test
+    void largeRecordsShareBatchesFromTheStartIfTheBatchSizeIsSet() {
+        start(LONG_LINGER, "batch.size=1000000");
+
+        for (int i = 0; i < 100; i++) send("x".repeat(20_000));
+        producer.flush();
+
+        assertThat(broker.requestCount(PRODUCE)).isEqualTo(3);
+    }
+
+    /** As on a link too slow to carry a megabyte within the timeout. */
+    @Test
+    void requestsThatAlwaysTimeOutGetSmaller() {
+        broker.growTopic(ORDERS, 8);
+        startAndWriteFirst(LONG_LINGER);
+        Fault tooSlow = broker.onEvery(PRODUCE).largerThan(600_000).goSilent();
+
+        for (int i = 0; i < 800; i++) send(ORDERS, i % 8, KILOBYTE);
+        var flushed = inBackground(() -> producer.flush(A_DAY));
+        tooSlow.awaitHit();
+        skip(REQUEST_TIMEOUT);
+
+        assertThat(flushed.join()).isTrue();
+        assertThat(broker.values(ORDERS)).hasSize(801);
+    }
+
+    @Test
     void withoutIdempotenceASplitKeepsTheOrder() {
         broker.configureTopic(ORDERS, "max.message.bytes", "100000");
         startAndWriteFirst(LONG_LINGER, "enable.idempotence=false");

@@ -33,6 +33,10 @@ public final class BatchSizing {
 
     private final int batchBytes;
     private final int maxRawBytes;
+
+    /** Records up to this size share batches from the start, because the user has asked for that. */
+    private final int sharedRecordBytes;
+
     private volatile Limit limit = Limit.NONE;
     private volatile double expectedRatio = 1;
     private volatile int capacityBytes;
@@ -44,7 +48,8 @@ public final class BatchSizing {
     private long trialNanos;
     private boolean onTrial;
 
-    BatchSizing(int batchBytes, int requestBytes, long bufferBytes) {
+    BatchSizing(int batchBytes, int requestBytes, long bufferBytes, boolean batchSizeIsSet) {
+        this.sharedRecordBytes = batchSizeIsSet ? batchBytes : 0;
         this.batchBytes = Math.min(batchBytes, requestBytes);
         long affordableBytes = Math.max(batchBytes, bufferBytes / MIN_COMPRESSED_BATCHES_PER_BUFFER);
         this.maxRawBytes = (int) Math.min(requestBytes, affordableBytes);
@@ -58,7 +63,7 @@ public final class BatchSizing {
 
     /** Whether a record is larger than any that the topic has taken. */
     boolean mayBeTooLarge(int payloadBytes) {
-        return payloadBytes > largestAcceptedRecordBytes;
+        return payloadBytes > Math.max(sharedRecordBytes, largestAcceptedRecordBytes);
     }
 
     /** Whether a batch is larger than any that the topic has taken. */
@@ -98,8 +103,10 @@ public final class BatchSizing {
     public void onAccepted(ProducerBatch batch, long nowNanos) {
         largestAcceptedWireBytes = Math.max(largestAcceptedWireBytes, batch.wireBytes());
         largestAcceptedRawBytes = Math.max(largestAcceptedRawBytes, batch.uncompressedBytes());
-        if (batch.largestRecordBytes() > largestAcceptedRecordBytes) {
-            largestAcceptedRecordBytes = batch.largestRecordBytes();
+        int safeRecordBytes =
+                Math.max(batch.largestRecordBytes(), Math.min(batch.wireBytes(), batch.uncompressedBytes()) / 2);
+        if (safeRecordBytes > largestAcceptedRecordBytes) {
+            largestAcceptedRecordBytes = safeRecordBytes;
         }
         Limit known = limit;
         boolean wasFull = (long) batch.uncompressedBytes() + 2L * batch.largestRecordBytes() > capacityBytes;

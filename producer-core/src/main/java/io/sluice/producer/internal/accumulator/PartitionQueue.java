@@ -282,10 +282,13 @@ public final class PartitionQueue implements BatchRecipients.SourceQueue {
         post();
         // Read after posting: a flush or a memory wait that began earlier may have woken the Sender too soon to see us.
         QueueContext context = topic.context();
-        boolean isDue = lingering == null
+        if (lingering == null
                 || context.incomplete().isAwaitedByFlush(lingering.records)
-                || context.budget().isExhausted();
-        context.signals().wakeBy(lingering == null || isDue ? 0 : lingering.batch.lingerEndNanos());
+                || context.budget().isExhausted()) {
+            context.signals().wakeBy(0);
+        } else {
+            context.signals().wakeBy(lingering.batch.lingerEndNanos());
+        }
     }
 
     private boolean hasCodec() {

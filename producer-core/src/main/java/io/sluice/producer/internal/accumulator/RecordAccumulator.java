@@ -6,6 +6,7 @@ import io.sluice.producer.internal.completion.RecordFuture;
 import io.sluice.producer.internal.completion.RecordNumber;
 import io.sluice.producer.internal.completion.RecordPromise;
 import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.config.TopicSettings;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.routing.Routes;
 import io.sluice.protocol.internal.record.RecordEncoder;
@@ -199,7 +200,8 @@ public final class RecordAccumulator {
                     Reason.INVALID_TOPIC,
                     "this producer has used its limit of " + MAX_TOPICS + " topics; replace it with a new one");
         }
-        TopicQueues made = new TopicQueues(name, settings.forTopic(name), context);
+        TopicSettings ofTopic = settings.forTopic(name);
+        TopicQueues made = new TopicQueues(name, ofTopic, settings.batchSizeIsSet(ofTopic), context);
         TopicQueues raced = topics.putIfAbsent(name, made);
         return raced != null ? raced : made;
     }

@@ -40,14 +40,15 @@ public final class TopicQueues implements PartitionLoad {
     private volatile boolean retired;
     private volatile boolean getsKeyedRecords;
 
-    TopicQueues(String name, TopicSettings settings, QueueContext context) {
+    TopicQueues(String name, TopicSettings settings, boolean batchSizeIsSet, QueueContext context) {
         this.name = name;
         this.settings = settings;
         this.context = context;
         this.sizing = new BatchSizing(
                 settings.batchBytes(),
                 Math.max(0, context.requestFillBytes() - name.length() - REQUEST_FIELD_BYTES),
-                context.budget().capacityBytes());
+                context.budget().capacityBytes(),
+                batchSizeIsSet);
         this.unrouted = new UnroutedRecords(this, context);
     }
 

@@ -83,9 +83,11 @@ public final class UnroutedRecords implements RecordOwner {
         return takeWhile(record -> record.acceptedNanos() <= acceptedByNanos);
     }
 
-    /** Removes the records whose partition does not exist, by metadata that was asked for after they came. */
-    public List<UnroutedRecord> takeWithoutPartition() {
-        return needsMetadata() ? takeWhile(record -> record.isCoveredBy(lookupsAnswered)) : List.of();
+    /** Removes the records accepted by then whose partition does not exist, by metadata asked for after they came. */
+    public List<UnroutedRecord> takeWithoutPartition(long acceptedByNanos) {
+        return needsMetadata()
+                ? takeWhile(record -> record.isCoveredBy(lookupsAnswered) && record.acceptedNanos() <= acceptedByNanos)
+                : List.of();
     }
 
     @Override

@@ -77,6 +77,12 @@ public final class WriterOutcomes {
         }
     }
 
+    /** For a writer that is closed, which the application may keep. */
+    public synchronized void dropSpareSegments() {
+        spare = null;
+        spareSegments = MAX_SPARE_SEGMENTS;
+    }
+
     boolean wantsOffsets() {
         return offsets != null;
     }

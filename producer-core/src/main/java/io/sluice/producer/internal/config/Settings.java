@@ -147,6 +147,11 @@ public final class Settings {
     }
 
     /** Topics without overrides share one instance. */
+    /** Whether a topic's batch size is the user's choice, or Apache's, rather than our large default. */
+    public boolean batchSizeIsSet(TopicSettings topic) {
+        return isSet(BatchSettings.BATCH_SIZE) || topic.batchBytes() != get(BatchSettings.BATCH_SIZE);
+    }
+
     public TopicSettings forTopic(String topic) {
         return overridden.getOrDefault(topic, topicDefaults);
     }

@@ -231,7 +231,7 @@ public final class BrokerConnection implements LinkListener {
         if (requests == null) return; // a handler has closed the connection
         InFlightRequest<?> answered;
         try {
-            answered = requests.receive(frame);
+            answered = requests.receive(frame, nowNanos);
         } catch (RuntimeException e) { // whatever bad bytes provoke, they cost this connection and no more
             onError(new IOException("its response is malformed: " + e.getMessage(), e), nowNanos);
             return;

@@ -127,7 +127,7 @@ final class InFlightRequests {
 
     /** Decodes a response, and returns its request. Returns null for an answer to {@code acks=0}, as Event Hubs sends. */
     @Nullable
-    InFlightRequest<?> receive(ByteBuffer frame) throws MalformedMessageException {
+    InFlightRequest<?> receive(ByteBuffer frame, long nowNanos) throws MalformedMessageException {
         InFlightRequest<?> oldest = pending.peek();
         int id = Frames.correlationIdOf(frame);
         // Every request between the last one answered and the oldest one pending was sent expecting no response.
@@ -142,7 +142,12 @@ final class InFlightRequests {
         }
         oldest.decode(frame);
         lastAnsweredId = id;
-        return pending.remove();
+        pending.remove();
+        // The next may have waited in the socket's buffer behind this one, which on a slow link takes most of a
+        // timeout.
+        InFlightRequest<?> next = pending.peek();
+        if (next != null) next.deadlineNanos = Math.max(next.deadlineNanos, nowNanos + timeoutNanos);
+        return oldest;
     }
 
     /** Whether the broker has been answering {@code acks=0}, and has yet to answer the latest request. */

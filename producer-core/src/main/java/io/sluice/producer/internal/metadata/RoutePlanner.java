@@ -1,7 +1,6 @@
 package io.sluice.producer.internal.metadata;
 
 import io.sluice.producer.internal.accumulator.TopicQueues;
-import io.sluice.producer.internal.config.BatchSettings;
 import io.sluice.producer.internal.config.RoutingSettings;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.routing.Routes;
@@ -54,8 +53,7 @@ final class RoutePlanner {
                 topic.partitions(),
                 openCount,
                 queues.settings().keyPartitions(),
-                rules.forBatchSize(settings.isSet(BatchSettings.BATCH_SIZE)
-                        || queues.settings().batchBytes() != settings.get(BatchSettings.BATCH_SIZE)),
+                rules.forBatchSize(settings.batchSizeIsSet(queues.settings())),
                 queues,
                 new SplittableRandom(random.nextLong()));
     }

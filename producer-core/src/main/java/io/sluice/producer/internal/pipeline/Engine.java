@@ -103,8 +103,8 @@ public final class Engine<K, V> {
         BatchCompleter completer = new BatchCompleter(settings, callbacks, metadata, identity, metrics);
         Scheduler scheduler =
                 new Scheduler(mailbox, incomplete, budget, brokers, metadata, identity, partitions, index, completer);
-        UnroutedTopics unrouted =
-                new UnroutedTopics(mailbox, budget, accumulator, brokers, metadata, partitions, scheduler, completer);
+        UnroutedTopics unrouted = new UnroutedTopics(
+                settings, mailbox, budget, accumulator, brokers, metadata, partitions, scheduler, completer);
         BulkActions bulk = new BulkActions(
                 incomplete, accumulator, metadata, identity, partitions, index, unrouted, scheduler, completer);
         var responses = new ProduceResponseHandler(

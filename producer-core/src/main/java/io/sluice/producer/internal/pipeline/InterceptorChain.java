@@ -40,7 +40,7 @@ final class InterceptorChain<K, V> {
         for (ProducerInterceptor<K, V> interceptor : interceptors) {
             try {
                 current = interceptor.onSend(current);
-            } catch (RuntimeException thrown) {
+            } catch (Exception thrown) { // Kotlin and Scala throw checked exceptions without declaring them
                 // Its message may quote the record, so only the cause carries it.
                 String explanation = interceptor.getClass().getName() + " threw "
                         + thrown.getClass().getName();

@@ -7,7 +7,6 @@ import io.sluice.producer.internal.accumulator.BatchPreparer;
 import io.sluice.producer.internal.accumulator.PartitionQueue;
 import io.sluice.producer.internal.accumulator.ProducerBatch;
 import io.sluice.producer.internal.completion.RecordFailure;
-import io.sluice.producer.internal.config.BatchSettings;
 import io.sluice.producer.internal.config.DeliverySettings;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.connection.BrokerConnection;
@@ -38,7 +37,7 @@ public final class Dispatcher {
     private final ProducerMetrics metrics;
     private final short acks;
     private final int requestTimeoutMillis;
-    private final int requestFillBytes;
+    private final RequestSizing sizing;
 
     public Dispatcher(
             Settings settings,
@@ -62,7 +61,7 @@ public final class Dispatcher {
         this.metrics = metrics;
         this.acks = settings.acks();
         this.requestTimeoutMillis = settings.get(DeliverySettings.REQUEST_TIMEOUT_MS);
-        this.requestFillBytes = BatchSettings.requestFillBytes(settings);
+        this.sizing = new RequestSizing(settings);
     }
 
     void dispatch(long nowNanos) {
@@ -83,7 +82,8 @@ public final class Dispatcher {
         BrokerConnection connection = leader.connection();
         identity.noteVersionsOf(connection);
         short version = connection.version(ApiKey.PRODUCE, ApiKey.PRODUCE.minVersion(), identity.maxProduceVersion());
-        ProduceRequestHandler request = new ProduceRequestHandler(responses, leader, version, acks != 0);
+        ProduceRequestHandler request =
+                new ProduceRequestHandler(responses, leader, version, acks != 0, sizing, nowNanos);
         List<PartitionState> served = fill(request, leader, version, nowNanos);
         if (!request.isEmpty()) {
             linger.onRequest(request.recordCount(), served.get(0).settings().lingerNanos(), nowNanos);
@@ -107,7 +107,7 @@ public final class Dispatcher {
             PartitionState partition = ready.first();
             ProducerBatch batch = takeSendableBatch(partition, leader, version, nowNanos);
             if (batch != null) {
-                if (!request.isEmpty() && request.bytesWith(partition, batch) > requestFillBytes) {
+                if (!request.isEmpty() && request.bytesWith(partition, batch) > sizing.fillBytes()) {
                     break;
                 }
                 add(request, partition, batch, leader, nowNanos);

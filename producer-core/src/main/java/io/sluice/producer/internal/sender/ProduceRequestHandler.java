@@ -25,13 +25,23 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
     private final Broker broker;
     private final short version;
     private final boolean expectsResponse;
+    private final RequestSizing sizing;
+    private final long sentNanos;
     private final Map<PartitionState, ProducerBatch> unanswered = new LinkedHashMap<>();
     private final Map<String, TopicData<ProduceRequest.Partition>> data = new LinkedHashMap<>();
     private long bytes;
     private int recordCount;
     private boolean pinned = true;
 
-    ProduceRequestHandler(ProduceResponseHandler responses, Broker broker, short version, boolean expectsResponse) {
+    ProduceRequestHandler(
+            ProduceResponseHandler responses,
+            Broker broker,
+            short version,
+            boolean expectsResponse,
+            RequestSizing sizing,
+            long sentNanos) {
+        this.sizing = sizing;
+        this.sentNanos = sentNanos;
         this.responses = responses;
         this.broker = broker;
         this.version = version;
@@ -74,6 +84,7 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
     public void onWritten(long nowNanos) {
         unpin();
         if (!expectsResponse) {
+            sizing.onAnswered(bytes, nowNanos - sentNanos);
             responses.onRequestEnded();
             unanswered.forEach(
                     (partition, batch) -> responses.onAnswer(partition, batch, WRITTEN, broker, version, nowNanos));
@@ -84,6 +95,7 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
     public void onResponse(ProduceResponse response, long nowNanos) {
         unpin();
         responses.onRequestEnded();
+        sizing.onAnswered(bytes, nowNanos - sentNanos);
         responses.onEndpoints(response.nodeEndpoints(), nowNanos);
         for (TopicData<ProduceResponse.Partition> topic : response.topics()) {
             for (ProduceResponse.Partition answer : topic.partitions()) {
@@ -104,6 +116,7 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
     public void onFailure(ConnectionFailure cause, boolean anyByteSent, long nowNanos) {
         unpin();
         responses.onRequestEnded();
+        sizing.onUnanswered(bytes, nowNanos - sentNanos);
         failRest(cause, anyByteSent, nowNanos);
     }
 

@@ -5,6 +5,8 @@ import io.sluice.producer.internal.accumulator.RecordAccumulator;
 import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.accumulator.UnroutedRecord;
 import io.sluice.producer.internal.completion.RecordFailure;
+import io.sluice.producer.internal.config.BatchSettings;
+import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.metadata.Metadata;
@@ -13,10 +15,15 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Looks after the records that wait for metadata: asks for it, has them moved on when it comes, or fails them. */
 public final class UnroutedTopics {
+    /** A partition that has just been added takes a moment to show in every broker's metadata. */
+    private static final long MAX_METADATA_LAG_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private final long metadataLagNanos;
     private final Mailbox mailbox;
     private final MemoryBudget budget;
     private final RecordAccumulator accumulator;
@@ -29,6 +36,7 @@ public final class UnroutedTopics {
     private long nextExpiryNanos = PartitionState.NEVER;
 
     public UnroutedTopics(
+            Settings settings,
             Mailbox mailbox,
             MemoryBudget budget,
             RecordAccumulator accumulator,
@@ -37,6 +45,7 @@ public final class UnroutedTopics {
             PartitionStates partitions,
             Scheduler scheduler,
             BatchCompleter completer) {
+        this.metadataLagNanos = Math.min(MAX_METADATA_LAG_NANOS, settings.nanos(BatchSettings.MAX_BLOCK_MS));
         this.mailbox = mailbox;
         this.budget = budget;
         this.accumulator = accumulator;
@@ -99,7 +108,7 @@ public final class UnroutedTopics {
 
     /** The topic has its first unrouted record, or the helper thread has moved all that it could into batches. */
     private void onChanged(TopicQueues topic, long nowNanos) {
-        List<UnroutedRecord> withoutPartition = topic.unrouted().takeWithoutPartition();
+        List<UnroutedRecord> withoutPartition = topic.unrouted().takeWithoutPartition(nowNanos - metadataLagNanos);
         if (!withoutPartition.isEmpty()) {
             completer.failUnrouted(topic, withoutPartition, noSuchPartition(topic), nowNanos);
         }

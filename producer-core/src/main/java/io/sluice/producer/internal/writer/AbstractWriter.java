@@ -135,6 +135,7 @@ abstract class AbstractWriter implements RecordWriter {
         if (!host.isInsideCallback()) {
             flush();
         }
+        outcomes.dropSpareSegments();
     }
 
     /** Forgets what was said of the last record, and lets go of the caller's arrays. */
