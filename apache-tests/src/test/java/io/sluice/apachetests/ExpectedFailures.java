@@ -54,7 +54,8 @@ public final class ExpectedFailures implements InvocationInterceptor {
         try {
             test.proceed();
         } catch (AssertionError | Exception failure) {
-            if (Stream.of(failure.getStackTrace()).anyMatch(frame -> frame.toString().endsWith("(" + place + ")"))) {
+            if (Stream.of(failure.getStackTrace())
+                    .anyMatch(frame -> frame.toString().endsWith("(" + place + ")"))) {
                 throw new TestAbortedException("Fails as expected: " + reason, failure);
             }
             throw failure;

@@ -64,6 +64,8 @@ public final class ProducerCheck implements AfterEachCallback, AfterAllCallback 
         boolean asExpected = !ranATest || brokerSawSluice == EXPECTS_SLUICE;
         ranATest = false;
         brokerSawSluice = false;
-        assertThat(asExpected).as("the brokers saw Sluice connect, unless this is the baseline").isTrue();
+        assertThat(asExpected)
+                .as("the brokers saw Sluice connect, unless this is the baseline")
+                .isTrue();
     }
 }

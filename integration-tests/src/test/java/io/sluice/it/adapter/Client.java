@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.sluice.realkafka.internal.RealKafka;
 import io.sluice.kafka.SluiceProducer;
+import io.sluice.realkafka.internal.RealKafka;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

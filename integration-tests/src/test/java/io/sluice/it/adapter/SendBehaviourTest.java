@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.sluice.realkafka.internal.RealKafka;
-import io.sluice.realkafka.internal.Topics;
 import io.sluice.kafka.SluiceProducer;
 import io.sluice.producer.Delivery;
+import io.sluice.realkafka.internal.RealKafka;
+import io.sluice.realkafka.internal.Topics;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import io.sluice.realkafka.internal.RealKafka;
 import io.sluice.kafka.SluiceProducer;
 import io.sluice.kafka.SluiceProducerFactory;
 import io.sluice.producer.Delivery;
+import io.sluice.realkafka.internal.RealKafka;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -3,9 +3,9 @@ package io.sluice.it.adapter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.kafka.SluiceClientSupplier;
 import io.sluice.realkafka.internal.Await;
 import io.sluice.realkafka.internal.RealKafka;
-import io.sluice.kafka.SluiceClientSupplier;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.HashMap;

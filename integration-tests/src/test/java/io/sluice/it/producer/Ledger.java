@@ -2,13 +2,13 @@ package io.sluice.it.producer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sluice.realkafka.internal.Topics;
 import io.sluice.producer.Callback;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.Producer;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.RecordMetadata;
+import io.sluice.realkafka.internal.Topics;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;

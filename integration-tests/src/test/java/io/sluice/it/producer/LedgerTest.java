@@ -2,11 +2,11 @@ package io.sluice.it.producer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.it.producer.Ledger.Violation;
 import io.sluice.realkafka.internal.Await;
 import io.sluice.realkafka.internal.FaultyProxy;
 import io.sluice.realkafka.internal.FaultyProxy.Fault;
 import io.sluice.realkafka.internal.RealKafka;
-import io.sluice.it.producer.Ledger.Violation;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.admin.RecordsToDelete;

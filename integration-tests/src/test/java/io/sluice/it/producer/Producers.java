@@ -3,11 +3,11 @@ package io.sluice.it.producer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.realkafka.internal.Await;
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.Producer;
 import io.sluice.producer.StringSerializer;
+import io.sluice.realkafka.internal.Await;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -3,11 +3,11 @@ package io.sluice.it.producer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.producer.ProducerRecord;
+import io.sluice.producer.RecordMetadata;
 import io.sluice.realkafka.internal.Await;
 import io.sluice.realkafka.internal.RealKafka;
 import io.sluice.realkafka.internal.Topics;
-import io.sluice.producer.ProducerRecord;
-import io.sluice.producer.RecordMetadata;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;

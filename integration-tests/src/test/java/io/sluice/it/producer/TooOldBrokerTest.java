@@ -2,12 +2,12 @@ package io.sluice.it.producer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.realkafka.internal.RealKafka;
-import io.sluice.realkafka.internal.Release;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.Reason;
+import io.sluice.realkafka.internal.RealKafka;
+import io.sluice.realkafka.internal.Release;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;

@@ -2,14 +2,14 @@ package io.sluice.it.producer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.realkafka.internal.Await;
-import io.sluice.realkafka.internal.RealKafka;
-import io.sluice.realkafka.internal.Topics;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.Producer;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.Reason;
+import io.sluice.realkafka.internal.Await;
+import io.sluice.realkafka.internal.RealKafka;
+import io.sluice.realkafka.internal.Topics;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;

@@ -1,8 +1,8 @@
 package io.sluice.it.producer;
 
+import io.sluice.producer.Producer;
 import io.sluice.realkafka.internal.Await;
 import io.sluice.realkafka.internal.Pace;
-import io.sluice.producer.Producer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntConsumer;

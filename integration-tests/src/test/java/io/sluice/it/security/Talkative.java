@@ -1,11 +1,11 @@
 package io.sluice.it.security;
 
-import io.sluice.realkafka.internal.Await;
-import io.sluice.realkafka.internal.Jvm;
 import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.ProducerConfig;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.StringSerializer;
+import io.sluice.realkafka.internal.Await;
+import io.sluice.realkafka.internal.Jvm;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

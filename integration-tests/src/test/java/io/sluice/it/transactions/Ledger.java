@@ -3,13 +3,13 @@ package io.sluice.it.transactions;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.realkafka.internal.Await;
-import io.sluice.realkafka.internal.RealKafka;
 import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.Producer;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.RecordMetadata;
 import io.sluice.producer.StringSerializer;
+import io.sluice.realkafka.internal.Await;
+import io.sluice.realkafka.internal.RealKafka;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

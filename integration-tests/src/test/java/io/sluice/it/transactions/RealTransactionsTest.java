@@ -3,14 +3,14 @@ package io.sluice.it.transactions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.realkafka.internal.Await;
-import io.sluice.realkafka.internal.RealKafka;
 import io.sluice.producer.AbortableTransactionException;
 import io.sluice.producer.ConsumerGroupMetadata;
 import io.sluice.producer.OffsetAndMetadata;
 import io.sluice.producer.ProducerFencedException;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.TopicPartition;
+import io.sluice.realkafka.internal.Await;
+import io.sluice.realkafka.internal.RealKafka;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

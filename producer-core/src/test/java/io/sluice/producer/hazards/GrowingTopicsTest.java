@@ -1,11 +1,11 @@
 package io.sluice.producer.hazards;
 
-import io.sluice.broker.Api;
 import static io.sluice.broker.Api.PRODUCE;
 import static io.sluice.producer.Delivery.NOT_WRITTEN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.sluice.broker.Api;
 import io.sluice.broker.KafkaError;
 import io.sluice.broker.StoredRecord;
 import io.sluice.producer.ProducerRecord;
@@ -55,28 +55,29 @@ class GrowingTopicsTest extends Story {
     }
 
     @Test
-void aRecordForANewPartitionOutwaitsABrokerThatHasYetToHearOfIt() {
-    startAndWriteFirst();
-    clock.stop();
-    broker.node(0).freezeMetadata();
-    broker.growTopic(ORDERS, 2);
-    long lookups = broker.requestCount(Api.METADATA);
+    void aRecordForANewPartitionOutwaitsABrokerThatHasYetToHearOfIt() {
+        startAndWriteFirst();
+        clock.stop();
+        broker.node(0).freezeMetadata();
+        broker.growTopic(ORDERS, 2);
+        long lookups = broker.requestCount(Api.METADATA);
 
-    var future = send(ORDERS, 1, "a");
-    await("two answers have lacked it", () -> {
-        skip(Duration.ofMillis(1));
-        return broker.requestCount(Api.METADATA) > lookups + 2;
-    });
-    broker.node(0).thawMetadata();
-    await("it has an outcome", () -> {
-        skip(Duration.ofMillis(1));
-        return future.isDone();
-    });
+        var future = send(ORDERS, 1, "a");
+        await("two answers have lacked it", () -> {
+            skip(Duration.ofMillis(1));
+            return broker.requestCount(Api.METADATA) > lookups + 2;
+        });
+        broker.node(0).thawMetadata();
+        await("it has an outcome", () -> {
+            skip(Duration.ofMillis(1));
+            return future.isDone();
+        });
 
-    assertThat(future.join().partition()).isOne();
-}
+        assertThat(future.join().partition()).isOne();
+    }
 
-@Test void pinningMorePartitionsThanThereAreFailsTheKeysThatMiss() {
+    @Test
+    void pinningMorePartitionsThanThereAreFailsTheKeysThatMiss() {
         start("key.partitions=12");
 
         var future = producer.send(new ProducerRecord<>(ORDERS, "a", "this key belongs in partition 4"));

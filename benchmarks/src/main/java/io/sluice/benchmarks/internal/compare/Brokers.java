@@ -1,12 +1,12 @@
 package io.sluice.benchmarks.internal.compare;
 
 import io.sluice.benchmarks.internal.compare.Entrant.Destination;
+import io.sluice.benchmarks.internal.load.Workload;
 import io.sluice.realkafka.internal.ClassPaths;
 import io.sluice.realkafka.internal.Jvm;
 import io.sluice.realkafka.internal.Ports;
 import io.sluice.realkafka.internal.RealKafka;
 import io.sluice.realkafka.internal.Topics;
-import io.sluice.benchmarks.internal.load.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.sluice.benchmarks.internal.compare;
 
-import io.sluice.realkafka.internal.Release;
 import io.sluice.benchmarks.internal.load.ClientKind;
+import io.sluice.realkafka.internal.Release;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

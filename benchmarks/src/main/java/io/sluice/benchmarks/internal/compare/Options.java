@@ -1,7 +1,7 @@
 package io.sluice.benchmarks.internal.compare;
 
-import io.sluice.realkafka.internal.ClassPaths;
 import io.sluice.benchmarks.internal.load.ClientKind;
+import io.sluice.realkafka.internal.ClassPaths;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -30,8 +30,7 @@ final class Options {
     @Option(
             names = "--results",
             paramLabel = "DIR",
-            description =
-                    "Holds a file per row, README.md and chart.svg; benchmarks/target/comparison by default.")
+            description = "Holds a file per row, README.md and chart.svg; benchmarks/target/comparison by default.")
     Path results = ClassPaths.projectRoot().resolve("benchmarks/target/comparison");
 
     @Option(

@@ -1,8 +1,8 @@
 package io.sluice.benchmarks.internal.load;
 
-import io.sluice.realkafka.internal.Pace;
 import io.sluice.broker.MiniBroker;
 import io.sluice.realkafka.internal.Await;
+import io.sluice.realkafka.internal.Pace;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

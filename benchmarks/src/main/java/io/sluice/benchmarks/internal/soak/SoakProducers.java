@@ -2,7 +2,6 @@ package io.sluice.benchmarks.internal.soak;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sluice.realkafka.internal.Pace;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.KafkaProducer;
@@ -10,6 +9,7 @@ import io.sluice.producer.Producer;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.RecordMetadata;
 import io.sluice.producer.StringSerializer;
+import io.sluice.realkafka.internal.Pace;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

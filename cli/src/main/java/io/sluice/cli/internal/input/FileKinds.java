@@ -39,8 +39,9 @@ final class FileKinds {
         for (Binary kind : BINARIES) {
             if (in.startsWith(kind.start())) throw refusal(kind.name(), kind.cure());
         }
-        if (in.startsWith("BZh") && in.hasArrived(4, "1AY&SY"))
+        if (in.startsWith("BZh") && in.hasArrived(4, "1AY&SY")) {
             throw refusal("compressed with bzip2", "pipe it through bzcat");
+        }
         if (in.hasArrived(TAR_MARK_INDEX, "ustar\0") || in.hasArrived(TAR_MARK_INDEX, "ustar  \0")) {
             throw refusal("a tar archive", "pipe it through tar -xO");
         }

@@ -81,8 +81,9 @@ final class JsonArrayLines extends BlockStream {
 
     private boolean fill() throws IOException {
         int count = in.read(block, 0, block.length);
-        if (count < 0 && nesting.depth > 0)
+        if (count < 0 && nesting.depth > 0) {
             throw new IOException("its JSON array is cut short, or a bracket is missing");
+        }
         position = 0;
         filled = Math.max(count, 0);
         return count >= 0;

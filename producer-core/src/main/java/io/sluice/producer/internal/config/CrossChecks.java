@@ -37,7 +37,8 @@ final class CrossChecks {
         checkId(values, TRANSACTIONAL_ID);
         int transactionMillis = values.get(DeliverySettings.TRANSACTION_TIMEOUT_MS);
         if (values.isSet(TRANSACTIONAL_ID) && transactionMillis <= 0) {
-            throw new ConfigException("transaction.timeout.ms", transactionMillis, "with transactional.id it must be above 0");
+            throw new ConfigException(
+                    "transaction.timeout.ms", transactionMillis, "with transactional.id it must be above 0");
         }
         if (values.get(RoutingSettings.PARTITIONER_RACK_AWARE) && !values.isSet(RoutingSettings.CLIENT_RACK)) {
             throw new ConfigException("partitioner.rack.aware=true needs client.rack; set it to this machine's rack");

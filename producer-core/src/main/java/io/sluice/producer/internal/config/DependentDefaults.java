@@ -1,8 +1,7 @@
 package io.sluice.producer.internal.config;
 
-import static io.sluice.producer.internal.config.ConnectionSettings.CONNECTIONS_MAX_IDLE_MS;
-import java.util.List;
 import static io.sluice.producer.internal.config.BatchSettings.LINGER_MS;
+import static io.sluice.producer.internal.config.ConnectionSettings.CONNECTIONS_MAX_IDLE_MS;
 import static io.sluice.producer.internal.config.ConnectionSettings.RECONNECT_BACKOFF_MAX_MS;
 import static io.sluice.producer.internal.config.ConnectionSettings.RECONNECT_BACKOFF_MS;
 import static io.sluice.producer.internal.config.ConnectionSettings.SOCKET_CONNECTION_SETUP_TIMEOUT_MAX_MS;
@@ -16,6 +15,7 @@ import static io.sluice.producer.internal.config.MetricSettings.METRICS_SAMPLE_W
 import static io.sluice.producer.internal.config.SecuritySettings.SASL_LOGIN_RETRY_BACKOFF_MAX_MS;
 import static io.sluice.producer.internal.config.SecuritySettings.SASL_LOGIN_RETRY_BACKOFF_MS;
 
+import java.util.List;
 import org.slf4j.Logger;
 
 /**
@@ -42,7 +42,8 @@ final class DependentDefaults {
         fitPair(values, RECONNECT_BACKOFF_MS, RECONNECT_BACKOFF_MAX_MS);
         fitPair(values, SOCKET_CONNECTION_SETUP_TIMEOUT_MS, SOCKET_CONNECTION_SETUP_TIMEOUT_MAX_MS);
         fitPair(values, SASL_LOGIN_RETRY_BACKOFF_MS, SASL_LOGIN_RETRY_BACKOFF_MAX_MS);
-        for (Setting<Long> limit : List.of(SOCKET_CONNECTION_SETUP_TIMEOUT_MS, SOCKET_CONNECTION_SETUP_TIMEOUT_MAX_MS, CONNECTIONS_MAX_IDLE_MS)) {
+        for (Setting<Long> limit : List.of(
+                SOCKET_CONNECTION_SETUP_TIMEOUT_MS, SOCKET_CONNECTION_SETUP_TIMEOUT_MAX_MS, CONNECTIONS_MAX_IDLE_MS)) {
             if (values.get(limit) >= 0) values.derive(limit, Math.max(values.get(limit), MIN_CONNECTION_MILLIS));
         }
         fitMetricWindows(values);

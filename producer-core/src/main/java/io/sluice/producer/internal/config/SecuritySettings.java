@@ -144,8 +144,8 @@ public final class SecuritySettings {
             Type.MILLIS_OR_NEGATIVE,
             100L,
             "The pause before asking it again. It doubles with each failure.");
-    public static final Setting<Long> SASL_LOGIN_RETRY_BACKOFF_MAX_MS =
-            ROWS.honoured("sasl.login.retry.backoff.max.ms", Type.MILLIS_OR_NEGATIVE, 10_000L, "Where that doubling stops.");
+    public static final Setting<Long> SASL_LOGIN_RETRY_BACKOFF_MAX_MS = ROWS.honoured(
+            "sasl.login.retry.backoff.max.ms", Type.MILLIS_OR_NEGATIVE, 10_000L, "Where that doubling stops.");
     public static final Setting<Double> SASL_LOGIN_REFRESH_WINDOW_FACTOR = ROWS.honoured(
             "sasl.login.refresh.window.factor",
             Type.doubleBetween(0.5, 1.0),

@@ -2,13 +2,13 @@ package io.sluice.producer.internal.security;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sluice.producer.ConfigException;
 import io.sluice.broker.internal.sasl.BearerServer;
 import io.sluice.broker.internal.sasl.PlainServer;
-import io.sluice.protocol.internal.sasl.Scram;
-import io.sluice.protocol.internal.sasl.ScramClient;
 import io.sluice.broker.internal.sasl.ScramServer;
 import io.sluice.broker.internal.sasl.ServerLogin;
+import io.sluice.producer.ConfigException;
+import io.sluice.protocol.internal.sasl.Scram;
+import io.sluice.protocol.internal.sasl.ScramClient;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
