@@ -54,6 +54,7 @@ final class AccumulatorRig {
                 () -> {},
                 1 << 20,
                 1 << 20,
+                true,
                 0);
         // No append here waits, so none has metrics.
         accumulator = new RecordAccumulator(

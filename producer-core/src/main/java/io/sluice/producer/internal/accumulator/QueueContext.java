@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param transactionCheck throws if the transaction, if any, takes no records now
  * @param requestFillBytes how far a request is filled, which bounds a batch of several records
+ * @param hearsRefusals false with {@code acks=0}
  * @param availabilityTimeoutNanos {@code partitioner.availability.timeout.ms}, or 0
  */
 public record QueueContext(
@@ -27,6 +28,7 @@ public record QueueContext(
         Runnable transactionCheck,
         int maxRequestBytes,
         int requestFillBytes,
+        boolean hearsRefusals,
         long availabilityTimeoutNanos) {
 
     /**

@@ -44,9 +44,11 @@ public final class TopicQueues implements PartitionLoad {
         this.name = name;
         this.settings = settings;
         this.context = context;
+        int requestBytes = Math.max(0, context.requestFillBytes() - name.length() - REQUEST_FIELD_BYTES);
         this.sizing = new BatchSizing(
                 settings.batchBytes(),
-                Math.max(0, context.requestFillBytes() - name.length() - REQUEST_FIELD_BYTES),
+                // A batch that compresses worse than expected, or that the broker inflates, could be lost unheard.
+                context.hearsRefusals() ? requestBytes : Math.min(requestBytes, settings.batchBytes()),
                 context.budget().capacityBytes(),
                 batchSizeIsSet);
         this.unrouted = new UnroutedRecords(this, context);

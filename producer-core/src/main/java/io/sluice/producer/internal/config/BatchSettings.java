@@ -14,7 +14,7 @@ public final class BatchSettings {
             "batch.size",
             Type.intAtLeast(0),
             262_144,
-            "A batch is closed at this many bytes, counted as expected after compression; 0 sends each record alone. Memory is taken as a batch grows. Unset, records without a key still change partition every 16384 bytes, which is Apache's default, and with `acks=0` that is the limit.");
+            "A batch is closed at this many bytes, counted as expected after compression; 0 sends each record alone. Memory is taken as a batch grows. Unset, records without a key still change partition every 16384 bytes, which is Apache's default, and with `acks=0` that is the limit. With `acks=0`, bytes are counted before compression.");
     public static final Setting<Long> LINGER_MS = ROWS.honoured(
             "linger.ms",
             Type.MILLIS,

@@ -292,6 +292,7 @@ public final class Engine<K, V> {
                 transactions == null ? () -> {} : transactions::checkMaySend,
                 settings.get(BatchSettings.MAX_REQUEST_SIZE),
                 BatchSettings.requestFillBytes(settings),
+                settings.acks() != 0,
                 settings.nanos(RoutingSettings.PARTITIONER_AVAILABILITY_TIMEOUT_MS));
     }
 

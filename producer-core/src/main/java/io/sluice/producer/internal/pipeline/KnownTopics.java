@@ -29,6 +29,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Metadata for the two callers that cannot go on without it: {@code partitionsFor} and a custom partitioner. */
@@ -177,6 +178,8 @@ final class KnownTopics {
                 lastShown.put(other.name(), List.copyOf(known.openPartitions()));
             }
         }
+        Set<Integer> nodeIds = summary.nodes().stream().map(Node::id).collect(Collectors.toSet());
+        partitions.replaceAll(partition -> withoutDepartedLeader(partition, nodeIds));
         Node controller = summary.nodes().stream()
                 .filter(node -> node.id() == summary.controllerId())
                 .findAny()
@@ -184,5 +187,15 @@ final class KnownTopics {
         Cluster cluster = new Cluster(summary.clusterId(), summary.nodes(), partitions, Set.of(), Set.of(), controller);
         snapshot = new Snapshot(summary, cluster);
         return cluster;
+    }
+
+    /** A topic's routes can be older than the list of brokers. Apache's {@code Cluster} refuses a leader that is not listed. */
+    private static PartitionInfo withoutDepartedLeader(PartitionInfo info, Set<Integer> nodeIds) {
+        Node leader = info.leader();
+        if (leader == null || nodeIds.contains(leader.id())) {
+            return info;
+        }
+        return new PartitionInfo(
+                info.topic(), info.partition(), null, info.replicas(), info.inSyncReplicas(), info.offlineReplicas());
     }
 }

@@ -102,7 +102,8 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
         if (rules.mode() != Mode.PLAIN && !batch.isNumbered()) {
             numbering.number(batch);
         }
-        batch.goesAlone = mayBeTooLarge || batch.inheritsDoubt();
+        // A batch that has failed twice is likely to again, and then all that followed it would be sent in vain.
+        batch.goesAlone = mayBeTooLarge || batch.inheritsDoubt() || batch.failedAttempts > 1;
         batch.state = State.IN_FLIGHT;
         batch.attempts++;
         inFlight++;
