@@ -2,6 +2,8 @@ package io.sluice.producer.hazards;
 
 import static io.sluice.broker.Api.METADATA;
 import static io.sluice.broker.Api.PRODUCE;
+import static io.sluice.broker.Api.SASL_HANDSHAKE;
+import static io.sluice.producer.Delivery.NOT_WRITTEN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.Fault;
@@ -9,6 +11,7 @@ import io.sluice.broker.KafkaError;
 import io.sluice.producer.Cluster;
 import io.sluice.producer.Partitioner;
 import io.sluice.producer.ProducerRecord;
+import io.sluice.producer.Reason;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
@@ -76,5 +79,48 @@ class DifferentialFindingsTest extends Story {
         refusals.clear();
         skip(Duration.ofMinutes(2));
         assertThat(offsets(futures)).isEqualTo(List.of(1L, 2L, 3L, 4L, 5L));
+    }
+
+    @Test
+    void aSpellOfRefusingEverythingAsTooLargeDoesNotShrinkLaterBatches() {
+        startAndWriteFirst(LONG_LINGER);
+        Fault refusals = broker.onEvery(PRODUCE).failWith(KafkaError.RECORD_LIST_TOO_LARGE);
+        var refused = sendAll("a", "b", "c", "d");
+        producer.flush();
+        refused.forEach(future -> assertFailed(future, Reason.TOO_LARGE, NOT_WRITTEN));
+        refusals.clear();
+        long before = broker.requestCount(PRODUCE);
+
+        for (int i = 0; i < 100; i++) {
+            var unused = send("x".repeat(100));
+        }
+        producer.flush();
+
+        assertThat(broker.requestCount(PRODUCE) - before).isOne();
+    }
+
+    @Test
+    void aQuietProducerRepeatsARefreshThatLostItsConnection() {
+        start("metadata.max.age.ms=300000");
+        send("a").join();
+        broker.growTopic(ORDERS, 4);
+        Fault hangUp = broker.onNext(METADATA).disconnect();
+
+        skip(Duration.ofMinutes(6));
+        hangUp.awaitHit();
+
+        await("the growth is seen", () -> producer.partitionsFor(ORDERS).size() == 4);
+    }
+
+    @Test
+    void aBrokerThatKeepsHangingUpIsNotAskedEachTimeWhetherItWantsALogin() {
+        startAndWriteFirst();
+        broker.onEvery(METADATA).disconnect();
+        Fault hangUps = broker.onEvery(PRODUCE).disconnect();
+
+        var unused = send("a");
+        await("many connections are lost", () -> hangUps.hits() >= 10);
+
+        assertThat(broker.requestCount(SASL_HANDSHAKE)).isEqualTo(2);
     }
 }

@@ -100,6 +100,13 @@ public final class BatchSizing {
         }
     }
 
+    /** A topic that refuses one small record by itself is taking next to nothing for now, which is no size to keep to. */
+    public void onRefusedAlone(ProducerBatch single) {
+        if (single.uncompressedBytes() < SAFE_BYTES && !isKnownTooLarge(single)) {
+            forgetLimit();
+        }
+    }
+
     public void onAccepted(ProducerBatch batch, long nowNanos) {
         largestAcceptedWireBytes = Math.max(largestAcceptedWireBytes, batch.wireBytes());
         largestAcceptedRawBytes = Math.max(largestAcceptedRawBytes, batch.uncompressedBytes());

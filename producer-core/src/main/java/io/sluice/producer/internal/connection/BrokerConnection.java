@@ -326,6 +326,7 @@ public final class BrokerConnection implements LinkListener {
 
     private void onAnswered(InFlightRequest<?> request, long nowNanos) {
         hasAnswered = true;
+        setup.onRequestAnswered();
         connector.hasWorked = true;
         lastFailure = null;
         log.answered(this);

@@ -38,6 +38,7 @@ final class ConnectionSetup {
     private static final short NEWEST_API_VERSIONS = ApiKey.API_VERSIONS.maxVersion();
     private static final short FIRST_API_VERSIONS_WITH_FEATURES = 3;
     private static final short FIRST_METADATA_WITH_AUTO_CREATE_FLAG = 4;
+    private static final int MAX_FRUITLESS_SASL_PROBES = 2;
 
     private final BrokerConnection connection;
     private final Connector connector;
@@ -65,6 +66,9 @@ final class ConnectionSetup {
     private short apiVersionsVersion;
     private boolean fallsBackToOldest;
     private boolean suspectsSasl;
+
+    /** How often the broker has said that it wants no login, since it last answered a request or was unreachable. */
+    private int fruitlessSaslProbes;
 
     ConnectionSetup(BrokerConnection connection, Connector connector, boolean bootstrap) {
         this.connection = connection;
@@ -218,13 +222,18 @@ final class ConnectionSetup {
 
     /** The broker hung up on the first request, so the next link asks whether it wants a login. */
     void suspectSasl() {
-        suspectsSasl = true;
+        suspectsSasl = fruitlessSaslProbes < MAX_FRUITLESS_SASL_PROBES;
+    }
+
+    void onRequestAnswered() {
+        fruitlessSaslProbes = 0;
     }
 
     /** Asked for a mechanism that does not exist, a SASL listener lists its own; any other says it expects no login. */
     private void onSaslProbeAnswered(SaslHandshakeResponse answer, long nowNanos) {
         if (answer.errorCode() != ErrorCode.UNSUPPORTED_SASL_MECHANISM
                 || answer.mechanisms().isEmpty()) {
+            fruitlessSaslProbes++;
             finish(NEVER, nowNanos);
             return;
         }
@@ -267,6 +276,7 @@ final class ConnectionSetup {
     void fail(Throwable cause, long nowNanos) {
         boolean refused = cause instanceof FinalRefusal;
         suspectsSasl &= refused;
+        fruitlessSaslProbes = 0;
         // A probe that proves nothing leaves the failure that prompted it.
         Throwable blamed = tlsHangUp != null && !refused ? tlsHangUp : cause;
         ConnectionFailure failure = Diagnosis.of(connection.address(), step, blamed, connector.hasWorked);

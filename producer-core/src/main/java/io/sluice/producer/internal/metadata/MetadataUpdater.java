@@ -37,8 +37,11 @@ final class MetadataUpdater {
     /** A request is wanted even with no topic in it. The first one finds the brokers ahead of the first record. */
     private boolean wantsBrokers = true;
 
-    /** Dial once even though nothing is waiting: at the start, and when metadata.max.age.ms has passed. */
+    /** At the start, dial once even though nothing is waiting. */
     private boolean eager = true;
+
+    /** Once metadata.max.age.ms has passed, keep dialling until an answer comes or the topics go idle. */
+    private boolean overdue;
 
     private boolean skipsBackoff;
     private @Nullable Fetch current;
@@ -95,7 +98,7 @@ final class MetadataUpdater {
     void advance(long nowNanos) {
         if (nowNanos >= nextFullRefreshNanos) {
             metadata.activeTopics().forEach(stale::add);
-            eager = true;
+            overdue = true;
             nextFullRefreshNanos = NEVER;
         }
         if (current != null && nowNanos >= current.sentNanos + timeoutNanos) {
@@ -107,7 +110,8 @@ final class MetadataUpdater {
 
     /** Returns when to look again, unless a connection's event comes first. */
     private long sendIfDue(long nowNanos) {
-        if ((stale.isEmpty() && !wantsBrokers) || !(eager || metadata.isAwaited() || brokers.anyIsConnected())) {
+        boolean mayDial = eager || (overdue && !stale.isEmpty());
+        if ((stale.isEmpty() && !wantsBrokers) || !(mayDial || metadata.isAwaited() || brokers.anyIsConnected())) {
             unansweredSinceNanos = NEVER;
             return NEVER;
         }
@@ -195,6 +199,7 @@ final class MetadataUpdater {
             }
             current = null;
             eager = false;
+            overdue = false;
             timeoutNanos = FIRST_TIMEOUT_NANOS;
             answeredNanos = nowNanos;
             unansweredSinceNanos = NEVER;

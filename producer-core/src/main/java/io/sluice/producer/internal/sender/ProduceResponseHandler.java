@@ -134,6 +134,9 @@ public final class ProduceResponseHandler {
             partition.lastError = error;
             log.onRefused(partition, error, nowNanos);
         }
+        if (verdict == Verdict.FAIL && error.toFailure().reason() == Reason.TOO_LARGE) {
+            partition.sizing().onRefusedAlone(batch);
+        }
         boolean hinted = followHint(partition, answer.currentLeader());
         if (hinted || verdict == Verdict.REFRESH_AND_RESEND || verdict == Verdict.OUT_OF_RETRIES) {
             metadata.refresh(partition.topic, nowNanos);
