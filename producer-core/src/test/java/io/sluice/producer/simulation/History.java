@@ -1,5 +1,6 @@
 package io.sluice.producer.simulation;
 
+import io.sluice.producer.Callback;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.Header;
@@ -33,6 +34,7 @@ final class History {
     private final RandomGenerator noise;
     private final int badPercent;
     private final int writerPercent;
+    private final int pacedPercent;
     private final Map<String, SimulatedWriter> writers = new LinkedHashMap<>();
     private final Map<String, Integer> resumes = new HashMap<>();
     private Consumer<SentRecord> failureListener = sent -> {};
@@ -42,6 +44,7 @@ final class History {
         this.world = world;
         this.dice = world.dice;
         this.noise = dice.split();
+        this.pacedPercent = world.scenario.isStormy() ? dice.oneOf(0, 0, 0, 30) : 0;
         this.writerPercent = dice.oneOf(0, 0, 50, 50, 100);
         this.badPercent = world.scenario.isStormy() ? dice.oneOf(0, 0, 0, 2, world.scenario.transactional ? 2 : 10) : 0;
     }
@@ -97,9 +100,10 @@ final class History {
         sent.viaWriter = dice.percent(writerPercent);
         try {
             if (!sent.viaWriter) {
-                sent.future = producer.trySend(
-                        new ProducerRecord<>(sent.topic.name(), sent.partition, timestamp, sent.key, value, headers),
-                        (metadata, failure) -> onOutcome(producer, sent, metadata, (DeliveryException) failure));
+                sendRecord(
+                        producer,
+                        sent,
+                        new ProducerRecord<>(sent.topic.name(), sent.partition, timestamp, sent.key, value, headers));
             } else if (!writerOf(producer, sent.topic).tryWrite(sent, value, timestamp)) {
                 onHandedBack(producer, sent, Reason.BUFFER_FULL, "writer: a record was handed back");
             }
@@ -110,6 +114,19 @@ final class History {
         records.add(sent);
         Arrays.fill(value, (byte) -1); // the caller may reuse its arrays
         world.trace(() -> "sent " + sent.number + " to " + sent.topic.name() + "-" + sent.partition);
+    }
+
+    private void sendRecord(SimulatedProducer producer, SentRecord sent, ProducerRecord<byte[], byte[]> record) {
+        Callback callback = (metadata, failure) -> onOutcome(producer, sent, metadata, (DeliveryException) failure);
+        if (!dice.percent(pacedPercent)) {
+            sent.future = producer.trySend(record, callback);
+            return;
+        }
+        producer.sendPaced(record, (metadata, failure) -> {
+            callback.onCompletion(metadata, failure);
+            sent.completeOwnFuture();
+        });
+        sent.makeOwnFuture();
     }
 
     /** The application will take the record for unsent, so it is held to the same checks as one that was refused. */

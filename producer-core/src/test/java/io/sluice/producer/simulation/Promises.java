@@ -142,10 +142,13 @@ final class Promises {
             changes.merge(sent.decidedNanos, -payloadBytes, Integer::sum);
             changes.merge(sent.calledBackNanos, -bookkeepingBytes, Integer::sum);
         }
+        // Debts are held beside the buffer, up to its size and one record.
+        boolean owed = world.events.contains(SimulatedProducer.ON_CREDIT);
+        int limitBytes = owed ? 2 * scenario.bufferBytes + Scenario.MAX_REQUEST_BYTES : scenario.bufferBytes;
         int heldBytes = 0;
         for (int change : changes.values()) {
             heldBytes += change;
-            if (heldBytes > scenario.bufferBytes) throw new AssertionError("Promise 5: held " + heldBytes + " bytes");
+            if (heldBytes > limitBytes) throw new AssertionError("Promise 5: held " + heldBytes + " bytes");
         }
     }
 

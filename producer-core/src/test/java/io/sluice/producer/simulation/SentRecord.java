@@ -88,6 +88,21 @@ final class SentRecord {
         return numbers;
     }
 
+    /** For a call that returns no future of the outcome. It may have been told already. */
+    void makeOwnFuture() {
+        future = new CompletableFuture<>();
+        if (callbacks > 0) completeOwnFuture();
+    }
+
+    void completeOwnFuture() {
+        if (future == null) return;
+        if (failure == null) {
+            future.complete(metadata);
+        } else {
+            future.completeExceptionally(failure);
+        }
+    }
+
     boolean isAcknowledged() {
         return callbacks > 0 && failure == null;
     }

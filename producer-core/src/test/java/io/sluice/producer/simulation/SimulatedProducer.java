@@ -38,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 final class SimulatedProducer {
     private static final int MAX_TURNS_IN_AN_INSTANT = 1000;
 
+    static final String ON_CREDIT = "paced: a record was accepted on credit";
     static final String CLOSED_AT_ONCE = "fault: closed without waiting";
 
     final int instance;
@@ -89,6 +90,14 @@ final class SimulatedProducer {
 
     CompletableFuture<RecordMetadata> trySend(ProducerRecord<byte[], byte[]> record, Callback callback) {
         return engine.sendPath().send(record, callback, 0);
+    }
+
+    /** The simulated application ignores the future of room, but it must complete. */
+    void sendPaced(ProducerRecord<byte[], byte[]> record, Callback callback) {
+        CompletableFuture<Void> room = engine.pacedSendPath().send(record, callback);
+        if (room.isDone()) return;
+        world.note(ON_CREDIT);
+        questions.add(room);
     }
 
     RecordWriter writer(String topic, WriteListener listener) {
@@ -174,6 +183,7 @@ final class SimulatedProducer {
         Promises.require(network.openLinks() == 0, "Links are left open", network.openLinks());
         Promises.require(questions.stream().allMatch(CompletableFuture::isDone), "A call never returned", questions);
         if (isBroken()) return; // its budget is of no more use
+        Promises.require(!engine.budget().isExhausted(), "A debt is still in line", instance);
         long leakedBytes = engine.budget().capacityBytes() - engine.budget().freeBytes();
         Promises.require(leakedBytes == 0, "Promise 5: bytes of the budget were never given back", leakedBytes);
     }

@@ -7,7 +7,6 @@ import io.sluice.producer.RecordWriter;
 import io.sluice.producer.TopicPartition;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link RecordWriter} whose listener turns numbers back into records, so that the same checks serve as for futures. */
@@ -40,8 +39,7 @@ final class SimulatedWriter implements OffsetListener {
             long number = writer.tryWrite(sent.key, value);
             if (number == RecordWriter.FULL) return false;
             Promises.require(byNumber.put(number, sent) == null, "A writer used a number twice", sent);
-            sent.future =
-                    sent.failure == null ? new CompletableFuture<>() : CompletableFuture.failedFuture(sent.failure);
+            sent.makeOwnFuture();
             return true;
         } finally {
             writing = null;
@@ -77,11 +75,6 @@ final class SimulatedWriter implements OffsetListener {
         }
         var metadata = new RecordMetadata(new TopicPartition(sent.topic.name(), partition), offset, -1, -1, -1);
         history.onOutcome(producer, sent, metadata, failure);
-        if (sent == writing) return;
-        if (failure == null) {
-            sent.future.complete(metadata);
-        } else {
-            sent.future.completeExceptionally(failure);
-        }
+        sent.completeOwnFuture();
     }
 }
