@@ -89,7 +89,9 @@ final class SlowPath {
                 if (result == AppendResult.STALE) {
                     reroute();
                 } else if ((covered = reservation.borrowLacked()) == null) {
-                    throw bufferFull("and sendPaced has lent as much again already");
+                    throw context.isStopped()
+                            ? context.stopped()
+                            : bufferFull("and sendPaced has lent as much again already");
                 }
             }
             return covered;

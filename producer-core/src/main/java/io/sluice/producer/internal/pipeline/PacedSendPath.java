@@ -92,6 +92,8 @@ public final class PacedSendPath<K, V> {
     private CompletableFuture<Void> append(
             ProducerRecord<?, ?> record, byte @Nullable [] key, byte @Nullable [] value, @Nullable Callback callback) {
         RecordFuture future = newFuture(record, key, value, callback, context.clock());
+        // Made first, as nothing may throw once the record is accepted. It refuses a wait inside a callback.
+        CompletableFuture<Void> room = future.newIncompleteFuture();
         try {
             int partition = requestedPartition(record);
             LatePartitioner late = null;
@@ -106,18 +108,25 @@ public final class PacedSendPath<K, V> {
             byte[] headers = encodedHeaders(record);
             CompletableFuture<Void> covered = accumulator.appendOnCredit(
                     accumulator.topic(record.topic()), partition, key, value, headers, future, late);
-            return covered == null || covered.isDone() ? roomNow() : roomAfter(covered, future);
+            if (covered == null || covered.isDone() || !tryCompleteAfter(room, covered, future)) {
+                room.complete(null);
+            }
+            return room;
         } catch (Refusal refusal) {
             return refuse(record, future, refusal);
         }
     }
 
     /** The record's outcome ends the wait too: its memory is free then, and after a breakdown nothing else would. */
-    private CompletableFuture<Void> roomAfter(CompletableFuture<Void> covered, RecordFuture future) {
-        CompletableFuture<Void> room = future.newIncompleteFuture(); // which refuses a wait inside a callback
-        var unusedCover = covered.thenRun(() -> context.callbacks().runLater(() -> room.complete(null)));
-        var unusedOutcome = future.whenComplete((metadata, failure) -> room.complete(null));
-        return room;
+    private boolean tryCompleteAfter(
+            CompletableFuture<Void> room, CompletableFuture<Void> covered, RecordFuture future) {
+        try {
+            var unusedCover = covered.thenRun(() -> context.callbacks().runLater(() -> room.complete(null)));
+            var unusedOutcome = future.whenComplete((metadata, failure) -> room.complete(null));
+            return true;
+        } catch (OutOfMemoryError cannotWait) {
+            return false;
+        }
     }
 
     private int askPartitioner(
@@ -149,10 +158,6 @@ public final class PacedSendPath<K, V> {
 
     private CompletableFuture<Void> refuse(ProducerRecord<?, ?> record, RecordFuture future, Refusal refusal) {
         admission.refuse(record.topic(), future, refusal.withPartitionIfUnknown(requestedPartition(record)));
-        return roomNow();
-    }
-
-    private static CompletableFuture<Void> roomNow() {
         return CompletableFuture.completedFuture(null);
     }
 
