@@ -19,6 +19,9 @@ public final class Heap {
     /** Simulated time stands still while code tries again in a loop, so memory also comes back after this many tries. */
     private static final int MAX_FAILURES = 2000;
 
+    /** One place among hundreds, but the one where a full heap could make a commit look like a failure. */
+    private static final String TELLING_A_COMMIT = "TransactionManager.publish";
+
     private static final StackWalker STACK = StackWalker.getInstance();
 
     private static @Nullable Heap current;
@@ -29,6 +32,10 @@ public final class Heap {
 
     private final World world;
     private final Set<String> seenSites = new HashSet<>();
+
+    /** The shortage begins at a place whose name starts with this. */
+    private String aim = "";
+
     private boolean countsSites;
     private int countdown;
     private int failuresLeft;
@@ -62,6 +69,11 @@ public final class Heap {
         failuresLeft = dice.oneOf(1, 1, dice.between(2, 12), dice.between(2, 200), MAX_FAILURES);
         lastingNanos = dice.between(1, 100) * MILLISECOND;
         seenSites.clear();
+        aim = world.scenario.transactional && dice.percent(30) ? TELLING_A_COMMIT : "";
+        if (!aim.isEmpty()) {
+            countsSites = false;
+            countdown = dice.between(1, 4);
+        }
     }
 
     void refill() {
@@ -99,6 +111,7 @@ public final class Heap {
             refill();
             return;
         }
+        if (countdown > 0 && !site.startsWith(aim)) return;
         if (countdown > 1) {
             if (!countsSites || seenSites.add(site)) countdown--;
             return;
