@@ -97,7 +97,7 @@ public final class Spooler implements DiskThread.Listener {
     private @Nullable CompletableFuture<Void> lastWait;
     private long lastWaitEndNanos = Long.MAX_VALUE;
 
-    /** @throws ConfigException if the directory cannot be used */
+    /** Throws a {@code ConfigException} if the directory cannot be used. */
     public Spooler(Settings settings, Surroundings world, ProducerIdSource ids, Intake intake) {
         this.world = world;
         this.intake = intake;
