@@ -222,7 +222,9 @@ public final class Brokers {
 
     /** Starts connecting to a broker that we are not connected to, unless the last such attempt began only just now. */
     void dialAnother(long nowNanos) {
-        if (nowNanos < nextDialNanos) {
+        // That attempt is nothing to wait for if its connection has been closed since, as idle.
+        if (nowNanos < nextDialNanos
+                && all.stream().anyMatch(broker -> broker.connection().state() != State.DISCONNECTED)) {
             wakesToDial = true;
             return;
         }

@@ -257,8 +257,8 @@ public final class TransactionManager {
 
     public void advance(long nowNanos) {
         hasWork = false;
-update(machine -> {}); // a call that ran out of memory may have moved the machine and published nothing
-failDoomedRecords();
+        update(machine -> {}); // a call that ran out of memory may have moved the machine and published nothing
+        failDoomedRecords();
         if (drained != null && !host.hasProduceInFlight()) {
             onDrained(drained);
             drained = null;
