@@ -11,6 +11,7 @@ import io.sluice.realkafka.internal.FaultyProxy.Fault;
 import io.sluice.realkafka.internal.Jvm;
 import io.sluice.realkafka.internal.RealKafka;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -98,7 +99,7 @@ class SpoolKillTest {
 
     private void runAndKill(int round, Moment moment) throws Exception {
         Path notes = Files.write(folder.resolve("round-" + round), new byte[SpoolingProgram.KEYS * Integer.BYTES]);
-        FaultyProxy proxy = kafka.openProxy();
+        FaultyProxy proxy = openProxy();
         if (moment == Moment.CLUSTER_WAS_NEVER_REACHED) proxy.close();
         long writtenBefore = written();
         Process program = start(round, notes, proxy.bootstrapServers());
@@ -126,6 +127,18 @@ class SpoolKillTest {
         lostResponses += proxy.timesCaused(Fault.LOSE_RESPONSE);
         succeeded.add(read(notes));
         if (moment == Moment.BROKER_IS_DEAD) kafka.restart(0);
+    }
+
+    /** The last proxy's port is free only once its thread has left {@code accept}. */
+    private FaultyProxy openProxy() {
+        for (int tries = 1; ; tries++) {
+            try {
+                return kafka.openProxy();
+            } catch (UncheckedIOException stillBound) {
+                if (tries == 200) throw stillBound;
+                Await.pause(Duration.ofMillis(50));
+            }
+        }
     }
 
     private Process start(int round, Path notes, String address) throws IOException {
