@@ -87,6 +87,11 @@ public final class PartitionQueue implements BatchRecipients.SourceQueue {
         return true;
     }
 
+    /** Whether the unplaced queue's open batch is for this partition. The caller holds the monitor. */
+    boolean isOpenFor(int requestedPartition) {
+        return open != null && open.batch.requestedPartition == requestedPartition;
+    }
+
     /**
      * The slow path: appends a record that needs a new chunk or batch, or fills one. The caller then sees to it that
      * what this has sealed is compressed.

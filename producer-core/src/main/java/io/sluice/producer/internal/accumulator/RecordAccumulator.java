@@ -74,6 +74,8 @@ public final class RecordAccumulator {
             if (queue != null && queue.appendIfRoom(promise, payloadBytes, key, value, headers)) {
                 return true;
             }
+        } else if (topic.unrouted().appendIfRoom(requestedPartition, promise, payloadBytes, key, value, headers)) {
+            return true;
         }
         SerializedRecord record = serialized(requestedPartition, key, value, headers, promise);
 
@@ -92,6 +94,8 @@ public final class RecordAccumulator {
             if (queue != null && queue.appendIfRoom(record, number)) {
                 return true;
             }
+        } else if (topic.unrouted().appendIfRoom(record, number)) {
+            return true;
         }
         return InliningBarrier.appendSlowly(new SlowPath(this, topic, record, routes, partition), maxWaitNanos);
     }

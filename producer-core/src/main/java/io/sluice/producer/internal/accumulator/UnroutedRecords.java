@@ -1,7 +1,9 @@
 package io.sluice.producer.internal.accumulator;
 
 import io.sluice.producer.internal.completion.CallbackRunner;
+import io.sluice.producer.internal.completion.RecordNumber;
 import io.sluice.producer.internal.completion.RecordOwner;
+import io.sluice.producer.internal.completion.RecordPromise;
 import io.sluice.producer.internal.memory.MemoryBudget.Account;
 import io.sluice.producer.internal.routing.Routes;
 import java.util.ArrayList;
@@ -35,7 +37,7 @@ public final class UnroutedRecords implements RecordOwner {
     private final LinkedList<UnroutedRecord> records = new LinkedList<>();
 
     /** Takes the records that find no routes, once a spool has stopped them from waiting. */
-    private @Nullable PartitionQueue unplaced;
+    private volatile @Nullable PartitionQueue unplaced;
 
     private volatile int size;
     private volatile long oldestNanos = NONE;
@@ -100,6 +102,30 @@ public final class UnroutedRecords implements RecordOwner {
         return topic.context().callbacks();
     }
 
+    /** The fast path of a spool whose cluster has never answered. */
+    boolean appendIfRoom(
+            int requestedPartition,
+            RecordPromise promise,
+            int payloadBytes,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            byte @Nullable [] headers) {
+        PartitionQueue queue = unplaced;
+        if (queue == null) return false;
+        synchronized (queue) {
+            return queue.isOpenFor(requestedPartition)
+                    && queue.appendIfRoom(promise, payloadBytes, key, value, headers);
+        }
+    }
+
+    boolean appendIfRoom(SerializedRecord record, RecordNumber number) {
+        PartitionQueue queue = unplaced;
+        if (queue == null) return false;
+        synchronized (queue) {
+            return queue.isOpenFor(record.requestedPartition) && queue.appendIfRoom(record, number);
+        }
+    }
+
     /** Keeps a copy of a record for which the routes, as the caller saw them, had no place. */
     synchronized AppendResult add(SerializedRecord record, @Nullable Routes seen, Reservation reservation)
             throws Refusal {
@@ -110,9 +136,11 @@ public final class UnroutedRecords implements RecordOwner {
         if (topic.isHalted(record.requestedPartition)) {
             throw Refusal.halted();
         }
-        if (seen == null && unplaced != null && record.latePartitioner == null && records.isEmpty()) {
-            return unplaced.append(record, null, reservation);
+        PartitionQueue queue = unplaced;
+        if (seen == null && queue != null && record.latePartitioner == null) {
+            return queue.append(record, null, reservation);
         }
+        unplaced = null; // no later record may overtake this one
         long cost = UnroutedRecord.costOf(record, context);
         if (!reservation.tryCover(account, cost)) {
             return AppendResult.NO_MEMORY;
@@ -281,7 +309,7 @@ public final class UnroutedRecords implements RecordOwner {
         } finally {
             recount();
         }
-        unplaced = queue;
+        unplaced = records.isEmpty() ? queue : null;
     }
 
     private synchronized List<UnroutedRecord> takeWhile(Predicate<UnroutedRecord> condition) {
