@@ -100,8 +100,35 @@ class CheckpointTest extends WithBroker {
         assertThat(resume(file("other.txt", "a\nb\nc\n")).expect(2).err()).contains("checkpoint of other input");
         assertThat(resume("-t", "u", input).expect(2).err()).contains("another topic");
         assertThat(resume(file("input.txt", "a\nx\nc\n")).expect(1).err()).contains("up to line 2 it is not what");
+        assertThat(resume(input).out()).doesNotContain("goes on");
         assertThat(resume(file("input.txt", "a\n")).expect(1).err()).contains("up to line 2 it is not what");
         assertThat(broker.values("t", 0)).containsExactly("a", "b");
+    }
+
+    @Test
+    void aFileThatWasReplacedByALookalikeIsRefused() throws IOException {
+        String earlier = file("earlier.txt", "1\n");
+        String input = file("input.txt", "id,v\nB1,a\nEND\n");
+        resume(earlier, input).expect(0);
+
+        assertThat(resume(earlier, file("input.txt", "id,v\nB3,c\nEND\n"))
+                        .expect(2)
+                        .err())
+                .contains("input.txt as it was");
+        assertThat(resume(file("earlier.txt", "2\n"), input).expect(2).err()).contains("earlier.txt as it was");
+    }
+
+    @Test
+    void theCheckpointHarmsNoOtherFile() throws IOException {
+        String input = file("checkpoint.new", "a\n");
+        resume(input).expect(0);
+        Files.writeString(checkpoint(), Files.readString(checkpoint()).replace("\n", "  \r\n"));
+        resume(input).expect(0);
+
+        assertThat(Path.of(input)).hasContent("a");
+        assertThat(resume("--failed", folder + "/./checkpoint", input).expect(2).err())
+                .contains("a file of their own");
+        assertThat(broker.values("t", 0)).containsExactly("a");
     }
 
     @Test

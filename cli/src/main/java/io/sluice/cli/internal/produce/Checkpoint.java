@@ -50,6 +50,7 @@ final class Checkpoint implements AutoCloseable {
     /** Set once a line has failed for good, so that no later one can be saved. */
     private volatile boolean isBlocked;
 
+    private boolean fitsInput = true;
     private Line lastRead;
     private long linesRead;
     private long firstLineChecksum;
@@ -94,6 +95,10 @@ final class Checkpoint implements AutoCloseable {
         return !isBlocked && !isUnwritable && Objects.equals(saved, lastRead.place);
     }
 
+    boolean fitsInput() {
+        return fitsInput;
+    }
+
     boolean isUnwritable() {
         return isUnwritable;
     }
@@ -105,6 +110,7 @@ final class Checkpoint implements AutoCloseable {
             isSame = lines.skipTo(place.offset(), place.line()) && checksumOf(lines) == place.lineChecksum();
         }
         if (!isSame) {
+            fitsInput = false;
             throw new IOException("up to line " + place.line() + " it is not what " + file.path()
                     + " was saved for; remove that to send everything again");
         }

@@ -7,6 +7,7 @@ import io.sluice.cli.internal.input.Source;
 import io.sluice.spool.internal.disk.FileDisk;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.io.StringReader;
 import java.io.StringWriter;
 import java.nio.file.Files;
@@ -18,6 +19,7 @@ import java.util.Objects;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** The file of {@code --checkpoint}. It is replaced whole, so a kill at any moment leaves the old one or the new. */
@@ -26,6 +28,7 @@ final class CheckpointFile {
     private static final String TITLE = " sluice checkpoint";
     private static final Pattern FIRST_LINE = Pattern.compile("\uFEFF?\\s*(\\d{1,9})" + TITLE);
     private static final long MAX_BYTES = 64 << 20;
+    private static final int FINGERPRINT_BYTES = 256 << 10;
 
     /**
      * A line up to which everything is settled, with enough of the input to tell whether it is still the same.
@@ -41,6 +44,8 @@ final class CheckpointFile {
 
     /** Of the files that are done with, as they were then. */
     private final List<Long> sizes = new ArrayList<>();
+
+    private final List<Long> fingerprints = new ArrayList<>();
 
     CheckpointFile(Path path, List<Source> sources, @Nullable String topic) {
         this.path = path;
@@ -88,7 +93,7 @@ final class CheckpointFile {
         StringWriter text = new StringWriter().append(VERSION + TITLE + "\n");
         fields.store(text, null);
 
-        Path next = path.resolveSibling(path.getFileName() + ".new");
+        Path next = path.resolveSibling("." + path.getFileName() + ".sluice-tmp");
         // A FileOutputStream, unlike a channel, survives the interrupt that Ctrl-C brings.
         try (FileOutputStream out = new FileOutputStream(next.toFile())) {
             out.write(text.toString().getBytes(UTF_8));
@@ -97,9 +102,18 @@ final class CheckpointFile {
         Files.move(next, path, StandardCopyOption.ATOMIC_MOVE);
     }
 
-    private void describe(Place place, Properties fields) {
+    private void describe(Place place, Properties fields) throws IOException {
         while (sizes.size() < place.source()) {
-            sizes.add(sources.get(sizes.size()).size());
+            Source done = sources.get(sizes.size());
+            fingerprints.add(fingerprint(done, Long.MAX_VALUE));
+            sizes.add(done.size());
+        }
+        Source current = sources.get(place.source());
+        long settledBytes = Math.min(place.offset(), current.size());
+        fields.setProperty("settled.bytes", Long.toString(settledBytes));
+        fields.setProperty("settled.crc32c", Long.toString(fingerprint(current, settledBytes)));
+        for (int i = 0; i < place.source(); i++) {
+            fields.setProperty("source." + i + ".crc32c", Long.toString(fingerprints.get(i)));
         }
         fields.setProperty("source", Integer.toString(place.source()));
         fields.setProperty("offset", Long.toString(place.offset()));
@@ -111,10 +125,10 @@ final class CheckpointFile {
         }
     }
 
-    private @Nullable Place parse(Properties fields) {
+    private @Nullable Place parse(Properties fields) throws IOException {
         long line = number(fields, "line");
         if (line == 0) return null;
-        requireSame(topic.equals(fields.getProperty("topic")), "another topic");
+        requireSame(topic.strip().equals(fields.getProperty("topic", "").strip()), "another topic");
         long source = number(fields, "source");
         for (int i = 0; i <= source; i++) {
             String name = fields.getProperty("source." + i + ".name", "");
@@ -124,7 +138,14 @@ final class CheckpointFile {
             if (i == source) break;
             sizes.add(number(fields, "source." + i + ".bytes"));
             requireSame(sizes.get(i) == sources.get(i).size(), name + " as it was before its size changed");
+            fingerprints.add(number(fields, "source." + i + ".crc32c"));
+            requireSame(
+                    fingerprints.get(i) == fingerprint(sources.get(i), Long.MAX_VALUE),
+                    name + " as it was before it changed");
         }
+        Source current = sources.get((int) source);
+        long fingerprint = fingerprint(current, number(fields, "settled.bytes"));
+        requireSame(fingerprint == number(fields, "settled.crc32c"), current.name() + " as it was before it changed");
         return new Place(
                 (int) source,
                 line,
@@ -133,11 +154,26 @@ final class CheckpointFile {
                 number(fields, "first.line.crc32c"));
     }
 
+    /** Covers both ends of a file's first so many bytes, and so all of them if they are few. */
+    private static long fingerprint(Source source, long bytes) throws IOException {
+        try (RandomAccessFile file = new RandomAccessFile(source.name(), "r")) {
+            long end = Math.min(bytes, file.length());
+            byte[] block = new byte[(int) Math.min(end, FINGERPRINT_BYTES)];
+            CRC32C checksum = new CRC32C();
+            for (long start : new long[] {0, end - block.length}) {
+                file.seek(start);
+                file.readFully(block);
+                checksum.update(block);
+            }
+            return checksum.getValue();
+        }
+    }
+
     private static boolean isSameFile(String name, Source source) {
-        return Path.of(name)
+        return Path.of(name.strip())
                 .toAbsolutePath()
                 .normalize()
-                .equals(Path.of(source.name()).toAbsolutePath().normalize());
+                .equals(Path.of(source.name().strip()).toAbsolutePath().normalize());
     }
 
     private void requireSame(boolean isSame, String whatItIsFor) {

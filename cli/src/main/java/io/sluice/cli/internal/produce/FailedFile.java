@@ -55,6 +55,11 @@ final class FailedFile implements AutoCloseable {
                     ENVELOPE_START.startsWith(new String(start, UTF_8)),
                     path + " holds something other than failures; name another file for --failed");
             long end = file.length();
+            file.seek(end - 1);
+            if (file.read() == '}') {
+                file.write('\n'); // an editor may save a whole line so
+                return;
+            }
             for (file.seek(end - 1); end > 0 && file.read() != '\n'; file.seek(Math.max(0, end - 1))) end--;
             file.setLength(end);
         }

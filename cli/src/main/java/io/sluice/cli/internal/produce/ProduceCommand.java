@@ -13,6 +13,7 @@ import io.sluice.cli.internal.input.Source;
 import io.sluice.producer.ByteArraySerializer;
 import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.ProducerConfig;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -166,8 +167,21 @@ public final class ProduceCommand implements Subcommand {
                 ClientOptions.hasAddress(settings),
                 "--checkpoint needs -b HOST:PORT, since the embedded broker keeps nothing");
         UsageException.require(
-                !checkpointPath.equals(failedFile), "--checkpoint and --failed each need a file of their own");
+                failedFile == null || !isSameFile(checkpointPath, failedFile),
+                "--checkpoint and --failed each need a file of their own");
+        for (Path file : files) {
+            UsageException.require(
+                    !isSameFile(checkpointPath, file), "--checkpoint needs a file of its own, not one of the input");
+        }
         return new CheckpointFile(checkpointPath, sources, input.topic());
+    }
+
+    private static boolean isSameFile(Path one, Path other) {
+        try {
+            return one.toFile().getCanonicalFile().equals(other.toFile().getCanonicalFile());
+        } catch (IOException e) {
+            throw new UsageException("--checkpoint cannot use " + one + ": " + e.getMessage());
+        }
     }
 
     private int embeddedPartitions() {

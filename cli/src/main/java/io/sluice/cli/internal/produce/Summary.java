@@ -94,7 +94,11 @@ record Summary(
 
     private void printCheckpoint(PrintStream out) {
         Checkpoint checkpoint = readLoop.plan().checkpoint();
-        if (checkpoint == null || (checkpoint.isUpToDate() && readLoop.stoppedAt() == null)) return;
+        if (checkpoint == null
+                || !checkpoint.fitsInput()
+                || (checkpoint.isUpToDate() && readLoop.stoppedAt() == null)) {
+            return;
+        }
         InputLine settled = settledUpTo();
         out.println("The same command "
                 + (settled == null ? "starts again" : "goes on after " + Escaped.of(settled.toString()))
