@@ -328,6 +328,46 @@ class SpoolingTest extends Story {
     }
 
     @Test
+    void aBacklogThatIsOverALoweredLimitStillDrains() {
+        stopCluster();
+        start("spool.max.bytes=2097152");
+        IntStream.range(0, 1200).forEach(i -> send("x".repeat(1000)));
+        producer.close();
+
+        startCluster();
+        start("spool.max.bytes=524288");
+
+        assertThat(producer.awaitBacklog(LONG)).isTrue();
+        assertThat(log()).hasSize(1200);
+    }
+
+    @Test
+    void aLargeRefusedRecordDoesNotBlockAFullSpool() {
+        broker.configureTopic(ORDERS, "max.message.bytes", "50000");
+        stopCluster();
+        start("spool.max.bytes=1048576", "max.block.ms=0");
+        send("\0".repeat(100_000)).join();
+        int accepted = 0;
+        while (send("x".repeat(10_000)).exceptionally(full -> null).join() != null) accepted++;
+
+        startCluster();
+
+        assertThat(producer.awaitBacklog(LONG)).isTrue();
+        assertThat(log()).hasSize(accepted);
+        assertThat(spool.resolve("failed.jsonl").toFile().length()).isBetween(100_000L, 140_000L);
+    }
+
+    @Test
+    void underAlwaysNoRecordSucceedsIntoAFileThatWasRemoved() throws IOException {
+        stopCluster();
+        start("spool.sync=always");
+        send("a").join();
+        Files.delete(spool.resolve("000000000001.spool"));
+
+        assertThatThrownBy(send("b")::join).hasMessageContaining("000000000001.spool");
+    }
+
+    @Test
     void damageIsSetAsideAndTheRestIsSent() throws IOException {
         stopCluster();
         start();
@@ -343,6 +383,7 @@ class SpoolingTest extends Story {
 
         assertThat(log()).containsExactly("before", "after");
         assertThat(metric("spool-damaged-bytes")).isPositive();
+        assertThat(metric("spool-lost-records")).isEqualTo(1);
         assertThat(spool.toFile().list()).containsExactlyInAnyOrder("lock", "000000000001.damaged");
     }
 

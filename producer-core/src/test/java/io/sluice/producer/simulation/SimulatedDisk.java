@@ -252,6 +252,7 @@ final class SimulatedDisk {
 
         @Override
         public void sync(String name) throws IOException {
+            if (!files.containsKey(name) && !isKilled) throw new NoSuchFileException(name);
             if (failsNextSync && !isKilled) {
                 failsNextSync = false;
                 world.note("disk: a sync failed");

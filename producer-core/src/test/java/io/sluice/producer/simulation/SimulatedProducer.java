@@ -160,6 +160,12 @@ final class SimulatedProducer {
         return flush().thenCompose(flushed -> engine.commands().awaitBacklog());
     }
 
+    boolean foundDamage() {
+        return engine.metrics().read(Gauge.SPOOL_DAMAGED_BYTES)
+                        + engine.metrics().read(Gauge.SPOOL_LOST_RECORDS)
+                > 0;
+    }
+
     long possibleDuplicates() {
         return (long) engine.metrics().read(Gauge.SPOOL_POSSIBLE_DUPLICATES);
     }

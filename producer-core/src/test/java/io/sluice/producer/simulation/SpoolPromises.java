@@ -47,6 +47,8 @@ final class SpoolPromises {
 
     void onProcessEnded(@Nullable SimulatedProducer producer, long startedNanos) {
         if (producer == null) return;
+        Promises.require(
+                lostPower || !producer.foundDamage(), "Damage was reported where there can be none", producer.instance);
         countedDuplicates += producer.possibleDuplicates();
         long surelySyncedNanos = world.nanoTime() - SYNCED_WITHIN_NANOS;
         if (surelySyncedNanos > startedNanos && !world.events.contains("disk: a sync failed")) {
@@ -95,8 +97,8 @@ final class SpoolPromises {
             checkOutcome(sent, copies);
             if (copies.size() > 1) world.note("log: a duplicate");
             if (copies.size() > 1 && brokerRemembers && !mayBeStale()) {
-                // All that is left is a batch in doubt whose probe proved nothing.
-                Promises.require(world.events.contains("fault: size limit lowered"), "Promise 11: written twice", sent);
+
+                Promises.require(hadNoProof(), "Promise 11: written twice", sent);
                 Promises.require(++duplicated <= countedDuplicates, "Promise 11: a duplicate was not counted", sent);
                 world.note("log: a counted duplicate");
             }
@@ -141,6 +143,12 @@ final class SpoolPromises {
         if (sent.key == null || sent.partition != null || world.events.contains("fault: partition added")) return;
         int expected = Utils.toPositive(Utils.murmur2(sent.key)) % sent.topic.partitions();
         Promises.require(partition.index() == expected, "Promise 9: in the wrong partition", sent);
+    }
+
+    /** Whether a broker may have been unable to say if it had a batch in doubt. */
+    private boolean hadNoProof() {
+        return world.events.contains("fault: size limit lowered")
+                || world.events.contains("fault: a restarted broker forgot a batch in doubt");
     }
 
     private boolean mayBeStale() {

@@ -33,6 +33,10 @@ public final class SpoolDrain {
         return metric("spool-possible-duplicates");
     }
 
+    public long lostRecords() {
+        return metric("spool-lost-records");
+    }
+
     public long damagedBytes() {
         return metric("spool-damaged-bytes");
     }

@@ -84,7 +84,8 @@ final class DrainCommand implements Subcommand {
         } finally {
             producer.close(Duration.ZERO);
         }
-        boolean isClean = obstacle == null && drain.deadLetters() == 0 && drain.damagedBytes() == 0;
+        boolean isClean =
+                obstacle == null && drain.deadLetters() == 0 && drain.damagedBytes() == 0 && drain.lostRecords() == 0;
         if (!quiet || !isClean) printSummary(drain, records, obstacle, (System.nanoTime() - startNanos) / 1e9);
         if (terminal.interruption().isRaised()) return ExitCode.INTERRUPTED;
         return isClean ? ExitCode.OK : ExitCode.FAILED;
@@ -104,8 +105,9 @@ final class DrainCommand implements Subcommand {
         }
         if (drain.damagedBytes() > 0) {
             out.println("DAMAGED: " + Units.count(drain.damagedBytes(), "byte")
-                    + ", kept in files with .damaged in their names");
+                    + " are missing, or kept in files with .damaged in their names");
         }
+        if (drain.lostRecords() > 0) out.println("LOST: at least " + Units.count(drain.lostRecords(), "record"));
         if (obstacle != null) {
             out.println("LEFT: " + Units.count(drain.waitingRecords(), "record") + ": " + Escaped.of(obstacle));
         }

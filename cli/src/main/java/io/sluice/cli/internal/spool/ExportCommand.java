@@ -41,13 +41,14 @@ final class ExportCommand implements Subcommand {
             OutputStream out = new BufferedOutputStream(terminal.out(), 1 << 16);
             long records = contents.export(out);
             out.flush();
-            for (Damage damage : contents.damage()) terminal.complain(SpoolCommand.describe(damage));
+            for (Damage damage : contents.damage()) terminal.complain(damage.describe());
+            if (contents.lostRecords() > 0) terminal.complain("LOST: " + Units.count(contents.lostRecords(), "record"));
             if (terminal.out().checkError()) {
                 terminal.complain("Cannot write to standard output, so the export is not complete");
                 return ExitCode.FAILED;
             }
             terminal.note("Exported " + Units.count(records, "record") + ".");
-            return contents.damage().isEmpty() ? ExitCode.OK : ExitCode.FAILED;
+            return contents.isSound() ? ExitCode.OK : ExitCode.FAILED;
         } catch (IOException e) {
             throw SpoolCommand.unusable(directory, e);
         }

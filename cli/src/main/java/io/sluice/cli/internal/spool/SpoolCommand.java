@@ -1,11 +1,9 @@
 package io.sluice.cli.internal.spool;
 
 import io.sluice.cli.internal.common.Terminal;
-import io.sluice.cli.internal.common.Units;
 import io.sluice.cli.internal.common.UsageException;
 import io.sluice.spool.internal.disk.Disk;
 import io.sluice.spool.internal.disk.FileDisk;
-import io.sluice.spool.internal.log.Damage;
 import io.sluice.spool.internal.log.SpoolContents;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -48,10 +46,5 @@ public final class SpoolCommand {
 
     static UsageException unusable(Path directory, IOException cause) {
         return new UsageException("Cannot read the spool in " + directory + ": " + FileDisk.explain(cause));
-    }
-
-    static String describe(Damage damage) {
-        return damage.file() + " is damaged at offset " + damage.offset() + ", for "
-                + Units.count(damage.bytes(), "byte");
     }
 }

@@ -46,7 +46,11 @@ final class SpoolStatus {
             out.println(Spool.DEAD_LETTER_FILE + " holds " + Units.size(deadLetterBytes)
                     + " of records that a broker refused.");
         }
-        for (Damage damage : contents.damage()) out.println("DAMAGE: " + SpoolCommand.describe(damage));
+        for (Damage damage : contents.damage()) out.println("DAMAGE: " + damage.describe());
+        if (contents.lostRecords() > 0) out.println("LOST: at least " + Units.count(contents.lostRecords(), "record"));
+        if (contents.tornBytes() > 0) {
+            out.println("The last " + Units.count(contents.tornBytes(), "byte") + " are an unfinished write.");
+        }
         for (String file : setAside) out.println(file + " was set aside for damage; its other records have been sent.");
     }
 
@@ -59,6 +63,8 @@ final class SpoolStatus {
             json.writeNumberField("bytes", sum(QueueSize::bytes));
             json.writeNumberField("oldestAgeSeconds", oldestAgeSeconds());
             json.writeNumberField("deadLetterBytes", deadLetterBytes);
+            json.writeNumberField("lostRecords", contents.lostRecords());
+            json.writeNumberField("tornBytes", contents.tornBytes());
             json.writeArrayFieldStart("partitions");
             for (QueueSize backlog : backlogs) write(backlog, json);
             json.writeEndArray();

@@ -43,7 +43,7 @@ final class StatusCommand implements Subcommand {
                 SpoolStatus status = new SpoolStatus(contents, System.currentTimeMillis());
                 if (json) status.printJson(terminal.out());
                 else status.print(terminal.out());
-                return contents.damage().isEmpty() ? ExitCode.OK : ExitCode.FAILED;
+                return contents.isSound() ? ExitCode.OK : ExitCode.FAILED;
             } catch (NoSuchFileException | EOFException changedByProducer) {
                 if (tries == MAX_TRIES) throw SpoolCommand.unusable(directory, changedByProducer);
             } catch (IOException e) {

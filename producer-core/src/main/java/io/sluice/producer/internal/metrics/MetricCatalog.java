@@ -122,6 +122,10 @@ final class MetricCatalog {
                         "spool-possible-duplicates",
                         Gauge.SPOOL_POSSIBLE_DUPLICATES,
                         "Spooled records that may have been written twice so far")
+                .gauge(
+                        "spool-lost-records",
+                        Gauge.SPOOL_LOST_RECORDS,
+                        "Spooled records found damaged or missing so far")
                 .gauge("spool-damaged-bytes", Gauge.SPOOL_DAMAGED_BYTES, "Damaged bytes found in the spool so far");
     }
 

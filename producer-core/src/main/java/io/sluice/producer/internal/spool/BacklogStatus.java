@@ -61,6 +61,9 @@ record BacklogStatus(Brokers brokers, @Nullable Throwable idError, long nowMilli
         if (cause == null && leader == null) cause = brokers.lastFailure();
         if (cause == null) cause = idError;
         if (cause != null) return cause.getMessage();
+        if (partition == null && topic.lacksRoomToPlace) {
+            return "the spool has no room to move these records to their partitions";
+        }
         boolean isMissing = partition != null
                 && metadata.partitionCount() > 0
                 && partition.key.partition() >= metadata.partitionCount();

@@ -104,7 +104,7 @@ final class DiskThread {
         isSyncing = true;
         world.syncThread().execute(() -> {
             try {
-                unsynced.run();
+                unsynced.run(true);
                 sender.accept(nowNanos -> isSyncing = false);
             } catch (IOException failure) {
                 sender.accept(nowNanos -> {

@@ -99,6 +99,7 @@ final class DiskTurn {
     // What came of it.
     List<Records> appended = List.of();
     List<QueueSize> backlogs = List.of();
+    long lostRecords;
     boolean wroteCursors;
     boolean freedRoom;
     boolean mayCleanMore;
@@ -162,6 +163,7 @@ final class DiskTurn {
         mayCleanMore = spool.clean();
         freedRoom = ticks || spool.usedBytes() < usedBytes;
         if (takesUnsynced) unsynced = spool.takeUnsynced();
+        lostRecords = spool.lostRecords();
         backlogs = spool.takeChanges();
         room = SpoolRoom.of(spool);
     }

@@ -2,6 +2,7 @@ package io.sluice.producer.internal.spool;
 
 import io.sluice.idempotence.internal.sequence.NumberedRange;
 import io.sluice.idempotence.internal.sequence.RangeSequencer;
+import io.sluice.producer.SluiceException;
 import io.sluice.producer.internal.config.BatchSettings;
 import io.sluice.producer.internal.config.DeliverySettings;
 import io.sluice.producer.internal.config.Settings;
@@ -122,7 +123,6 @@ final class Forwarder {
             orders.toBury.add(partition);
         }
         TopicMetadata topic = partition.topic.metadata();
-        checkTopicId(partition, topic, nowNanos);
         Broker leader = leaderOf(partition);
         if (leader == null) {
             partition.releaseAll();
@@ -148,8 +148,11 @@ final class Forwarder {
     }
 
     /** Numbers what can be numbered in a line whose leader is connected, and orders what must be read. */
-    void prepare(LeaderLine line) {
-        for (SpooledPartition partition : line.changed) prepare(partition, line);
+    void prepare(LeaderLine line, long nowNanos) {
+        for (SpooledPartition partition : line.changed) {
+            checkTopicId(partition, partition.topic.metadata(), nowNanos);
+            prepare(partition, line);
+        }
         line.changed.clear();
         long shareBytes = shareBytes();
         while (!line.toRead.isEmpty() && line.heldBytes <= shareBytes) {
@@ -199,7 +202,8 @@ final class Forwarder {
         }
         for (Placing placing : turn.placings) {
             orders.toPlace.remove(placing.topic);
-            if (placing.placedRecords == 0) orders.toPlaceOnceFreed.add(placing.topic);
+            placing.topic.lacksRoomToPlace = placing.placedRecords == 0;
+            if (placing.topic.lacksRoomToPlace) orders.toPlaceOnceFreed.add(placing.topic);
             visit(placing.topic, nowNanos);
         }
         if (turn.freedRoom) orders.onRoomFreed();
@@ -333,13 +337,13 @@ final class Forwarder {
         SpooledPartition partition = burying.partition;
         if (burying.done.end() == burying.first) {
             orders.toBuryOnceFreed.add(partition);
-            reporter.onWaiting(
-                    partition.key.topic(),
-                    "there is no room for " + Spool.DEAD_LETTER_FILE + " to grow; move it away",
-                    nowNanos);
+            String why = "there is no room for " + Spool.DEAD_LETTER_FILE + " to grow; move it away";
+            partition.lastError = new SluiceException(why);
+            reporter.onWaiting(partition.key.topic(), why, nowNanos);
             return;
         }
         partition.isBeingBuried = false;
+        partition.lastError = null;
         partition.sequencer.onBuried(burying.done.end());
         if (burying.done.records() > 0) {
             reporter.onBuried(partition.key, burying.done.records(), burying.rejections.get(0), nowNanos);

@@ -68,10 +68,10 @@ final class SpoolDispatcher {
             BrokerConnection connection = line.leader.connection();
             connection.connect(nowNanos);
             if (!line.isConnected()) continue;
-            forwarder.prepare(line);
+            forwarder.prepare(line, nowNanos);
             while (!line.toSend.isEmpty() && connection.canSend(nowNanos)) {
                 if (!sendRequest(line, nowNanos)) break;
-                forwarder.prepare(line);
+                forwarder.prepare(line, nowNanos);
             }
         }
     }

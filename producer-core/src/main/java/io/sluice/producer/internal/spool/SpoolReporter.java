@@ -21,6 +21,7 @@ final class SpoolReporter {
 
     final AtomicLong deadLetters = new AtomicLong();
     final AtomicLong possibleDuplicates = new AtomicLong();
+    final AtomicLong lostRecords = new AtomicLong();
     final AtomicLong damagedBytes = new AtomicLong();
 
     private final String directory;
@@ -34,12 +35,14 @@ final class SpoolReporter {
     void onDamage(Damage damage) {
         damagedBytes.addAndGet(damage.bytes());
         LOG.error(
-                "Spool {}: {} is damaged at offset {}, for {} bytes. Records there cannot be sent; all others will be."
-                        + " The file is kept, with .damaged in its name",
+                "Spool {}: {}. Records there cannot be sent; all others will be. A damaged file is kept, with .damaged in its name",
                 directory,
-                damage.file(),
-                damage.offset(),
-                damage.bytes());
+                damage.describe());
+    }
+
+    void onLostSoFar(long records) {
+        long more = records - lostRecords.getAndSet(records);
+        if (more > 0) LOG.error("Spool {}: {} records are damaged or missing, and are passed over", directory, more);
     }
 
     void onOpened(Spool spool, long records) {

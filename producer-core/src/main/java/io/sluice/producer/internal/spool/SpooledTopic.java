@@ -15,6 +15,8 @@ final class SpooledTopic {
     final Map<Integer, SpooledPartition> partitions = new TreeMap<>();
     QueueSize unplaced;
 
+    boolean lacksRoomToPlace;
+
     /** The smallest batch that the topic has refused for its size. */
     int tooLargeBytes = Integer.MAX_VALUE;
 

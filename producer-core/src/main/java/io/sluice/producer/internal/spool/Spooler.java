@@ -248,6 +248,7 @@ public final class Spooler implements DiskThread.Listener {
         }
         room = newRoom;
         memory.onRoom(newRoom);
+        reporter.onLostSoFar(turn.lostRecords);
         mayCleanMore = turn.mayCleanMore;
         isIntakeBlocked = !turn.freedRoom && (isIntakeBlocked || turn.appended.size() < batches.size());
         if (turn.appended.size() < batches.size() || newRoom.isNearlyGone()) {
@@ -360,6 +361,7 @@ public final class Spooler implements DiskThread.Listener {
         metrics.gauge(Gauge.SPOOL_DISK_BYTES, () -> room.usedBytes());
         metrics.gauge(Gauge.SPOOL_DEAD_LETTERS, reporter.deadLetters::get);
         metrics.gauge(Gauge.SPOOL_POSSIBLE_DUPLICATES, reporter.possibleDuplicates::get);
+        metrics.gauge(Gauge.SPOOL_LOST_RECORDS, reporter.lostRecords::get);
         metrics.gauge(Gauge.SPOOL_DAMAGED_BYTES, reporter.damagedBytes::get);
     }
 }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * that only if the range was never written, and otherwise finds it out of order.
  *
  * <p>A broker that has restarted recognises only a producer's last batch. So when it finds a range in doubt out of order, the
- * later ones are asked about too: if it has one of those, it has all before it.
+ * later ones are asked about too: if it has one of those, just where the others would end, it has them all.
  *
  * @param <E> what describes a broker's reason to refuse a record
  */
@@ -221,6 +221,7 @@ public final class RangeSequencer<E> {
         isProven = false;
         mayHaveGap = true;
         nextOffset = 0;
+        revision++;
     }
 
     /** Says that the id in use is another cluster's. */
@@ -351,7 +352,12 @@ public final class RangeSequencer<E> {
             range.state = State.WRITTEN;
             range.baseOffset = baseOffset;
             isProven = true;
-            mayHaveGap = false;
+            if (range.equals(ranges.get(0))) {
+                mayHaveGap = false;
+            } else if (ranges.get(0).state != State.UNRECOGNISED) {
+                mayHaveGap = true; // it has got past a range that failed, as it would at a broker that has forgotten us
+                revision++;
+            }
         }
         return Reaction.ACKNOWLEDGED;
     }
@@ -404,9 +410,9 @@ public final class RangeSequencer<E> {
             if (later.state == State.WAITING && later.isDamaged) later.state = State.UNRECOGNISED;
             if (later.state == State.WAITING && later.isInDoubt) return false;
             if (later.state != State.WRITTEN) continue;
-            // A broker that has forgotten us takes a batch in spite of a gap. Then its offset may leave no room for the
-            // others.
-            isWritten = later.baseOffset < 0 || later.baseOffset >= nextOffset + later.first - head.first;
+            // A broker that has forgotten us takes a batch in spite of a gap, and other writers can fill that gap. So
+            // nothing short of an exact fit will do.
+            isWritten = !mayHaveGap && later.baseOffset == nextOffset + later.first - head.first;
             break;
         }
         if (isWritten) head.state = State.WRITTEN;

@@ -22,7 +22,7 @@ public interface Disk extends AutoCloseable {
     /** Fills the buffer, or as much of it as the file allows. */
     void read(String file, long offset, ByteBuffer into) throws IOException;
 
-    /** Like the next two, this does nothing if the file is missing. */
+    /** Like the next, this does nothing if the file is missing. */
     void truncate(String file, long size) throws IOException;
 
     void delete(String file) throws IOException;

@@ -133,8 +133,6 @@ public final class FileDisk implements Disk {
     public void sync(String file) throws IOException {
         try (FileChannel channel = FileChannel.open(directory.resolve(file), StandardOpenOption.WRITE)) {
             channel.force(false);
-        } catch (NoSuchFileException ignored) {
-            // All of its records have reached Kafka meanwhile.
         }
     }
 

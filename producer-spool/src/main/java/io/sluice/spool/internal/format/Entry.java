@@ -70,6 +70,7 @@ public sealed interface Entry {
      *
      * @param clusterId empty until a cluster has answered
      * @param isSynced whether nothing is at risk if the machine stops: every write is synced, or the spool is closed
+     * @param earlierBytes the size of all earlier segments that must still exist, which shows if one is cut or removed
      */
-    record Owner(String clusterId, String bootId, boolean isSynced) implements Entry {}
+    record Owner(String clusterId, String bootId, boolean isSynced, long earlierBytes) implements Entry {}
 }

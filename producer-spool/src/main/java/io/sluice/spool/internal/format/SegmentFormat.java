@@ -117,7 +117,7 @@ public final class SegmentFormat {
             Entry entry = switch (head.get(TYPE_AT)) {
                 case RECORDS -> decodeRecords(head);
                 case CURSOR -> decodeCursor(head);
-                default -> new Owner(getText(head), getText(head), head.get() != 0);
+                default -> new Owner(getText(head), getText(head), head.get() != 0, head.getLong());
             };
             return new Head(entry, headBytes, bodyBytes, head.getInt(BODY_CHECKSUM_AT));
         } catch (BufferUnderflowException | IllegalArgumentException nonsense) {
@@ -220,8 +220,11 @@ public final class SegmentFormat {
                         + owner.clusterId().length()
                         + 1
                         + owner.bootId().length()
-                        + 1);
-        return putText(putText(head, owner.clusterId()), owner.bootId()).put(flag(owner.isSynced()));
+                        + 1
+                        + 8);
+        return putText(putText(head, owner.clusterId()), owner.bootId())
+                .put(flag(owner.isSynced()))
+                .putLong(owner.earlierBytes());
     }
 
     private static ByteBuffer start(byte type, int headBytes) {

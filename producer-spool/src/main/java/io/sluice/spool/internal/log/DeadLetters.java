@@ -1,5 +1,7 @@
 package io.sluice.spool.internal.log;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.sluice.spool.internal.disk.Disk;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -26,12 +28,15 @@ final class DeadLetters {
     /** Copies records there, one for each rejection or as many as there is room for, and syncs them. */
     Spool.Burial add(QueueIndex queue, long first, List<Rejection> rejections) throws IOException {
         ByteArrayOutputStream lines = new ByteArrayOutputStream();
+        boolean isFirstLine = size() == 0;
         List<Rejection> written = new ArrayList<>();
         long end = reader.walk(queue, first, (from, record) -> {
             if (written.size() == rejections.size() || lines.size() >= space.writeBytes()) return false;
             Rejection rejection = rejections.get(written.size());
             byte[] line = Envelopes.rejected(from.entry(), record, rejection);
-            if ((long) lines.size() + line.length > space.roomToWork()) return false;
+            // With no file that an operator could take away, waiting for room would be for ever.
+            boolean mustGo = isFirstLine && written.isEmpty();
+            if (!mustGo && (long) lines.size() + line.length > space.roomToWork()) return false;
             lines.writeBytes(line);
             return written.add(rejection);
         });
@@ -39,23 +44,31 @@ final class DeadLetters {
         return new Spool.Burial(end, written.size());
     }
 
-    /** Cuts off a line that a crash left unfinished. Its record is still in the spool, and will come again. */
+    /** Cuts off a line that a crash left unfinished. Its record is still in the spool, and will come again. A whole line
+     * that only lacks its line feed, as an editor may save it, stays. */
     void cutUnfinishedLine() throws IOException {
         long size = size();
         long end = endOfLastLine(size);
-        if (end < size) disk.truncate(FILE, end);
+        if (end < size && !endsAsObject(size)) disk.truncate(FILE, end);
         disk.release(FILE);
     }
 
     private void write(byte[] lines) throws IOException {
         try {
-            WriteRefusedException.appendOrUndo(disk, FILE, size(), List.of(ByteBuffer.wrap(lines)));
-            space.add(lines.length);
-            disk.sync(FILE);
-            disk.syncDirectory();
+            long size = size();
+            ByteBuffer lineFeed = ByteBuffer.wrap(new byte[] {'\n'}, 0, endOfLastLine(size) < size ? 1 : 0);
+            WriteRefusedException.appendOrUndo(disk, FILE, size, List.of(lineFeed, ByteBuffer.wrap(lines)));
+            space.add((long) lineFeed.remaining() + lines.length);
+            new PendingSync(disk, List.of(FILE), true).run(true);
         } finally {
             disk.release(FILE);
         }
+    }
+
+    private boolean endsAsObject(long size) throws IOException {
+        ByteBuffer tail = ByteBuffer.allocate((int) Math.min(size, BLOCK_BYTES));
+        disk.read(FILE, size - tail.capacity(), tail);
+        return new String(tail.array(), UTF_8).stripTrailing().endsWith("}");
     }
 
     private long endOfLastLine(long size) throws IOException {

@@ -3,6 +3,7 @@ package io.sluice.spool.internal.log;
 import io.sluice.spool.internal.disk.Disk;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.Map;
 
 /**
  * Shares out the lesser of {@code spool.max.bytes} and what the file system has. New records may not take it all,
@@ -32,12 +33,14 @@ final class DiskSpace {
     }
 
     /** Looks again, since others fill the disk too, and an operator may have taken files away. */
-    void measure() throws IOException {
+    Map<String, Long> measure() throws IOException {
+        Map<String, Long> files = disk.list();
         usedBytes = 0;
-        disk.list().forEach((file, bytes) -> {
+        files.forEach((file, bytes) -> {
             if (Segment.named(file) != null || file.equals(DeadLetters.FILE)) usedBytes += bytes;
         });
         capacityBytes = Math.min(maxBytes, usedBytes + Math.min(maxBytes, disk.usableBytes()));
+        return files;
     }
 
     void add(long bytes) {
@@ -46,6 +49,11 @@ final class DiskSpace {
 
     long usedBytes() {
         return usedBytes;
+    }
+
+    /** What the file system would still take, whatever the limit. */
+    long usableBytes() throws IOException {
+        return disk.usableBytes();
     }
 
     long capacityBytes() {

@@ -63,7 +63,11 @@ final class Envelopes {
         return isText ? new String(bytes, UTF_8) : Base64.getEncoder().encodeToString(bytes);
     }
 
+    /** Whether it is UTF-8 that escaping would not make much longer than Base64 does. */
     private static boolean isText(byte @Nullable [] bytes) {
-        return bytes == null || Arrays.equals(bytes, new String(bytes, UTF_8).getBytes(UTF_8));
+        if (bytes == null) return true;
+        long escapeBytes = 0;
+        for (byte next : bytes) escapeBytes += next >= 0 && next < ' ' ? 5 : next == '"' || next == '\\' ? 1 : 0;
+        return escapeBytes <= 64 + bytes.length / 3 && Arrays.equals(bytes, new String(bytes, UTF_8).getBytes(UTF_8));
     }
 }

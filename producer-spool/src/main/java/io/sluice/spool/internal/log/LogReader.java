@@ -60,7 +60,7 @@ final class LogReader implements AutoCloseable {
             int bodyBytes = whole.bytes() - SegmentFormat.recordsHeadBytes(queue.key.topic());
             if (limits.admits(whole.records(), bodyBytes) && (isAlone || !limits.isSmall(bodyBytes))) {
                 Stored stored = load(extent.segment, whole);
-                if (stored == null) return Slice.lostUpTo(whole.end());
+                if (stored == null) return Slice.lostUpTo(index.onHole(queue, first, whole.end()));
                 EncodedBatch batch = new EncodedBatch(stored.entry().shape(), List.of(stored.body()));
                 return new Slice(whole.end(), batch, whole.storedMillis());
             }
@@ -82,19 +82,24 @@ final class LogReader implements AutoCloseable {
         while (true) {
             boolean hasTaken = position > first;
             Extent extent = queue.extentFrom(position);
-            if (extent == null) return hasTaken ? position : Math.max(first, queue.end);
+            if (extent == null) return hasTaken ? position : index.onHole(queue, first, Math.max(first, queue.end));
             if (hasTaken && extent.locations == null && !taker.goesFar()) return position;
             List<Location> next = index.locationsFrom(extent, position);
             if (next.isEmpty() || next.get(0).first() > position) {
                 return hasTaken
                         ? position
-                        : next.isEmpty() ? extent.end : next.get(0).first();
+                        : index.onHole(
+                                queue,
+                                first,
+                                next.isEmpty() ? extent.end : next.get(0).first());
             }
             Location location = next.get(0);
             if (hasTaken && !taker.wants(location)) return position;
             Stored stored = load(extent.segment, location);
             ByteBuffer records = stored == null ? null : decode(extent.segment, location, stored);
-            if (stored == null || records == null) return hasTaken ? position : location.end();
+            if (stored == null || records == null) {
+                return hasTaken ? position : index.onHole(queue, first, location.end());
+            }
             RecordCursor record = new RecordCursor(records);
             for (long at = location.first(); record.next(); at++) {
                 if (at < position) continue;

@@ -8,6 +8,7 @@ import io.sluice.spool.internal.format.SegmentFormat;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -40,6 +41,7 @@ final class LogWriter {
     private final DiskSpace space;
     private final Set<QueueIndex> unwrittenCursors = new LinkedHashSet<>();
     private final Set<Segment> unsynced = new LinkedHashSet<>();
+    private final Set<Segment> leaving = new LinkedHashSet<>();
     private Owner owner;
     private boolean isOwnerWritten;
     private boolean isDirectoryUnsynced;
@@ -71,6 +73,18 @@ final class LogWriter {
         isOwnerWritten = false;
     }
 
+    /** Has the next {@link #writeCursors} say that these are not missing once they are gone. */
+    void announceLeaving(Collection<Segment> segments) {
+        if (leaving.addAll(segments)) isOwnerWritten = false;
+    }
+
+    /** Writes the owner again, to see whether the disk takes it. */
+    void tryWriting() throws IOException {
+        isOwnerWritten = false;
+        if (head == null) startSegment();
+        else writeCursors();
+    }
+
     /** Has a queue's cursor written by the next {@link #writeCursors}. */
     void rewriteCursor(QueueIndex queue) {
         unwrittenCursors.add(queue);
@@ -78,7 +92,9 @@ final class LogWriter {
 
     void writeCursors() throws IOException {
         List<Item> items = new ArrayList<>();
-        if (!isOwnerWritten && head != null) items.add(new Item(owner, List.of()));
+        boolean hasNews = !isOwnerWritten || !unwrittenCursors.isEmpty();
+        if (hasNews && head != null && isFull(head)) startSegment();
+        if (!isOwnerWritten && head != null) items.add(ownerItem(head.number));
         for (QueueIndex queue : unwrittenCursors) items.add(new Item(queue.cursor, List.of()));
         if (items.isEmpty()) return;
         Segment segment = write(items);
@@ -93,17 +109,21 @@ final class LogWriter {
     /** Writes all of these into the segment that it returns, or none. The caller adds records to the index. */
     Segment write(List<Item> items) throws IOException {
         Segment segment = head;
-        if (segment == null || segment.bytes >= space.segmentBytes() || segment.entries >= MAX_SEGMENT_ENTRIES) {
+        if (segment == null || isFull(segment)) {
             segment = startSegment();
         }
         append(segment, new ArrayList<>(), items);
         return segment;
     }
 
+    private boolean isFull(Segment segment) {
+        return segment.bytes >= space.segmentBytes() || segment.entries >= MAX_SEGMENT_ENTRIES;
+    }
+
     Segment startSegment() throws IOException {
         boolean isFirstOfRun = head == null;
         Segment segment = new Segment(lastSegmentNumber + 1);
-        append(segment, new ArrayList<>(List.of(SegmentFormat.preamble())), List.of(new Item(owner, List.of())));
+        append(segment, new ArrayList<>(List.of(SegmentFormat.preamble())), List.of(ownerItem(segment.number)));
         lastSegmentNumber++;
         index.segments.put(segment.number, segment);
         head = segment;
@@ -141,6 +161,7 @@ final class LogWriter {
             space.add(-segment.bytes);
         }
         index.remove(segment);
+        leaving.remove(segment);
         unsynced.remove(segment);
         isDirectoryUnsynced = true;
     }
@@ -158,13 +179,20 @@ final class LogWriter {
     }
 
     void sync() throws IOException {
-        takeUnsynced().run();
+        takeUnsynced().run(false);
     }
 
     /** For records that move: they must be safe in their new place, even if another thread is still syncing its name. */
     void syncWithDirectory() throws IOException {
         isDirectoryUnsynced = true;
         sync();
+    }
+
+    /** Segments that are about to go are not counted. */
+    private Item ownerItem(long segmentNumber) {
+        long earlierBytes = index.bytesBefore(segmentNumber);
+        for (Segment segment : leaving) earlierBytes -= segment.number < segmentNumber ? segment.bytes : 0;
+        return new Item(new Owner(owner.clusterId(), owner.bootId(), owner.isSynced(), earlierBytes), List.of());
     }
 
     private void append(Segment segment, List<ByteBuffer> bytes, List<Item> items) throws IOException {

@@ -2,6 +2,7 @@ package io.sluice.spool.internal.log;
 
 import io.sluice.spool.internal.disk.Disk;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.util.List;
 
 /** Files that have been written and not synced. Any thread may run it, while the spool goes on. */
@@ -16,8 +17,15 @@ public final class PendingSync {
         this.includesDirectory = includesDirectory;
     }
 
-    public void run() throws IOException {
-        for (String file : files) disk.sync(file);
+    /** Beside a spool that goes on, a file may have gone meanwhile because its records have reached Kafka. */
+    public void run(boolean filesMayGo) throws IOException {
+        for (String file : files) {
+            try {
+                disk.sync(file);
+            } catch (NoSuchFileException gone) {
+                if (!filesMayGo) throw gone;
+            }
+        }
         if (includesDirectory) disk.syncDirectory();
     }
 }

@@ -34,16 +34,33 @@ final class Placement implements LogReader.Taker {
 
     /** Returns how many positions it has dealt with, which is none if there is no room. */
     static long step(Spool.Parts spool, QueueIndex source, Spool.Placer placer, int batchBytes) throws IOException {
-        long room = spool.space().roomToWork();
-        Placement step =
-                new Placement(placer, batchBytes, Math.min(room, spool.space().writeBytes()), source.key.topic());
+        DiskSpace space = spool.space();
+        long room = space.roomToWork();
+        boolean overdraws = room < space.writeBytes() && nothingElseMakesRoom(spool, source);
+        long maxBytes = Math.min(overdraws ? space.usableBytes() / 2 : room, space.writeBytes());
+        Placement step = new Placement(placer, batchBytes, maxBytes, source.key.topic());
         long first = source.cursor.settled();
         long end = spool.reader().walk(source, first, step);
-        if (step.bytes > room) return 0;
+        if (step.bytes > room && !overdraws && !nothingElseMakesRoom(spool, source)) return 0;
         if (step.bytes > 0) step.write(spool, source, end);
         spool.index().move(source, Cursor.at(source.key, end));
         spool.writer().rewriteCursor(source);
         return end - first;
+    }
+
+    /**
+     * After the limit was lowered, the segments alone can be over it, and only placing lets any record leave. Then one step
+     * at a time goes past the limit. Dead letters and damaged files are the operator's to take away.
+     */
+    private static boolean nothingElseMakesRoom(Spool.Parts spool, QueueIndex source) {
+        long otherBytes = spool.space().usedBytes() - spool.index().bytesBefore(Long.MAX_VALUE);
+        return (otherBytes <= 0
+                        || spool.space().roomToWork() + otherBytes
+                                < spool.space().writeBytes())
+                && spool.index().queues().stream()
+                        .allMatch(queue -> queue.isEmpty()
+                                || queue.key.isUnplaced()
+                                || !queue.key.topic().equals(source.key.topic()));
     }
 
     @Override

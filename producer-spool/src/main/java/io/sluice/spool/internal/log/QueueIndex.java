@@ -23,6 +23,7 @@ final class QueueIndex {
     int mentioningSegments;
     long end;
     long liveBytes;
+    long lostUpTo;
 
     /** Of all extents, so with the settled part of the first. */
     long extentRecords;

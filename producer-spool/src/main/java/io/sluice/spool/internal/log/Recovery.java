@@ -43,6 +43,7 @@ final class Recovery implements SegmentReader.Visitor {
     private final List<Part> placed = new ArrayList<>();
 
     private Segment segment = new Segment(0);
+    private Segment ownerSegment = segment;
     private boolean isLast;
     private long tornFrom = Long.MAX_VALUE;
 
@@ -60,6 +61,8 @@ final class Recovery implements SegmentReader.Visitor {
             found.reader(disk).read(this);
         }
         endLog();
+        long missingBytes = owner == null ? 0 : owner.earlierBytes() - index.bytesBefore(ownerSegment.number);
+        if (missingBytes > 0) damageListener.accept(new Damage(ownerSegment.file(), -1, missingBytes));
     }
 
     /** What one recovery leaves out as damaged, every later one must: the positions may have been given to other records. */
@@ -84,6 +87,7 @@ final class Recovery implements SegmentReader.Visitor {
             if (cursor.settled() >= queue.cursor.settled()) queue.cursor = cursor;
         } else {
             owner = (Owner) entry;
+            ownerSegment = segment;
         }
     }
 
@@ -137,6 +141,9 @@ final class Recovery implements SegmentReader.Visitor {
         tornBytes = Math.max(0, segment.bytes - tornFrom);
         segment.bytes -= tornBytes;
         for (QueueIndex queue : List.copyOf(index.queues())) {
+            if (queue.cursorSegment == null && queue.cursor.settled() == 0 && !queue.isEmpty()) {
+                queue.cursor = Cursor.at(queue.key, queue.extents.firstKey()); // its cursor went with its last records
+            }
             index.move(queue, queue.cursor);
             if (queue.isEmpty()) {
                 queue.cursor = Cursor.at(queue.key, queue.end);

@@ -41,6 +41,13 @@ final class SegmentCleaner {
 
     /** For a log that is closed with nothing in it. Oldest first, so that no record outlasts its cursor. */
     void discardAll() throws IOException {
+        writer.announceLeaving(index.segments.values());
+        try {
+            writer.writeCursors();
+        } catch (WriteRefusedException full) {
+            return; // the next start removes them
+        }
+        if (syncsAlways) writer.sync();
         for (Segment segment : List.copyOf(index.segments.values())) {
             writer.discard(segment);
             if (syncsAlways) writer.sync();
@@ -58,6 +65,7 @@ final class SegmentCleaner {
         for (Segment segment : index.segments.values()) {
             if (segment.extents.isEmpty() && !segment.equals(writer.head())) settled.add(segment);
         }
+        writer.announceLeaving(settled);
         for (Segment segment : settled) {
             if (writer.head() == null) writer.startSegment(); // some segment must say whose log this is
             writer.markDamagedSegments();

@@ -75,7 +75,7 @@ public final class Spool {
         Recovery recovered = new Recovery(disk, false, damageListener);
         Owner former = recovered.owner;
         String bootId = SegmentFormat.storable(disk.bootId());
-        Owner owner = new Owner(former == null ? "" : former.clusterId(), bootId, options.syncsAlways());
+        Owner owner = new Owner(former == null ? "" : former.clusterId(), bootId, options.syncsAlways(), 0);
         this.disk = disk;
         syncsAlways = options.syncsAlways();
         index = recovered.index;
@@ -107,7 +107,7 @@ public final class Spool {
     /** It is stored by the next {@link #writeCursors}. */
     public void setClusterId(String clusterId) {
         writer.setOwner(
-                new Owner(SegmentFormat.storable(clusterId), writer.owner().bootId(), syncsAlways));
+                new Owner(SegmentFormat.storable(clusterId), writer.owner().bootId(), syncsAlways, 0));
     }
 
     /** The backlogs that have changed since the last call, or since recovery. */
@@ -117,6 +117,11 @@ public final class Spool {
 
     public Cursor cursorOf(PartitionKey key) {
         return index.queue(key).cursor;
+    }
+
+    /** How many records have turned out to be unreadable or missing, so far. */
+    public long lostRecords() {
+        return index.lostRecords();
     }
 
     public long usedBytes() {
@@ -211,9 +216,14 @@ public final class Spool {
 
     /** To be called about once a second while {@link #needsTicks}. */
     public void tick() throws IOException {
-        space.measure();
-        index.segments.values().forEach(Segment::tick);
-        if (refusal != null && attempt(() -> writer.write(List.of(new LogWriter.Item(writer.owner(), List.of()))))) {
+        Map<String, Long> files = space.measure();
+        for (Segment segment : index.segments.values()) {
+            if (files.getOrDefault(segment.file(), -1L) < segment.bytes) {
+                throw new IOException(segment.file() + " was removed or cut short while it was in use");
+            }
+            segment.tick();
+        }
+        if (refusal != null && attempt(writer::tryWriting)) {
             refusal = null;
         }
     }
@@ -236,12 +246,12 @@ public final class Spool {
         try {
             writer.markDamagedSegments();
             if (index.queues().stream().allMatch(QueueIndex::isEmpty)) {
-                if (syncsAlways && writeCursors()) writer.sync();
                 cleaner.discardAll();
             } else if (writeCursors()) {
                 writer.sync();
-                writer.setOwner(new Owner(clusterId(), writer.owner().bootId(), true));
-                writeCursors();
+                writer.setOwner(new Owner(clusterId(), writer.owner().bootId(), true, 0));
+                attempt(writer::startSegment); // so that what is cut off the one before is missed, not taken for a
+                // torn tail
             }
             writer.sync();
         } finally {

@@ -53,6 +53,23 @@ public final class SpoolContents {
         return cursor.numberedEnd() - cursor.settled();
     }
 
+    /** How many records are missing from between others, by their positions. */
+    public long lostRecords() {
+        return recovered.index.queues().stream()
+                .mapToLong(queue ->
+                        queue.end - queue.cursor.settled() - queue.backlog().records())
+                .sum();
+    }
+
+    /** How much of the log's end is a write that a crash interrupted, or that is under way. */
+    public long tornBytes() {
+        return recovered.tornBytes;
+    }
+
+    public boolean isSound() {
+        return damage.isEmpty() && lostRecords() == 0;
+    }
+
     public List<Damage> damage() {
         return List.copyOf(damage);
     }

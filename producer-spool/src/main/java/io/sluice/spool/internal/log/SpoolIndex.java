@@ -39,6 +39,7 @@ final class SpoolIndex {
     private final Set<Segment> newlyDamaged = new LinkedHashSet<>();
     private final Set<List<Long>> reportedDamage = new HashSet<>();
     private int cachedLocations;
+    private long lostRecords;
 
     SpoolIndex(Disk disk, Consumer<Damage> damageListener) {
         this.disk = disk;
@@ -64,6 +65,23 @@ final class SpoolIndex {
         for (QueueIndex queue : changed) backlogs.add(queue.backlog());
         changed.clear();
         return backlogs;
+    }
+
+    long bytesBefore(long segmentNumber) {
+        long bytes = 0;
+        for (Segment segment : segments.headMap(segmentNumber).values()) bytes += segment.bytes;
+        return bytes;
+    }
+
+    /** Counts, once, positions that a read has found no records for. Returns their end. */
+    long onHole(QueueIndex queue, long first, long end) {
+        lostRecords += Math.max(0, end - Math.max(first, queue.lostUpTo));
+        queue.lostUpTo = Math.max(queue.lostUpTo, end);
+        return end;
+    }
+
+    long lostRecords() {
+        return lostRecords;
     }
 
     void mention(QueueIndex queue, Segment segment) {

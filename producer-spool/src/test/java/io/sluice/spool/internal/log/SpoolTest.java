@@ -142,6 +142,50 @@ class SpoolTest {
                 .satisfies(kept -> assertThat(kept).hasBinaryContent(bytes));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"removed", "emptied", "the last cut short"})
+    void aSegmentThatIsRemovedOrCutIsMissed(String mishap) throws IOException {
+        maxBytes = SMALL;
+        restart();
+        for (int i = 0; i < 500; i += 10) append(spool, ORDERS_0, values(i, i + 10));
+        List<Path> segments = files(directory, ".spool");
+        spool.close();
+        switch (mishap) {
+            case "removed" -> Files.delete(segments.get(1));
+            case "emptied" -> Files.write(segments.get(1), new byte[0]);
+            default -> Files.write(segments.get(segments.size() - 1), new byte[0]);
+        }
+
+        restart();
+
+        int sent = drain(spool, ORDERS_0).size();
+        assertThat(damage)
+                .singleElement()
+                .satisfies(found -> assertThat(found.describe()).contains("cut short or removed"));
+        assertThat(sent).isLessThan(500);
+        if (!mishap.contains("last")) assertThat(spool.lostRecords()).isEqualTo(500 - sent);
+    }
+
+    @Test
+    void aSegmentThatIsRemovedWhileInUseFailsTheSpool() throws IOException {
+        restart();
+        append(spool, ORDERS_0, values(0, 1));
+        Files.delete(files(directory, ".spool").get(0));
+
+        assertThatThrownBy(spool::tick).hasMessageContaining("removed or cut short");
+    }
+
+    @Test
+    void aDeadLetterThatLacksOnlyItsLineFeedStays() throws IOException {
+        Path file = Files.writeString(directory.resolve("failed.jsonl"), "{\"payload\":\"edited\"}");
+        restart();
+        append(spool, ORDERS_0, values(0, 1));
+
+        spool.bury(ORDERS_0, 0, List.of(new Rejection("TOO_LARGE", false, "no")));
+
+        assertThat(Files.readAllLines(file)).hasSize(2).startsWith("{\"payload\":\"edited\"}");
+    }
+
     @Test
     void aFullSpoolRefusesRecordsUntilSomeAreSettled() throws IOException {
         maxBytes = SMALL;
