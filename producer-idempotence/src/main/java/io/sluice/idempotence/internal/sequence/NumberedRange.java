@@ -22,6 +22,9 @@ public final class NumberedRange {
     /** Whether a probe's answer could be about an earlier probe, and so prove nothing. */
     boolean forbidsProbe;
 
+    /** Whether it is unrecognised because the broker objects to its records, which makes it unlikely to be written. */
+    boolean isRefusedForContents;
+
     boolean isCountedAsDuplicate;
     int corruptAnswers;
 

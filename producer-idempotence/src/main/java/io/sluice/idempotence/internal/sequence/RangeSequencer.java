@@ -314,6 +314,7 @@ public final class RangeSequencer<E> {
             case WRITTEN, DUPLICATE, RETRIABLE, WRONG_LEADER, FAILS_BATCH, FAILS_PRODUCER -> false;
         };
         if (isRefused && ranges.get(0).state == State.UNRECOGNISED && range.equals(firstWaiting())) {
+            range.isRefusedForContents = answer.kind() != Answer.Kind.BAD_SEQUENCE;
             return onUnrecognised(range);
         }
         return switch (answer.kind()) {
@@ -412,7 +413,10 @@ public final class RangeSequencer<E> {
             if (later.state != State.WRITTEN) continue;
             // A broker that has forgotten us takes a batch in spite of a gap, and other writers can fill that gap. So
             // nothing short of an exact fit will do.
-            isWritten = !mayHaveGap && later.baseOffset == nextOffset + later.first - head.first;
+            isWritten = !mayHaveGap
+                    && ranges.subList(0, ranges.indexOf(later)).stream()
+                            .noneMatch(before -> before.isRefusedForContents)
+                    && later.baseOffset == nextOffset + later.first - head.first;
             break;
         }
         if (isWritten) head.state = State.WRITTEN;

@@ -3,6 +3,7 @@ package io.sluice.idempotence.internal.sequence;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.protocol.internal.wire.ErrorCode;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -48,6 +49,19 @@ class RangeSequencerTest {
         answer(send(first), ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER, -1);
 
         assertBothGoAgainAndAreCounted();
+    }
+
+    @Test
+    void aRangeThatIsRefusedForItsRecordsIsNeverTakenForWritten() {
+        NumberedRange third = send(admit());
+        List.of(first, second, third).forEach(range -> sequencer.onUnanswered(range, true));
+
+        answer(send(first), ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER, -1);
+        answer(send(second), ErrorCode.INVALID_TIMESTAMP, -1);
+        answer(send(third), ErrorCode.NONE, 12);
+
+        assertThat(sequencer.settled()).isEqualTo(1);
+        assertThat(sequencer.takePossibleDuplicates()).isEqualTo(3);
     }
 
     private void loseBothAnswersAndAskAgain(long offsetOfSecond) {
