@@ -9,6 +9,8 @@ import io.sluice.spool.internal.disk.FileDisk;
 import io.sluice.spool.internal.log.Spool;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,15 +22,24 @@ import java.util.concurrent.Future;
 final class SpoolLoads {
     private static final int RECORDS_PER_CALL = 500;
 
+    static {
+        // Each outage here is on purpose, and its warnings would bury the figures.
+        System.setProperty("org.slf4j.simpleLogger.log.io.sluice", "error");
+    }
+
     private final Workload workload;
     private final Path directory = SpoolClient.newDirectory();
     private final Payloads payloads;
     private final String topic;
 
+    /** Holds a port without listening on it, so that connections are refused and can reach nobody else. */
+    private final Socket closedPort = new Socket();
+
     SpoolLoads(Workload workload) throws IOException {
         this.workload = workload;
         this.payloads = new Payloads(workload);
         this.topic = workload.topicNames().get(0);
+        closedPort.bind(new InetSocketAddress(Ports.HOST, 0));
     }
 
     /** The new JVM of {@link #restart}. It prints how long after its start a first record was on disk. */
@@ -109,9 +120,13 @@ final class SpoolLoads {
         };
     }
 
+    private Workload withoutBroker() {
+        return workload.setting("bootstrap.servers", Ports.HOST + ":" + closedPort.getLocalPort());
+    }
+
     private SpoolClient withoutCluster(boolean wasEverUp) {
         if (!wasEverUp) {
-            return new SpoolClient(workload.setting("bootstrap.servers", Ports.HOST + ":" + Ports.free()), directory);
+            return new SpoolClient(withoutBroker(), directory);
         }
         try (MiniBroker broker = MiniBroker.start()) {
             broker.createTopic(topic, workload.partitions());
@@ -151,8 +166,7 @@ final class SpoolLoads {
                 System.getProperty("java.class.path"),
                 SpoolLoads.class.getName(),
                 directory.toString()));
-        command.addAll(workload.setting("bootstrap.servers", Ports.HOST + ":" + Ports.free())
-                .toArguments());
+        command.addAll(withoutBroker().toArguments());
         Process jvm = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
