@@ -9,6 +9,7 @@ import io.sluice.spool.internal.disk.FileDisk;
 import io.sluice.spool.internal.log.Spool;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Path;
@@ -39,7 +40,7 @@ final class SpoolLoads {
         this.workload = workload;
         this.payloads = new Payloads(workload);
         this.topic = workload.topicNames().get(0);
-        closedPort.bind(new InetSocketAddress(Ports.HOST, 0));
+        closedPort.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
     }
 
     /** The new JVM of {@link #restart}. It prints how long after its start a first record was on disk. */
