@@ -44,7 +44,7 @@ final class Tables {
             List<String> peers = new ArrayList<>(result.labels());
             result.row().targets().forEach(target -> peers.removeAll(List.of(target.subject(), target.baseline())));
             if (!peers.isEmpty()) {
-                text.append("\nIn the same runs of the " + result.row().title() + " workload:\n\n");
+                text.append("\nIn the same runs as \"" + result.row().title() + "\":\n\n");
                 text.append(details(result, peers, List.of(Metric.CPU, Metric.THROUGHPUT)));
             }
         }
@@ -94,12 +94,13 @@ final class Tables {
             ratio = theirs > 0 ? Figures.format(ours / theirs) + "×" : ABSENT;
             verdict = target.isMet(ours, theirs) ? "met" : "**missed**";
         }
+        boolean standsAlone = target.subject().equals(target.baseline());
         return List.of(
                 result.row().title(),
                 title(target.metric()),
                 cell(subject, target.subject(), ClientKind.SLUICE),
-                cell(baseline, target.baseline(), ClientKind.APACHE),
-                ratio,
+                standsAlone ? ABSENT : cell(baseline, target.baseline(), ClientKind.APACHE),
+                standsAlone ? ABSENT : ratio,
                 target.describe(),
                 verdict);
     }

@@ -28,6 +28,18 @@ class ReportTest {
     }
 
     @Test
+    void figureWithNoPeerGetsNoRatio() {
+        Row restart = Rows.ALL.stream()
+                .filter(row -> row.name().equals("spool-restart"))
+                .findFirst()
+                .orElseThrow();
+        Result result = new Result(restart, "made up");
+        result.add("draining 1 GB", new Sample().with(Metric.START_UP, 300));
+
+        assertThat(Tables.targets(List.of(result))).contains("300 (300–300) | – | – | ≤ 2,000 ms | met |");
+    }
+
+    @Test
     void savedResultsGiveTheSameReport(@TempDir Path folder) throws IOException {
         Result result = madeUpResult();
         result.save(folder);
