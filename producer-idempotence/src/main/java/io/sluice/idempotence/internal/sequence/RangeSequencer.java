@@ -406,7 +406,7 @@ public final class RangeSequencer<E> {
     private boolean judgeUnrecognised() {
         NumberedRange head = ranges.get(0);
         // With no later range written it would be the broker's last, and so recognised, unless it was only probed.
-        boolean isWritten = head.isProbed && !mayHaveGap;
+        boolean isWritten = head.isProbed && !mayHaveGap && !isSecondOutOfOrder();
         for (NumberedRange later : ranges) {
             if (later.state == State.WAITING && later.isDamaged) later.state = State.UNRECOGNISED;
             if (later.state == State.WAITING && later.isInDoubt) return false;
@@ -422,6 +422,13 @@ public final class RangeSequencer<E> {
         if (isWritten) head.state = State.WRITTEN;
         else rewind();
         return true;
+    }
+
+    /** A broker that had the oldest range would take the next. The leader that refused the probe may since have lost it. */
+    private boolean isSecondOutOfOrder() {
+        if (ranges.size() < 2) return false;
+        NumberedRange second = ranges.get(1);
+        return second.state == State.UNRECOGNISED && !second.isRefusedForContents && !second.isDamaged;
     }
 
     private @Nullable NumberedRange firstWaiting() {

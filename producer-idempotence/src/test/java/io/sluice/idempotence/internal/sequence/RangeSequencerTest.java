@@ -64,6 +64,38 @@ class RangeSequencerTest {
         assertThat(sequencer.takePossibleDuplicates()).isEqualTo(3);
     }
 
+    @Test
+    void aRefusedProbeShowsThatTheWholeRangeIsWritten() {
+        NumberedRange next = probeARangeInDoubtAndBeRefused();
+
+        answer(send(next), ErrorCode.MESSAGE_TOO_LARGE, -1);
+
+        assertThat(sequencer.settled()).isEqualTo(5);
+    }
+
+    @Test
+    void aRefusedProbeProvesNothingOnceTheNextRangeIsOutOfOrder() {
+        NumberedRange next = probeARangeInDoubtAndBeRefused();
+
+        answer(send(next), ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER, -1);
+
+        assertThat(sequencer.settled()).isEqualTo(3);
+        assertThat(sequencer.takePossibleDuplicates()).isEqualTo(3);
+    }
+
+    /** Probes positions 3 and 4, and returns the range after them, which is in doubt too. */
+    private NumberedRange probeARangeInDoubtAndBeRefused() {
+        answer(first, ErrorCode.NONE, 10);
+        answer(second, ErrorCode.NONE, 11);
+        NumberedRange probed = send(sequencer.admit(2));
+        NumberedRange next = send(admit());
+        List.of(probed, next).forEach(range -> sequencer.onUnanswered(range, true));
+        answer(send(probed), ErrorCode.MESSAGE_TOO_LARGE, -1);
+        assertThat(probed.isProbed()).isTrue();
+        answer(send(probed), ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER, -1);
+        return next;
+    }
+
     private void loseBothAnswersAndAskAgain(long offsetOfSecond) {
         sequencer.onUnanswered(first, true);
         sequencer.onUnanswered(second, true);
