@@ -87,7 +87,7 @@ final class DiskSpace {
 
     /** What is left after this is for cursors alone. */
     long roomToWork() {
-        long cursorBytes = Math.min(segmentBytes(), (long) queues.size() * CURSOR_BYTES_PER_QUEUE);
+        long cursorBytes = Math.min(capacityBytes / 4, (long) queues.size() * CURSOR_BYTES_PER_QUEUE);
         return capacityBytes - usedBytes - segmentBytes() / 2 - cursorBytes;
     }
 }

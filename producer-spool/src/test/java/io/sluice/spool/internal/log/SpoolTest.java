@@ -18,6 +18,7 @@ import io.sluice.compression.internal.Codec;
 import io.sluice.spool.internal.disk.FileDisk;
 import io.sluice.spool.internal.format.Entry.Cursor;
 import io.sluice.spool.internal.format.Entry.Numbered;
+import io.sluice.spool.internal.format.PartitionKey;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -198,6 +199,19 @@ class SpoolTest {
         assertThat(spool.whyFull()).contains("spool.max.bytes (65536)");
         assertThat(drain(spool, ORDERS_0)).isEqualTo(values(0, accepted));
         assertThat(spool.roomBytes()).isGreaterThan(SMALL / 2);
+    }
+
+    @Test
+    void aFullSpoolHasRoomForEveryPartitionsCursors() throws IOException {
+        maxBytes = SMALL;
+        restart();
+        int partitions = 32;
+
+        int batches = 0;
+        while (append(spool, new PartitionKey("orders", batches % partitions), values(0, 5))) batches++;
+
+        assertThat(batches).isGreaterThan(partitions);
+        assertThat(SMALL - bytesIn(directory)).isGreaterThan(SMALL / 8 + partitions * 400);
     }
 
     @Test
