@@ -83,7 +83,7 @@ final class BrokerLogs {
         return appendedByTheProducerOf(batch).anyMatch(batch::isStoredAs);
     }
 
-    /** The batches of this one's producer that its partition holds, but for the last. */
+    /** The batches of this one's producer that its partition holds, but for the last and earlier copies of it. */
     List<RecordBatch> olderBatchesLike(Attempt batch) {
         Topic topic = topics.find(batch.topic);
         if (topic == null || batch.partition >= topic.partitions().size()) return List.of();
@@ -91,7 +91,13 @@ final class BrokerLogs {
                 .map(StoredBatch::content)
                 .filter(stored -> !stored.isControl() && stored.producerId() == batch.producerId)
                 .toList();
-        return held.subList(0, Math.max(0, held.size() - 1));
+        if (held.isEmpty()) return held;
+        RecordBatch last = held.get(held.size() - 1);
+        return held.stream()
+                .filter(stored -> stored.producerEpoch() != last.producerEpoch()
+                        || stored.baseSequence() != last.baseSequence()
+                        || stored.recordCount() != last.recordCount())
+                .toList();
     }
 
     /** How many of a batch's records leaders have appended in smaller batches. */
