@@ -40,6 +40,12 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <!-- There is nothing to format here, but "mvn spotless:apply" stops at a module that lacks the plugin. -->
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <version>3.11.0</version>
+      </plugin>
     </plugins>
   </build>
 </project>
