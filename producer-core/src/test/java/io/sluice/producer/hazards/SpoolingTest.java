@@ -223,6 +223,23 @@ class SpoolingTest extends Story {
     }
 
     @Test
+    void aBatchThatHasBecomeTooLargeOutlivesTheOnlyReplicaThatHadIt() throws IOException {
+        useNodes(2);
+        BrokerNode leader = broker.leader(ORDERS, 0);
+        broker.nodes().stream().filter(node -> node.id() != leader.id()).forEach(BrokerNode::holdReplication);
+        String[] values = {"a".repeat(200), "b".repeat(200), "c".repeat(200)};
+        killWithInDoubt(true, values);
+        broker.configureTopic(ORDERS, "max.message.bytes", "350");
+        start();
+        await("the probe's refusal", () -> metric("spool-possible-duplicates") == 3);
+
+        leader.stop();
+
+        assertThat(producer.awaitBacklog(LONG)).isTrue();
+        assertThat(log()).containsExactly(values);
+    }
+
+    @Test
     void aBatchInDoubtThatTheBrokerMayHaveForgottenIsSentAndCounted() throws IOException {
         recordAge = A_DAY.multipliedBy(2);
         killWithInDoubt(true, "a", "b");

@@ -63,6 +63,11 @@ public final class TopicMetadata {
         return partition < leaderIds.length ? leaderIds[partition] : NONE;
     }
 
+    /** False only if the partition is known to have a single replica. */
+    public boolean hasFollowers(int partition) {
+        return partition >= partitions.size() || partitions.get(partition).replicas().length != 1;
+    }
+
     /** The error in the latest metadata for the whole topic, if it had one. */
     public @Nullable BrokerError lastError() {
         return lastError;

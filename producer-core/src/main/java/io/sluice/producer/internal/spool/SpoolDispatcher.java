@@ -185,7 +185,9 @@ final class SpoolDispatcher {
             BatchShape shape = batch.batch.shape();
             long oldestMillis = Math.min(partition.lastAcknowledgedMillis, shape.maxTimestampMillis());
             partition.sequencer.onSending(
-                    attempt.range(), oldestMillis < clock.currentTimeMillis() - PRODUCER_EXPIRY_MILLIS);
+                    attempt.range(),
+                    oldestMillis < clock.currentTimeMillis() - PRODUCER_EXPIRY_MILLIS,
+                    partition.topic.metadata().hasFollowers(partition.key.partition()));
             partition.lastSentTo = broker;
             unanswered.put(partition.key, attempt);
             data.computeIfAbsent(partition.key.topic(), name -> new TopicData<>(name, new ArrayList<>()))

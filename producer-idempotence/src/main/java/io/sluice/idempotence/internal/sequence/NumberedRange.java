@@ -25,6 +25,9 @@ public final class NumberedRange {
     /** Whether it is unrecognised because the broker objects to its records, which makes it unlikely to be written. */
     boolean isRefusedForContents;
 
+    /** Whether a follower could take over without it, as of its latest attempt. */
+    boolean hasFollowers;
+
     boolean isCountedAsDuplicate;
     int corruptAnswers;
 

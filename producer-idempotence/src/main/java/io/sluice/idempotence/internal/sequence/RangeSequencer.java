@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A broker checks sizes and records before it looks for duplicates, so refusing a range in doubt proves nothing. Such
  * a range is <i>probed</i>: its first good record is sent alone, under the range's first sequence number. The broker takes
- * that only if the range was never written, and otherwise finds it out of order.
+ * that only if the range was never written, and otherwise finds it out of order. A refusal does not wait for followers, as
+ * an acknowledgement does, so it shows that the range is safe only in a partition that has none.
  *
  * <p>A broker that has restarted recognises only a producer's last batch. So when it finds a range in doubt out of order, the
  * later ones are asked about too: if it has one of those, just where the others would end, it has them all.
@@ -206,12 +207,13 @@ public final class RangeSequencer<E> {
     }
 
     /** Counts the range that {@link #next} returned as in flight. */
-    public void onSending(NumberedRange range, boolean mayBeForgotten) {
+    public void onSending(NumberedRange range, boolean mayBeForgotten, boolean hasFollowers) {
         assert range.state == State.WAITING && isStored(range) : "sent out of turn";
         if (mayBeForgotten) {
             isProven = false;
             if (range.isInDoubt) countAsDuplicate(range);
         }
+        range.hasFollowers = hasFollowers;
         range.state = State.IN_FLIGHT;
         inFlight++;
     }
@@ -406,7 +408,7 @@ public final class RangeSequencer<E> {
     private boolean judgeUnrecognised() {
         NumberedRange head = ranges.get(0);
         // With no later range written it would be the broker's last, and so recognised, unless it was only probed.
-        boolean isWritten = head.isProbed && !mayHaveGap && !isSecondOutOfOrder();
+        boolean isWritten = head.isProbed && !mayHaveGap && !head.hasFollowers;
         for (NumberedRange later : ranges) {
             if (later.state == State.WAITING && later.isDamaged) later.state = State.UNRECOGNISED;
             if (later.state == State.WAITING && later.isInDoubt) return false;
@@ -422,13 +424,6 @@ public final class RangeSequencer<E> {
         if (isWritten) head.state = State.WRITTEN;
         else rewind();
         return true;
-    }
-
-    /** A broker that had the oldest range would take the next. The leader that refused the probe may since have lost it. */
-    private boolean isSecondOutOfOrder() {
-        if (ranges.size() < 2) return false;
-        NumberedRange second = ranges.get(1);
-        return second.state == State.UNRECOGNISED && !second.isRefusedForContents && !second.isDamaged;
     }
 
     private @Nullable NumberedRange firstWaiting() {

@@ -14,6 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RangeSequencerTest {
     private final RangeSequencer<String> sequencer =
             new RangeSequencer<>(() -> new ProducerId(7, (short) 0), 5, 0, 0, false);
+    private boolean hasFollowers = true;
     private NumberedRange first;
     private NumberedRange second;
 
@@ -65,7 +66,8 @@ class RangeSequencerTest {
     }
 
     @Test
-    void aRefusedProbeShowsThatTheWholeRangeIsWritten() {
+    void aRefusedProbeShowsThatALoneReplicaHasTheRange() {
+        hasFollowers = false;
         NumberedRange next = probeARangeInDoubtAndBeRefused();
 
         answer(send(next), ErrorCode.MESSAGE_TOO_LARGE, -1);
@@ -74,13 +76,23 @@ class RangeSequencerTest {
     }
 
     @Test
-    void aRefusedProbeProvesNothingOnceTheNextRangeIsOutOfOrder() {
+    void aRefusedProbeDoesNotShowThatFollowersHaveIt() {
         NumberedRange next = probeARangeInDoubtAndBeRefused();
 
-        answer(send(next), ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER, -1);
+        answer(send(next), ErrorCode.MESSAGE_TOO_LARGE, -1);
 
         assertThat(sequencer.settled()).isEqualTo(3);
         assertThat(sequencer.takePossibleDuplicates()).isEqualTo(3);
+    }
+
+    @Test
+    void theNextRangesAcknowledgementShowsThatTheyDo() {
+        NumberedRange next = probeARangeInDoubtAndBeRefused();
+
+        answer(send(next), ErrorCode.NONE, 14);
+
+        assertThat(sequencer.settled()).isEqualTo(6);
+        assertThat(sequencer.takePossibleDuplicates()).isZero();
     }
 
     /** Probes positions 3 and 4, and returns the range after them, which is in doubt too. */
@@ -117,7 +129,7 @@ class RangeSequencerTest {
     private NumberedRange send(NumberedRange range) {
         assertThat(sequencer.next()).isSameAs(range);
         sequencer.onStored(sequencer.revision());
-        sequencer.onSending(range, false);
+        sequencer.onSending(range, false, hasFollowers);
         return range;
     }
 
