@@ -61,7 +61,16 @@ class PluginTest extends BrokerFixture {
 
     @Test
     void headersKeptForInterceptorsAreChargedToTheBuffer() {
-        var producer = producer("diary", pen, "interceptor.classes", Listening.class.getName(), "linger.ms", 60_000);
+        // With batch.size unset, so large a record would leave alone and at once.
+        var producer = producer(
+                "diary",
+                pen,
+                "interceptor.classes",
+                Listening.class.getName(),
+                "linger.ms",
+                60_000,
+                "batch.size",
+                262_144);
         producer.partitionsFor("orders");
         ProducerRecord<String, String> record = order("v");
         record.headers().add("baggage", new byte[100_000]);
