@@ -7,6 +7,7 @@ import io.sluice.producer.TransactionTimeoutException;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.transaction.UnauthorizedTopics;
+import java.net.SocketTimeoutException;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Optional;
@@ -74,7 +75,7 @@ final class ApacheErrors {
         return switch (origin.reason()) {
             case TIMED_OUT, UNKNOWN_PARTITION -> timeout(failure, named);
             case BUFFER_FULL -> caused(new BufferExhaustedException(message), failure);
-            case RETRIES_EXHAUSTED -> named.orElseGet(() -> new NetworkException(message, failure));
+            case RETRIES_EXHAUSTED -> named.orElseGet(() -> ofUnanswered(origin, failure));
             case TOO_LARGE -> named.orElseGet(() -> new RecordTooLargeException(message, failure));
             case INVALID_TOPIC -> caused(new InvalidTopicException(message, Set.of(origin.topic())), failure);
             case INVALID_RECORD -> named.orElseGet(() -> new InvalidRecordException(message, failure));
@@ -108,6 +109,13 @@ final class ApacheErrors {
     /** Streams looks at a timeout's direct cause to tell a missing topic from a slow broker. */
     private static KafkaException timeout(SluiceException failure, Optional<KafkaException> lastError) {
         return new TimeoutException(failure.getMessage(), lastError.isPresent() ? lastError.get() : failure);
+    }
+
+    /** Apache's client tells a request that timed out from a connection that broke. */
+    private static KafkaException ofUnanswered(DeliveryException origin, DeliveryException failure) {
+        return find(SocketTimeoutException.class, origin).isPresent()
+                ? new TimeoutException(failure.getMessage(), failure)
+                : new NetworkException(failure.getMessage(), failure);
     }
 
     /** Empty unless a connection was refused for good. */

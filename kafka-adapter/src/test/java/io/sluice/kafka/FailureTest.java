@@ -60,6 +60,18 @@ class FailureTest extends BrokerFixture {
     }
 
     @Test
+    void aLastAttemptThatIsNeverAnsweredIsATimeout() {
+        var producer = producer("retries", 0, "request.timeout.ms", 500);
+        producer.partitionsFor("orders");
+        broker.onNext(Api.PRODUCE).goSilent();
+
+        Throwable unanswered = failureOf(producer.send(order("a")));
+
+        assertThat(unanswered).isInstanceOf(TimeoutException.class);
+        assertThat(SluiceProducer.deliveryOf(unanswered)).contains(Delivery.MAYBE_WRITTEN);
+    }
+
+    @Test
     void aForbiddenTopicIsNamed() {
         broker.onNext(Api.PRODUCE).failWith(KafkaError.TOPIC_AUTHORIZATION_FAILED);
 
