@@ -5,7 +5,7 @@
 
   <groupId>io.sluice</groupId>
   <artifactId>sluice</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
 
   <name>Sluice</name>
@@ -30,15 +30,15 @@
     <module>sluice-spring-boot-starter</module>
     <module>cli</module>
     <module>examples</module>
-    <module>examples-spring-boot</module>
+    <module>examples/examples-spring-boot</module>
     <module>jmh</module>
-    <module>real-kafka/brokers</module>
-    <module>real-kafka/brokers/kafka-4.4.0</module>
-    <module>real-kafka/brokers/kafka-tools</module>
-    <module>real-kafka</module>
-    <module>benchmarks</module>
-    <module>differential-tests</module>
-    <module>integration-tests</module>
+    <module>verification/real-kafka/brokers</module>
+    <module>verification/real-kafka/brokers/kafka-4.4.0</module>
+    <module>verification/real-kafka/brokers/kafka-tools</module>
+    <module>verification/real-kafka</module>
+    <module>verification/benchmarks</module>
+    <module>verification/differential-tests</module>
+    <module>verification/integration-tests</module>
   </modules>
 
   <properties>
@@ -363,7 +363,7 @@
               </dependency>
             </dependencies>
             <configuration>
-              <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
+              <configLocation>${maven.multiModuleProjectDirectory}/verification/config/checkstyle.xml</configLocation>
               <sourceDirectories>${project.build.sourceDirectory}</sourceDirectories>
               <testSourceDirectories>${project.build.testSourceDirectory}</testSourceDirectories>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
@@ -414,9 +414,9 @@
       <!-- Also tests against older releases of Apache Kafka. -->
       <id>old-brokers</id>
       <modules>
-        <module>real-kafka/brokers/kafka-2.1.1</module>
-        <module>real-kafka/brokers/kafka-2.8.2</module>
-        <module>real-kafka/brokers/kafka-3.9.1</module>
+        <module>verification/real-kafka/brokers/kafka-2.1.1</module>
+        <module>verification/real-kafka/brokers/kafka-2.8.2</module>
+        <module>verification/real-kafka/brokers/kafka-3.9.1</module>
       </modules>
     </profile>
 
@@ -424,7 +424,7 @@
       <!-- Runs Apache Kafka's own producer tests with Sluice standing in. -->
       <id>apache-tests</id>
       <modules>
-        <module>apache-tests</module>
+        <module>verification/apache-tests</module>
       </modules>
     </profile>
 
@@ -432,8 +432,8 @@
       <!-- Runs real frameworks and tools on the agent and the starter. -->
       <id>frameworks</id>
       <modules>
-        <module>framework-tests/apps</module>
-        <module>framework-tests</module>
+        <module>verification/framework-tests/apps</module>
+        <module>verification/framework-tests</module>
       </modules>
     </profile>
   </profiles>

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * after a hang-up one harmless request tells the two apart, and records fail at once only when the mistake is certain.
  */
 final class ConnectionSetup {
-    private static final ApiVersionsRequest API_VERSIONS = new ApiVersionsRequest("sluice", "0.2.0");
+    private static final ApiVersionsRequest API_VERSIONS = new ApiVersionsRequest("sluice", "0.3.0");
     private static final short NEWEST_API_VERSIONS = ApiKey.API_VERSIONS.maxVersion();
     private static final short FIRST_API_VERSIONS_WITH_FEATURES = 3;
     private static final short FIRST_METADATA_WITH_AUTO_CREATE_FLAG = 4;
