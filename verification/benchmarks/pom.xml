@@ -31,6 +31,12 @@
       <artifactId>real-kafka</artifactId>
     </dependency>
     <dependency>
+      <!-- So that its jar is built first. Workers get it by -javaagent, and not on their class path. -->
+      <groupId>io.sluice</groupId>
+      <artifactId>agent</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
     </dependency>
@@ -42,6 +48,11 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+      <version>3.9.0</version>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>

@@ -54,6 +54,11 @@ public final class ClusterPlan {
         return this;
     }
 
+    /** The nodes reach each other through a proxy, which must be opened before any topic is made. */
+    public ClusterPlan replicatingThroughProxy() {
+        return property("inter.broker.listener.name", Listener.PROXIED);
+    }
+
     public ClusterPlan jvmOption(String... options) {
         extraJvmOptions.addAll(List.of(options));
         return this;

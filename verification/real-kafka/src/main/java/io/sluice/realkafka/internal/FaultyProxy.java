@@ -1,12 +1,8 @@
 package io.sluice.realkafka.internal;
 
-import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -14,7 +10,6 @@ import java.util.EnumSet;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
@@ -38,24 +33,13 @@ public final class FaultyProxy implements AutoCloseable {
     private static final Duration DELAY = Duration.ofMillis(200);
 
     private final String bootstrapServers;
-    private final Set<Closeable> open = ConcurrentHashMap.newKeySet();
+    private final ProxySockets sockets = new ProxySockets();
     private final Map<Fault, Integer> caused = new ConcurrentHashMap<>();
     private volatile Supplier<Fault> faults = () -> Fault.NONE;
 
     FaultyProxy(Listener listener) {
         bootstrapServers = listener.bootstrapServers();
-        try {
-            for (int node = 0; node < listener.ports().size(); node++) {
-                var server =
-                        new ServerSocket(listener.advertisedPorts().get(node), 50, InetAddress.getLoopbackAddress());
-                int brokerPort = listener.ports().get(node);
-                open.add(server);
-                spawn(() -> accept(server, brokerPort), server);
-            }
-        } catch (IOException e) {
-            close();
-            throw new UncheckedIOException(e);
-        }
+        sockets.listen(listener, this::relay);
     }
 
     public String bootstrapServers() {
@@ -80,30 +64,14 @@ public final class FaultyProxy implements AutoCloseable {
 
     @Override
     public void close() {
-        open.forEach(this::discard);
+        sockets.close();
     }
 
-    private void accept(ServerSocket server, int brokerPort) throws IOException {
-        while (true) {
-            Socket client = server.accept();
-            open.add(client);
-            spawn(() -> connect(client, brokerPort), client);
-        }
-    }
-
-    private void connect(Socket client, int brokerPort) throws IOException {
-        Socket broker = new Socket(InetAddress.getLoopbackAddress(), brokerPort);
-        open.add(broker);
-        try {
-            client.setTcpNoDelay(true);
-            broker.setTcpNoDelay(true);
-            // Kafka answers in order. A request with acks=0 has no answer, so it may not be mixed with faults.
-            Queue<Fault> awaitingResponse = new ConcurrentLinkedQueue<>();
-            spawn(() -> forwardResponses(broker, client, awaitingResponse), client);
-            forwardRequests(client, broker, awaitingResponse);
-        } finally {
-            discard(broker);
-        }
+    private void relay(Socket client, Socket broker) throws IOException {
+        // Kafka answers in order. A request with acks=0 has no answer, so it may not be mixed with faults.
+        Queue<Fault> awaitingResponse = new ConcurrentLinkedQueue<>();
+        sockets.spawn(() -> forwardResponses(broker, client, awaitingResponse), client);
+        forwardRequests(client, broker, awaitingResponse);
     }
 
     private void forwardRequests(Socket client, Socket broker, Queue<Fault> awaitingResponse) throws IOException {
@@ -159,35 +127,5 @@ public final class FaultyProxy implements AutoCloseable {
                 ByteBuffer.allocate(Integer.BYTES + length).putInt(length).array();
         in.readFully(frame, Integer.BYTES, length);
         return frame;
-    }
-
-    /** Runs the pump on a thread of its own, and closes the socket when it ends. */
-    private void spawn(Pump pump, Closeable socket) {
-        Thread thread = new Thread(
-                () -> {
-                    try {
-                        pump.run();
-                    } catch (IOException closed) {
-                        // Either side hanging up is how a pump ends.
-                    } finally {
-                        discard(socket);
-                    }
-                },
-                "faulty-proxy");
-        thread.setDaemon(true);
-        thread.start();
-    }
-
-    private void discard(Closeable socket) {
-        open.remove(socket);
-        try {
-            socket.close();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    private interface Pump {
-        void run() throws IOException;
     }
 }

@@ -14,9 +14,13 @@ public final class Pace {
     /** Sleeps until the next tick, and returns the time at which it was due. */
     public long awaitTick() {
         dueNanos += periodNanos;
+        sleepUntil(dueNanos);
+        return dueNanos;
+    }
+
+    static void sleepUntil(long dueNanos) {
         for (long early = dueNanos - System.nanoTime(); early > 0; early = dueNanos - System.nanoTime()) {
             LockSupport.parkNanos(early);
         }
-        return dueNanos;
     }
 }

@@ -85,6 +85,16 @@ public final class RealKafka implements AutoCloseable {
         return new FaultyProxy(listener(Listener.PROXIED));
     }
 
+    /** As {@link #openProxy}, for a proxy that only delays. */
+    public DelayingProxy openDelayingProxy() {
+        return new DelayingProxy(listener(Listener.PROXIED));
+    }
+
+    /** The id of the node's process. */
+    public long pid(int node) {
+        return nodes.get(node).pid();
+    }
+
     /** SIGKILL. Returns when the process is gone. */
     public void kill(int node) {
         nodes.get(node).kill();

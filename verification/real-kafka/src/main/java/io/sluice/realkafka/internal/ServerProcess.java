@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
@@ -88,6 +89,11 @@ final class ServerProcess implements AutoCloseable {
                             release.number(),
                             output.substring(Math.max(0, output.length() - REPORTED_OUTPUT_CHARS))));
         }
+    }
+
+    synchronized long pid() {
+        return Objects.requireNonNull(process, "The server has not been started")
+                .pid();
     }
 
     String output() {

@@ -53,6 +53,19 @@ public final class Topics {
                 .map(name -> new NewTopic(name, partitions, (short) replicas).configs(settings))
                 .toList();
         Await.result(admin.createTopics(topics).all());
+        awaitLeaders(names, partitions);
+    }
+
+    /** Creates a topic with these replicas for each partition. The first of each is its leader. */
+    public void createOn(List<List<Integer>> replicasByPartition, String name, Map<String, String> settings) {
+        Map<Integer, List<Integer>> assignment = new HashMap<>();
+        replicasByPartition.forEach(nodes -> assignment.put(assignment.size(), nodes));
+        Await.result(admin.createTopics(List.of(new NewTopic(name, assignment).configs(settings)))
+                .all());
+        awaitLeaders(List.of(name), assignment.size());
+    }
+
+    private void awaitLeaders(Collection<String> names, int partitions) {
         Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
         names.forEach(
                 name -> partitions(name, partitions).forEach(partition -> ends.put(partition, OffsetSpec.latest())));

@@ -1,5 +1,7 @@
 package io.sluice.benchmarks.internal.compare;
 
+import static io.sluice.benchmarks.internal.compare.Commands.AGENT;
+
 import io.sluice.benchmarks.internal.compare.Entrant.Destination;
 import io.sluice.benchmarks.internal.load.ClientKind;
 import io.sluice.benchmarks.internal.load.ColdProducer;
@@ -7,7 +9,6 @@ import io.sluice.benchmarks.internal.load.Metric;
 import io.sluice.benchmarks.internal.load.Sample;
 import io.sluice.benchmarks.internal.load.Worker;
 import io.sluice.benchmarks.internal.load.Workload;
-import io.sluice.realkafka.internal.ClassPaths;
 import io.sluice.realkafka.internal.Jvm;
 import java.io.IOException;
 import java.time.Duration;
@@ -18,8 +19,6 @@ import java.util.Map;
 
 /** What the Java agent costs. The sides take turns, so that the machine's drift falls on all alike. */
 public final class AgentCost {
-    private static final String AGENT =
-            "-javaagent:" + ClassPaths.projectRoot().resolve("agent/target/sluice-agent.jar");
     private static final int LAUNCHES = 21;
     private static final int JVMS = 5;
     private static final int WARM_UP_RUNS = 4;

@@ -1,8 +1,11 @@
 package io.sluice.benchmarks.internal.compare;
 
 import io.sluice.benchmarks.internal.compare.Entrant.Destination;
+import io.sluice.benchmarks.internal.load.FrozenFollowerLoad;
 import io.sluice.benchmarks.internal.load.Workload;
 import io.sluice.realkafka.internal.ClassPaths;
+import io.sluice.realkafka.internal.ClusterPlan;
+import io.sluice.realkafka.internal.DelayingProxy;
 import io.sluice.realkafka.internal.Jvm;
 import io.sluice.realkafka.internal.Ports;
 import io.sluice.realkafka.internal.RealKafka;
@@ -10,6 +13,8 @@ import io.sluice.realkafka.internal.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -26,7 +31,9 @@ final class Brokers implements AutoCloseable {
     private final Path keyStore = ClassPaths.projectRoot().resolve("verification/benchmarks/target/comparison.p12");
     private final String keyStorePassword = UUID.randomUUID().toString();
     private @Nullable RealKafka kafka;
-    private @Nullable MiniBrokerProcess miniBroker;
+    private @Nullable DelayingProxy longLink;
+    private @Nullable ReplicatedCluster replicated;
+    private final Map<Destination, MiniBrokerProcess> miniBrokers = new EnumMap<>(Destination.class);
 
     /** The workload with the settings that lead its client to the destination. */
     Workload address(Workload workload, Destination destination) throws IOException {
@@ -42,54 +49,89 @@ final class Brokers implements AutoCloseable {
                         keyStore.toString(),
                         "ssl.truststore.password",
                         keyStorePassword));
-            case MINI_BROKER ->
-                workload.setting("bootstrap.servers", miniBroker().bootstrapServers());
+            case FAR -> workload.setting("bootstrap.servers", longLink().bootstrapServers());
+            case ZONES, SLOW -> {
+                RealKafka cluster = replicated(destination);
+                yield workload.setting("bootstrap.servers", cluster.bootstrapServers())
+                        .followerPid(cluster.pid(FrozenFollowerLoad.FROZEN_NODE));
+            }
+            case MINI_BROKER, SERIAL_OBJECT_STORE, PIPELINING_OBJECT_STORE ->
+                workload.setting("bootstrap.servers", miniBroker(destination).bootstrapServers());
             case OWN_MINI_BROKER -> workload;
         };
     }
 
     Topics topics(Destination destination) throws IOException {
         return switch (destination) {
-            case KAFKA, KAFKA_OVER_TLS -> kafka().topics();
-            case MINI_BROKER -> miniBroker().topics();
+            case KAFKA, KAFKA_OVER_TLS, FAR -> kafka().topics();
+            case ZONES, SLOW -> replicated(destination).topics();
+            case MINI_BROKER, SERIAL_OBJECT_STORE, PIPELINING_OBJECT_STORE ->
+                miniBroker(destination).topics();
             case OWN_MINI_BROKER -> throw new IllegalArgumentException("That broker is in the worker");
         };
     }
 
+    /** Stops the three nodes unless the next row needs them, since even idle they take CPU from the clients. */
+    void prepareFor(Row row) {
+        boolean needed = row.entrants().stream()
+                .anyMatch(entrant ->
+                        entrant.destination() == Destination.ZONES || entrant.destination() == Destination.SLOW);
+        if (!needed && replicated != null) {
+            replicated.close();
+            replicated = null;
+        }
+    }
+
     @Override
     public void close() {
-        if (kafka != null) {
-            kafka.close();
-        }
-        if (miniBroker != null) {
-            miniBroker.close();
-        }
+        if (longLink != null) longLink.close();
+        if (kafka != null) kafka.close();
+        if (replicated != null) replicated.close();
+        miniBrokers.values().forEach(MiniBrokerProcess::close);
     }
 
     private RealKafka kafka() throws IOException {
         if (kafka == null) {
             createKeyStore();
-            kafka = RealKafka.builder()
-                    .fullSpeed()
-                    .jvmOption(Jvm.LEAN_BROKER.toArray(String[]::new))
+            kafka = plan().jvmOption(Jvm.LEAN_BROKER.toArray(String[]::new))
                     .listener(TLS_LISTENER, "SSL")
                     .property("ssl.keystore.location", keyStore.toString())
                     .property("ssl.keystore.password", keyStorePassword)
-                    .property("auto.create.topics.enable", "false")
-                    .property("log.initial.task.delay.ms", "0")
-                    .property("log.retention.check.interval.ms", "500")
-                    .property("log.segment.delete.delay.ms", "100")
-                    .property("log.index.size.max.bytes", "262144")
                     .start();
         }
         return kafka;
     }
 
-    private MiniBrokerProcess miniBroker() throws IOException {
-        if (miniBroker == null) {
-            miniBroker = new MiniBrokerProcess();
+    private DelayingProxy longLink() throws IOException {
+        if (longLink == null) {
+            longLink = kafka().openDelayingProxy();
+            longLink.setRoundTrip(Duration.ofMillis(60));
         }
-        return miniBroker;
+        return longLink;
+    }
+
+    private RealKafka replicated(Destination destination) {
+        if (replicated == null) replicated = new ReplicatedCluster(plan());
+        return replicated.apart(Duration.ofMillis(destination == Destination.SLOW ? 50 : 5));
+    }
+
+    private static ClusterPlan plan() {
+        return RealKafka.builder()
+                .fullSpeed()
+                .property("auto.create.topics.enable", "false")
+                .property("log.initial.task.delay.ms", "0")
+                .property("log.retention.check.interval.ms", "500")
+                .property("log.segment.delete.delay.ms", "100")
+                .property("log.index.size.max.bytes", "262144");
+    }
+
+    private MiniBrokerProcess miniBroker(Destination destination) throws IOException {
+        MiniBrokerProcess process = miniBrokers.get(destination);
+        if (process == null) {
+            process = new MiniBrokerProcess(destination);
+            miniBrokers.put(destination, process);
+        }
+        return process;
     }
 
     private void createKeyStore() throws IOException {

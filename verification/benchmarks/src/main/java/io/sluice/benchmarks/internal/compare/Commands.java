@@ -23,6 +23,8 @@ final class Commands {
     /** For every client alike. The heap is small enough for each run to pay for some collections. */
     static final List<String> WORKER_OPTIONS = List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch");
 
+    static final String AGENT = "-javaagent:" + ClassPaths.projectRoot().resolve("agent/target/sluice-agent.jar");
+
     private static final List<String> SAME_TEMPORARY_FOLDER =
             List.of("-Djava.io.tmpdir=" + System.getProperty("java.io.tmpdir"));
     private static final Path TARGET = ClassPaths.projectRoot().resolve("verification/benchmarks/target");
@@ -46,7 +48,10 @@ final class Commands {
                     payloads.toString());
         }
         Path home = workload.usesVirtualThreads() ? options.java25Home().orElseThrow() : Jvm.currentHome();
-        return java(home, WORKER_OPTIONS, Worker.class, arguments(client, workload));
+        ClientKind chosen = client == ClientKind.AGENT && options.withoutAgent ? ClientKind.ADAPTER : client;
+        List<String> jvmOptions = new ArrayList<>(WORKER_OPTIONS);
+        if (chosen == ClientKind.AGENT) jvmOptions.add(AGENT);
+        return java(home, jvmOptions, Worker.class, arguments(chosen, workload));
     }
 
     List<String> earlyFlood(ClientKind client, Workload workload) {

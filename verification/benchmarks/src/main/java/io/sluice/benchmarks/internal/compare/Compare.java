@@ -1,5 +1,6 @@
 package io.sluice.benchmarks.internal.compare;
 
+import io.sluice.benchmarks.internal.compare.Entrant.Destination;
 import io.sluice.benchmarks.internal.load.ClientKind;
 import io.sluice.realkafka.internal.Release;
 import java.io.IOException;
@@ -55,7 +56,7 @@ public final class Compare implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         if (options.list) {
-            Rows.ALL.forEach(row -> System.out.printf("%-20s %s%n", row.name(), row.title()));
+            Rows.ALL.forEach(row -> System.out.printf("%-24s %s%n", row.name(), row.title()));
             return 0;
         }
         if (options.runs < 1 || options.runMillis < 1) {
@@ -65,7 +66,7 @@ public final class Compare implements Callable<Integer> {
                 ? Rows.ALL
                 : options.rowNames.stream().map(this::row).toList();
         if (options.page != null) {
-            Page.read(options.page); // A mistake shall show now, not after the runs.
+            Page.read(options.page, Rows.SECTIONS); // A mistake shall show now, not after the runs.
         }
         boolean allRan = options.reportOnly || measure(rows);
         if (options.reportOnly || options.isFullMethod()) {
@@ -106,7 +107,11 @@ public final class Compare implements Callable<Integer> {
             System.out.println("Skipped: name a JDK 25 with --java25-home or JAVA25_HOME.");
             return Optional.empty();
         }
-        if (!brokerIsWarm && row.method().needsWarmBroker() && options.mostWarmUps > 1) {
+        brokers.prepareFor(row);
+        boolean isNear = entrants.stream()
+                .anyMatch(entrant -> entrant.destination() == Destination.KAFKA
+                        || entrant.destination() == Destination.KAFKA_OVER_TLS);
+        if (!brokerIsWarm && isNear && row.method().needsWarmBroker() && options.mostWarmUps > 1) {
             warmUpBroker(brokers);
         }
         try (Race race = new Race(row, options)) {
@@ -169,20 +174,29 @@ public final class Compare implements Callable<Integer> {
             return;
         }
         Files.writeString(options.results.resolve("README.md"), Tables.report(saved));
-        Files.writeString(options.results.resolve("chart.svg"), Chart.draw(saved));
+        drawCharts(saved, options.results);
         if (options.page != null) {
-            Page.fill(options.page, Tables.summary(saved), Chart.draw(saved));
+            Page page = Page.read(options.page, Rows.SECTIONS);
+            for (Section section : Rows.SECTIONS) {
+                List<Result> its = section.among(saved);
+                // A table is replaced whole or not at all, so that running a few rows drops no others from the page.
+                if (its.size() == section.rows().size()) page.fill(section, Tables.summary(its));
+            }
+            drawCharts(saved, options.page.toAbsolutePath().resolveSibling(""));
         }
         System.out.printf(
-                "%nWrote README.md and chart.svg in %s, from %d of %d rows.%n",
+                "%nWrote README.md and the charts in %s, from %d of %d rows.%n",
                 options.results, saved.size(), Rows.ALL.size());
     }
 
+    private static void drawCharts(List<Result> results, Path folder) throws IOException {
+        Files.writeString(folder.resolve("performance.svg"), CpuChart.draw(results));
+        Optional<String> latency = LatencyChart.draw(results);
+        if (latency.isPresent()) Files.writeString(folder.resolve("latency.svg"), latency.get());
+    }
+
     private Row row(String name) {
-        return Rows.ALL.stream()
-                .filter(row -> row.name().equalsIgnoreCase(name))
-                .findFirst()
-                .orElseThrow(() -> usageError("There is no row '" + name + "'; --list shows them"));
+        return Rows.named(name).orElseThrow(() -> usageError("There is no row '" + name + "'; --list shows them"));
     }
 
     private ParameterException usageError(String message) {

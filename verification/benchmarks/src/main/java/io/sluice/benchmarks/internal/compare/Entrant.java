@@ -13,7 +13,17 @@ record Entrant(
     enum Destination {
         KAFKA,
         KAFKA_OVER_TLS,
+        /** The one node of {@link #KAFKA}, a round trip of 60 ms away. */
+        FAR,
+        /** Three nodes that each hold every partition, with a round trip of 5 ms between them. */
+        ZONES,
+        /** As {@link #ZONES}, with 50 ms. */
+        SLOW,
         MINI_BROKER,
+        /** A mini-broker of three nodes that take 250 ms for a request, one request of a connection at a time. */
+        SERIAL_OBJECT_STORE,
+        /** The same, but the requests of a connection wait side by side. */
+        PIPELINING_OBJECT_STORE,
         /** A mini-broker that the worker starts, because it must fail it too. */
         OWN_MINI_BROKER
     }
@@ -24,6 +34,10 @@ record Entrant(
 
     static Entrant sluice(String label, Workload workload) {
         return new Entrant(label, ClientKind.SLUICE, workload, Destination.KAFKA, 1, 1);
+    }
+
+    Entrant named(String other) {
+        return new Entrant(other, client, workload, destination, nodes, lengthFactor);
     }
 
     Entrant to(Destination other) {

@@ -2,6 +2,7 @@ package io.sluice.benchmarks.internal.compare;
 
 import io.sluice.benchmarks.internal.compare.Entrant.Destination;
 import io.sluice.benchmarks.internal.compare.Row.Method;
+import io.sluice.benchmarks.internal.load.FrozenFollowerLoad;
 import io.sluice.benchmarks.internal.load.Metric;
 import io.sluice.benchmarks.internal.load.Sample;
 import io.sluice.benchmarks.internal.load.Workload;
@@ -35,17 +36,17 @@ final class Lane implements AutoCloseable {
         } else {
             workload = brokers.address(planned, entrant.destination());
             topics = brokers.topics(entrant.destination());
-            topics.create(workload.topicNames(), workload.partitions(), Brokers.SHORT_RETENTION);
+            createTopics(topics, workload);
         }
         Commands commands = new Commands(options);
         command = switch (method) {
-            case WARMED_UP, NOT_WARMED_UP -> commands.worker(entrant.client(), workload);
+            case WARMED_UP, BRIEFLY_WARMED_UP, NOT_WARMED_UP -> commands.worker(entrant.client(), workload);
             case NEW_PRODUCER_EACH_RUN -> commands.coldProducer(entrant.client(), workload);
             case EARLY -> commands.earlyFlood(entrant.client(), workload);
             case NEW_BROKER_EACH_RUN -> commands.coldBroker(entrant);
             case NEW_COMMAND_EACH_RUN -> commands.timedCommand(entrant.client(), workload);
         };
-        worker = method == Method.WARMED_UP || method == Method.NOT_WARMED_UP ? new WorkerProcess(command) : null;
+        worker = method.keepsItsJvm() ? new WorkerProcess(command) : null;
     }
 
     Entrant entrant() {
@@ -65,9 +66,12 @@ final class Lane implements AutoCloseable {
         }
         long written = 0;
         for (String topic : workload.topicNames()) {
-            written += topics.endOffsets(topic).values().stream()
-                    .mapToLong(Long::longValue)
-                    .sum();
+            // The markers of transactions take offsets too, so those records are counted by reading them.
+            written += workload.isTransactional()
+                    ? topics.readCommitted(topic).size()
+                    : topics.endOffsets(topic).values().stream()
+                            .mapToLong(Long::longValue)
+                            .sum();
         }
         if (written != acknowledged) {
             throw new IllegalStateException("%s counted %d acknowledgements, but the broker took %d records"
@@ -82,6 +86,14 @@ final class Lane implements AutoCloseable {
         }
         if (topics != null) {
             topics.delete(workload.topicNames());
+        }
+    }
+
+    private static void createTopics(Topics topics, Workload workload) {
+        if (workload.pattern() == Workload.Pattern.FROZEN_FOLLOWER) {
+            topics.createOn(FrozenFollowerLoad.REPLICAS, workload.topicNames().get(0), Brokers.SHORT_RETENTION);
+        } else {
+            topics.create(workload.topicNames(), workload.partitions(), Brokers.SHORT_RETENTION);
         }
     }
 

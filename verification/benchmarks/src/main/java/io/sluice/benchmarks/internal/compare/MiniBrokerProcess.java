@@ -2,6 +2,7 @@ package io.sluice.benchmarks.internal.compare;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sluice.benchmarks.internal.compare.Entrant.Destination;
 import io.sluice.broker.MiniBroker;
 import io.sluice.realkafka.internal.Jvm;
 import io.sluice.realkafka.internal.Topics;
@@ -19,13 +20,13 @@ public final class MiniBrokerProcess implements AutoCloseable {
     private final String bootstrapServers;
     private final Admin admin;
 
-    public MiniBrokerProcess() throws IOException {
+    MiniBrokerProcess(Destination destination) throws IOException {
         List<String> command = Jvm.command(
                 Jvm.currentHome(),
                 Stream.of(Jvm.FULL_SPEED, Jvm.LEAN_BROKER).flatMap(List::stream).toList(),
                 System.getProperty("java.class.path"),
                 MiniBrokerProcess.class.getName(),
-                List.of());
+                List.of(destination.name()));
         process = new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
         bootstrapServers = process.inputReader(UTF_8)
                 .lines()

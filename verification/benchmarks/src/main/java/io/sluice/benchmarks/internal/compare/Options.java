@@ -30,14 +30,14 @@ final class Options {
     @Option(
             names = "--results",
             paramLabel = "DIR",
-            description = "Holds a file per row, README.md and chart.svg; benchmarks/target/comparison by default.")
+            description =
+                    "Holds a file per row, README.md and the charts; by default under the module's target folder.")
     Path results = ClassPaths.projectRoot().resolve("verification/benchmarks/target/comparison");
 
     @Option(
             names = "--page",
             paramLabel = "FILE",
-            description = "Also put the tables into this page, between " + Page.BEGIN + " and " + Page.END
-                    + ", and performance.svg beside it.")
+            description = "Also put the tables into this page, each between its marks, and the charts beside it.")
     @Nullable
     Path page;
 
@@ -52,6 +52,11 @@ final class Options {
 
     @Option(names = "--set", paramLabel = "NAME=VALUE", description = "A setting for Sluice alone.")
     Map<String, String> sluiceSettings = new LinkedHashMap<>();
+
+    @Option(
+            names = "--without-agent",
+            description = "Use the adapter where a row has the agent, so that a profile shows the build's own classes.")
+    boolean withoutAgent;
 
     @Option(names = "--runs", paramLabel = "N", description = "Measured runs per client (${DEFAULT-VALUE}).")
     int runs = FULL_RUNS;
@@ -80,6 +85,7 @@ final class Options {
     /** Only results taken by the full method are saved, so that an experiment cannot end up in the report. */
     boolean isFullMethod() {
         return clients.isEmpty()
+                && !withoutAgent
                 && jvmOptions.isEmpty()
                 && sluiceSettings.isEmpty()
                 && runs >= FULL_RUNS

@@ -7,10 +7,12 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** Measures one row. Its entrants take turns, so that a change in the machine's mood falls on all of them. */
+/** Measures one row. Its entrants take turns, so that a change in the machine's speed falls on all of them. */
 final class Race implements AutoCloseable {
     /** Code that runs once per batch gets hot late, and bit by bit, so one quiet run proves little. */
     private static final int QUIET_RUNS = 3;
+
+    private static final int BRIEF_WARM_UPS = 3;
 
     private static final double QUIET_JIT_PERCENT = 2;
 
@@ -29,7 +31,9 @@ final class Race implements AutoCloseable {
         Lane lane = new Lane(entrant, row.method(), brokers, options);
         lanes.add(lane);
         if (row.method() == Row.Method.WARMED_UP) {
-            warmUp(lane);
+            warmUp(lane, options.mostWarmUps);
+        } else if (row.method() == Row.Method.BRIEFLY_WARMED_UP) {
+            warmUp(lane, Math.min(BRIEF_WARM_UPS, options.mostWarmUps));
         }
     }
 
@@ -54,9 +58,9 @@ final class Race implements AutoCloseable {
         }
     }
 
-    private void warmUp(Lane lane) throws IOException {
+    private void warmUp(Lane lane, int mostRuns) throws IOException {
         int quietRuns = 0;
-        for (int run = 0; run < options.mostWarmUps && quietRuns < QUIET_RUNS; run++) {
+        for (int run = 0; run < mostRuns && quietRuns < QUIET_RUNS; run++) {
             double compilingPercent = lane.run(runLength).orZero(Metric.COMPILING);
             quietRuns = compilingPercent < QUIET_JIT_PERCENT ? quietRuns + 1 : 0;
         }

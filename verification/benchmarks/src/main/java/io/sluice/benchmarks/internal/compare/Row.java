@@ -7,6 +7,8 @@ record Row(String name, String title, Method method, List<Entrant> entrants, Lis
     enum Method {
         /** Each entrant keeps its JVM, and is warmed up until the JIT has finished or the time for that is up. */
         WARMED_UP,
+        /** Each entrant keeps its JVM, and has a few runs unmeasured. The JIT may still be at work afterwards. */
+        BRIEFLY_WARMED_UP,
         /** Each entrant keeps its JVM; speed is not what is measured. */
         NOT_WARMED_UP,
         /** Each run is a new JVM, which floods with a fixed number of records. */
@@ -14,6 +16,10 @@ record Row(String name, String title, Method method, List<Entrant> entrants, Lis
         NEW_PRODUCER_EACH_RUN,
         NEW_BROKER_EACH_RUN,
         NEW_COMMAND_EACH_RUN;
+
+        boolean keepsItsJvm() {
+            return this == WARMED_UP || this == BRIEFLY_WARMED_UP || this == NOT_WARMED_UP;
+        }
 
         boolean needsWarmBroker() {
             return this != NOT_WARMED_UP && this != NEW_BROKER_EACH_RUN;

@@ -14,6 +14,7 @@ import io.sluice.benchmarks.internal.load.Workload;
 import io.sluice.benchmarks.internal.load.Workload.Pattern;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -27,10 +28,23 @@ final class Rows {
     private static final int SMALL_BUFFER_MIB = 8;
     private static final int MILLION = 1_000_000;
 
-    static final List<Row> ALL = Stream.of(
-                    throughput(), early(), latency(), scaling(), outages(), SpoolRows.all(), miniBroker(), commands())
-            .flatMap(List::stream)
-            .toList();
+    static final List<Section> SECTIONS = List.of(
+            new Section("rates", ClusterRows.rates()),
+            new Section("clusters", ClusterRows.delayed()),
+            new Section("applications", ClusterRows.near()),
+            new Section("base", List.of(base())),
+            new Section("routes", RouteRows.all()),
+            new Section("workloads", throughput()),
+            new Section("early", early()),
+            new Section("latency", latency()),
+            new Section("scaling", scaling()),
+            new Section("outages", outages()),
+            new Section("spool", SpoolRows.all()),
+            new Section("mini-broker", miniBroker()),
+            new Section("command", commands()));
+
+    static final List<Row> ALL =
+            SECTIONS.stream().flatMap(section -> section.rows().stream()).toList();
 
     /** Many records, and many small requests. It is not reported. */
     static final Row BROKER_WARM_UP = new Row(
@@ -44,10 +58,13 @@ final class Rows {
 
     private Rows() {}
 
+    static Optional<Row> named(String name) {
+        return ALL.stream().filter(row -> row.name().equalsIgnoreCase(name)).findFirst();
+    }
+
     private static List<Row> throughput() {
         Target sameWire = ratio(Metric.WIRE, AT_MOST, 1);
         return List.of(
-                base(),
                 row(
                         "batch-256k",
                         "both at `batch.size=262144`, `linger.ms=5`",
@@ -153,7 +170,7 @@ final class Rows {
                 row(
                         "paced",
                         "paced at 100,000 records/s",
-                        both(BASE.pattern(Pattern.PACED), entrant -> entrant.longer(2)),
+                        both(BASE.pacedAt(100_000), entrant -> entrant.longer(2)),
                         sameP99,
                         cpuShare(2)),
                 new Row(

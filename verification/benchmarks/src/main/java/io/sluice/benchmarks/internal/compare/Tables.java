@@ -28,10 +28,9 @@ final class Tables {
         return page.toString();
     }
 
-    /** For users: the conditions, the ratios, and the entrants that no target is about. */
+    /** For users: the ratios, the conditions, and the entrants that no target is about. */
     static String summary(List<Result> results) {
-        StringBuilder text =
-                new StringBuilder("Each figure is a median, with the lowest and highest run in brackets.\n");
+        StringBuilder text = new StringBuilder(table(results, RATIO_COLUMNS)).append("\n");
         Map<String, List<String>> rowsByConditions = results.stream()
                 .collect(Collectors.groupingBy(
                         Result::conditions,
@@ -39,10 +38,12 @@ final class Tables {
                         Collectors.mapping(result -> result.row().name(), Collectors.toList())));
         rowsByConditions.forEach((conditions, rows) ->
                 text.append(conditions + (rowsByConditions.size() > 1 ? " " + rows : "") + ".\n"));
-        text.append("\n").append(table(results, RATIO_COLUMNS));
         for (Result result : results) {
             List<String> peers = new ArrayList<>(result.labels());
-            result.row().targets().forEach(target -> peers.removeAll(List.of(target.subject(), target.baseline())));
+            for (Target target : result.row().targets()) {
+                peers.remove(target.subject());
+                peers.removeAll(target.baselines());
+            }
             if (!peers.isEmpty()) {
                 text.append("\nIn the same runs as \"" + result.row().title() + "\":\n\n");
                 text.append(details(result, peers, List.of(Metric.CPU, Metric.THROUGHPUT)));
@@ -85,7 +86,8 @@ final class Tables {
 
     private static List<String> targetCells(Result result, Target target) {
         Optional<Figures> subject = result.figures(target.subject(), target.metric());
-        Optional<Figures> baseline = result.figures(target.baseline(), target.metric());
+        String baselineLabel = target.baselineIn(result);
+        Optional<Figures> baseline = result.figures(baselineLabel, target.metric());
         String ratio = ABSENT;
         String verdict = "not measured";
         if (subject.isPresent() && baseline.isPresent()) {
@@ -94,15 +96,20 @@ final class Tables {
             ratio = theirs > 0 ? Figures.format(ours / theirs) + "×" : ABSENT;
             verdict = target.isMet(ours, theirs) ? "met" : "**missed**";
         }
-        boolean standsAlone = target.subject().equals(target.baseline());
+        boolean standsAlone = target.subject().equals(baselineLabel);
         return List.of(
                 result.row().title(),
-                title(target.metric()),
-                cell(subject, target.subject(), ClientKind.SLUICE),
-                standsAlone ? ABSENT : cell(baseline, target.baseline(), ClientKind.APACHE),
+                title(target.metric()) + (target.baselines().size() > 1 ? ", against its best setting" : ""),
+                cell(subject, target.subject(), subjectOf(result.row())),
+                standsAlone ? ABSENT : cell(baseline, baselineLabel, ClientKind.APACHE),
                 standsAlone ? ABSENT : ratio,
                 target.describe(),
                 verdict);
+    }
+
+    /** Where only the agent stands for Sluice, naming it in each cell would say nothing. */
+    private static ClientKind subjectOf(Row row) {
+        return row.entrants().get(0).client() == ClientKind.AGENT ? ClientKind.AGENT : ClientKind.SLUICE;
     }
 
     /** Names the entrant where it is not the client that heads the column. */

@@ -17,8 +17,18 @@ final class ApacheApiClient implements Client {
         this.producer = producer;
     }
 
-    static Client apache(Map<String, Object> settings) {
-        return new ApacheApiClient(new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer()));
+    static Client kafkaProducer(ClientKind kind, Map<String, Object> settings) {
+        var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+        if (kind == ClientKind.AGENT) checkThatItIs(kind, producer);
+        return new ApacheApiClient(producer);
+    }
+
+    /** The agent leaves a producer to Apache's client if it cannot switch it, and that must not be measured as Sluice. */
+    static void checkThatItIs(ClientKind kind, Producer<?, ?> producer) {
+        boolean isSluice = producer.metrics().entrySet().stream()
+                .anyMatch(metric -> metric.getKey().name().equals("version")
+                        && String.valueOf(metric.getValue().metricValue()).startsWith("sluice"));
+        if (isSluice != kind.isSluice()) throw new IllegalStateException("The producer is not " + kind.title());
     }
 
     static Client adapter(Map<String, Object> settings) {

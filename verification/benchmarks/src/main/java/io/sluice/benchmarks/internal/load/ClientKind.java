@@ -5,6 +5,8 @@ public enum ClientKind {
     SLUICE("Sluice"),
     APACHE("kafka-clients"),
     ADAPTER("Sluice through the adapter"),
+    AGENT("Sluice through the agent"),
+    FLOW("Sluice's Flow processor"),
     WRITER("Sluice's writer"),
     SPRING_ON_SLUICE("Sluice under Spring"),
     SPRING_ON_APACHE("kafka-clients under Spring"),

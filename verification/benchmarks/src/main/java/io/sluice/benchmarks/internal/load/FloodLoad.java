@@ -77,7 +77,7 @@ final class FloodLoad implements Load {
     private void sendSome(int first, int end) {
         int topic = first % topics.length;
         for (int record = first; record < end; record++) {
-            outlet.send(topics[topic], null, payloads.key(record), payloads.value(record));
+            outlet.send(topics[topic], null, payloads, record);
             topic = topic + 1 == topics.length ? 0 : topic + 1;
         }
     }

@@ -8,6 +8,7 @@ public enum Metric {
     WIRE("written to sockets per record", "B"),
     P50("p50 latency", "ms"),
     P99("p99 latency", "ms"),
+    LONGEST_WAIT("longest wait", "ms"),
     START_UP("time to first acknowledgement", "ms"),
     DURATION("time from start to exit", "s"),
     IDLE_CPU("CPU of the producer's threads", "µs/s"),

@@ -5,32 +5,35 @@ import java.time.Duration;
 import org.HdrHistogram.Histogram;
 
 /**
- * Sends 100 records every millisecond. Latency runs from when a record was due, so a send that blocks counts against
+ * Sends at a steady rate, in at most one burst a millisecond. Latency runs from when a record was due, so a send that blocks counts against
  * the records behind it. A finer pace would need a spinning thread, whose CPU would drown the producer's.
  */
 final class PacedLoad implements Load {
-    private static final int TICKS_PER_SECOND = 1_000;
-    private static final int RECORDS_PER_TICK = 100;
+    private static final int MOST_TICKS_PER_SECOND = 1_000;
 
     private final Client client;
     private final Acknowledgements acknowledgements = new Acknowledgements();
     private final Histogram latencyNanos = new Histogram(Duration.ofMinutes(5).toNanos(), 3);
     private final Payloads payloads;
     private final String topic;
+    private final int ticksPerSecond;
+    private final int recordsPerTick;
 
     PacedLoad(Client client, Workload workload) {
         this.client = client;
         payloads = new Payloads(workload);
         topic = workload.topicNames().get(0);
+        ticksPerSecond = Math.min(MOST_TICKS_PER_SECOND, workload.recordsPerSecond());
+        recordsPerTick = workload.recordsPerSecond() / ticksPerSecond;
     }
 
     @Override
     public Sample run(Duration length) throws Exception {
-        int records = (int) (length.toMillis() * TICKS_PER_SECOND / 1_000 * RECORDS_PER_TICK);
+        int records = (int) (length.toMillis() * ticksPerSecond / 1_000 * recordsPerTick);
         latencyNanos.reset();
         Meter meter = new Meter();
-        Pace pace = new Pace(TICKS_PER_SECOND);
-        for (int first = 0; first < records; first += RECORDS_PER_TICK) {
+        Pace pace = new Pace(ticksPerSecond);
+        for (int first = 0; first < records; first += recordsPerTick) {
             sendTick(first, pace.awaitTick());
         }
         client.flush();
@@ -45,8 +48,8 @@ final class PacedLoad implements Load {
             latencyNanos.recordValue(System.nanoTime() - dueNanos);
             acknowledgements.onOutcome(failure);
         });
-        for (int record = first; record < first + RECORDS_PER_TICK; record++) {
-            outlet.send(topic, null, payloads.key(record), payloads.value(record));
+        for (int record = first; record < first + recordsPerTick; record++) {
+            outlet.send(topic, null, payloads, record);
         }
     }
 }

@@ -8,6 +8,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,8 @@ public final class Payloads {
 
     private final byte[][] keys = new byte[CYCLE_RECORDS][];
     private final byte[][] values;
+    private final String[] keyTexts;
+    private final String[] valueTexts;
 
     public Payloads(Workload workload) {
         Random random = new Random(1);
@@ -33,6 +36,8 @@ public final class Payloads {
             Arrays.setAll(distinct, index -> ("user-" + (10_000 + index)).getBytes(US_ASCII));
             Arrays.setAll(keys, index -> distinct[random.nextInt(DISTINCT_KEYS)]);
         }
+        keyTexts = workload.isText() ? asText(keys) : new String[0];
+        valueTexts = workload.isText() ? asText(values) : new String[0];
     }
 
     byte @Nullable [] key(int record) {
@@ -41,6 +46,14 @@ public final class Payloads {
 
     byte[] value(int record) {
         return values[record & (values.length - 1)];
+    }
+
+    String keyText(int record) {
+        return keyTexts[record & (CYCLE_RECORDS - 1)];
+    }
+
+    String valueText(int record) {
+        return valueTexts[record & (valueTexts.length - 1)];
     }
 
     /** One cycle of keyed records as lines of key, tab and value, for a client that is not written in Java. */
@@ -53,6 +66,14 @@ public final class Payloads {
                 out.write('\n');
             }
         }
+    }
+
+    /** An array that comes again gives the same string again, so that strings take no more of the caches than bytes. */
+    private static String[] asText(byte[][] arrays) {
+        IdentityHashMap<byte[], String> texts = new IdentityHashMap<>();
+        return Arrays.stream(arrays)
+                .map(array -> texts.computeIfAbsent(array, bytes -> new String(bytes, US_ASCII)))
+                .toArray(String[]::new);
     }
 
     private static byte[] newValue(Random random, int bytes) {

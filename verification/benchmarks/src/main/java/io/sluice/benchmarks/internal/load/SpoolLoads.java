@@ -15,9 +15,6 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 
 /** The loads that put a spool to work. */
 final class SpoolLoads {
@@ -95,30 +92,8 @@ final class SpoolLoads {
 
     /** Each thread waits for its record before it sends the next. */
     Load waiters() {
-        SpoolClient client = new SpoolClient(workload, directory);
-        Client.Outlet outlet = client.outlet(failure -> {});
-        ExecutorService pool = Executors.newFixedThreadPool(workload.threads());
-        return length -> {
-            Meter meter = new Meter();
-            long endNanos = System.nanoTime() + length.toNanos();
-            List<Future<Integer>> threads = new ArrayList<>();
-            for (int thread = 0; thread < workload.threads(); thread++) {
-                int first = thread * 1_000;
-                threads.add(pool.submit(() -> {
-                    int record = first;
-                    for (; System.nanoTime() - endNanos < 0; record++) {
-                        outlet.send(topic, null, payloads.key(record), payloads.value(record))
-                                .get();
-                    }
-                    return record - first;
-                }));
-            }
-            long records = 0;
-            for (Future<Integer> thread : threads) records += thread.get();
-            Sample sample = withoutWire(meter.stop(records));
-            client.flush();
-            return sample;
-        };
+        Load waiters = new SynchronousLoad(new SpoolClient(workload, directory), workload);
+        return length -> withoutWire(waiters.run(length));
     }
 
     private Workload withoutBroker() {

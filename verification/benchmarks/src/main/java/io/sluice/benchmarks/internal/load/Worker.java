@@ -34,11 +34,16 @@ public final class Worker {
         if (kind == ClientKind.WRITER) {
             return new WriterLoad(workload);
         }
+        if (kind == ClientKind.FLOW) {
+            return new FlowLoad(workload);
+        }
         return switch (workload.pattern()) {
-            case FLOOD -> new FloodLoad(Client.open(kind, workload.settings()), workload, new Payloads(workload));
-            case SYNCHRONOUS -> new SynchronousLoad(Client.open(kind, workload.settings()), workload);
-            case PACED -> new PacedLoad(Client.open(kind, workload.settings()), workload);
-            case IDLE -> new IdleLoad(Client.open(kind, workload.settings()), workload);
+            case FLOOD -> new FloodLoad(Client.open(kind, workload), workload, new Payloads(workload));
+            case SYNCHRONOUS -> new SynchronousLoad(Client.open(kind, workload), workload);
+            case PACED -> new PacedLoad(Client.open(kind, workload), workload);
+            case GROUPS -> new GroupLoad(new TextClient(kind, workload), workload);
+            case FROZEN_FOLLOWER -> new FrozenFollowerLoad(Client.open(kind, workload), workload);
+            case IDLE -> new IdleLoad(Client.open(kind, workload), workload);
             case FROZEN_BROKER -> new FrozenBrokerLoad(kind, workload);
             case SPOOL_FLOOD -> new SpoolLoads(workload).flood();
             case SPOOL_CLUSTER_GONE -> new SpoolLoads(workload).outage(true);

@@ -24,6 +24,8 @@ public final class Workload {
         FLOOD,
         SYNCHRONOUS,
         PACED,
+        GROUPS,
+        FROZEN_FOLLOWER,
         IDLE,
         FROZEN_BROKER,
         SPOOL_FLOOD,
@@ -56,6 +58,57 @@ public final class Workload {
 
     public Pattern pattern() {
         return Pattern.valueOf(text("pattern"));
+    }
+
+    public Workload pacedAt(int recordsPerSecond) {
+        return pattern(Pattern.PACED).with("recordsPerSecond", recordsPerSecond);
+    }
+
+    int recordsPerSecond() {
+        return Integer.parseInt(text("recordsPerSecond"));
+    }
+
+    public Workload inGroupsOf(int records) {
+        return pattern(Pattern.GROUPS).with("groupRecords", records);
+    }
+
+    int groupRecords() {
+        return Integer.parseInt(text("groupRecords"));
+    }
+
+    /** Each group is a transaction. The id is the topics' prefix, so that no entrant fences another. */
+    public Workload transactional() {
+        return with("transactional", true);
+    }
+
+    public boolean isTransactional() {
+        return values.containsKey("transactional");
+    }
+
+    /** The process that {@link FrozenFollowerLoad} freezes. */
+    public Workload followerPid(long pid) {
+        return with("followerPid", pid);
+    }
+
+    long followerPid() {
+        return Long.parseLong(text("followerPid"));
+    }
+
+    /** Keys and values are strings, for {@link TextClient}. */
+    public Workload asText() {
+        return with("text", true).headers(0);
+    }
+
+    boolean isText() {
+        return values.containsKey("text");
+    }
+
+    public Workload headers(int count) {
+        return with("headers", count);
+    }
+
+    int headers() {
+        return Integer.parseInt(text("headers"));
     }
 
     public Workload threads(int count) {
@@ -152,6 +205,7 @@ public final class Workload {
                 settings.put(name.substring(SETTING.length()), value);
             }
         });
+        if (isTransactional()) settings.put("transactional.id", text("topicPrefix"));
         return settings;
     }
 

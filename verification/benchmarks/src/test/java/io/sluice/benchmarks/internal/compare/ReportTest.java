@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
@@ -16,7 +17,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.xml.sax.InputSource;
 
 class ReportTest {
-    private static final Row BASE = Rows.ALL.get(0);
+    private static final Row BASE = Rows.named("base").orElseThrow();
+    private static final Section FIRST = new Section("first", List.of());
+    private static final Section SECOND = new Section("second", List.of());
 
     @Test
     void targetsAreJudgedOnMedians() {
@@ -29,10 +32,7 @@ class ReportTest {
 
     @Test
     void figureWithNoPeerGetsNoRatio() {
-        Row restart = Rows.ALL.stream()
-                .filter(row -> row.name().equals("spool-restart"))
-                .findFirst()
-                .orElseThrow();
+        Row restart = Rows.named("spool-restart").orElseThrow();
         Result result = new Result(restart, "made up");
         result.add("draining 1 GB", new Sample().with(Metric.START_UP, 300));
 
@@ -56,33 +56,54 @@ class ReportTest {
     }
 
     @Test
+    void sluiceIsHeldToTheBestOfApachesSettings() {
+        Result result = new Result(Rows.named("zones-2000").orElseThrow(), "made up");
+        result.add("Sluice through the agent", new Sample().with(Metric.P50, 30));
+        result.add("kafka-clients", new Sample().with(Metric.P50, 100));
+        result.add("kafka-clients with 1 in flight", new Sample().with(Metric.P50, 25));
+        result.add("kafka-clients with 2 in flight", new Sample().with(Metric.P50, 40));
+
+        assertThat(Tables.targets(List.of(result)))
+                .contains("| 30 (30–30) | 100 (100–100) | 0.3× | ≤ 0.333× | met |")
+                .contains("| 30 (30–30) | kafka-clients with 1 in flight: 25 (25–25) | 1.2× | ≤ 1.1× | **missed** |");
+    }
+
+    @Test
     void onlyTheMarkedPartOfAPageIsReplaced(@TempDir Path folder) throws IOException {
-        Path page =
-                Files.writeString(folder.resolve("page.md"), "top\n" + Page.BEGIN + "\nold\n" + Page.END + "\nend\n");
+        String first = "top\n<!-- compare:first -->\nkept\n" + Page.END + "\n<!-- compare:second -->\n";
+        Path page = Files.writeString(folder.resolve("page.md"), first + "old\n" + Page.END + "\nend\n");
 
-        Page.fill(page, "new\n", "<svg/>");
+        Page.read(page, List.of(FIRST, SECOND)).fill(SECOND, "new\n");
 
-        assertThat(page).hasContent("top\n" + Page.BEGIN + "\n\nnew\n\n" + Page.END + "\nend\n");
-        assertThat(folder.resolve("performance.svg")).hasContent("<svg/>");
+        assertThat(page).hasContent(first + "\nnew\n\n" + Page.END + "\nend\n");
     }
 
     @Test
     void pageWithoutMarksIsRefused(@TempDir Path folder) throws IOException {
-        Path page = Files.writeString(folder.resolve("page.md"), Page.BEGIN);
+        Path page = Files.writeString(folder.resolve("page.md"), Page.beginning(FIRST));
 
-        assertThatThrownBy(() -> Page.fill(page, "", "")).hasMessageContaining(Page.END);
+        assertThatThrownBy(() -> Page.read(page, List.of(FIRST))).hasMessageContaining(Page.END);
     }
 
     @Test
-    void chartIsWellFormedAndShowsTheShare() throws Exception {
-        var svg = new InputSource(new StringReader(Chart.draw(List.of(madeUpResult()))));
+    void cpuChartShowsTheShare() throws Exception {
+        assertThat(textOf(CpuChart.draw(List.of(madeUpResult())))).contains("25%: 0.5 of 2 µs");
+    }
 
-        assertThat(DocumentBuilderFactory.newInstance()
-                        .newDocumentBuilder()
-                        .parse(svg)
-                        .getDocumentElement()
-                        .getTextContent())
-                .contains("25%: 0.5 of 2 µs");
+    @Test
+    void latencyChartNeedsEveryRateAndFitsTheLongestWait() throws Exception {
+        List<Result> results = new ArrayList<>();
+        for (int rate : ClusterRows.CHARTED_RATES) {
+            assertThat(LatencyChart.draw(results)).isEmpty();
+            Result result = new Result(Rows.named(ClusterRows.zonesAt(rate)).orElseThrow(), "made up");
+            result.add(
+                    "Sluice through the agent",
+                    new Sample().with(Metric.P50, 20).with(Metric.P99, 30));
+            result.add("kafka-clients", new Sample().with(Metric.P50, 80).with(Metric.P99, 130));
+            results.add(result);
+        }
+
+        assertThat(textOf(LatencyChart.draw(results).orElseThrow())).contains("150 ms", "2,000", "Sluice, p99");
     }
 
     @Test
@@ -92,8 +113,17 @@ class ReportTest {
                     .isNotEmpty()
                     .allSatisfy(target -> assertThat(row.entrants())
                             .extracting(Entrant::label)
-                            .contains(target.subject(), target.baseline()));
+                            .contains(target.subject())
+                            .containsAll(target.baselines()));
         }
+    }
+
+    private static String textOf(String svg) throws Exception {
+        return DocumentBuilderFactory.newInstance()
+                .newDocumentBuilder()
+                .parse(new InputSource(new StringReader(svg)))
+                .getDocumentElement()
+                .getTextContent();
     }
 
     private static Result madeUpResult() {

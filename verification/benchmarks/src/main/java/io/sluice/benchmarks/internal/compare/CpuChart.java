@@ -9,27 +9,23 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** CPU per record as an SVG bar chart: every client on the base workload, then Sluice's share of Apache's on each. */
-final class Chart {
-    private static final int WIDTH = 820;
+final class CpuChart {
     private static final int BARS_LEFT = 290;
     private static final int LONGEST_BAR = 370;
     private static final int LINE_HEIGHT = 24;
-    private static final String OURS = "#0b6fb8";
-    private static final String OTHERS = "#9aa3ad";
-    private static final String TRACK = "#e4e7eb";
 
-    private final StringBuilder shapes = new StringBuilder();
+    private final Svg svg = new Svg();
     private int top = 6;
 
-    private Chart() {}
+    private CpuChart() {}
 
     static String draw(List<Result> results) {
-        Chart chart = new Chart();
+        CpuChart chart = new CpuChart();
         results.stream()
                 .filter(result -> result.row().name().equals(Rows.BASE_NAME))
                 .forEach(chart::clients);
         chart.workloads(results);
-        return chart.toSvg();
+        return chart.svg.toDocument(chart.top + 10);
     }
 
     private void clients(Result base) {
@@ -39,7 +35,7 @@ final class Chart {
         double most = cpu(base, labels.get(0)).orElseThrow();
         for (String label : labels) {
             double micros = cpu(base, label).orElseThrow();
-            bar(micros / most, label.startsWith(ClientKind.SLUICE.title()) ? OURS : OTHERS);
+            bar(micros / most, label.startsWith(ClientKind.SLUICE.title()) ? Svg.OURS : Svg.OTHERS);
             captions(label, micros / most, Figures.format(micros) + " µs");
         }
     }
@@ -47,13 +43,14 @@ final class Chart {
     private void workloads(List<Result> results) {
         heading("Sluice's CPU per record as a share of kafka-clients'");
         for (Result result : results) {
-            Optional<Double> ours = cpu(result, ClientKind.SLUICE.title());
+            Optional<Double> ours =
+                    cpu(result, ClientKind.SLUICE.title()).or(() -> cpu(result, ClientKind.AGENT.title()));
             Optional<Double> theirs = cpu(result, ClientKind.APACHE.title());
             boolean isAboutCpu = result.row().targets().stream().anyMatch(target -> target.metric() == Metric.CPU);
             if (isAboutCpu && ours.isPresent() && theirs.isPresent()) {
                 double share = ours.get() / theirs.get();
-                bar(1, TRACK);
-                bar(Math.min(1, share), OURS);
+                bar(1, Svg.TRACK);
+                bar(Math.min(1, share), Svg.OURS);
                 captions(
                         result.row().title().replace("`", ""),
                         1,
@@ -68,47 +65,18 @@ final class Chart {
     }
 
     private void heading(String text) {
-        shapes.append(String.format(
-                Locale.ROOT,
-                "<text x=\"12\" y=\"%d\" font-size=\"15\" font-weight=\"bold\">%s</text>\n",
-                top + 26,
-                text));
+        svg.heading(top + 26, text);
         top += 38;
     }
 
     private void bar(double length, String colour) {
-        shapes.append(String.format(
-                Locale.ROOT,
-                "<rect x=\"%d\" y=\"%d\" width=\"%.1f\" height=\"17\" fill=\"%s\"/>\n",
-                BARS_LEFT,
-                top,
-                length * LONGEST_BAR,
-                colour));
+        svg.rectangle(BARS_LEFT, top, length * LONGEST_BAR, 17, colour);
     }
 
     private void captions(String label, double barLength, String figure) {
-        shapes.append(String.format(
-                Locale.ROOT,
-                "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">%s</text>\n",
-                BARS_LEFT - 8,
-                top + 13,
-                label));
-        shapes.append(String.format(
-                Locale.ROOT,
-                "<text x=\"%.1f\" y=\"%d\">%s</text>\n",
-                BARS_LEFT + barLength * LONGEST_BAR + 6,
-                top + 13,
-                figure));
+        svg.text(BARS_LEFT - 8, top + 13, "end", label);
+        svg.text(BARS_LEFT + barLength * LONGEST_BAR + 6, top + 13, "start", figure);
         top += LINE_HEIGHT;
-    }
-
-    private String toSvg() {
-        return String.format(Locale.ROOT, """
-                <svg xmlns="http://www.w3.org/2000/svg" width="%1$d" height="%2$d" viewBox="0 0 %1$d %2$d" \
-                font-family="Helvetica, Arial, sans-serif" font-size="13" fill="#1f2933">
-                <rect width="100%%" height="100%%" fill="white"/>
-                %3$s</svg>
-                """, WIDTH, top + 10, shapes);
     }
 
     private static Optional<Double> cpu(Result result, String label) {
