@@ -10,6 +10,8 @@ module io.sluice.spool {
     exports io.sluice.spool.internal.disk to
             io.sluice.producer,
             io.sluice.cli;
+    exports io.sluice.spool.internal.envelope to
+            io.sluice.cli;
     exports io.sluice.spool.internal.format to
             io.sluice.producer,
             io.sluice.cli;

@@ -79,7 +79,7 @@ class CheckpointTest extends WithBroker {
         Files.delete(checkpoint());
         String input = file("input.jsonl", "{\"a\":1}\nbad\n{\"a\":3}\nworse\n");
         resume("--format", "json", "-c", "2", "--failed", failed, input).expect(1);
-        Files.writeString(Path.of(failed), "{\"version\":1,\"cut off by a ki", StandardOpenOption.APPEND);
+        Files.writeString(Path.of(failed), "{\"version\":1,\"raw\":\"{cut off by a kill}", StandardOpenOption.APPEND);
         resume("--format", "json", "--failed", failed, input).expect(1);
         resume("--format", "json", "--failed", failed, input).expect(0);
 

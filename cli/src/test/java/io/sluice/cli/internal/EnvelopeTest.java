@@ -8,6 +8,7 @@ import io.sluice.broker.Fault;
 import io.sluice.broker.KafkaError;
 import io.sluice.broker.StoredRecord;
 import java.io.IOException;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -97,6 +98,39 @@ class EnvelopeTest extends WithBroker {
         assertThat(records.get(0).value()).containsExactly(0, 0xFE, '"');
         assertThat(records.get(0).headers()).hasToString("[h=1, n=null]");
         assertThat(stored().get(1)).isEqualTo("null|text é\\[h=1, n=null]");
+    }
+
+    @Test
+    void aFileOfFormat1IsReadWhole() throws URISyntaxException {
+        Path stored =
+                Path.of(EnvelopeTest.class.getResource("/stored/failed-1.jsonl").toURI());
+
+        Run.of("produce", "-b", broker.bootstrapServers(), "--format", "envelope", stored.toString())
+                .expect(0);
+
+        List<StoredRecord> records = broker.records("t");
+        assertThat(records)
+                .hasSize(3)
+                .allSatisfy(record -> assertThat(record.headers()).hasToString("[h=1, n=null]"));
+        assertThat(stored().get(0)).startsWith("k|{\"é💀\": \"\\\t</x>\"}");
+        assertThat(records.get(1).key()).containsExactly(0xFF);
+        assertThat(records.get(1).value()).containsExactly(0xFE, 1);
+        assertThat(records.get(2).value()).isEqualTo(new byte[40]);
+    }
+
+    @Test
+    void everyCharacterComesBackAsItWas() {
+        String failed = folder.resolve("failed.jsonl").toString();
+        StringBuilder text = new StringBuilder("</💀");
+        for (char c = 0; c < Character.MIN_SURROGATE; c++) text.append(c);
+        Fault refusal = broker.onEvery(Api.PRODUCE).failWith(KafkaError.INVALID_RECORD);
+        produce(text.toString(), "--format", "whole", "--failed", failed).expect(1);
+
+        refusal.clear();
+        produce("", "--format", "envelope", failed).expect(0);
+
+        assertThat(Path.of(failed)).content().doesNotContain("base64");
+        assertThat(broker.values("t")).containsExactly(text.toString());
     }
 
     @Test

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.sluice.producer.Header;
 import io.sluice.producer.RecordHeader;
+import io.sluice.spool.internal.envelope.Envelope;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,10 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>kcat puts binary data into JSON strings as it is, which no JSON parser reads. So each byte above 127 passes through
  * the parser as a lone surrogate, a character that no text contains, and is turned back afterwards.
  */
-public final class EnvelopeFormat implements Format {
-    /** The newest version that is understood. kcat's envelopes have none. */
-    public static final int VERSION = 1;
-
+final class EnvelopeFormat implements Format {
     /** A byte above 127 is added to this, to give its lone surrogate. */
     private static final int RAW_BYTE_BASE = 0xDC00;
 
@@ -60,7 +58,7 @@ public final class EnvelopeFormat implements Format {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
                 throw new BadLineException("an envelope is a JSON object, and this is not");
             }
-            Envelope envelope = new Envelope();
+            Fields envelope = new Fields();
             for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
                 parser.nextToken();
                 envelope.read(name, parser);
@@ -108,7 +106,7 @@ public final class EnvelopeFormat implements Format {
         return number < 0 ? null : number;
     }
 
-    private static final class Envelope {
+    private static final class Fields {
         private static final long MAX_TIMESTAMP = 999_999_999_999_999_999L;
 
         private final List<Header> headers = new ArrayList<>();
@@ -144,10 +142,11 @@ public final class EnvelopeFormat implements Format {
             }
         }
 
+        /** kcat's envelopes have no version. */
         private static void checkVersion(@Nullable Long version) throws BadLineException {
-            if (version != null && version > VERSION) {
+            if (version != null && version > Envelope.VERSION) {
                 throw new BadLineException("the envelope has version " + version + ", and this sluice reads up to "
-                        + VERSION + "; use a newer one");
+                        + Envelope.VERSION + "; use a newer one");
             }
         }
 

@@ -1,5 +1,6 @@
 package io.sluice.cli.internal.input;
 
+import io.sluice.spool.internal.envelope.JsonNesting;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class JsonArrayLines extends BlockStream {
     private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
 
-    private final Nesting nesting = new Nesting();
+    private final JsonNesting nesting = new JsonNesting();
     private final byte[] block = new byte[64 << 10];
     private int position;
     private int filled;
@@ -34,13 +35,13 @@ final class JsonArrayLines extends BlockStream {
         int at = skipSpaces(in, in.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length() : 0, maxLineBytes);
         if (in.peek(at) != '[') return false;
         int firstOfItem = in.peek(skipSpaces(in, at + 1, maxLineBytes));
-        Nesting nesting = new Nesting();
+        JsonNesting nesting = new JsonNesting();
         do {
             int b = in.peek(at++);
             if (b < 0) return firstOfItem == '{';
             if (b == '\n' || at > maxLineBytes) return opensItem(firstOfItem);
             nesting.follow(b);
-        } while (nesting.depth > 0);
+        } while (nesting.depth() > 0);
         return (firstOfItem == '{' || firstOfItem == ']') && in.peek(skipSpaces(in, at, maxLineBytes)) < 0;
     }
 
@@ -81,7 +82,7 @@ final class JsonArrayLines extends BlockStream {
 
     private boolean fill() throws IOException {
         int count = in.read(block, 0, block.length);
-        if (count < 0 && nesting.depth > 0) {
+        if (count < 0 && nesting.depth() > 0) {
             throw new IOException("its JSON array is cut short, or a bracket is missing");
         }
         position = 0;
@@ -91,8 +92,8 @@ final class JsonArrayLines extends BlockStream {
 
     /** The byte to give out for this one, or -1 for none. */
     private int translate(int b) {
-        boolean inString = nesting.inString;
-        int depth = nesting.depth;
+        boolean inString = nesting.isInString();
+        int depth = nesting.depth();
         nesting.follow(b);
         spaceSkipped = !inString && isSpace(b);
         if (inString) return b == '\n' ? fail("a string in its JSON array does not end on its line") : b;
@@ -115,26 +116,5 @@ final class JsonArrayLines extends BlockStream {
 
     private static boolean isInWord(int b) {
         return !isSpace(b) && "{}[],:\"".indexOf(b) < 0;
-    }
-
-    /** Where in the JSON the bytes seen so far end. */
-    private static final class Nesting {
-        int depth;
-        boolean inString;
-        private boolean escaped;
-
-        void follow(int b) {
-            if (escaped) {
-                escaped = false;
-            } else if (b == '"') {
-                inString = !inString;
-            } else if (inString) {
-                escaped = b == '\\';
-            } else if (b == '[' || b == '{') {
-                depth++;
-            } else if (b == ']' || b == '}') {
-                depth--;
-            }
-        }
     }
 }

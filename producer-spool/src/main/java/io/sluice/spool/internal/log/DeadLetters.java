@@ -1,8 +1,7 @@
 package io.sluice.spool.internal.log;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.sluice.spool.internal.disk.Disk;
+import io.sluice.spool.internal.envelope.LastLine;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -12,8 +11,6 @@ import java.util.List;
 /** The file of records that a broker has refused for good. An operator may take it away at any time. */
 final class DeadLetters {
     static final String FILE = "failed.jsonl";
-
-    private static final int BLOCK_BYTES = 64 * 1024;
 
     private final Disk disk;
     private final LogReader reader;
@@ -44,19 +41,19 @@ final class DeadLetters {
         return new Spool.Burial(end, written.size());
     }
 
-    /** Cuts off a line that a crash left unfinished. Its record is still in the spool, and will come again. A whole line
-     * that only lacks its line feed, as an editor may save it, stays. */
+    /** Cuts off a line that a crash left unfinished. Its record is still in the spool, and will come again. */
     void cutUnfinishedLine() throws IOException {
         long size = size();
-        long end = endOfLastLine(size);
-        if (end < size && !endsAsObject(size)) disk.truncate(FILE, end);
+        long end = LastLine.sizeWithoutTornLine(this::read, size);
+        if (end < size) disk.truncate(FILE, end);
         disk.release(FILE);
     }
 
     private void write(byte[] lines) throws IOException {
         try {
             long size = size();
-            ByteBuffer lineFeed = ByteBuffer.wrap(new byte[] {'\n'}, 0, endOfLastLine(size) < size ? 1 : 0);
+            ByteBuffer lineFeed =
+                    ByteBuffer.wrap(new byte[] {'\n'}, 0, LastLine.start(this::read, size) < size ? 1 : 0);
             WriteRefusedException.appendOrUndo(disk, FILE, size, List.of(lineFeed, ByteBuffer.wrap(lines)));
             space.add((long) lineFeed.remaining() + lines.length);
             new PendingSync(disk, List.of(FILE), true).run(true);
@@ -65,22 +62,8 @@ final class DeadLetters {
         }
     }
 
-    private boolean endsAsObject(long size) throws IOException {
-        ByteBuffer tail = ByteBuffer.allocate((int) Math.min(size, BLOCK_BYTES));
-        disk.read(FILE, size - tail.capacity(), tail);
-        return new String(tail.array(), UTF_8).stripTrailing().endsWith("}");
-    }
-
-    private long endOfLastLine(long size) throws IOException {
-        for (long end = size; end > 0; end -= BLOCK_BYTES) {
-            ByteBuffer block = ByteBuffer.allocate((int) Math.min(end, BLOCK_BYTES));
-            long start = end - block.capacity();
-            disk.read(FILE, start, block);
-            for (int i = block.position() - 1; i >= 0; i--) {
-                if (block.get(i) == '\n') return start + i + 1;
-            }
-        }
-        return 0;
+    private void read(long offset, ByteBuffer into) throws IOException {
+        disk.read(FILE, offset, into);
     }
 
     private long size() throws IOException {
