@@ -1,5 +1,6 @@
 package io.sluice.kafka;
 
+import io.sluice.producer.internal.config.Release;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
@@ -14,6 +15,7 @@ import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.internals.Plugin;
 import org.apache.kafka.common.metrics.Gauge;
 import org.apache.kafka.common.metrics.KafkaMetricsContext;
+import org.apache.kafka.common.metrics.Measurable;
 import org.apache.kafka.common.metrics.MetricConfig;
 import org.apache.kafka.common.metrics.Metrics;
 import org.apache.kafka.common.metrics.MetricsContext;
@@ -39,6 +41,7 @@ final class PluginHost implements AutoCloseable {
         closeLater(metrics);
         addAppInfo("version", "sluice"); // Micrometer makes it the kafka.version tag
         addAppInfo("start-time-ms", System.currentTimeMillis());
+        addRelease();
     }
 
     Metrics metrics() {
@@ -105,6 +108,13 @@ final class PluginHost implements AutoCloseable {
     private void addAppInfo(String name, Object value) {
         Gauge<Object> constant = (config, now) -> value;
         metrics.addMetric(metrics.metricName(name, "app-info", "The producer's " + name), constant);
+    }
+
+    /** The release is a tag on the number 1, because Micrometer, Flink and OpenTelemetry pass on no metric that is text. */
+    private void addRelease() {
+        Map<String, String> release = Map.of("release", Release.VERSION);
+        Measurable one = (config, now) -> 1;
+        metrics.addMetric(metrics.metricName("info", "producer-sluice-metrics", "Sluice's release", release), one);
     }
 
     private static boolean isMonitorable(Class<?> type) {
