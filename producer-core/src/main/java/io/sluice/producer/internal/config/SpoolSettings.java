@@ -24,9 +24,9 @@ public final class SpoolSettings {
             "The most disk that the spool may use, its dead-letter file included. An unset `max.request.size` is at most an eighth of it.");
     private static final Setting<String> SPOOL_SYNC = ROWS.honoured(
             "spool.sync",
-            Type.oneOf("periodic", "always"),
-            "periodic",
-            "`periodic`: a future waits for the write, which survives the process, and the disk is synced once a second. `always`: it waits for the sync, which survives the machine.");
+            Type.oneOf("always", "periodic"),
+            "always",
+            "`always`: a future waits for the sync, so its record survives the machine. `periodic`: it waits only for the write, which survives the process, and the disk is synced once a second.");
 
     private SpoolSettings() {}
 

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class FileDisk implements Disk {
     public static final String LOCK_FILE = "lock";
 
-    private static final int MAX_OPEN_FILES = 16;
+    private static final int MAX_OPEN_FILES = 32;
 
     /** The JDK would copy each heap buffer to a native one of its own size, and keep those for the thread's life. */
     private static final int TRANSFER_BYTES = 256 * 1024;
@@ -37,6 +37,9 @@ public final class FileDisk implements Disk {
     private final @Nullable DirectoryLock lock;
     private final Map<String, FileChannel> recentlyUsed = new LinkedHashMap<>(MAX_OPEN_FILES, 0.75f, true);
     private final ByteBuffer transfer = ByteBuffer.allocateDirect(TRANSFER_BYTES);
+
+    /** A producer's constructor or a command, which should report a shortage of file descriptors and not hang in it. */
+    private final long openingThreadId = Thread.currentThread().getId();
 
     private FileDisk(Path directory, boolean writable, @Nullable DirectoryLock lock) {
         this.directory = directory;
@@ -82,11 +85,13 @@ public final class FileDisk implements Disk {
     @Override
     public Map<String, Long> list() throws IOException {
         Map<String, Long> sizes = new TreeMap<>();
-        try (Stream<Path> files = Files.list(directory)) {
-            files.forEach(file ->
-                    sizes.put(file.getFileName().toString(), file.toFile().length()));
-        }
-        return sizes;
+        return open(() -> {
+            try (Stream<Path> files = Files.list(directory)) {
+                files.forEach(file ->
+                        sizes.put(file.getFileName().toString(), file.toFile().length()));
+            }
+            return sizes;
+        });
     }
 
     @Override
@@ -131,7 +136,7 @@ public final class FileDisk implements Disk {
     /** Uses a channel of its own, so that the thread that writes need not wait for it. */
     @Override
     public void sync(String file) throws IOException {
-        try (FileChannel channel = FileChannel.open(directory.resolve(file), StandardOpenOption.WRITE)) {
+        try (FileChannel channel = open(() -> FileChannel.open(directory.resolve(file), StandardOpenOption.WRITE))) {
             channel.force(false);
         }
     }
@@ -144,7 +149,10 @@ public final class FileDisk implements Disk {
 
     @Override
     public void syncDirectory() throws IOException {
-        syncDirectory(directory);
+        open(() -> {
+            syncDirectory(directory);
+            return directory;
+        });
     }
 
     @Override
@@ -208,7 +216,7 @@ public final class FileDisk implements Disk {
                 : new FileAttribute<?>[0];
     }
 
-    private static boolean isPosix(Path path) {
+    static boolean isPosix(Path path) {
         return path.getFileSystem().supportedFileAttributeViews().contains("posix");
     }
 
@@ -226,14 +234,17 @@ public final class FileDisk implements Disk {
             release(recentlyUsed.keySet().iterator().next());
         }
         Path file = directory.resolve(name);
-        if (!writable) {
-            channel = FileChannel.open(file);
-        } else {
-            channel = create
+        channel = open(() -> {
+            if (!writable) return FileChannel.open(file);
+            return create
                     ? openToWrite(file)
                     : FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE);
-        }
+        });
         recentlyUsed.put(name, channel);
         return channel;
+    }
+
+    private <T> T open(DescriptorShortage.Opening<T> opening) throws IOException {
+        return Thread.currentThread().getId() == openingThreadId ? opening.open() : DescriptorShortage.waitOut(opening);
     }
 }

@@ -41,13 +41,28 @@ final class LogReader implements AutoCloseable {
         boolean take(Stored from, RecordCursor record) throws IOException;
     }
 
+    /** What a turn may read, which takes a few milliseconds from the page cache. */
+    private static final int TURN_BYTES = 8 << 20;
+
+    /** A read costs about as much time as copying this many bytes does, however little it fetches. */
+    private static final int READ_OVERHEAD_BYTES = 4096;
+
     private final Disk disk;
     private final SpoolIndex index;
     private final Map<Codec, Compressor> compressors = new EnumMap<>(Codec.class);
+    private long turnBytes;
 
     LogReader(Disk disk, SpoolIndex index) {
         this.disk = disk;
         this.index = index;
+    }
+
+    void startTurn() {
+        turnBytes = 0;
+    }
+
+    boolean hasReadEnough() {
+        return turnBytes >= TURN_BYTES;
     }
 
     /** The next batch to send, of at least one record. Small neighbours are merged. */
@@ -112,6 +127,7 @@ final class LogReader implements AutoCloseable {
     /** Returns null, and reports it, if the entry is damaged. */
     @Nullable
     Stored load(Segment segment, Location location) throws IOException {
+        turnBytes += READ_OVERHEAD_BYTES + location.bytes();
         ByteBuffer bytes = ByteBuffer.allocate(location.bytes());
         disk.read(segment.file(), location.offset(), bytes);
         Head head = SegmentFormat.decodeHead(bytes.flip(), segment.number, location.offset());

@@ -69,6 +69,7 @@ public final class Spool {
     private final boolean lostPower;
     private final long tornBytes;
     private @Nullable String refusal;
+    private @Nullable PendingSync handedOver;
 
     /** Recovers whatever the directory holds. If that fails, the disk is the caller's to close. */
     public Spool(Disk disk, Options options, Consumer<Damage> damageListener) throws IOException {
@@ -169,7 +170,13 @@ public final class Spool {
 
     /** Makes what has been written as safe as {@code spool.sync} asks. */
     public void commit() throws IOException {
+        checkHandedOverSync();
         if (syncsAlways) writer.sync();
+    }
+
+    /** Whether this turn's reads have taken so long that new records should be stored first. {@link #clean} ends a turn. */
+    public boolean hasReadEnough() {
+        return parts.reader().hasReadEnough();
     }
 
     /** Reads one batch from a position before the queue's end. */
@@ -206,6 +213,7 @@ public final class Spool {
     /** Frees what it can in one step, and returns whether another might free more. */
     public boolean clean() throws IOException {
         writer.markDamagedSegments();
+        parts.reader().startTurn();
         try {
             return cleaner.clean();
         } catch (WriteRefusedException refused) {
@@ -237,13 +245,16 @@ public final class Spool {
     }
 
     /** Hands over the syncing of what has been written so far, or returns null if there is none to do. */
-    public @Nullable PendingSync takeUnsynced() {
-        return writer.hasUnsynced() ? writer.takeUnsynced() : null;
+    public @Nullable PendingSync takeUnsynced() throws IOException {
+        checkHandedOverSync();
+        handedOver = writer.hasUnsynced() ? writer.takeUnsynced() : null;
+        return handedOver;
     }
 
     /** Syncs everything and lets go of the directory. A spool with no records leaves no segments behind. */
     public void close() throws IOException {
         try {
+            checkHandedOverSync();
             writer.markDamagedSegments();
             if (index.queues().stream().allMatch(QueueIndex::isEmpty)) {
                 cleaner.discardAll();
@@ -306,6 +317,11 @@ public final class Spool {
     private void writeRecords(List<LogWriter.Item> items) throws IOException {
         Segment segment = writer.write(items);
         for (LogWriter.Item item : items) parts.index(item, segment);
+    }
+
+    private void checkHandedOverSync() throws IOException {
+        Throwable failure = handedOver == null ? null : handedOver.failure;
+        if (failure != null) throw new IOException("a sync has failed: " + failure, failure);
     }
 
     private boolean attempt(Write write) throws IOException {

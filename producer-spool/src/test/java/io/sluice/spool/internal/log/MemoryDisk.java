@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** A disk that never fails, and costs a fuzzer no syncs. */
-final class MemoryDisk implements Disk {
+class MemoryDisk implements Disk {
     private final Map<String, byte[]> files = new TreeMap<>();
 
     @Override

@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -317,6 +318,25 @@ class SpoolTest {
 
         assertThatThrownBy(this::restart).hasMessageContainingAll("000000000001.spool", "format 2", "newer release");
         assertThat(segment).hasBinaryContent(bytes);
+    }
+
+    @Test
+    void nothingIsCommittedOnceAnErrorHasEndedASyncOnAnotherThread() throws IOException {
+        AtomicBoolean heapIsFull = new AtomicBoolean();
+        MemoryDisk disk = new MemoryDisk() {
+            @Override
+            public void sync(String file) {
+                if (heapIsFull.getAndSet(false)) throw new OutOfMemoryError("Java heap space");
+            }
+        };
+        spool = new Spool(disk, new Spool.Options(maxBytes, 1000, false), damage::add);
+        append(spool, ORDERS_0, values(0, 1));
+        heapIsFull.set(true);
+        assertThatThrownBy(() -> spool.takeUnsynced().run(true)).isInstanceOf(OutOfMemoryError.class);
+
+        append(spool, ORDERS_0, values(1, 2));
+
+        assertThatThrownBy(spool::commit).hasMessageContainingAll("a sync has failed", "OutOfMemoryError");
     }
 
     private void restart() throws IOException {
