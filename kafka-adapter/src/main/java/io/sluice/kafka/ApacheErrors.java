@@ -3,6 +3,7 @@ package io.sluice.kafka;
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.SluiceException;
 import io.sluice.producer.TransactionException;
+import io.sluice.producer.TransactionLostException;
 import io.sluice.producer.TransactionTimeoutException;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.metadata.BrokerError;
@@ -166,7 +167,11 @@ final class ApacheErrors {
     }
 
     private static Optional<KafkaException> ofFencing(TransactionException state, SluiceException failure) {
-        if (!(state instanceof io.sluice.producer.ProducerFencedException)) return Optional.empty();
+        // Brokers before 2.7 say INVALID_PRODUCER_EPOCH for a fenced transaction, and Apache's client calls that
+        // fenced.
+        boolean isLostToFencing = state instanceof TransactionLostException
+                && state.brokerError().orElse("").equals(Errors.INVALID_PRODUCER_EPOCH.name());
+        if (!isLostToFencing && !(state instanceof io.sluice.producer.ProducerFencedException)) return Optional.empty();
         boolean expired = state.brokerError().orElse("").equals(Errors.INVALID_PRODUCER_ID_MAPPING.name());
         String message = failure.getMessage();
         // Not a ?: expression, for which newer compilers name the two classes' parent, and kafka-clients 3.9 lacks it.

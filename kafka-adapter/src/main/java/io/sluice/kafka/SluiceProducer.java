@@ -1,16 +1,20 @@
 package io.sluice.kafka;
 
+import io.sluice.kafka.internal.ResumableTransactions;
 import io.sluice.producer.ByteArraySerializer;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
 import io.sluice.producer.PartitionStatus;
+import io.sluice.producer.PreparedTransaction;
 import io.sluice.producer.RecordWriter;
 import io.sluice.producer.SluiceException;
+import io.sluice.producer.TransactionLostException;
 import io.sluice.producer.TransactionTimeoutException;
 import io.sluice.producer.WriteListener;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.metrics.Publisher;
+import io.sluice.producer.internal.transaction.TransactionManager;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -57,7 +61,12 @@ import org.jspecify.annotations.Nullable;
 public class SluiceProducer<K, V> implements Producer<K, V> {
     private static final Duration FOREVER = Duration.ofMillis(Long.MAX_VALUE);
 
+    static {
+        ResumableTransactions.grantAccess(producer -> producer.transactions);
+    }
+
     private final io.sluice.producer.Producer<byte[], byte[]> core;
+    private final @Nullable TransactionManager transactions;
     private final ApacheSendPath<K, V> sendPath;
     private final ApacheWriters<K, V> writers;
     private final Publisher metricsPublisher;
@@ -96,6 +105,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
             CoreLink link = new CoreLink(host);
             core = new io.sluice.producer.KafkaProducer<>(plugins.coreSettings(), link, new ByteArraySerializer());
             started = core;
+            transactions = link.engine().transactions();
 
             ProducerMetrics source = link.engine().metrics();
             host.closeLater(source); // so that reporters hear nothing more once they are closed
@@ -296,6 +306,42 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
     @Override
     public void abortTransaction() {
         endTransaction(core::abortTransaction);
+    }
+
+    /**
+     * Flushes the open transaction and returns a token with which this producer or another can end it. See {@link
+     * io.sluice.producer.Producer#prepareTransaction}. It throws what {@link #commitTransaction} would.
+     */
+    public PreparedTransaction prepareTransaction() {
+        lostRecords.checkNone();
+        try {
+            PreparedTransaction prepared = core.prepareTransaction();
+            lostRecords.transactionEnded();
+            return prepared;
+        } catch (SluiceException e) {
+            throw ApacheErrors.translate(e);
+        }
+    }
+
+    /**
+     * Commits a prepared transaction, once or again. After a crash, call it before {@link #initTransactions}. See {@link
+     * io.sluice.producer.Producer#commitPrepared}.
+     *
+     * @throws TransactionLostException if it can no longer be committed; other failures come as Apache's exceptions
+     */
+    public void commitPrepared(PreparedTransaction transaction) {
+        try {
+            core.commitPrepared(transaction);
+        } catch (TransactionLostException lost) {
+            throw lost;
+        } catch (SluiceException e) {
+            throw ApacheErrors.translate(e);
+        }
+    }
+
+    /** Aborts a prepared transaction, once or again. See {@link io.sluice.producer.Producer#abortPrepared}. */
+    public void abortPrepared(PreparedTransaction transaction) {
+        translating(() -> core.abortPrepared(transaction));
     }
 
     /** Does nothing, as in Apache's client with {@code enable.metrics.push=false}: no metrics are pushed to brokers. */

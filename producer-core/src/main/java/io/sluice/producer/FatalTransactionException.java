@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
  * or another producer starts with the same {@code transactional.id}. Where a commit may have gone through first, the
  * message says so.
  */
-public sealed class FatalTransactionException extends TransactionException permits ProducerFencedException {
+public sealed class FatalTransactionException extends TransactionException
+        permits ProducerFencedException, TransactionLostException {
     private static final long serialVersionUID = 1L;
 
     public FatalTransactionException(String message, @Nullable String brokerError, @Nullable Throwable cause) {

@@ -1,5 +1,6 @@
 package io.sluice.producer;
 
+import io.sluice.idempotence.internal.transaction.PreparedState;
 import io.sluice.producer.internal.completion.CallbackRunner;
 import io.sluice.producer.internal.config.MetricSettings;
 import io.sluice.producer.internal.config.Plugins;
@@ -240,6 +241,22 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
     }
 
     @Override
+    public PreparedTransaction prepareTransaction() {
+        var prepared = await("prepareTransaction()", BlockingCall.TXN_COMMIT, TransactionManager::prepare);
+        return new PreparedTransaction(Objects.requireNonNull(prepared));
+    }
+
+    @Override
+    public void commitPrepared(PreparedTransaction transaction) {
+        await("commitPrepared()", BlockingCall.TXN_COMMIT, manager -> manager.endPrepared(transaction.state(), true));
+    }
+
+    @Override
+    public void abortPrepared(PreparedTransaction transaction) {
+        await("abortPrepared()", BlockingCall.TXN_ABORT, manager -> manager.endPrepared(transaction.state(), false));
+    }
+
+    @Override
     public void inTransaction(Runnable work) {
         callbacks.forbidInsideCallback("inTransaction()"); // it could begin there, but neither commit nor abort
         Producer.super.inTransaction(work);
@@ -268,12 +285,13 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
         return engine;
     }
 
-    private void await(String name, BlockingCall call, Function<TransactionManager, CompletableFuture<Void>> start) {
+    private @Nullable PreparedState await(
+            String name, BlockingCall call, Function<TransactionManager, CompletableFuture<Void>> start) {
         TransactionManager transactions = transactions();
         callbacks.forbidInsideCallback(name);
         long startNanos = System.nanoTime();
         try {
-            transactions.await(start.apply(transactions), Duration.ofNanos(maxBlockNanos));
+            return transactions.await(start.apply(transactions), Duration.ofNanos(maxBlockNanos));
         } finally {
             engine.metrics().timeSpent(call, System.nanoTime() - startNanos);
         }

@@ -61,9 +61,8 @@ public final class MockProducer<K, V> implements Producer<K, V> {
     private final Object lock = new Object();
 
     private final MockTopics topics = new MockTopics();
-    private final MockTransaction transaction = new MockTransaction();
     private final List<ProducerRecord<K, V>> history = new ArrayList<>();
-    private final List<ProducerRecord<K, V>> uncommitted = new ArrayList<>();
+    private final MockTransaction<ProducerRecord<K, V>> transaction = new MockTransaction<>(history::addAll);
     private final Queue<Pending> pending = new ArrayDeque<>();
     private final Queue<PlannedFailure> plannedFailures = new ArrayDeque<>();
     private boolean closed;
@@ -98,7 +97,7 @@ public final class MockProducer<K, V> implements Producer<K, V> {
     /** The records of the open transaction, in order. */
     public List<ProducerRecord<K, V>> uncommittedRecords() {
         synchronized (lock) {
-            return transaction.isOpen() ? List.copyOf(uncommitted) : List.of();
+            return transaction.uncommittedRecords();
         }
     }
 
@@ -144,6 +143,28 @@ public final class MockProducer<K, V> implements Producer<K, V> {
         synchronized (lock) {
             transaction.failNextCommit(Objects.requireNonNull(failure, "failure"));
         }
+    }
+
+    /** Aborts the open transaction, prepared or not, as a broker does after {@code transaction.timeout.ms}. */
+    public void timeOutTransaction() {
+        synchronized (lock) {
+            failAll(Reason.PRODUCER_FAILED, "its transaction timed out");
+            transaction.timeOut();
+        }
+        callbacks.runDue();
+    }
+
+    /**
+     * Turns this mock into the producer that the application makes after a crash or a {@code close}. The history stays,
+     * and so does a prepared transaction, until it is ended or {@link #initTransactions} aborts it.
+     */
+    public void restart() {
+        synchronized (lock) {
+            failAll(Reason.CLOSED, "the test called restart");
+            transaction.forgetProducer();
+            closed = false;
+        }
+        callbacks.runDue();
     }
 
     /** Whether a transaction has begun and not ended. */
@@ -349,11 +370,7 @@ public final class MockProducer<K, V> implements Producer<K, V> {
         callbacks.forbidInsideCallback("commitTransaction()");
         whileOpen(transaction::startCommit);
         flush();
-        whileOpen(() -> {
-            transaction.finishCommit();
-            history.addAll(uncommitted);
-            uncommitted.clear();
-        });
+        whileOpen(transaction::finishCommit);
     }
 
     @Override
@@ -366,8 +383,30 @@ public final class MockProducer<K, V> implements Producer<K, V> {
         flush();
         synchronized (lock) {
             transaction.end();
-            uncommitted.clear();
         }
+    }
+
+    @Override
+    public PreparedTransaction prepareTransaction() {
+        callbacks.forbidInsideCallback("prepareTransaction()");
+        whileOpen(transaction::startPrepare);
+        flush();
+        synchronized (lock) {
+            checkOpen();
+            return new PreparedTransaction(transaction.finishPrepare());
+        }
+    }
+
+    @Override
+    public void commitPrepared(PreparedTransaction prepared) {
+        callbacks.forbidInsideCallback("commitPrepared()");
+        whileOpen(() -> transaction.endPrepared(prepared.state(), true));
+    }
+
+    @Override
+    public void abortPrepared(PreparedTransaction prepared) {
+        callbacks.forbidInsideCallback("abortPrepared()");
+        whileOpen(() -> transaction.endPrepared(prepared.state(), false));
     }
 
     @Override
@@ -394,7 +433,7 @@ public final class MockProducer<K, V> implements Producer<K, V> {
                 failAll(Reason.TRANSACTION_ABORTED, "the producer was closed with its transaction open");
             }
             acknowledgeAll();
-            transaction.end();
+            transaction.forgetProducer();
         }
         if (!callbacks.isInsideCallback()) {
             callbacks.awaitDue(Long.MAX_VALUE);
@@ -431,7 +470,11 @@ public final class MockProducer<K, V> implements Producer<K, V> {
     private Pending remember(
             ProducerRecord<K, V> record, byte @Nullable [] key, byte @Nullable [] value, @Nullable Callback callback) {
         checkMaySend(); // again: another thread may have ended the transaction while the serializers ran
-        (transaction.isInUse() ? uncommitted : history).add(record);
+        if (transaction.isInUse()) {
+            transaction.add(record);
+        } else {
+            history.add(record);
+        }
         TopicPartition partition = topics.place(record.topic(), record.partition(), key);
         long timestamp = Objects.requireNonNullElseGet(record.timestamp(), System::currentTimeMillis);
         RecordMetadata metadata = new RecordMetadata(

@@ -153,6 +153,47 @@ public interface Producer<K, V> extends Closeable {
     void abortTransaction();
 
     /**
+     * Flushes the open transaction, checks that the coordinator still has it open, and returns a token with which this
+     * producer or another can end it. From now on it takes no more records, and {@code close} leaves it open.
+     *
+     * <p>Store the token in the same database transaction as the application's data, and then call {@link
+     * #commitPrepared}. The broker aborts the transaction once it is older than {@code transaction.timeout.ms}.
+     *
+     * @throws AbortableTransactionException if any of its records failed
+     * @throws TransactionTimeoutException if it is not prepared yet; repeat the call, or abort
+     * @throws UnsupportedOperationException if this is another implementation, which cannot prepare
+     */
+    default PreparedTransaction prepareTransaction() {
+        throw cannotPrepare();
+    }
+
+    /**
+     * Commits a prepared transaction, or does nothing if it has been committed already. After a crash, call this on
+     * the new producer <b>before</b> {@link #initTransactions}, which would abort the transaction.
+     *
+     * @throws TransactionLostException if the broker timed it out, a newer producer fenced it, or it was aborted
+     * @throws TransactionTimeoutException if there is no answer yet; repeat the call
+     * @throws IllegalStateException if this producer has another transaction open
+     */
+    default void commitPrepared(PreparedTransaction transaction) {
+        throw cannotPrepare();
+    }
+
+    /**
+     * Aborts a prepared transaction, or does nothing if it has been aborted already.
+     *
+     * @throws TransactionTimeoutException if there is no answer yet; repeat the call
+     * @throws IllegalStateException if it has been committed, or this producer has another transaction open
+     */
+    default void abortPrepared(PreparedTransaction transaction) {
+        throw cannotPrepare();
+    }
+
+    private UnsupportedOperationException cannotPrepare() {
+        return new UnsupportedOperationException(getClass().getName() + " has no prepared transactions");
+    }
+
+    /**
      * Runs {@code work} in a transaction and commits it. If the work throws or the commit is refused, it aborts and
      * throws that again, with any failure of the abort suppressed.
      *

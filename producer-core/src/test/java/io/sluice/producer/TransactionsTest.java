@@ -376,11 +376,14 @@ class TransactionsTest extends TransactionStories {
                 producer::beginTransaction,
                 "beginTransaction",
                 "state UNINITIALIZED",
-                "Legal now: initTransactions, close");
+                "Legal now: initTransactions, commitPrepared, abortPrepared, close");
         assertWrongState(() -> producer.send(record(0, "a")), "send", "state UNINITIALIZED");
 
         producer.initTransactions();
-        assertWrongState(producer::initTransactions, "state READY", "Legal now: beginTransaction, close");
+        assertWrongState(
+                producer::initTransactions,
+                "state READY",
+                "Legal now: beginTransaction, commitPrepared, abortPrepared, close");
         assertWrongState(producer::commitTransaction, "no transaction is open");
         assertWrongState(producer::abortTransaction, "no transaction is open");
         assertWrongState(() -> producer.sendOffsetsToTransaction(OFFSET_5, GROUP), "no transaction is open");
@@ -389,7 +392,7 @@ class TransactionsTest extends TransactionStories {
         assertWrongState(
                 producer::beginTransaction,
                 "state IN_TRANSACTION",
-                "Legal now: send, sendOffsetsToTransaction, commitTransaction, abortTransaction, close");
+                "Legal now: send, sendOffsetsToTransaction, prepareTransaction, commitTransaction, abortTransaction, close");
         producer.commitTransaction(); // none of those mistakes spoilt the transaction
     }
 

@@ -1,5 +1,6 @@
 package io.sluice.broker.internal.log;
 
+import io.sluice.protocol.internal.record.ControlMarker;
 import io.sluice.protocol.internal.record.RecordBatch;
 
 /**

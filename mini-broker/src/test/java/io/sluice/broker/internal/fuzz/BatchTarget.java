@@ -1,7 +1,7 @@
 package io.sluice.broker.internal.fuzz;
 
-import io.sluice.broker.internal.log.ControlMarker;
 import io.sluice.protocol.internal.record.BatchHeader;
+import io.sluice.protocol.internal.record.ControlMarker;
 import io.sluice.protocol.internal.record.RecordBatch;
 import io.sluice.protocol.internal.record.RecordCursor;
 import io.sluice.protocol.internal.record.RecordEncoder;

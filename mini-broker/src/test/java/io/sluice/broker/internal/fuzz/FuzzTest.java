@@ -2,9 +2,9 @@ package io.sluice.broker.internal.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.broker.internal.log.ControlMarker;
 import io.sluice.broker.internal.message.RandomMessages;
 import io.sluice.compression.internal.Codec;
+import io.sluice.protocol.internal.record.ControlMarker;
 import io.sluice.protocol.internal.wire.ApiKey;
 import java.io.IOException;
 import java.io.OutputStream;

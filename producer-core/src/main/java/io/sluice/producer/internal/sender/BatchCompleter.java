@@ -68,6 +68,7 @@ public final class BatchCompleter {
     void succeed(PartitionState partition, ProducerBatch batch, long baseOffset, long appendTimeMillis, long nowNanos) {
         batch.succeed(baseOffset, appendTimeMillis);
         partition.onAcknowledged();
+        identity.onBatchWritten(partition.topic.name(), partition.number(), baseOffset);
         metrics.topic(partition.topic.name())
                 .batchAcknowledged(batch.recordCount(), nowNanos - batch.createdNanos(), nowNanos);
         report(partition);

@@ -55,6 +55,9 @@ public interface ProducerIdentity extends ProducerIdSource {
 
     default void onProduceEnded() {}
 
+    /** Hears of every acknowledged batch, before its callbacks run. */
+    default void onBatchWritten(String topic, int partition, long baseOffset) {}
+
     /** Hears of every failure of accepted records, before their callbacks run. */
     default void onRecordsFailed(RecordFailure failure, DeliveryException exception, boolean leftSequenceGap) {}
 

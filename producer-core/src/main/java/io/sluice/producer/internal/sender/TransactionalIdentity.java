@@ -99,6 +99,11 @@ public final class TransactionalIdentity implements ProducerIdentity, Transactio
     }
 
     @Override
+    public void onBatchWritten(String topic, int partition, long baseOffset) {
+        transactions.onBatchWritten(topic, partition, baseOffset);
+    }
+
+    @Override
     public void onRecordsFailed(RecordFailure failure, DeliveryException exception, boolean leftSequenceGap) {
         // A batch that ran out of time or retries did not fail for the last error that it happened to get.
         boolean refused = failure.reason() != Reason.TIMED_OUT && failure.reason() != Reason.RETRIES_EXHAUSTED;

@@ -1,6 +1,7 @@
 package io.sluice.producer.internal.transaction;
 
-import io.sluice.idempotence.internal.transaction.Coordinator;
+import io.sluice.idempotence.internal.transaction.Recipient;
+import io.sluice.idempotence.internal.transaction.Recipient.Location;
 import io.sluice.idempotence.internal.transaction.ResponseAction;
 import io.sluice.idempotence.internal.transaction.TransactionProtocol;
 import io.sluice.idempotence.internal.transaction.TransactionStateMachine;
@@ -16,8 +17,6 @@ import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.network.Backoff;
 import io.sluice.protocol.internal.message.Request;
 import io.sluice.protocol.internal.message.Response;
-import io.sluice.protocol.internal.message.transaction.FindCoordinatorRequest;
-import io.sluice.protocol.internal.message.transaction.FindCoordinatorResponse;
 import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.HashMap;
@@ -31,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 final class CoordinatorClient {
     private static final long NEVER = Long.MAX_VALUE;
     private static final long MIN_BACKOFF_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
-    private static final short FIRST_VERSION_WITH_KEY_TYPE = 1;
 
     private final Brokers brokers;
     private final TransactionManager manager;
@@ -42,7 +40,7 @@ final class CoordinatorClient {
     /** For CONCURRENT_TRANSACTIONS, which is routine: retry.backoff.ms would set the pace of transactions. */
     private final Backoff shortBackoff;
 
-    private final Map<Coordinator, FindCoordinatorResponse> locations = new HashMap<>();
+    private final Map<Recipient<?>, Location> locations = new HashMap<>();
 
     private boolean isInFlight;
     private long deadlineNanos = NEVER;
@@ -51,7 +49,7 @@ final class CoordinatorClient {
     private long findAgainNanos = NEVER;
 
     // Read by a caller that has timed out.
-    private volatile @Nullable Coordinator awaited;
+    private volatile @Nullable Recipient<?> awaited;
     private volatile @Nullable String lastProblem;
 
     CoordinatorClient(
@@ -86,14 +84,19 @@ final class CoordinatorClient {
     /** Whom we are waiting for and what went wrong last, or null if no coordinator is holding us up. Thread-safe. */
     @Nullable
     String describeWait() {
-        Coordinator coordinator = awaited;
+        Recipient<?> recipient = awaited;
         String problem = lastProblem;
-        return coordinator == null ? null : coordinator + (problem == null ? "" : " (last error: " + problem + ")");
+        return recipient == null ? null : recipient + (problem == null ? "" : " (last error: " + problem + ")");
     }
 
     @Nullable
     String lastProblem() {
         return lastProblem;
+    }
+
+    /** Keeps the addresses from piling up in a producer that takes one transactional id after another. */
+    void forgetLocations() {
+        locations.clear();
     }
 
     void advance(long nowNanos) {
@@ -103,25 +106,25 @@ final class CoordinatorClient {
         }
         TxnRequestHandler<?> next = manager.nextRequest();
         long backoffEndNanos = Math.max(backoff.endNanos(), shortBackoff.endNanos());
-        awaited = next == null ? null : next.coordinator();
+        awaited = next == null ? null : next.recipient();
         if (next == null) {
             findAgainNanos = NEVER;
             lastProblem = null;
         } else if (nowNanos < backoffEndNanos) {
             deadlineNanos = backoffEndNanos;
         } else {
-            sendOrFind(next.coordinator(), nowNanos);
+            sendOrFind(next.recipient(), nowNanos);
         }
     }
 
-    private void sendOrFind(Coordinator coordinator, long nowNanos) {
-        FindCoordinatorResponse at = locations.get(coordinator);
+    private void sendOrFind(Recipient<?> recipient, long nowNanos) {
+        Location at = locations.get(recipient);
         if (at != null) {
             BrokerConnection connection =
                     brokers.at(at.nodeId(), at.host(), at.port()).connection();
             connection.connect(nowNanos);
             if (connection.canSend(nowNanos)) {
-                sendNextRequest(coordinator, connection, nowNanos);
+                sendNextRequest(recipient, connection, nowNanos);
                 return;
             }
             noteConnectionFailure();
@@ -136,7 +139,7 @@ final class CoordinatorClient {
         }
         Broker any = brokers.anyReady(nowNanos);
         if (any != null) {
-            findCoordinator(coordinator, any.connection(), nowNanos);
+            find(recipient, any.connection(), nowNanos);
         } else {
             noteConnectionFailure();
         }
@@ -149,14 +152,14 @@ final class CoordinatorClient {
         }
     }
 
-    private void sendNextRequest(Coordinator coordinator, BrokerConnection connection, long nowNanos) {
+    private void sendNextRequest(Recipient<?> recipient, BrokerConnection connection, long nowNanos) {
         findAgainNanos = NEVER;
         deadlineNanos = nowNanos; // look again at once if nothing is sent after all
         CoordinatorRequest<?> request = manager.updateAndGet(machine -> {
             int level = connection.featureLevel(TransactionProtocol.FEATURE);
             machine.onFeatures(connection.featuresEpoch(), TransactionProtocol.ofFeatureLevel(level));
             machine.onVersions(api -> newestVersion(connection, api));
-            TxnRequestHandler<?> next = nextRequestFor(coordinator, machine);
+            TxnRequestHandler<?> next = nextRequestFor(recipient, machine);
             return next == null ? null : prepare(next, connection);
         });
         if (request != null) {
@@ -166,9 +169,9 @@ final class CoordinatorClient {
 
     /** Asks again, because the application may have aborted since we chose this coordinator. */
     private static @Nullable TxnRequestHandler<?> nextRequestFor(
-            Coordinator coordinator, TransactionStateMachine machine) {
+            Recipient<?> recipient, TransactionStateMachine machine) {
         TxnRequestHandler<?> next = machine.nextRequest();
-        return next != null && next.coordinator().equals(coordinator) ? next : null;
+        return next != null && next.recipient().equals(recipient) ? next : null;
     }
 
     private <R extends Response> @Nullable CoordinatorRequest<R> prepare(
@@ -182,23 +185,23 @@ final class CoordinatorClient {
         }
     }
 
-    private void findCoordinator(Coordinator coordinator, BrokerConnection connection, long nowNanos) {
-        ApiKey api = ApiKey.FIND_COORDINATOR;
+    private <R extends Response> void find(Recipient<R> recipient, BrokerConnection connection, long nowNanos) {
+        Request<R> lookup = recipient.lookup();
+        ApiKey api = lookup.apiKey();
         try {
-            short version = connection.version(api, FIRST_VERSION_WITH_KEY_TYPE, api.maxVersion());
+            short version = connection.version(api, recipient.minLookupVersion(), api.maxVersion());
             findAgainNanos = NEVER;
             isInFlight = true;
-            var request = new FindCoordinatorRequest(coordinator.key(), coordinator.keyType());
-            connection.send(request, version, true, new FindCoordinatorHandler(coordinator), nowNanos);
+            connection.send(lookup, version, true, new LookupHandler<>(recipient), nowNanos);
         } catch (UnsupportedVersionFailure tooOld) {
-            failNextRequest(coordinator, TxnRequestHandler::onBrokerTooOld);
+            failNextRequest(recipient, TxnRequestHandler::onBrokerTooOld);
             deadlineNanos = nowNanos;
         }
     }
 
-    private void failNextRequest(Coordinator coordinator, Consumer<TxnRequestHandler<?>> failure) {
+    private void failNextRequest(Recipient<?> recipient, Consumer<TxnRequestHandler<?>> failure) {
         manager.update(machine -> {
-            TxnRequestHandler<?> next = nextRequestFor(coordinator, machine);
+            TxnRequestHandler<?> next = nextRequestFor(recipient, machine);
             if (next != null) {
                 failure.accept(next);
             }
@@ -206,7 +209,7 @@ final class CoordinatorClient {
     }
 
     private void onRequestEnded(
-            Coordinator coordinator, ResponseAction action, @Nullable String problem, long nowNanos) {
+            Recipient<?> recipient, ResponseAction action, @Nullable String problem, long nowNanos) {
         isInFlight = false;
         deadlineNanos = nowNanos;
         lastProblem = problem;
@@ -217,8 +220,8 @@ final class CoordinatorClient {
             }
             case RETRY_SOON -> shortBackoff.start(nowNanos);
             case RETRY -> backoff.start(nowNanos);
-            case FIND_COORDINATOR -> {
-                locations.remove(coordinator);
+            case FIND_RECIPIENT -> {
+                locations.remove(recipient);
                 backoff.start(nowNanos);
             }
         }
@@ -247,7 +250,7 @@ final class CoordinatorClient {
             ErrorCode error = handler.errorOf(response);
             ResponseAction action = manager.updateAndGet(machine -> handler.onResponse(response));
             String problem = error == ErrorCode.NONE ? null : error + " to " + handler.apiKey();
-            onRequestEnded(handler.coordinator(), action, problem, nowNanos);
+            onRequestEnded(handler.recipient(), action, problem, nowNanos);
             if (action == ResponseAction.DONE) {
                 retryHeldPartitions.run();
             }
@@ -258,37 +261,40 @@ final class CoordinatorClient {
             if (anyByteSent) {
                 manager.update(machine -> handler.onUnanswered());
             }
-            onRequestEnded(handler.coordinator(), ResponseAction.FIND_COORDINATOR, cause.getMessage(), nowNanos);
+            onRequestEnded(handler.recipient(), ResponseAction.FIND_RECIPIENT, cause.getMessage(), nowNanos);
         }
     }
 
-    private final class FindCoordinatorHandler implements ResponseHandler<FindCoordinatorResponse> {
-        private final Coordinator coordinator;
+    private final class LookupHandler<R extends Response> implements ResponseHandler<R> {
+        private final Recipient<R> recipient;
 
-        FindCoordinatorHandler(Coordinator coordinator) {
-            this.coordinator = coordinator;
+        LookupHandler(Recipient<R> recipient) {
+            this.recipient = recipient;
         }
 
         @Override
-        public void onResponse(FindCoordinatorResponse response, long nowNanos) {
-            ErrorCode error = response.errorCode();
+        public void onResponse(R response, long nowNanos) {
+            Location location = recipient.locationIn(response);
+            ErrorCode error = location.error();
             if (error == ErrorCode.NONE) {
                 // The request itself has yet to succeed, so the backoff goes on growing and the last problem stands.
-                locations.put(coordinator, response);
+                locations.put(recipient, location);
                 isInFlight = false;
                 deadlineNanos = nowNanos;
                 return;
             }
-            ResponseAction action = ResponseAction.of(error);
+            TxnRequestHandler<?> waiting = manager.updateAndGet(machine -> nextRequestFor(recipient, machine));
+            ResponseAction action = waiting == null ? ResponseAction.DONE : waiting.actionFor(error);
             if (action == ResponseAction.GIVE_UP) {
-                failNextRequest(coordinator, next -> next.onRefused(error));
+                failNextRequest(recipient, next -> next.onRefused(error));
             }
-            onRequestEnded(coordinator, action, error + " to " + ApiKey.FIND_COORDINATOR, nowNanos);
+            onRequestEnded(
+                    recipient, action, error + " to " + recipient.lookup().apiKey(), nowNanos);
         }
 
         @Override
         public void onFailure(ConnectionFailure cause, boolean anyByteSent, long nowNanos) {
-            onRequestEnded(coordinator, ResponseAction.RETRY, cause.getMessage(), nowNanos);
+            onRequestEnded(recipient, ResponseAction.RETRY, cause.getMessage(), nowNanos);
         }
     }
 }

@@ -4,9 +4,10 @@ import io.sluice.idempotence.internal.transaction.TransactionCall;
 import io.sluice.idempotence.internal.transaction.TransactionFailure;
 import io.sluice.idempotence.internal.transaction.TransactionState;
 import io.sluice.producer.AbortableTransactionException;
+import io.sluice.producer.Delivery;
 import io.sluice.producer.FatalTransactionException;
 import io.sluice.producer.ProducerFencedException;
-import io.sluice.producer.TransactionException;
+import io.sluice.producer.TransactionLostException;
 import io.sluice.producer.TransactionTimeoutException;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class TransactionErrors {
     private TransactionErrors() {}
 
-    static TransactionException of(TransactionFailure failure) {
+    static RuntimeException of(TransactionFailure failure) {
         String error = failure.error() == null ? null : failure.error().name();
         Throwable cause = failure.unauthorizedTopics().isEmpty()
                 ? failure.cause()
@@ -34,6 +35,9 @@ final class TransactionErrors {
                                 + ". The transaction cannot commit; call abortTransaction (inTransaction does so itself)",
                         error,
                         cause);
+            case LOST -> new TransactionLostException(failure.what(), Delivery.NOT_WRITTEN, error);
+            case MAYBE_LOST -> new TransactionLostException(failure.what(), Delivery.MAYBE_WRITTEN, error);
+            case ALREADY_COMMITTED -> new IllegalStateException(failure.what() + ": it has been committed");
             case FENCED ->
                 new ProducerFencedException(failure.what() + ". This producer is fenced; close it", error, cause);
             case FATAL -> new FatalTransactionException(failure.what() + ". Close this producer", error, cause);
@@ -54,9 +58,14 @@ final class TransactionErrors {
 
     private static IllegalStateException wrongState(
             TransactionCall call, String situation, List<TransactionCall> legalCalls) {
-        String legal = legalCalls.stream().map(TransactionCall::methodName).collect(Collectors.joining(", "));
+        String legal = legalCalls.stream().map(each -> each.methodName() + ", ").collect(Collectors.joining());
         return new IllegalStateException(
-                "Cannot call " + call.methodName() + " while " + situation + ". Legal now: " + legal + ", close");
+                "Cannot call " + call.methodName() + " while " + situation + ". Legal now: " + legal + "close");
+    }
+
+    static IllegalStateException otherToken(TransactionCall call) {
+        return new IllegalStateException("Cannot call " + call.methodName()
+                + " with this token while the producer is busy with another prepared transaction. End that one first");
     }
 
     static TransactionTimeoutException unfinished(

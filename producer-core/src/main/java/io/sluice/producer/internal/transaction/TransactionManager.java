@@ -2,6 +2,9 @@ package io.sluice.producer.internal.transaction;
 
 import io.sluice.idempotence.internal.sequence.ProducerId;
 import io.sluice.idempotence.internal.transaction.GroupOffsets;
+import io.sluice.idempotence.internal.transaction.LogPosition;
+import io.sluice.idempotence.internal.transaction.PreparedEnd;
+import io.sluice.idempotence.internal.transaction.PreparedState;
 import io.sluice.idempotence.internal.transaction.TransactionCall;
 import io.sluice.idempotence.internal.transaction.TransactionFailure;
 import io.sluice.idempotence.internal.transaction.TransactionState;
@@ -61,6 +64,14 @@ public final class TransactionManager {
     private static final class CallResult extends CompletableFuture<Void> {
         final TransactionCall call;
 
+        /** The progress of commitPrepared or abortPrepared. */
+        @Nullable
+        PreparedEnd preparedEnd;
+
+        /** What prepareTransaction returns. */
+        @Nullable
+        PreparedState prepared;
+
         CallResult(TransactionCall call) {
             this.call = call;
         }
@@ -75,13 +86,14 @@ public final class TransactionManager {
 
     private static final long NOT_DROPPED = -1;
 
-    private final String transactionalId;
+    private final Settings settings;
     private final Host host;
     private final CoordinatorClient coordinators;
-    private final TransactionStateMachine machine;
+    private volatile String transactionalId;
+    private TransactionStateMachine machine;
     private volatile PublishedState published = new PublishedState(0, TransactionState.UNINITIALIZED, null, null);
 
-    /** The init, commit or abort under way. */
+    /** The init, prepare, commit or abort under way. */
     private @Nullable CallResult pending;
 
     private @Nullable CallResult pendingOffsets;
@@ -89,9 +101,15 @@ public final class TransactionManager {
     /** A call that timed out. The application must repeat it to learn its outcome, even if it has since finished. */
     private @Nullable CallResult timedOutCall;
 
+    /** Whether a framework decides the fate of transactions: see {@link #makeResumable}. */
+    private volatile boolean isResumable;
+
+    /** The transaction that {@link #commit} and {@link #abort} end after {@link #resume}. */
+    private volatile @Nullable PreparedState resumed;
+
     // Sender thread only.
 
-    /** The commit or abort whose records have all had their callbacks. It still waits for requests in flight. */
+    /** The prepare, commit or abort whose records have all had their callbacks. It still waits for requests in flight. */
     private @Nullable CallResult drained;
 
     /** The state in which unsent records were last dropped, so that they are not searched for at every step. */
@@ -103,11 +121,16 @@ public final class TransactionManager {
     public TransactionManager(Settings settings, Brokers brokers, RandomGenerator random, Host host) {
         this.transactionalId = settings.get(DeliverySettings.TRANSACTIONAL_ID);
         this.host = host;
-        this.machine = new TransactionStateMachine(
+        this.settings = settings;
+        this.machine = newMachine(settings, transactionalId);
+        this.coordinators = new CoordinatorClient(settings, brokers, random, this, host::retryHeldPartitions);
+    }
+
+    private static TransactionStateMachine newMachine(Settings settings, String transactionalId) {
+        return new TransactionStateMachine(
                 transactionalId,
                 settings.get(DeliverySettings.TRANSACTION_TIMEOUT_MS),
                 settings.get(DeliverySettings.TRANSACTIONAL_ID_RENEW_EXPIRED));
-        this.coordinators = new CoordinatorClient(settings, brokers, random, this, host::retryHeldPartitions);
     }
 
     public String transactionalId() {
@@ -117,7 +140,8 @@ public final class TransactionManager {
     // The application's threads.
 
     public CompletableFuture<Void> init() {
-        CallResult result = start(TransactionCall.INIT, machine::init);
+        resumed = null;
+        CallResult result = start(TransactionCall.INIT, TransactionStateMachine::init);
         wakeSender();
         return result;
     }
@@ -165,17 +189,91 @@ public final class TransactionManager {
         return result;
     }
 
+    public CompletableFuture<Void> prepare() {
+        return flushFor(start(TransactionCall.PREPARE, TransactionStateMachine::prepare));
+    }
+
     public CompletableFuture<Void> commit() {
-        return flushFor(start(TransactionCall.COMMIT, machine::commit));
+        PreparedState other = resumed;
+        return other != null
+                ? endPrepared(other, true)
+                : flushFor(start(TransactionCall.COMMIT, TransactionStateMachine::commit));
     }
 
     public CompletableFuture<Void> abort() {
-        return flushFor(start(TransactionCall.ABORT, machine::abort));
+        PreparedState other = resumed;
+        return other != null
+                ? endPrepared(other, false)
+                : flushFor(start(TransactionCall.ABORT, TransactionStateMachine::abort));
+    }
+
+    public CompletableFuture<Void> endPrepared(PreparedState token, boolean commit) {
+        TransactionCall call = commit ? TransactionCall.COMMIT_PREPARED : TransactionCall.ABORT_PREPARED;
+        CallResult result;
+        synchronized (this) {
+            result = timedOutCall != null ? timedOutCall : pending;
+            if (result != null && result.call == call) {
+                if (!Objects.requireNonNull(result.preparedEnd).isFor(token)) {
+                    throw TransactionErrors.otherToken(call);
+                }
+                timedOutCall = null;
+            } else {
+                checkLegal(call);
+                if (machine.prepared() != null && !token.equals(machine.prepared())) {
+                    throw TransactionErrors.otherToken(call);
+                }
+                result = new CallResult(call);
+                result.preparedEnd = machine.endPrepared(token, commit);
+                pending = result;
+            }
+            publish();
+        }
+        wakeSender();
+        return result;
+    }
+
+    /**
+     * For a framework that ends transactions from its checkpoints. From now on close leaves a transaction open, and a
+     * fatal error lasts only until {@link #switchTo}.
+     */
+    public void makeResumable() {
+        isResumable = true;
+    }
+
+    /** Starts afresh under another transactional id. A call that is still under way fails. */
+    public synchronized void switchTo(String newId) {
+        if (machine.state() == TransactionState.IN_TRANSACTION || machine.state() == TransactionState.PREPARING) {
+            throw new IllegalStateException("Cannot change transactional.id while a transaction is open; end it first");
+        }
+        fail(new SluiceException("it was given transactional.id " + newId));
+        machine = newMachine(settings, newId);
+        transactionalId = newId;
+        resumed = null;
+        setTimedOutCall(null);
+        host.post(coordinators::forgetLocations);
+    }
+
+    /** Makes {@link #commit} and {@link #abort} end the transaction that has this producer id and epoch. */
+    public void resume(long producerId, short epoch) {
+        resumed = new PreparedState(transactionalId, new ProducerId(producerId, epoch), null, false, null);
+    }
+
+    public long currentProducerId() {
+        return resumedOrOwn().id();
+    }
+
+    public short currentEpoch() {
+        return resumedOrOwn().epoch();
+    }
+
+    private ProducerId resumedOrOwn() {
+        PreparedState other = resumed;
+        return other != null ? other.producer() : Objects.requireNonNullElse(producerId(), ProducerId.NONE);
     }
 
     /**
      * For an orderly close: aborts an open transaction, which would hold up readers until it timed out, or lets a
-     * commit under way finish, and aborts if that fails. The future never fails.
+     * commit under way finish, and aborts if that fails. A prepared transaction stays open. The future never fails.
      */
     public CompletableFuture<Void> abortIfOpen() {
         CallResult end = endForClose();
@@ -184,10 +282,15 @@ public final class TransactionManager {
                 : flushFor(end).exceptionallyComposeAsync(failure -> abortIfOpen(), host::post);
     }
 
-    /** Waits for a future that this object returned, and throws what the application should see. */
-    public void await(CompletableFuture<Void> call, Duration maxBlock) {
+    /**
+     * Waits for a future that this object returned, and throws what the application should see.
+     *
+     * @return the token, if the call was {@link #prepare}
+     */
+    public @Nullable PreparedState await(CompletableFuture<Void> call, Duration maxBlock) {
         try {
             call.get(TimeUnit.NANOSECONDS.convert(maxBlock), TimeUnit.NANOSECONDS);
+            return ((CallResult) call).prepared;
         } catch (TimeoutException e) {
             throw abandonWait(call);
         } catch (InterruptedException e) {
@@ -195,7 +298,7 @@ public final class TransactionManager {
             throw stopWaiting((CallResult) call, e);
         } catch (ExecutionException e) {
             // Made on the Sender thread, whose stack would tell the application nothing.
-            throw (SluiceException) Objects.requireNonNull(e.getCause()).fillInStackTrace();
+            throw (RuntimeException) Objects.requireNonNull(e.getCause()).fillInStackTrace();
         }
     }
 
@@ -246,6 +349,10 @@ public final class TransactionManager {
         return problem == null ? null : new SluiceException(problem);
     }
 
+    public synchronized void onBatchWritten(String topic, int partition, long baseOffset) {
+        machine.onBatchWritten(new LogPosition(topic, partition, baseOffset));
+    }
+
     public void onBatchFailed(@Nullable ErrorCode error, Throwable cause, boolean leftSequenceGap) {
         update(machine -> machine.onRecordFailed(error, cause, leftSequenceGap));
         hasWork = true;
@@ -270,7 +377,7 @@ public final class TransactionManager {
     private void failDoomedRecords() {
         PublishedState now = published;
         TransactionFailure failure = now.failure();
-        if (failure != null && now.state() == TransactionState.FATAL_ERROR) {
+        if (failure != null && now.state() == TransactionState.FATAL_ERROR && !isResumable) {
             if (!hasFailedEverything) {
                 hasFailedEverything = true;
                 host.failEverything(TransactionErrors.of(failure));
@@ -284,14 +391,18 @@ public final class TransactionManager {
 
     // Calls and their results.
 
-    /** Starts an init, commit or abort. A repeated call gets the result of the first. */
-    private synchronized CallResult start(TransactionCall call, Runnable transition) {
+    /** Starts an init, prepare, commit or abort. A repeated call gets the result of the first. */
+    private synchronized CallResult start(TransactionCall call, Consumer<TransactionStateMachine> transition) {
         CallResult result = timedOutCall;
         if (result != null && result.call == call) {
             timedOutCall = null;
         } else {
             checkLegal(call);
-            transition.run();
+            transition.accept(machine);
+            if (pending != null && pending.call != call) {
+                pending.completeExceptionally(TransactionErrors.aborted()); // An abort overtakes a prepare.
+                pending = null;
+            }
             result = pending == null ? new CallResult(call) : pending;
             pending = result;
         }
@@ -301,12 +412,15 @@ public final class TransactionManager {
 
     /** Aborts whatever is open, and returns the commit or abort to wait for, if any. */
     private synchronized @Nullable CallResult endForClose() {
-        if (!machine.state().legalCalls().contains(TransactionCall.ABORT)) {
-            return machine.state() == TransactionState.COMMITTING ? pending : null;
+        TransactionState state = machine.state();
+        if (isResumable
+                || state == TransactionState.PREPARED
+                || !state.legalCalls().contains(TransactionCall.ABORT)) {
+            return state == TransactionState.COMMITTING || state == TransactionState.ABORTING ? pending : null;
         }
         CallResult timedOut = timedOutCall;
         setTimedOutCall(null);
-        CallResult abort = start(TransactionCall.ABORT, machine::abort);
+        CallResult abort = start(TransactionCall.ABORT, TransactionStateMachine::abort);
         if (timedOut != null && timedOut.call == TransactionCall.COMMIT) {
             setTimedOutCall(timedOut); // a commit that timed out and then failed still says so when it is repeated
         }
@@ -337,8 +451,8 @@ public final class TransactionManager {
     }
 
     private TransactionTimeoutException stopWaiting(CallResult result, @Nullable InterruptedException interrupt) {
-        // Offsets need not be repeated: a commit waits for them, and an abort discards them.
-        if (result.call != TransactionCall.SEND_OFFSETS) {
+        // Sending offsets and preparing decide nothing, so the application may abort instead of repeating them.
+        if (result.call != TransactionCall.SEND_OFFSETS && result.call != TransactionCall.PREPARE) {
             setTimedOutCall(result);
         }
         String waitingFor = Objects.requireNonNullElse(coordinators.describeWait(), "the transaction's records");
@@ -389,8 +503,7 @@ public final class TransactionManager {
         if (state != published.state() || mustRepeat != published.mustRepeat()) {
             published = new PublishedState(published.serial() + 1, state, failure, mustRepeat);
         }
-        if (pending != null && (failure != null || state == TransactionState.READY)) {
-            complete(pending, failure);
+        if (pending != null && completeIfFinished(pending)) {
             pending = null;
         }
         if (pendingOffsets != null && (failure != null || !machine.hasPendingOffsets())) {
@@ -400,6 +513,18 @@ public final class TransactionManager {
             complete(pendingOffsets, failure);
             pendingOffsets = null;
         }
+    }
+
+    private boolean completeIfFinished(CallResult result) {
+        PreparedEnd end = result.preparedEnd;
+        TransactionState goal =
+                result.call == TransactionCall.PREPARE ? TransactionState.PREPARED : TransactionState.READY;
+        boolean isFinished = end != null ? end.isDone() : machine.failure() != null || machine.state() == goal;
+        if (isFinished) {
+            result.prepared = machine.prepared();
+            complete(result, end != null ? end.failure() : machine.failure());
+        }
+        return isFinished;
     }
 
     private static void complete(CallResult result, @Nullable TransactionFailure failure) {

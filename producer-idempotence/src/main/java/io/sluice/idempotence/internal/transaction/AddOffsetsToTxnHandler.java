@@ -30,5 +30,6 @@ final class AddOffsetsToTxnHandler extends TxnRequestHandler<AddOffsetsToTxnResp
     @Override
     void onSuccess(AddOffsetsToTxnResponse response) {
         transaction.groups.add(groupId);
+        machine.onConfirmedOpen();
     }
 }

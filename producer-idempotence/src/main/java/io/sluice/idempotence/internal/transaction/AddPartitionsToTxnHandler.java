@@ -12,21 +12,24 @@ import io.sluice.protocol.internal.message.transaction.AddPartitionsToTxnRequest
 import io.sluice.protocol.internal.message.transaction.AddPartitionsToTxnResponse;
 import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.ErrorCode;
+import java.util.Collection;
 import java.util.List;
 import java.util.TreeMap;
 
 /** Under v1, tells the coordinator where it will have to write markers, before anything is produced there. */
 final class AddPartitionsToTxnHandler extends TxnRequestHandler<AddPartitionsToTxnResponse> {
+    private final Collection<Partition> partitions;
     private List<Partition> asked = List.of();
 
-    AddPartitionsToTxnHandler(TransactionStateMachine machine) {
+    AddPartitionsToTxnHandler(TransactionStateMachine machine, Collection<Partition> partitions) {
         super(machine, ApiKey.ADD_PARTITIONS_TO_TXN, "add partitions to the transaction");
+        this.partitions = partitions;
     }
 
     @Override
     public AddPartitionsToTxnRequest startAttempt() {
         transaction.mayHaveStarted = true;
-        asked = List.copyOf(transaction.newPartitions);
+        asked = List.copyOf(partitions);
         List<TopicPartitions> topics = asked.stream()
                 .collect(groupingBy(Partition::topic, TreeMap::new, mapping(Partition::index, toList())))
                 .entrySet()
@@ -46,6 +49,7 @@ final class AddPartitionsToTxnHandler extends TxnRequestHandler<AddPartitionsToT
     void onSuccess(AddPartitionsToTxnResponse response) {
         transaction.partitions.addAll(asked);
         asked.forEach(transaction.newPartitions::remove);
+        machine.onConfirmedOpen();
     }
 
     @Override

@@ -5,6 +5,7 @@ import io.sluice.protocol.internal.message.transaction.EndTxnRequest;
 import io.sluice.protocol.internal.message.transaction.EndTxnResponse;
 import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.ErrorCode;
+import org.jspecify.annotations.Nullable;
 
 /** Commits or aborts. Repeating it is safe under both protocols, as long as the outcome and the epoch stay the same. */
 final class EndTxnHandler extends TxnRequestHandler<EndTxnResponse> {
@@ -49,8 +50,13 @@ final class EndTxnHandler extends TxnRequestHandler<EndTxnResponse> {
     @Override
     void onSuccess(EndTxnResponse response) {
         transaction.needsEpochBump |= response.errorCode() == ErrorCode.INVALID_PRODUCER_ID_MAPPING;
+        machine.onEnded(request(), nextProducerIn(response));
+    }
+
+    /** The id and epoch for the next transaction, which only v2 returns. */
+    static @Nullable ProducerId nextProducerIn(EndTxnResponse response) {
         boolean hasNext = response.errorCode() == ErrorCode.NONE && response.producerId() >= 0;
-        machine.onEnded(request(), hasNext ? new ProducerId(response.producerId(), response.producerEpoch()) : null);
+        return hasNext ? new ProducerId(response.producerId(), response.producerEpoch()) : null;
     }
 
     @Override

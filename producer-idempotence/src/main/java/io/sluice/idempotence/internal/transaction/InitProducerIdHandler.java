@@ -18,6 +18,9 @@ import java.util.Objects;
 final class InitProducerIdHandler extends TxnRequestHandler<InitProducerIdResponse> {
     static final short FIRST_VERSION_WITH_EPOCH = 3;
 
+    /** After this epoch the coordinator grants a new producer id, at epoch 0. */
+    private static final short LAST_EPOCH = Short.MAX_VALUE - 1;
+
     private final ProducerId held;
     private final boolean isRenewal;
     private final boolean namesEpoch;
@@ -44,7 +47,9 @@ final class InitProducerIdHandler extends TxnRequestHandler<InitProducerIdRespon
     @Override
     void onSuccess(InitProducerIdResponse response) {
         ProducerId granted = new ProducerId(response.producerId(), response.producerEpoch());
-        boolean isNextEpoch = granted.id() == held.id() && granted.epoch() == held.epoch() + 1;
+        boolean isNextEpoch = held.epoch() >= LAST_EPOCH
+                ? granted.epoch() == 0
+                : granted.id() == held.id() && granted.epoch() == held.epoch() + 1;
         if (isRenewal && !namesEpoch && !isNextEpoch) {
             String what = "Could not renew the producer epoch: another instance may have used this transactional.id,"
                     + " and brokers before 2.5 cannot tell";

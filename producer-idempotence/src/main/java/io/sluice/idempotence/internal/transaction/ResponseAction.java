@@ -11,7 +11,7 @@ public enum ResponseAction {
     /** The previous transaction's markers are still being written, which takes milliseconds. */
     RETRY_SOON,
     RETRY,
-    FIND_COORDINATOR,
+    FIND_RECIPIENT,
     GIVE_UP;
 
     public static ResponseAction of(ErrorCode error) {
@@ -19,7 +19,7 @@ public enum ResponseAction {
             case NONE -> DONE;
             // OPERATION_NOT_ATTEMPTED blames another partition of the request, whose own error is at least as severe.
             case CONCURRENT_TRANSACTIONS, OPERATION_NOT_ATTEMPTED -> RETRY_SOON;
-            case COORDINATOR_NOT_AVAILABLE, NOT_COORDINATOR, REQUEST_TIMED_OUT, NETWORK_EXCEPTION -> FIND_COORDINATOR;
+            case COORDINATOR_NOT_AVAILABLE, NOT_COORDINATOR, REQUEST_TIMED_OUT, NETWORK_EXCEPTION -> FIND_RECIPIENT;
             default -> error.isRetriable() ? RETRY : GIVE_UP;
         };
     }

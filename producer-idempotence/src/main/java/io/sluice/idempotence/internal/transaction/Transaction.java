@@ -23,10 +23,22 @@ final class Transaction {
 
     final Deque<GroupOffsets> pendingOffsets = new ArrayDeque<>();
 
+    /** The batch that was acknowledged last. Its offset is negative if the broker gave none. */
+    @Nullable
+    LogPosition lastBatch;
+
+    /** The group whose offsets were accepted last. */
+    @Nullable
+    String lastGroup;
+
+    /** Set once it is prepared. */
+    @Nullable
+    PreparedState prepared;
+
     /** Something was sent that may have opened the transaction on the coordinator, which must then hear of its end. */
     boolean mayHaveStarted;
 
-    /** The application is ending it, and every record has had its outcome. */
+    /** The application is preparing or ending it, and every record has had its outcome. */
     boolean isDrained;
 
     /** An EndTxn was sent and may have taken effect, so a commit can no longer turn into an abort. */

@@ -6,8 +6,11 @@ public enum TransactionCall {
     BEGIN("beginTransaction"),
     SEND("send"),
     SEND_OFFSETS("sendOffsetsToTransaction"),
+    PREPARE("prepareTransaction"),
     COMMIT("commitTransaction"),
-    ABORT("abortTransaction");
+    ABORT("abortTransaction"),
+    COMMIT_PREPARED("commitPrepared"),
+    ABORT_PREPARED("abortPrepared");
 
     private final String methodName;
 

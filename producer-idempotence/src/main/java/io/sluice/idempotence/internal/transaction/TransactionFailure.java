@@ -23,6 +23,12 @@ public record TransactionFailure(
         INIT_DENIED,
         /** This transaction. */
         ABORTABLE,
+        /** A prepared transaction that was to be committed: it has been aborted. */
+        LOST,
+        /** A prepared transaction that was to be committed: it has ended, and the cluster cannot say how. */
+        MAYBE_LOST,
+        /** The abort of a prepared transaction, which has been committed. */
+        ALREADY_COMMITTED,
         /** The producer, because its transactional id is no longer its own. */
         FENCED,
         /** The producer, for any other reason. */

@@ -5,6 +5,8 @@ import io.sluice.idempotence.internal.transaction.Transaction.Partition;
 import io.sluice.protocol.internal.message.transaction.EndTxnRequest;
 import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.ErrorCode;
+import java.util.List;
+import java.util.Objects;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,15 @@ public final class TransactionStateMachine {
     /** While true, InitProducerId is the only request that may be sent. */
     private boolean needsNewEpoch = true;
 
+    /**
+     * Under v1, the EndTxn of a prepared transaction. The next transaction needs a new epoch, or the old token would
+     * commit it. The epoch is renewed only when that transaction begins, so until then the coordinator recognises a repeat.
+     */
+    private @Nullable EndTxnRequest endOfPrepared;
+
+    /** Set in ENDING_PREPARED. */
+    private @Nullable PreparedEnd preparedEnd;
+
     private TransactionProtocol protocol = TransactionProtocol.V1;
 
     /** What the cluster offers. It takes effect with the next epoch. */
@@ -36,6 +47,8 @@ public final class TransactionStateMachine {
 
     /** Whether InitProducerId can name the epoch that we hold, as from Kafka 2.5. */
     private boolean brokerChecksEpoch;
+
+    private boolean brokerSupportsV2;
 
     public TransactionStateMachine(String transactionalId, int transactionTimeoutMillis, boolean renewsExpiredId) {
         this.transactionalId = transactionalId;
@@ -69,6 +82,28 @@ public final class TransactionStateMachine {
         if (!offsets.equals(transaction.pendingOffsets.peekLast())) {
             transaction.pendingOffsets.add(offsets);
         }
+    }
+
+    public void prepare() {
+        enter(TransactionCall.PREPARE, state == TransactionState.PREPARED ? state : TransactionState.PREPARING);
+    }
+
+    /** The open transaction's token, from when it is prepared until it has ended. */
+    public @Nullable PreparedState prepared() {
+        return transaction.prepared;
+    }
+
+    /** Commits or aborts the open transaction, if that is prepared, or else one that any producer has prepared. */
+    public PreparedEnd endPrepared(PreparedState prepared, boolean commit) {
+        PreparedEnd end = new PreparedEnd(this, prepared, commit, prepared.equals(prepared()) ? null : state);
+        enter(
+                commit ? TransactionCall.COMMIT_PREPARED : TransactionCall.ABORT_PREPARED,
+                TransactionState.ENDING_PREPARED);
+        preparedEnd = end;
+        if (prepared.isEmpty()) {
+            end.onAccepted(null);
+        }
+        return end;
     }
 
     public void commit() {
@@ -107,7 +142,7 @@ public final class TransactionStateMachine {
     /** Notes that a partition has records. Under v1 it is added by the next request, and under v2 by its first write. */
     public void maybeAddPartition(String topic, int index) {
         Partition partition = new Partition(topic, index);
-        if (!isOpenOrCommitting() || needsNewEpoch || transaction.partitions.contains(partition)) {
+        if (!isWriting() || needsNewEpoch || transaction.partitions.contains(partition)) {
             return;
         }
         if (protocol == TransactionProtocol.V1) {
@@ -120,22 +155,38 @@ public final class TransactionStateMachine {
 
     /** Whether a batch may leave for this partition now. */
     public boolean mayProduce(String topic, int index) {
-        return isOpenOrCommitting() && transaction.partitions.contains(new Partition(topic, index));
+        return isWriting() && transaction.partitions.contains(new Partition(topic, index));
+    }
+
+    public void onBatchWritten(LogPosition position) {
+        if (transaction.lastBatch == null || position.offset() >= 0) {
+            transaction.lastBatch = position;
+        }
     }
 
     public void onRecordFailed(@Nullable ErrorCode error, Throwable cause, boolean leftSequenceGap) {
+        if (transaction.prepared != null) {
+            return; // All its records are written. This one comes from a send that raced with the call to prepare.
+        }
         transaction.needsEpochBump |= leftSequenceGap;
-        transaction.prefersEpochBump |= isOpenOrCommitting(); // not for a record that an abort dropped
+        transaction.prefersEpochBump |= isWriting(); // not for a record that an abort dropped
         fail(TransactionFailure.ofRecord(error, cause, renewsExpiredId));
     }
 
-    /** A commit or abort may now be sent: every record has had its outcome, and no Produce request is in flight. */
+    /** The transaction may now be prepared or ended: every record has had its outcome, and no Produce request is in flight. */
     public void onDrained() {
-        if (state != TransactionState.COMMITTING && state != TransactionState.ABORTING) {
+        if (state != TransactionState.PREPARING
+                && state != TransactionState.COMMITTING
+                && state != TransactionState.ABORTING) {
             return;
         }
         transaction.isDrained = true;
-        if (!transaction.mayHaveStarted && !hasPendingOffsets()) {
+        if (transaction.mayHaveStarted || hasPendingOffsets()) {
+            return;
+        }
+        if (state == TransactionState.PREPARING) {
+            onPrepared();
+        } else {
             forgetTransaction(transaction.previousEndTxn);
         }
     }
@@ -154,7 +205,8 @@ public final class TransactionStateMachine {
     public void onVersions(ToIntFunction<ApiKey> newest) {
         brokerChecksEpoch =
                 newest.applyAsInt(ApiKey.INIT_PRODUCER_ID) >= InitProducerIdHandler.FIRST_VERSION_WITH_EPOCH;
-        if (!TransactionProtocol.supportsV2(newest)) {
+        brokerSupportsV2 = TransactionProtocol.supportsV2(newest);
+        if (!brokerSupportsV2) {
             fallBackToV1();
         }
     }
@@ -175,14 +227,20 @@ public final class TransactionStateMachine {
         if (state == TransactionState.UNINITIALIZED || state == TransactionState.FATAL_ERROR) {
             return null;
         }
+        if (preparedEnd != null) {
+            return preparedEnd.nextRequest();
+        }
+        if (endOfPrepared != null) {
+            return isWriting() ? new CheckEpochHandler(this, endOfPrepared) : null;
+        }
         if (needsNewEpoch) {
             return new InitProducerIdHandler(this);
         }
         GroupOffsets offsets = transaction.pendingOffsets.peek();
-        if (isOpenOrCommitting() && !transaction.isDrained && !transaction.newPartitions.isEmpty()) {
-            return new AddPartitionsToTxnHandler(this);
+        if (isWriting() && !transaction.isDrained && !transaction.newPartitions.isEmpty()) {
+            return new AddPartitionsToTxnHandler(this, transaction.newPartitions);
         }
-        if (isOpenOrCommitting() && offsets != null) {
+        if (isWriting() && offsets != null) {
             return protocol == TransactionProtocol.V1 && !transaction.groups.contains(offsets.groupId())
                     ? new AddOffsetsToTxnHandler(this, offsets.groupId())
                     : new TxnOffsetCommitHandler(this, offsets);
@@ -190,10 +248,73 @@ public final class TransactionStateMachine {
         if (transaction.abortWasFenced && transaction.previousEndTxn != null) {
             return new PreviousEndTxnHandler(this, transaction.previousEndTxn);
         }
-        if (transaction.isDrained && state != TransactionState.ABORTABLE_ERROR) {
-            return new EndTxnHandler(this, state == TransactionState.COMMITTING);
+        if (!transaction.isDrained || state == TransactionState.ABORTABLE_ERROR) {
+            return null;
         }
-        return null;
+        return state == TransactionState.PREPARING
+                ? requestToConfirmOpen()
+                : new EndTxnHandler(this, state == TransactionState.COMMITTING);
+    }
+
+    /**
+     * A transaction that was timed out or fenced after its last write must not be prepared, since the application would
+     * then commit its own data. Adding a partition or group again changes nothing, and is refused in just that case.
+     */
+    private TxnRequestHandler<?> requestToConfirmOpen() {
+        LogPosition batch = transaction.lastBatch;
+        return batch == null
+                ? new AddOffsetsToTxnHandler(this, Objects.requireNonNull(transaction.lastGroup))
+                : new AddPartitionsToTxnHandler(this, List.of(new Partition(batch.topic(), batch.partition())));
+    }
+
+    void onConfirmedOpen() {
+        if (state == TransactionState.PREPARING && transaction.isDrained && !hasPendingOffsets()) {
+            onPrepared();
+        }
+    }
+
+    private void onPrepared() {
+        boolean isEmpty = !transaction.mayHaveStarted;
+        LogPosition batch = transaction.lastBatch;
+        transaction.prepared = new PreparedState(
+                transactionalId,
+                Objects.requireNonNull(producerId),
+                isEmpty ? null : protocol,
+                isEmpty,
+                batch == null || batch.offset() < 0 ? null : batch);
+        transaction.isDrained = false; // The commit or abort sets it again.
+        state = TransactionState.PREPARED;
+    }
+
+    void onPreparedEnded(PreparedEnd end, @Nullable ProducerId next) {
+        if (!leaveEndingPrepared(end)) {
+            return;
+        }
+        if (end.prepared.isEmpty()) {
+            forgetTransaction(transaction.previousEndTxn);
+        } else {
+            onEnded(end.request(), next);
+        }
+    }
+
+    /** Trouble with an earlier producer's transaction leaves this producer as it was. */
+    void onPreparedEndFailed(PreparedEnd end, TransactionFailure cause) {
+        if (leaveEndingPrepared(end)) {
+            fail(cause);
+        }
+    }
+
+    /** Returns whether the transaction was this producer's open one, in which case the caller sets the state. */
+    private boolean leaveEndingPrepared(PreparedEnd end) {
+        preparedEnd = null;
+        if (end.interruptedState != null && state == TransactionState.ENDING_PREPARED) {
+            state = end.interruptedState;
+        }
+        return end.interruptedState == null;
+    }
+
+    void onEpochChecked() {
+        endOfPrepared = null;
     }
 
     /** The producer can do no more: it was closed, or its Sender died. */
@@ -216,7 +337,10 @@ public final class TransactionStateMachine {
         } else if (cause.severity() != TransactionFailure.Severity.ABORTABLE) {
             failure = isCommitInDoubt() ? cause.withNote("The transaction may or may not have been committed") : cause;
             state = TransactionState.FATAL_ERROR;
-        } else if (isOpenOrCommitting() && !transaction.mayHaveEnded) {
+            if (preparedEnd != null) {
+                preparedEnd.onFailed(cause);
+            }
+        } else if (isWriting() && !transaction.mayHaveEnded) {
             failure = cause;
             state = TransactionState.ABORTABLE_ERROR;
         }
@@ -241,13 +365,22 @@ public final class TransactionStateMachine {
         if (state != TransactionState.FATAL_ERROR) {
             producerId = next == null ? producerId : next;
             boolean bump = transaction.needsEpochBump || (transaction.prefersEpochBump && brokerChecksEpoch);
-            needsNewEpoch = (next == null && bump) || protocol != nextProtocol;
+            endOfPrepared = next == null && transaction.prepared != null ? end : null;
+            needsNewEpoch = (next == null && bump) || endOfPrepared != null || protocol != nextProtocol;
             forgetTransaction(next == null ? null : end);
         }
     }
 
     boolean brokerChecksEpoch() {
         return brokerChecksEpoch;
+    }
+
+    boolean brokerSupportsV2() {
+        return brokerSupportsV2;
+    }
+
+    TransactionProtocol offeredProtocol() {
+        return nextProtocol;
     }
 
     TransactionProtocol protocol() {
@@ -264,8 +397,11 @@ public final class TransactionStateMachine {
         state = TransactionState.READY;
     }
 
-    private boolean isOpenOrCommitting() {
-        return state == TransactionState.IN_TRANSACTION || state == TransactionState.COMMITTING;
+    /** Whether records and offsets may still be on their way into the transaction. */
+    private boolean isWriting() {
+        return state == TransactionState.IN_TRANSACTION
+                || state == TransactionState.PREPARING
+                || state == TransactionState.COMMITTING;
     }
 
     private boolean isCommitInDoubt() {

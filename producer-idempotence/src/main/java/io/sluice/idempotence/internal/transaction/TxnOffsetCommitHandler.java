@@ -18,7 +18,7 @@ final class TxnOffsetCommitHandler extends TxnRequestHandler<TxnOffsetCommitResp
     }
 
     @Override
-    public Coordinator coordinator() {
+    public Recipient<?> recipient() {
         return Coordinator.ofGroup(offsets.groupId());
     }
 
@@ -56,6 +56,7 @@ final class TxnOffsetCommitHandler extends TxnRequestHandler<TxnOffsetCommitResp
 
     @Override
     void onSuccess(TxnOffsetCommitResponse response) {
+        transaction.lastGroup = offsets.groupId();
         transaction.pendingOffsets.poll(); // empty if the application aborted meanwhile
     }
 

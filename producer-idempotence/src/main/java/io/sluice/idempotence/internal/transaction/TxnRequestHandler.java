@@ -8,7 +8,7 @@ import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.Objects;
 
 /**
- * One attempt at one request to a coordinator, and what its answer means. A handler is used once. To retry, wait as the
+ * One attempt at one request of a transaction, and what its answer means. A handler is used once. To retry, wait as the
  * {@link ResponseAction} says and ask {@link TransactionStateMachine#nextRequest} again: the application may have
  * aborted meanwhile.
  */
@@ -18,7 +18,10 @@ public abstract sealed class TxnRequestHandler<R extends Response>
                 AddOffsetsToTxnHandler,
                 TxnOffsetCommitHandler,
                 EndTxnHandler,
-                PreviousEndTxnHandler {
+                PreviousEndTxnHandler,
+                CheckEpochHandler,
+                EndPreparedHandler,
+                MarkerSearchHandler {
     final TransactionStateMachine machine;
     final Transaction transaction;
     private final ApiKey apiKey;
@@ -36,17 +39,21 @@ public abstract sealed class TxnRequestHandler<R extends Response>
         return apiKey;
     }
 
-    public Coordinator coordinator() {
+    public Recipient<?> recipient() {
         return Coordinator.ofTransaction(machine.transactionalId);
     }
 
     /** The oldest version of the request that has the fields that this handler needs. */
     public short minVersion() {
-        return machine.protocol().minVersion(apiKey);
+        return protocol().minVersion(apiKey);
     }
 
     public final short maxVersion() {
-        return machine.protocol().maxVersion(apiKey);
+        return protocol().maxVersion(apiKey);
+    }
+
+    TransactionProtocol protocol() {
+        return machine.protocol();
     }
 
     /** Builds the request for the caller to send, and notes that it may take effect from now on. */
@@ -54,9 +61,14 @@ public abstract sealed class TxnRequestHandler<R extends Response>
 
     public abstract ErrorCode errorOf(R response);
 
+    /** What to do about an error in the response, or in the search for the recipient. */
+    public ResponseAction actionFor(ErrorCode error) {
+        return ResponseAction.of(error);
+    }
+
     public final ResponseAction onResponse(R response) {
         ErrorCode error = errorOf(response);
-        ResponseAction action = ResponseAction.of(error);
+        ResponseAction action = actionFor(error);
         if (action == ResponseAction.DONE) {
             onSuccess(response);
         } else if (action == ResponseAction.GIVE_UP) {
@@ -68,7 +80,7 @@ public abstract sealed class TxnRequestHandler<R extends Response>
     /** The connection ended first. The request may have taken effect, or may still. */
     public void onUnanswered() {}
 
-    /** The request, or the search for its coordinator, met an error that retrying will not cure. */
+    /** The request, or the search for its recipient, met an error that retrying will not cure. */
     public void onRefused(ErrorCode error) {
         machine.fail(refusal(error));
     }

@@ -49,6 +49,18 @@ public final class RecordBatch {
         return batches;
     }
 
+    /** Like {@link #readAll}, for a Fetch response, which may end inside a batch. That batch is left out. */
+    public static List<RecordBatch> readWhole(List<ByteBuffer> parts) {
+        ByteBuffer rest = parts.size() == 1 ? parts.get(0).duplicate() : join(parts);
+        List<RecordBatch> batches = new ArrayList<>();
+        while (rest.remaining() >= BatchHeader.BYTES
+                && rest.getInt(rest.position() + BatchHeader.LENGTH_AT)
+                        <= rest.remaining() - BatchHeader.UNCOUNTED_BYTES) {
+            batches.add(readFrom(rest));
+        }
+        return batches;
+    }
+
     /** A new batch of this header and a copy of the body, which is already compressed if it is to be. */
     public static RecordBatch of(BatchHeader header, ByteBuffer body) {
         return new RecordBatch(join(List.of(header.encode(List.of(body)), body)));

@@ -1,6 +1,6 @@
 package io.sluice.it.broker;
 
-import static io.sluice.broker.internal.message.fetch.FetchRequest.READ_UNCOMMITTED;
+import static io.sluice.protocol.internal.message.FetchRequest.READ_UNCOMMITTED;
 import static io.sluice.protocol.internal.wire.ErrorCode.NONE;
 import static io.sluice.protocol.internal.wire.ErrorCode.NOT_COORDINATOR;
 import static io.sluice.protocol.internal.wire.ErrorCode.NOT_ENOUGH_REPLICAS;

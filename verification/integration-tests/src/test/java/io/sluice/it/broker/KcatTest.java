@@ -2,8 +2,8 @@ package io.sluice.it.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.broker.internal.message.fetch.FetchRequest;
 import io.sluice.compression.internal.Codec;
+import io.sluice.protocol.internal.message.FetchRequest;
 import io.sluice.protocol.internal.record.RecordBatch;
 import io.sluice.realkafka.internal.Await;
 import java.io.IOException;

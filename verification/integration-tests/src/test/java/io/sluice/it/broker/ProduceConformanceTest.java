@@ -1,6 +1,6 @@
 package io.sluice.it.broker;
 
-import static io.sluice.broker.internal.message.fetch.FetchRequest.READ_UNCOMMITTED;
+import static io.sluice.protocol.internal.message.FetchRequest.READ_UNCOMMITTED;
 import static io.sluice.protocol.internal.wire.ErrorCode.CORRUPT_MESSAGE;
 import static io.sluice.protocol.internal.wire.ErrorCode.ILLEGAL_SASL_STATE;
 import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_PRODUCER_EPOCH;
@@ -18,10 +18,10 @@ import static io.sluice.protocol.internal.wire.ErrorCode.UNSUPPORTED_COMPRESSION
 import static io.sluice.protocol.internal.wire.ErrorCode.UNSUPPORTED_VERSION;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.broker.internal.message.fetch.FetchResponse;
 import io.sluice.compression.internal.Codec;
 import io.sluice.protocol.internal.message.ApiVersionsRequest;
 import io.sluice.protocol.internal.message.ApiVersionsResponse;
+import io.sluice.protocol.internal.message.FetchResponse;
 import io.sluice.protocol.internal.message.Frames;
 import io.sluice.protocol.internal.message.MetadataRequest;
 import io.sluice.protocol.internal.message.MetadataResponse;

@@ -5,8 +5,8 @@ import static io.sluice.protocol.internal.wire.ErrorCode.COORDINATOR_LOAD_IN_PRO
 import static io.sluice.protocol.internal.wire.ErrorCode.COORDINATOR_NOT_AVAILABLE;
 import static io.sluice.protocol.internal.wire.ErrorCode.NOT_COORDINATOR;
 
-import io.sluice.broker.internal.message.fetch.FetchRequest;
-import io.sluice.broker.internal.message.fetch.FetchResponse;
+import io.sluice.protocol.internal.message.FetchRequest;
+import io.sluice.protocol.internal.message.FetchResponse;
 import io.sluice.protocol.internal.message.Frames;
 import io.sluice.protocol.internal.message.InitProducerIdRequest;
 import io.sluice.protocol.internal.message.InitProducerIdResponse;

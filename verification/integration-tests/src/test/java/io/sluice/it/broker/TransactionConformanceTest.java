@@ -1,6 +1,6 @@
 package io.sluice.it.broker;
 
-import static io.sluice.broker.internal.message.fetch.FetchRequest.READ_COMMITTED;
+import static io.sluice.protocol.internal.message.FetchRequest.READ_COMMITTED;
 import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_PRODUCER_EPOCH;
 import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_PRODUCER_ID_MAPPING;
 import static io.sluice.protocol.internal.wire.ErrorCode.INVALID_TRANSACTION_TIMEOUT;
@@ -13,8 +13,8 @@ import static io.sluice.protocol.internal.wire.ErrorCode.TRANSACTION_ABORTABLE;
 import static io.sluice.protocol.internal.wire.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.broker.internal.log.ControlMarker;
-import io.sluice.broker.internal.message.fetch.FetchResponse;
+import io.sluice.protocol.internal.message.FetchResponse;
+import io.sluice.protocol.internal.record.ControlMarker;
 import io.sluice.protocol.internal.record.RecordBatch;
 import io.sluice.realkafka.internal.Await;
 import java.io.IOException;

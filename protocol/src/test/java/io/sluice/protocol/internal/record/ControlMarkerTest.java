@@ -1,8 +1,7 @@
-package io.sluice.broker.internal.log;
+package io.sluice.protocol.internal.record;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.protocol.internal.record.RecordBatch;
 import org.apache.kafka.common.record.internal.ControlRecordType;
 import org.apache.kafka.common.record.internal.EndTransactionMarker;
 import org.apache.kafka.common.record.internal.MemoryRecords;

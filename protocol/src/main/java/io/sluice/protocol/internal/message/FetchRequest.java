@@ -1,8 +1,5 @@
-package io.sluice.broker.internal.message.fetch;
+package io.sluice.protocol.internal.message;
 
-import io.sluice.protocol.internal.message.Request;
-import io.sluice.protocol.internal.message.TopicData;
-import io.sluice.protocol.internal.message.TopicPartitions;
 import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.Struct;
 import io.sluice.protocol.internal.wire.WireReader;

@@ -1,9 +1,5 @@
-package io.sluice.broker.internal.log;
+package io.sluice.protocol.internal.record;
 
-import io.sluice.protocol.internal.record.BatchHeader;
-import io.sluice.protocol.internal.record.RecordBatch;
-import io.sluice.protocol.internal.record.RecordCursor;
-import io.sluice.protocol.internal.record.RecordEncoder;
 import io.sluice.protocol.internal.wire.MalformedMessageException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;

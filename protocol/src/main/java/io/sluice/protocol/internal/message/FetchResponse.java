@@ -1,7 +1,5 @@
-package io.sluice.broker.internal.message.fetch;
+package io.sluice.protocol.internal.message;
 
-import io.sluice.protocol.internal.message.Response;
-import io.sluice.protocol.internal.message.TopicData;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import io.sluice.protocol.internal.wire.Struct;
 import io.sluice.protocol.internal.wire.WireReader;
