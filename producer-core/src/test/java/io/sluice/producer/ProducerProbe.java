@@ -44,9 +44,13 @@ public final class ProducerProbe {
 
     /** Puts partition 0 of a topic where a long life would have brought it. */
     public static void age(KafkaProducer<?, ?> producer, String topic, int epoch, int nextSequence) {
-        ProducerId aged = new ProducerId(producerId(producer, topic).id(), (short) epoch);
+        numberAs(producer, topic, new ProducerId(producerId(producer, topic).id(), (short) epoch), nextSequence);
+    }
+
+    /** Has partition 0 of a topic go on under these numbers. */
+    public static void numberAs(KafkaProducer<?, ?> producer, String topic, ProducerId id, int nextSequence) {
         onSender(producer, nowNanos -> {
-            numbering(producer, topic).startAt(aged, nextSequence);
+            numbering(producer, topic).startAt(id, nextSequence);
             return null;
         });
     }

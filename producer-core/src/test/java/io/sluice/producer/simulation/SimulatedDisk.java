@@ -1,5 +1,6 @@
 package io.sluice.producer.simulation;
 
+import io.sluice.protocol.internal.record.RecordCursor;
 import io.sluice.spool.internal.disk.Disk;
 import io.sluice.spool.internal.format.Entry.Cursor;
 import io.sluice.spool.internal.format.Entry.Numbered;
@@ -11,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -53,6 +55,7 @@ final class SimulatedDisk {
     private final long maxBytes;
     private final Map<String, Contents> syncedNames = new TreeMap<>();
     private final List<NameChange> unsyncedNames = new ArrayList<>();
+    private final Map<String, Set<Integer>> recordsBySegment = new TreeMap<>();
     private Map<String, Contents> files = new TreeMap<>();
     private long capacityBytes = Long.MAX_VALUE;
     private boolean hidesCapacity;
@@ -106,6 +109,11 @@ final class SimulatedDisk {
         syncedNames.values().remove(contents);
         unsyncedNames.removeIf(change -> change.contents() == contents);
         return contents == null ? new byte[0] : Arrays.copyOf(contents.bytes, contents.length);
+    }
+
+    /** For each segment that has been written, the numbers of the records in it. */
+    Collection<Set<Integer>> recordsBySegment() {
+        return recordsBySegment.values();
     }
 
     void losePower() {
@@ -173,6 +181,23 @@ final class SimulatedDisk {
         }
     }
 
+    private void noteRecords(String file, byte[] bytes, int from, int to) {
+        if (!file.endsWith(".spool")) return;
+        long segment = Long.parseLong(file.substring(0, file.indexOf('.')));
+        for (int offset = Math.max(from, SegmentFormat.PREAMBLE_BYTES); offset < to; ) {
+            Head head = SegmentFormat.decodeHead(
+                    ByteBuffer.wrap(bytes, offset, to - offset).slice(), segment, offset);
+            if (head == null) return;
+            if (head.entry() instanceof Records records) {
+                ByteBuffer body = ByteBuffer.wrap(bytes, offset + head.headBytes(), head.bodyBytes());
+                RecordCursor record = new RecordCursor(records.shape().codec().decompress(body.slice(), 1 << 20));
+                Set<Integer> numbers = recordsBySegment.computeIfAbsent(file, unused -> new TreeSet<>());
+                while (record.next()) numbers.add(SentRecord.numberOf(record.value()));
+            }
+            offset += head.entryBytes();
+        }
+    }
+
     private final class Access implements Disk {
         private final Runnable kill;
         private boolean isKilled;
@@ -214,6 +239,7 @@ final class SimulatedDisk {
                 part.duplicate().get(file.bytes, offset, part.remaining());
                 offset += part.remaining();
             }
+            noteRecords(name, file.bytes, file.length, offset);
             file.length += allowed;
             if (usedBytes() > maxBytes) world.complain("The spool has grown past spool.max.bytes, to " + usedBytes());
             if (dies) die("a write");

@@ -197,7 +197,7 @@ final class SpoolApplication {
         world.storm.later(dice.nanosUpTo(30 * MILLISECOND), () -> {
             if (losesPower) {
                 world.note("crash: the machine lost power");
-                promises.onPowerLost();
+                promises.onPowerLost(disk.recordsBySegment());
                 disk.losePower();
             }
             start();

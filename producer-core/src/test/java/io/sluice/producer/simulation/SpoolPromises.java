@@ -8,8 +8,10 @@ import com.grack.nanojson.JsonParser;
 import com.grack.nanojson.JsonParserException;
 import io.sluice.broker.internal.cluster.Partition;
 import io.sluice.producer.Delivery;
+import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -35,6 +37,10 @@ final class SpoolPromises {
     /** By record, whether the file says that it may have been written. */
     private final Map<Integer, Boolean> deadLetters = new HashMap<>();
 
+    /** Sent before a power loss under {@code periodic}, from a segment whose records were not all settled on disk. */
+    private final Set<Integer> mayBeRepeated = new HashSet<>();
+
+    private final Map<Integer, Attempt> lastAttempts = new HashMap<>();
     private long syncedUpToNanos = -1;
     private long countedDuplicates;
     private boolean lostPower;
@@ -49,6 +55,9 @@ final class SpoolPromises {
         if (producer == null) return;
         Promises.require(
                 lostPower || !producer.foundDamage(), "Damage was reported where there can be none", producer.instance);
+        for (Attempt attempt : producer.wiretap().attempts) {
+            attempt.records.forEach(record -> lastAttempts.put(record, attempt));
+        }
         countedDuplicates += producer.possibleDuplicates();
         long surelySyncedNanos = world.nanoTime() - SYNCED_WITHIN_NANOS;
         if (surelySyncedNanos > startedNanos && !world.events.contains("disk: a sync failed")) {
@@ -56,11 +65,16 @@ final class SpoolPromises {
         }
     }
 
-    void onPowerLost() {
+    void onPowerLost(Collection<Set<Integer>> recordsBySegment) {
         lostPower = true;
-        if (!syncsAlways) world.note(CURSORS_MAY_BE_STALE);
+        if (syncsAlways) return;
+        world.note(CURSORS_MAY_BE_STALE);
+        for (Set<Integer> segment : recordsBySegment) {
+            if (!segment.stream().allMatch(this::wasSettledBeforeTheLastSync)) {
+                segment.stream().filter(lastAttempts::containsKey).forEach(mayBeRepeated::add);
+            }
+        }
         for (SentRecord sent : history.records) {
-            if (syncsAlways) continue;
             if (sent.callbacks == 0 || sent.calledBackNanos > syncedUpToNanos) mayBeLost.add(sent.number);
             else world.events.add("spool: a power loss came after a sync");
         }
@@ -96,9 +110,10 @@ final class SpoolPromises {
             boolean brokerRemembers = world.logs.keptProducerState(sent.topic);
             checkOutcome(sent, copies);
             if (copies.size() > 1) world.note("log: a duplicate");
-            if (copies.size() > 1 && brokerRemembers && !mayBeStale()) {
+            if (copies.size() > 1 && brokerRemembers) {
 
-                Promises.require(hadNoProof(), "Promise 11: written twice", sent);
+                Promises.require(
+                        mayBeRepeated.contains(sent.number) || hadNoProof(), "Promise 11: written twice", sent);
                 Promises.require(++duplicated <= countedDuplicates, "Promise 11: a duplicate was not counted", sent);
                 world.note("log: a counted duplicate");
             }
@@ -151,7 +166,10 @@ final class SpoolPromises {
                 || world.events.contains("fault: a restarted broker forgot a batch in doubt");
     }
 
-    private boolean mayBeStale() {
-        return lostPower && !syncsAlways;
+    private boolean wasSettledBeforeTheLastSync(int record) {
+        Attempt last = lastAttempts.get(record);
+        return last != null
+                && last.answer == ErrorCode.NONE
+                && last.sentNanos + world.scenario.requestTimeoutNanos() < syncedUpToNanos;
     }
 }
