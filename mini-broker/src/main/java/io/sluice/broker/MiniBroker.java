@@ -277,6 +277,22 @@ public final class MiniBroker implements AutoCloseable {
                 .moveLeader(core.cluster().node(nodeId)));
     }
 
+    /** As {@link BrokerNode#holdReplication}, but the node goes on copying its other partitions. */
+    public void holdReplication(String topic, int partition, int nodeId) {
+        holdReplication(topic, partition, nodeId, true);
+    }
+
+    /** Undoes {@link #holdReplication}. */
+    public void resumeReplication(String topic, int partition, int nodeId) {
+        holdReplication(topic, partition, nodeId, false);
+    }
+
+    /** Changes the {@linkplain MiniBrokerBuilder#produceDelay time that a Produce request takes} from now on. */
+    public void setProduceDelay(Duration delay) {
+        MiniBrokerBuilder.checkProduceDelay(delay);
+        loop.run(core -> core.cluster().setProduceDelay(delay));
+    }
+
     /** The node that coordinates a consumer group or a transactional id now. */
     public BrokerNode coordinator(String groupOrTransactionalId) {
         requireNonNull(groupOrTransactionalId, "groupOrTransactionalId");
@@ -406,6 +422,12 @@ public final class MiniBroker implements AutoCloseable {
         Checks.within("The number of partitions", partitions, 1, Topics.MAX_PARTITIONS);
         requireNonNull(settings, "settings").forEach(Checks::setting);
         loop.call(core -> core.cluster().topics().create(name, partitions, replicationFactor, settings));
+    }
+
+    private void holdReplication(String topic, int partition, int nodeId, boolean held) {
+        loop.run(core -> core.cluster()
+                .partition(topic, partition)
+                .holdReplication(core.cluster().node(nodeId), held));
     }
 
     private void changeLogins(Consumer<Access> change) {

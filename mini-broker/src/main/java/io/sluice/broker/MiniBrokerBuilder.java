@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class MiniBrokerBuilder {
     private static final int MAX_NODES = 100;
     private static final int MAX_PORT = 65_535;
+    private static final int MAX_PIPELINED_REQUESTS = 1024;
+    private static final Duration MAX_PRODUCE_DELAY = Duration.ofDays(1);
 
     private final ClusterOptions cluster = new ClusterOptions();
     private final Map<String, String> passwords = new HashMap<>();
@@ -108,6 +110,31 @@ public final class MiniBrokerBuilder {
     /** How long followers take to copy a write, during which the leader's death loses it. None unless set. */
     public MiniBrokerBuilder replicationDelay(Duration delay) {
         cluster.replicationDelay = Checks.notNegative("The replication delay", delay);
+        return this;
+    }
+
+    /**
+     * How long each Produce request takes, as on a cluster that writes to an object store. The records are appended first,
+     * and the answer is then held back. None unless set.
+     */
+    public MiniBrokerBuilder produceDelay(Duration delay) {
+        cluster.produceDelay = checkProduceDelay(delay);
+        return this;
+    }
+
+    static Duration checkProduceDelay(Duration delay) {
+        if (Checks.notNegative("The produce delay", delay).compareTo(MAX_PRODUCE_DELAY) > 0) {
+            throw new IllegalArgumentException("The produce delay is " + delay + ", but must be at most a day");
+        }
+        return delay;
+    }
+
+    /**
+     * How many requests of one connection can wait out the {@linkplain #produceDelay produce delay} side by side. Answers
+     * keep their order. Unless set it is 1, because Kafka reads no request of a connection until it has answered the last.
+     */
+    public MiniBrokerBuilder pipelinedRequests(int count) {
+        cluster.pipelinedRequests = Checks.within("The number of pipelined requests", count, 1, MAX_PIPELINED_REQUESTS);
         return this;
     }
 

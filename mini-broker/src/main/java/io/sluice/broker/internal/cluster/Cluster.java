@@ -7,6 +7,7 @@ import io.sluice.broker.internal.log.LogMemory;
 import io.sluice.broker.internal.log.StoredBatch;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
@@ -27,12 +28,14 @@ public final class Cluster {
     private final MemoryCap memoryCap;
     private final CoordinatorMemory coordinatorMemory = new CoordinatorMemory();
     private final List<BiConsumer<Partition, StoredBatch>> appendListeners = new ArrayList<>();
+    private Duration produceDelay;
     private long nextProducerId;
     private int finalizedTransactionVersion; // 0 until it is finalized by hand
     private long featuresEpoch = 1;
 
     public Cluster(ClusterOptions options) {
         this.options = options;
+        this.produceDelay = options.produceDelay;
         this.scheduler = new Scheduler(options.wallClock);
         this.random = new SplittableRandom(options.seed);
         // A client that outlives a cluster must not share a producer id with a client of its replacement.
@@ -47,6 +50,15 @@ public final class Cluster {
     /** The cluster id that metadata reports. */
     public String id() {
         return id;
+    }
+
+    /** How long the answer to a Produce request is held back. */
+    public Duration produceDelay() {
+        return produceDelay;
+    }
+
+    public void setProduceDelay(Duration delay) {
+        produceDelay = delay;
     }
 
     public long newProducerId() {

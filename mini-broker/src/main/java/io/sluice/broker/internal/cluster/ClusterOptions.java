@@ -24,6 +24,12 @@ public final class ClusterOptions {
     /** How long a follower takes to copy what its leader has appended. */
     public Duration replicationDelay = Duration.ZERO;
 
+    /** How long the answer to a Produce request is held back at first. */
+    public Duration produceDelay = Duration.ZERO;
+
+    /** How many requests of one connection can wait out that delay side by side. In Kafka it is one. */
+    public int pipelinedRequests = 1;
+
     /** How long a follower may stay behind before it leaves the in-sync set. */
     public Duration maxReplicaLag = Duration.ofSeconds(30);
 
@@ -59,6 +65,8 @@ public final class ClusterOptions {
         copy.defaultReplicationFactor = defaultReplicationFactor;
         copy.topicDefaults = topicDefaults;
         copy.replicationDelay = replicationDelay;
+        copy.produceDelay = produceDelay;
+        copy.pipelinedRequests = pipelinedRequests;
         copy.maxReplicaLag = maxReplicaLag;
         copy.transactionVersion = transactionVersion;
         copy.markerDelay = markerDelay;

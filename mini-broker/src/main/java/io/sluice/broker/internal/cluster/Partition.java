@@ -125,6 +125,18 @@ public final class Partition {
         refresh();
     }
 
+    /** Stops a node from copying this partition, or lets it go on. */
+    public void holdReplication(Node node, boolean held) {
+        Replica replica = replicaOn(node);
+        if (replica == null) {
+            throw new Refusal(
+                    ErrorCode.INVALID_REQUEST,
+                    "Node %d has no replica of %s; choose one of %s".formatted(node.id(), this, nodeIds(any -> true)));
+        }
+        replica.replicationHeld = held;
+        refresh();
+    }
+
     /** Drops records from the front of every replica. Their offsets are not used again. */
     public void deleteBefore(long offset) {
         replicas.forEach(replica -> replica.log.deleteBefore(offset));

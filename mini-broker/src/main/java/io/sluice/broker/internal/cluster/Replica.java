@@ -8,6 +8,7 @@ final class Replica {
     final Node node;
     final Log log;
     boolean inSync;
+    boolean replicationHeld;
 
     private final Partition partition;
     private final ClusterOptions options;
@@ -33,7 +34,7 @@ final class Replica {
             followedEpoch = leaderEpoch;
         }
         boolean behind = log.endOffset() < leaderLog.endOffset();
-        if (!node.replicates()) {
+        if (!replicates()) {
             if (behind && inSync) lagTooLong.ensure(options.maxReplicaLag);
         } else if (behind && !options.replicationDelay.isZero()) {
             copyDue.ensure(options.replicationDelay);
@@ -47,6 +48,10 @@ final class Replica {
         lagTooLong.cancel();
     }
 
+    private boolean replicates() {
+        return node.replicates() && !replicationHeld;
+    }
+
     private void catchUp(Log leaderLog) {
         log.copyFrom(leaderLog);
         inSync = true;
@@ -54,7 +59,7 @@ final class Replica {
     }
 
     private void copyLate() {
-        if (partition.hasRunningLeader() && node.replicates()) catchUp(partition.log());
+        if (partition.hasRunningLeader() && replicates()) catchUp(partition.log());
         partition.refresh();
     }
 

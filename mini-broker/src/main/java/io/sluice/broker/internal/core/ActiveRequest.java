@@ -125,7 +125,12 @@ final class ActiveRequest {
     }
 
     private void answer(Response response, Runnable next) {
-        if (handler.isAnswered()) session.send(Frames.response(context.header(), response, unknownErrorCode));
+        if (handler.isAnswered()) {
+            Duration delay = context.header().apiKey() == ApiKey.PRODUCE
+                    ? server.services.cluster().produceDelay()
+                    : Duration.ZERO;
+            session.send(Frames.response(context.header(), response, unknownErrorCode), delay);
+        }
         if (handler.endsConnection(response)) {
             session.close();
         } else {

@@ -13,11 +13,15 @@ import io.sluice.protocol.internal.message.RequestHeader;
 import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.MalformedMessageException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.LoggerFactory;
 
-/** One connection to one node. As in Kafka, a request is not begun until the one before it has been answered. */
+/**
+ * One connection to one node. As in Kafka, a request is not begun until the one before it has been answered, unless the
+ * cluster pipelines requests.
+ */
 public final class Session {
     private enum State {
         READY,
@@ -32,6 +36,7 @@ public final class Session {
     private final Peer peer;
     private final Login login;
     private final ArrayDeque<ByteBuffer> inbox = new ArrayDeque<>();
+    private final DelayedAnswers delayedAnswers;
     private State state = State.READY;
     private boolean working;
     private boolean peerGone;
@@ -42,6 +47,7 @@ public final class Session {
         this.scheduler = server.services.scheduler();
         this.peer = peer;
         this.login = new Login(server.services.access(), scheduler, peer::certifiedUser);
+        this.delayedAnswers = new DelayedAnswers(server, this::sendDelayed);
         this.lastActiveNanos = scheduler.nowNanos();
     }
 
@@ -66,7 +72,7 @@ public final class Session {
 
     /** Whether the node would read this connection now. */
     public boolean wantsInput() {
-        return server.node().isRunning() && (state == State.SILENT || (state == State.READY && inbox.isEmpty()));
+        return server.node().isRunning() && (state == State.SILENT || (mayBeginRequest() && inbox.isEmpty()));
     }
 
     public boolean isLoggedIn() {
@@ -81,14 +87,22 @@ public final class Session {
     }
 
     void send(ByteBuffer[] frame) {
-        if (isConnected()) peer.send(frame);
+        send(frame, Duration.ZERO);
+    }
+
+    void send(ByteBuffer[] frame, Duration delay) {
+        if (!delay.isZero() || delayedAnswers.size() > 0) {
+            delayedAnswers.add(frame, delay);
+        } else if (isConnected()) {
+            peer.send(frame);
+        }
     }
 
     void sendHalf(ByteBuffer[] frame) {
         ByteBuffer body = Frames.asReceived(frame);
         int length = body.remaining();
         ByteBuffer fragment = ByteBuffer.allocate(Integer.BYTES + length / 2).putInt(length);
-        if (isConnected()) {
+        if (isConnected() && delayedAnswers.size() == 0) {
             peer.sendFragment(fragment.put(body.limit(length / 2)).flip());
         }
     }
@@ -104,6 +118,7 @@ public final class Session {
     void goSilent() {
         if (state == State.CLOSED) return;
         state = State.SILENT;
+        delayedAnswers.clear();
         inbox.clear();
         continueSoon();
     }
@@ -128,6 +143,17 @@ public final class Session {
         });
     }
 
+    private void sendDelayed(ByteBuffer[] frame) {
+        if (isConnected()) peer.send(frame);
+        lastActiveNanos = scheduler.nowNanos();
+        continueSoon();
+    }
+
+    private boolean mayBeginRequest() {
+        return state == State.READY
+                && delayedAnswers.size() < server.services.cluster().options().pipelinedRequests;
+    }
+
     private boolean isConnected() {
         return !peerGone && state != State.CLOSED;
     }
@@ -137,6 +163,7 @@ public final class Session {
         return limitNanos > 0
                 && state == State.READY
                 && inbox.isEmpty()
+                && delayedAnswers.size() == 0
                 && scheduler.nowNanos() - lastActiveNanos >= limitNanos;
     }
 
@@ -146,7 +173,7 @@ public final class Session {
 
     private void work() {
         working = true;
-        while (state == State.READY && server.node().isRunning() && !inbox.isEmpty()) {
+        while (mayBeginRequest() && server.node().isRunning() && !inbox.isEmpty()) {
             try {
                 begin(inbox.remove());
             } catch (MalformedMessageException e) {

@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.benchmarks.internal.compare.Entrant.Destination;
 import io.sluice.broker.MiniBroker;
+import io.sluice.broker.MiniBrokerBuilder;
 import io.sluice.realkafka.internal.Jvm;
 import io.sluice.realkafka.internal.Topics;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -37,10 +39,22 @@ public final class MiniBrokerProcess implements AutoCloseable {
 
     /** Prints the address, and serves until standard input ends. */
     public static void main(String[] args) throws IOException {
-        try (MiniBroker broker = MiniBroker.start()) {
+        try (MiniBroker broker = builderFor(Destination.valueOf(args[0])).start()) {
             System.out.println(broker.bootstrapServers());
             System.in.transferTo(OutputStream.nullOutputStream());
         }
+    }
+
+    private static MiniBrokerBuilder builderFor(Destination destination) {
+        return switch (destination) {
+            case SERIAL_OBJECT_STORE -> objectStore();
+            case PIPELINING_OBJECT_STORE -> objectStore().pipelinedRequests(64);
+            default -> MiniBroker.builder();
+        };
+    }
+
+    private static MiniBrokerBuilder objectStore() {
+        return MiniBroker.builder().nodes(3).produceDelay(Duration.ofMillis(250));
     }
 
     public String bootstrapServers() {
