@@ -16,6 +16,8 @@ module io.sluice.producer {
 
     exports io.sluice.producer;
     exports io.sluice.producer.interceptors;
+    exports io.sluice.producer.internal.accumulator to
+            io.sluice.kafka;
     exports io.sluice.producer.internal.completion to
             io.sluice.kafka;
     exports io.sluice.producer.internal.config to

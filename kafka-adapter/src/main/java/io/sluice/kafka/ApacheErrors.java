@@ -18,6 +18,7 @@ import org.apache.kafka.clients.producer.BufferExhaustedException;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
@@ -79,7 +80,8 @@ final class ApacheErrors {
             case RETRIES_EXHAUSTED -> named.orElseGet(() -> ofUnanswered(origin, failure));
             case TOO_LARGE -> named.orElseGet(() -> new RecordTooLargeException(message, failure));
             case INVALID_TOPIC -> caused(new InvalidTopicException(message, Set.of(origin.topic())), failure);
-            case INVALID_RECORD -> named.orElseGet(() -> new InvalidRecordException(message, failure));
+            case INVALID_RECORD ->
+                named.or(() -> ofPlugin(origin, failure)).orElseGet(() -> new InvalidRecordException(message, failure));
             case AUTHENTICATION_FAILED ->
                 ofConnection(failure).orElseGet(() -> new AuthenticationException(message, failure));
             case NOT_AUTHORIZED ->
@@ -96,6 +98,14 @@ final class ApacheErrors {
             case REJECTED -> named.orElseGet(() -> new KafkaException(message, failure));
             default -> new KafkaException(message, failure); // Apache's client has no class for the others
         };
+    }
+
+    /** Apache's client fails a record with the very {@link ApiException} that its serializer or partitioner threw. */
+    private static Optional<KafkaException> ofPlugin(DeliveryException origin, DeliveryException failure) {
+        if (!(origin.getCause() instanceof ApiException thrown)) return Optional.empty();
+        return origin.equals(failure)
+                ? Optional.of(thrown)
+                : named(Errors.forException(thrown).name(), failure);
     }
 
     /** A record that was dropped because its transaction failed gets the class of that failure. */

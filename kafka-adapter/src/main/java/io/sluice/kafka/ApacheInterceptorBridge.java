@@ -30,7 +30,7 @@ final class ApacheInterceptorBridge<K, V> implements ProducerInterceptor<K, V> {
     public ProducerRecord<K, V> onSend(ProducerRecord<K, V> record) {
         var given = ApacheValues.of(record);
         Header[] before = given.headers().toArray();
-        var result = byApachesRule.onSend(given);
+        var result = Interceptors.onSend(interceptor, given);
         if (result != given) return SluiceValues.of(result, result.key(), result.value());
         SluiceValues.writeBack(before, given.headers(), record.headers());
         return record;

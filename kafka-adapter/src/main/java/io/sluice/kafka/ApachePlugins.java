@@ -30,7 +30,7 @@ final class ApachePlugins<K, V> {
     private final Map<String, Object> coreSettings;
     private final Serializer<K> keySerializer;
     private final Serializer<V> valueSerializer;
-    private final @Nullable PartitionerBridge partitioner;
+    private final boolean hasPartitioner;
     private final Interceptors<K, V> interceptors;
 
     /** A serializer that is passed here is closed with the producer, but not configured. */
@@ -41,7 +41,7 @@ final class ApachePlugins<K, V> {
         coreSettings = settings.forCore();
         keySerializer = serializer(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, key, true);
         valueSerializer = serializer(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, value, false);
-        partitioner = openPartitioner();
+        hasPartitioner = openPartitioner();
         interceptors = openInterceptors();
         installSecurityProviders();
         if (settings.uses("SSL")) openEngineFactory();
@@ -64,9 +64,8 @@ final class ApachePlugins<K, V> {
         return valueSerializer;
     }
 
-    @Nullable
-    PartitionerBridge partitioner() {
-        return partitioner;
+    boolean hasPartitioner() {
+        return hasPartitioner;
     }
 
     Interceptors<K, V> interceptors() {
@@ -87,20 +86,20 @@ final class ApachePlugins<K, V> {
         return serializer;
     }
 
-    private @Nullable PartitionerBridge openPartitioner() {
+    /** Returns false if the built-in rules apply. */
+    private boolean openPartitioner() {
         String setting = ProducerConfig.PARTITIONER_CLASS_CONFIG;
         Class<?> named = settings.config().getClass(setting);
-        if (named == null || named.getName().equals(OLD_DEFAULT)) return null;
+        if (named == null || named.getName().equals(OLD_DEFAULT)) return false;
         if (named.getName().equals(OLD_STICKY)) {
             coreSettings.put(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG, true);
-            return null;
+            return false;
         }
         Partitioner opened = settings.config().getConfiguredInstance(setting, Partitioner.class, settings.forPlugins());
         host.closeLater(opened);
         host.introduce(opened, setting);
-        PartitionerBridge bridge = new PartitionerBridge(opened, false);
-        coreSettings.put(setting, bridge);
-        return bridge;
+        coreSettings.put(setting, new PartitionerBridge(opened, false));
+        return true;
     }
 
     @SuppressWarnings("unchecked") // as for serializers

@@ -1,7 +1,8 @@
 package io.sluice.kafka;
 
-import static io.sluice.producer.ProducerConfig.ENABLE_GAPLESS_GUARANTEE_CONFIG;
+import static io.sluice.producer.ProducerConfig.BOOTSTRAP_RESOLVE_TIMEOUT_MS_CONFIG;
 
+import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -11,8 +12,11 @@ import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.AbstractConfig;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.types.Password;
 import org.apache.kafka.common.serialization.Serializer;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,11 +64,6 @@ final class ApacheSettings {
         return clientId;
     }
 
-    boolean isGapless() {
-        return Boolean.parseBoolean(String.valueOf(config.originals().get(ENABLE_GAPLESS_GUARANTEE_CONFIG))
-                .strip());
-    }
-
     /** If so, a constructor that fails must leave the serializers that it was passed open. */
     boolean hasFallback() {
         return hasFallback;
@@ -102,6 +101,23 @@ final class ApacheSettings {
             settings.putIfAbsent("transactional.id.renew.expired", true);
         }
         return settings;
+    }
+
+    /**
+     * Throws as Apache's constructor does if no bootstrap name resolves. Kafka Connect never times a send out, so a task
+     * with a misspelt address would otherwise stay in the state RUNNING for ever, and write nothing.
+     */
+    void checkBootstrapResolves() {
+        Object laterFor = config.originals().getOrDefault(BOOTSTRAP_RESOLVE_TIMEOUT_MS_CONFIG, 0);
+        if ((long) ConfigDef.parseType(BOOTSTRAP_RESOLVE_TIMEOUT_MS_CONFIG, laterFor, ConfigDef.Type.LONG) > 0) return;
+        List<String> addresses = config.getList(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG);
+        for (String address : addresses) {
+            String host = Utils.getHost(address);
+            if (host != null && !new InetSocketAddress(host, 0).isUnresolved()) return;
+        }
+        throw new ConfigException("No resolvable bootstrap urls given in bootstrap.servers " + addresses
+                + "; check the names," + " or set " + BOOTSTRAP_RESOLVE_TIMEOUT_MS_CONFIG
+                + " to have them looked up in the background");
     }
 
     /** 4.0 dropped the form of {@code sendOffsetsToTransaction} that takes a group's id. */

@@ -1,5 +1,6 @@
 package io.sluice.kafka;
 
+import io.sluice.producer.internal.accumulator.Refusal;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.kafka.clients.producer.ProducerInterceptor;
@@ -28,20 +29,26 @@ final class Interceptors<K, V> {
         return chain.isEmpty();
     }
 
-    ProducerRecord<K, V> onSend(ProducerRecord<K, V> original) {
+    ProducerRecord<K, V> onSend(ProducerRecord<K, V> original) throws Refusal {
         ProducerRecord<K, V> record = original;
         for (int i = 0; i < chain.size(); i++) {
             ProducerInterceptor<K, V> interceptor = chain.get(i);
-            try {
-                record = interceptor.onSend(record);
-            } catch (SluiceInterceptorBridge.Refusal refusal) {
-                throw refusal;
-            } catch (Exception e) {
-                LOG.warn("{} threw from onSend; the record goes on without it", interceptor.getClass(), e);
-            }
-            if (record == null) throw new NullPointerException(interceptor.getClass() + " returned null from onSend");
+            record = interceptor instanceof SluiceInterceptorBridge<K, V> ours
+                    ? ours.onSendOrRefuse(record)
+                    : onSend(interceptor, record);
         }
         return record;
+    }
+
+    static <K, V> ProducerRecord<K, V> onSend(ProducerInterceptor<K, V> interceptor, ProducerRecord<K, V> record) {
+        ProducerRecord<K, V> result = record;
+        try {
+            result = interceptor.onSend(record);
+        } catch (Exception e) {
+            LOG.warn("{} threw from onSend; the record goes on without it", interceptor.getClass(), e);
+        }
+        if (result == null) throw new NullPointerException(interceptor.getClass() + " returned null from onSend");
+        return result;
     }
 
     void onAcknowledgement(RecordMetadata metadata, @Nullable Exception failure, Headers headers) {

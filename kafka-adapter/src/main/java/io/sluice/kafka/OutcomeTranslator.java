@@ -1,6 +1,5 @@
 package io.sluice.kafka;
 
-import io.sluice.producer.internal.completion.RetainingCallback;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -31,27 +30,6 @@ final class OutcomeTranslator {
     @Nullable
     Callback withInterceptors(@Nullable Callback callback, Headers headers) {
         return interceptors.isEmpty() ? callback : new Intercepted(callback, headers);
-    }
-
-    /** Returns a callback for the core, which passes the outcome on to one of Apache's. */
-    RetainingCallback coreCallback(@Nullable Callback callback) {
-        return new RetainingCallback() {
-            @Override
-            protected int retainedBytes() {
-                return CALLBACK_BYTES + bytesRetainedBy(callback);
-            }
-
-            @Override
-            public void onCompletion(io.sluice.producer.RecordMetadata metadata, @Nullable Exception failure) {
-                tell(callback, metadata, failure);
-            }
-        };
-    }
-
-    void tell(@Nullable Callback callback, io.sluice.producer.RecordMetadata ours, @Nullable Exception failure) {
-        if (callback != null) {
-            callback.onCompletion(translate(ours), failure == null ? null : ApacheErrors.translate(failure));
-        }
     }
 
     /** What a callback from {@link #withInterceptors} keeps alive, which {@code buffer.memory} must cover. */

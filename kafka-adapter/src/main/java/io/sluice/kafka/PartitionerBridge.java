@@ -2,7 +2,6 @@ package io.sluice.kafka;
 
 import java.util.Map;
 import org.apache.kafka.clients.producer.Partitioner;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.Cluster;
 import org.jspecify.annotations.Nullable;
 
@@ -11,21 +10,12 @@ final class PartitionerBridge implements io.sluice.producer.Partitioner {
     private final Partitioner partitioner;
     private final boolean owned;
 
-    /** The adapter hands the core only bytes, but the partitioner is owed the objects too. */
-    @SuppressWarnings("ThreadLocalUsage") // one per producer, as a plug-in may send through another
-    private final ThreadLocal<@Nullable ProducerRecord<?, ?>> beingSent = new ThreadLocal<>();
-
     private volatile @Nullable Translation latest;
 
     /** The adapter closes its plug-ins itself, in Apache's order, so there the bridge does not own the partitioner. */
     PartitionerBridge(Partitioner partitioner, boolean owned) {
         this.partitioner = partitioner;
         this.owned = owned;
-    }
-
-    /** Names the record that this thread is about to hand to the core as bytes, and null once it has. */
-    void nowSending(@Nullable ProducerRecord<?, ?> record) {
-        beingSent.set(record);
     }
 
     @Override
@@ -46,10 +36,7 @@ final class PartitionerBridge implements io.sluice.producer.Partitioner {
             known = new Translation(cluster, ApacheValues.of(cluster));
             latest = known;
         }
-        ProducerRecord<?, ?> record = beingSent.get();
-        return record == null
-                ? partitioner.partition(topic, key, keyBytes, value, valueBytes, known.apaches)
-                : partitioner.partition(topic, record.key(), keyBytes, record.value(), valueBytes, known.apaches);
+        return partitioner.partition(topic, key, keyBytes, value, valueBytes, known.apaches);
     }
 
     @Override

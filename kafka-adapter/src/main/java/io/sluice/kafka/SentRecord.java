@@ -1,7 +1,6 @@
 package io.sluice.kafka;
 
 import io.sluice.producer.DeliveryException;
-import io.sluice.producer.Reason;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.completion.CallbackRunner;
 import io.sluice.producer.internal.completion.RecordFailure;
@@ -18,7 +17,6 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,13 +85,15 @@ final class SentRecord implements RecordPromise, Future<RecordMetadata> {
     @Override
     public void fail(TopicPartition partition, RecordFailure failure) {
         DeliveryException exception = failure.toException(describe(partition));
-        // Apache's send throws when it is interrupted, and does not call back.
-        if (callback != null && failure.reason() != Reason.INTERRUPTED) {
-            callBack(outcomes.translate(describe(partition)), ApacheErrors.translate(exception));
-        }
-        RecordFuture future = coreFuture();
+        if (callback != null) callBack(outcomes.translate(describe(partition)), ApacheErrors.translate(exception));
+        RecordFuture future = future();
         future.place(Objects.requireNonNull(owner), position); // so that it lets go of its batch
         future.completeExceptionally(exception);
+    }
+
+    @Override
+    public boolean mayBlockIfRefused() {
+        return true;
     }
 
     @Override
@@ -104,7 +104,7 @@ final class SentRecord implements RecordPromise, Future<RecordMetadata> {
     @Override
     public RecordMetadata get() throws InterruptedException, ExecutionException {
         try {
-            return outcomes.translate(coreFuture().get());
+            return outcomes.translate(future().get());
         } catch (ExecutionException e) {
             throw translated(e);
         }
@@ -114,7 +114,7 @@ final class SentRecord implements RecordPromise, Future<RecordMetadata> {
     public RecordMetadata get(long timeout, TimeUnit unit)
             throws InterruptedException, ExecutionException, TimeoutException {
         try {
-            return outcomes.translate(coreFuture().get(timeout, unit));
+            return outcomes.translate(future().get(timeout, unit));
         } catch (ExecutionException e) {
             throw translated(e);
         }
@@ -138,25 +138,16 @@ final class SentRecord implements RecordPromise, Future<RecordMetadata> {
 
     /** A stage of the core's future, so that waiting for it ends the linger too, and is refused inside a callback. */
     CompletableFuture<RecordMetadata> toCompletableFuture() {
-        return ApacheFutures.translate(coreFuture(), outcomes::translate);
+        return ApacheFutures.translate(future(), outcomes::translate);
     }
 
-    void throwIfInterrupted() {
-        if (outcome instanceof RecordFuture future
-                && future.handle((metadata, thrown) -> thrown).getNow(null) instanceof DeliveryException failure
-                && failure.reason() == Reason.INTERRUPTED) {
-            InterruptedException cause = new InterruptedException();
-            cause.initCause(failure);
-            throw new InterruptException(failure.getMessage(), cause);
-        }
-    }
-
-    private RecordFuture coreFuture() {
+    @Override
+    public RecordFuture future() {
         if (outcome instanceof RecordFuture existing) return existing;
         RecordFuture made = new RecordFuture(timestampMillis, keyBytes, valueBytes, null);
         made.place(Objects.requireNonNull(owner), position);
         if (OUTCOME.compareAndSet(this, null, made)) return made;
-        if (!(outcome instanceof WrittenRange range)) return coreFuture();
+        if (!(outcome instanceof WrittenRange range)) return future();
         made.place(owner, position); // it may have moved into a batch meanwhile
         made.succeed(range);
         return made;
@@ -179,6 +170,9 @@ final class SentRecord implements RecordPromise, Future<RecordMetadata> {
         try {
             once.onCompletion(metadata, failure);
         } catch (Throwable thrown) {
+            // Apache's send passes on what the callback of a refused record throws, and some programs rely on that.
+            boolean isInsideSend = !Objects.requireNonNull(owner).callbacks().isInsideCallback();
+            if (isInsideSend) throw thrown;
             CallbackRunner.logThrown(thrown);
         }
     }

@@ -1,13 +1,12 @@
 package io.sluice.kafka;
 
 import io.sluice.producer.DeliveryException;
-import io.sluice.producer.Reason;
-import io.sluice.producer.internal.completion.RecordFailure;
+import io.sluice.producer.internal.accumulator.Refusal;
+import io.sluice.producer.internal.pipeline.InterceptorChain;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerInterceptor;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -15,20 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives one of Sluice's interceptors a place among Apache's, with Sluice's rule: it may refuse, and fails closed. */
 final class SluiceInterceptorBridge<K, V> implements ProducerInterceptor<K, V> {
-    /** The record must not be sent. Its cause is a {@link DeliveryException}. */
-    static final class Refusal extends KafkaException {
-        private static final long serialVersionUID = 1L;
-
-        final Reason reason;
-        final transient RecordFailure failure;
-
-        private Refusal(RecordFailure failure, DeliveryException cause) {
-            super(cause.getMessage(), cause);
-            this.reason = cause.reason();
-            this.failure = failure;
-        }
-    }
-
     private final io.sluice.producer.ProducerInterceptor<K, V> interceptor;
 
     SluiceInterceptorBridge(io.sluice.producer.ProducerInterceptor<K, V> interceptor) {
@@ -40,18 +25,16 @@ final class SluiceInterceptorBridge<K, V> implements ProducerInterceptor<K, V> {
         interceptor.configure(configs);
     }
 
+    /** This form cannot refuse a record, so {@link Interceptors} calls {@link #onSendOrRefuse} instead. */
     @Override
-    @SuppressWarnings("ReferenceEquality") // the same object back means that only its headers can have changed
     public ProducerRecord<K, V> onSend(ProducerRecord<K, V> record) {
-        io.sluice.producer.ProducerRecord<K, V> given = SluiceValues.of(record, record.key(), record.value());
-        io.sluice.producer.ProducerRecord<K, V> result;
-        try {
-            result = interceptor.onSend(given);
-        } catch (Exception e) {
-            throw refusal(record, Reason.INTERCEPTOR_FAILED, "threw from onSend", e);
-        }
-        if (result == null) throw refusal(record, Reason.FILTERED, "refused it", null);
+        throw new UnsupportedOperationException("Call onSendOrRefuse");
+    }
 
+    @SuppressWarnings("ReferenceEquality") // the same object back means that only its headers can have changed
+    ProducerRecord<K, V> onSendOrRefuse(ProducerRecord<K, V> record) throws Refusal {
+        io.sluice.producer.ProducerRecord<K, V> given = SluiceValues.of(record, record.key(), record.value());
+        io.sluice.producer.ProducerRecord<K, V> result = InterceptorChain.onSend(interceptor, given);
         if (result == given && writeBack(ApacheValues.of(result.headers()), record.headers())) return record;
         return ApacheValues.of(result);
     }
@@ -88,12 +71,5 @@ final class SluiceInterceptorBridge<K, V> implements ProducerInterceptor<K, V> {
         } catch (IllegalStateException readOnlySinceItWasSent) {
             return false;
         }
-    }
-
-    private Refusal refusal(ProducerRecord<K, V> record, Reason reason, String what, @Nullable Exception cause) {
-        String explanation = interceptor.getClass().getName() + " " + what;
-        return new Refusal(
-                new RecordFailure(reason, explanation, cause),
-                EarlyFailures.unsent(record, reason, explanation, null, cause));
     }
 }

@@ -9,12 +9,14 @@ import io.sluice.producer.PreparedTransaction;
 import io.sluice.producer.RecordWriter;
 import io.sluice.producer.SluiceException;
 import io.sluice.producer.TransactionLostException;
-import io.sluice.producer.TransactionTimeoutException;
 import io.sluice.producer.WriteListener;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.metrics.Publisher;
-import io.sluice.producer.internal.transaction.TransactionManager;
+import io.sluice.producer.internal.pipeline.Engine;
+import io.sluice.producer.internal.pipeline.EngineAccess;
+import io.sluice.producer.internal.pipeline.SendPath;
+import io.sluice.producer.internal.pipeline.Wait;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -49,8 +51,8 @@ import org.jspecify.annotations.Nullable;
  * KafkaProducer<>(settings)}: settings, plug-ins, exception classes and metric names stay Apache's. It runs with
  * kafka-clients 3.4 to 4.4, and is safe to use from any thread.
  *
- * <p>The main difference is that {@code send} does not wait for a topic's metadata, so a missing topic or a wrong
- * password fails the record a little later, through its callback and future. {@code docs/migrating.md} lists the rest.
+ * <p>{@code send} waits for its topic and partition, and fails, as and when Apache's does. With {@code spool.dir} it does
+ * not wait for the cluster. {@code docs/migrating.md} lists what differs.
  *
  * <p>Beside Apache's methods it has Sluice's own, such as {@link #trySend} and {@link #checkHealth}. They keep the
  * promises of {@link io.sluice.producer.Producer}'s, in Apache's types.
@@ -62,17 +64,18 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
     private static final Duration FOREVER = Duration.ofMillis(Long.MAX_VALUE);
 
     static {
-        ResumableTransactions.grantAccess(producer -> producer.transactions);
+        ResumableTransactions.grantAccess(producer -> producer.engine.transactions());
     }
 
     private final io.sluice.producer.Producer<byte[], byte[]> core;
-    private final @Nullable TransactionManager transactions;
-    private final ApacheSendPath<K, V> sendPath;
-    private final ApacheWriters<K, V> writers;
+    private final Engine<?, ?> engine;
+    private final ApachePlugins<K, V> plugins;
+    private final ApacheRecords<K, V> records;
+    private final SendPath<ProducerRecord<K, V>, Callback, SentRecord> sendPath;
+    private final Wait sendWait;
     private final Publisher metricsPublisher;
     private final Map<MetricName, KafkaMetric> metrics;
     private final PartitionLists partitionLists = new PartitionLists();
-    private final LostRecords lostRecords = new LostRecords();
 
     /** Makes a producer whose settings name its serializers. */
     public SluiceProducer(Map<String, Object> configs) {
@@ -100,19 +103,22 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
         metrics = Collections.unmodifiableMap(host.metrics().metrics());
         io.sluice.producer.Producer<byte[], byte[]> started = null;
         try {
-            ApachePlugins<K, V> plugins = new ApachePlugins<>(settings, host, keySerializer, valueSerializer);
+            plugins = new ApachePlugins<>(settings, host, keySerializer, valueSerializer);
             List<MetricsReporter> reporters = host.openReporters();
-            CoreLink link = new CoreLink(host);
-            core = new io.sluice.producer.KafkaProducer<>(plugins.coreSettings(), link, new ByteArraySerializer());
-            started = core;
-            transactions = link.engine().transactions();
+            var asIs = new ByteArraySerializer();
+            var producer = new io.sluice.producer.KafkaProducer<>(plugins.coreSettings(), asIs, asIs);
+            core = producer;
+            started = producer;
+            engine = EngineAccess.engineOf(producer);
+            engine.plugins().closeAlso(host);
+            if (!engine.hasSpool()) settings.checkBootstrapResolves();
 
-            ProducerMetrics source = link.engine().metrics();
+            ProducerMetrics source = engine.metrics();
             host.closeLater(source); // so that reporters hear nothing more once they are closed
             ClusterListeners clusterListeners = new ClusterListeners(host.clusterListeners(), source);
-            sendPath =
-                    new ApacheSendPath<>(plugins, clusterListeners, lostRecords, link.engine(), settings.isGapless());
-            writers = new ApacheWriters<>(link.engine().writers(), plugins, clusterListeners);
+            records = new ApacheRecords<>(plugins, clusterListeners);
+            sendPath = engine.newSendPath(records, new ApacheFailureRules(engine));
+            sendWait = engine.hasSpool() ? Wait.FOR_MEMORY : Wait.FOR_PARTITION_AND_MEMORY;
             metricsPublisher = source.publishTo(new MetricsMirror(host.metrics(), clusterListeners));
             metricsPublisher.publishNow();
             host.start(reporters);
@@ -147,7 +153,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
 
     @Override
     public Future<RecordMetadata> send(ProducerRecord<K, V> record, @Nullable Callback callback) {
-        return sendPath.send(Objects.requireNonNull(record, "record"), callback, true);
+        return sendPath.send(Objects.requireNonNull(record, "record"), callback, sendWait);
     }
 
     /**
@@ -155,7 +161,8 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
      * for callbacks. Cancelling or completing the future affects it alone, not the record.
      */
     public CompletableFuture<RecordMetadata> sendAsync(ProducerRecord<K, V> record) {
-        return completable(sendPath.send(Objects.requireNonNull(record, "record"), null, true));
+        return sendPath.send(Objects.requireNonNull(record, "record"), null, sendWait)
+                .toCompletableFuture();
     }
 
     /** Tries to send a record with no callback. See {@link #trySend(ProducerRecord, Callback)}. */
@@ -164,11 +171,12 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
     }
 
     /**
-     * Like {@link #sendAsync}, but fails the record where that would wait. If the buffer is full, the future has failed
-     * with {@code BufferExhaustedException} when this returns.
+     * Like {@link #sendAsync}, but never waits. A record whose topic is not known yet waits in the buffer. If that is
+     * full, the future has failed with {@code BufferExhaustedException} when this returns.
      */
     public CompletableFuture<RecordMetadata> trySend(ProducerRecord<K, V> record, @Nullable Callback callback) {
-        return completable(sendPath.send(Objects.requireNonNull(record, "record"), callback, false));
+        return sendPath.send(Objects.requireNonNull(record, "record"), callback, Wait.NEVER_BUT_FAIL)
+                .toCompletableFuture();
     }
 
     /**
@@ -191,7 +199,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
      * @throws IllegalStateException if the producer has interceptors and a serializer that is not a stock one
      */
     public RecordWriter writer(String topic, WriteListener listener) {
-        return writers.open(Objects.requireNonNull(topic, "topic"), listener);
+        return ApacheWriters.open(Objects.requireNonNull(topic, "topic"), listener, engine, plugins, records);
     }
 
     @Override
@@ -278,7 +286,6 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
     @Override
     public void beginTransaction() {
         translating(core::beginTransaction);
-        lostRecords.transactionBegan();
     }
 
     @Override
@@ -299,13 +306,12 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
 
     @Override
     public void commitTransaction() {
-        lostRecords.checkNone();
-        endTransaction(core::commitTransaction);
+        translating(core::commitTransaction);
     }
 
     @Override
     public void abortTransaction() {
-        endTransaction(core::abortTransaction);
+        translating(core::abortTransaction);
     }
 
     /**
@@ -313,11 +319,8 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
      * io.sluice.producer.Producer#prepareTransaction}. It throws what {@link #commitTransaction} would.
      */
     public PreparedTransaction prepareTransaction() {
-        lostRecords.checkNone();
         try {
-            PreparedTransaction prepared = core.prepareTransaction();
-            lostRecords.transactionEnded();
-            return prepared;
+            return core.prepareTransaction();
         } catch (SluiceException e) {
             throw ApacheErrors.translate(e);
         }
@@ -366,31 +369,12 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
     @Override
     public void close(Duration timeout) {
         if (timeout.isNegative()) throw new IllegalArgumentException("The timeout is " + timeout + "; give 0 or more");
-        sendPath.close();
         translating(() -> core.close(timeout));
     }
 
     private void sendOffsets(
             Map<TopicPartition, OffsetAndMetadata> offsets, io.sluice.producer.ConsumerGroupMetadata group) {
-        lostRecords.checkNone();
         translating(() -> core.sendOffsetsToTransaction(FromApache.offsets(offsets), group));
-    }
-
-    private void endTransaction(Runnable end) {
-        try {
-            end.run();
-            lostRecords.transactionEnded();
-        } catch (SluiceException e) {
-            // After a timeout the end is under way, and nothing may keep the caller from repeating the call.
-            if (e instanceof TransactionTimeoutException) lostRecords.transactionEnded();
-            throw ApacheErrors.translate(e);
-        }
-    }
-
-    private static CompletableFuture<RecordMetadata> completable(Future<RecordMetadata> sent) {
-        return sent instanceof SentRecord record
-                ? record.toCompletableFuture()
-                : (CompletableFuture<RecordMetadata>) sent;
     }
 
     private static void translating(Runnable call) {

@@ -4,6 +4,6 @@
  *
  * <p>It has no thread of its own: it runs on the thread that sends, and on the core's callback thread. It is the only
  * library here that touches kafka-clients, and links with releases 3.4 to 4.4. Read {@link
- * io.sluice.kafka.SluiceProducer} first, then {@code ApacheSendPath}.
+ * io.sluice.kafka.SluiceProducer} first, then {@code ApacheRecords}.
  */
 package io.sluice.kafka;

@@ -84,6 +84,7 @@ class FailureTest extends BrokerFixture {
     @Test
     void aFullBufferHasFailedTheRecordWhenSendReturns() {
         var producer = producer("buffer.memory", 1 << 20, "max.block.ms", 0);
+        producer.trySend(order("first")).join();
         broker.onEvery(Api.PRODUCE).hold();
 
         Future<?> last;
@@ -97,6 +98,7 @@ class FailureTest extends BrokerFixture {
     @Test
     void anInterruptedSendThrowsWithoutCallingBack() {
         var producer = producer("buffer.memory", 1 << 20);
+        producer.partitionsFor("orders");
         broker.onEvery(Api.PRODUCE).hold();
         AtomicBoolean calledBack = new AtomicBoolean();
 

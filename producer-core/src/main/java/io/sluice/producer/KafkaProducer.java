@@ -2,6 +2,7 @@ package io.sluice.producer;
 
 import io.sluice.idempotence.internal.transaction.PreparedState;
 import io.sluice.producer.internal.completion.CallbackRunner;
+import io.sluice.producer.internal.completion.RecordFuture;
 import io.sluice.producer.internal.config.MetricSettings;
 import io.sluice.producer.internal.config.Plugins;
 import io.sluice.producer.internal.config.Settings;
@@ -9,9 +10,10 @@ import io.sluice.producer.internal.metrics.BlockingCall;
 import io.sluice.producer.internal.network.Clock;
 import io.sluice.producer.internal.network.Resolver;
 import io.sluice.producer.internal.pipeline.Engine;
-import io.sluice.producer.internal.pipeline.EngineAware;
+import io.sluice.producer.internal.pipeline.EngineAccess;
 import io.sluice.producer.internal.pipeline.SendPath;
 import io.sluice.producer.internal.pipeline.ThreadedEngine;
+import io.sluice.producer.internal.pipeline.Wait;
 import io.sluice.producer.internal.sender.SenderCommands;
 import io.sluice.producer.internal.transaction.TransactionManager;
 import java.time.Duration;
@@ -43,9 +45,13 @@ import org.jspecify.annotations.Nullable;
 public class KafkaProducer<K, V> implements Producer<K, V> {
     private static final Duration FOREVER = Duration.ofNanos(Long.MAX_VALUE);
 
+    static {
+        EngineAccess.register(KafkaProducer::engine);
+    }
+
     private final ThreadedEngine<K, V> threads;
     private final Engine<K, V> engine;
-    private final SendPath<K, V> sendPath;
+    private final SendPath<ProducerRecord<K, V>, Callback, RecordFuture> sendPath;
     private final SenderCommands commands;
     private final CallbackRunner callbacks;
     private final long maxBlockNanos;
@@ -86,9 +92,6 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
         sendPath = engine.sendPath();
         commands = engine.commands();
         callbacks = engine.callbacks();
-        if (keySerializer instanceof EngineAware adapter) {
-            adapter.attach(engine);
-        }
         if (!settings.get(MetricSettings.METRIC_REPORTERS).isEmpty()) {
             engine.metrics().publishToJmx();
         }
@@ -106,7 +109,7 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
 
     @Override
     public CompletableFuture<RecordMetadata> send(ProducerRecord<K, V> record, @Nullable Callback callback) {
-        return sendPath.send(record, callback, maxBlockNanos);
+        return sendPath.send(record, callback, Wait.FOR_MEMORY);
     }
 
     @Override
@@ -116,12 +119,12 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
 
     @Override
     public CompletableFuture<RecordMetadata> trySend(ProducerRecord<K, V> record, @Nullable Callback callback) {
-        return sendPath.send(record, callback, 0);
+        return sendPath.send(record, callback, Wait.NEVER_BUT_FAIL);
     }
 
     @Override
     public CompletableFuture<Void> sendPaced(ProducerRecord<K, V> record, Callback callback) {
-        return engine.pacedSendPath().send(record, Objects.requireNonNull(callback, "callback"));
+        return sendPath.sendPaced(record, Objects.requireNonNull(callback, "callback"));
     }
 
     @Override

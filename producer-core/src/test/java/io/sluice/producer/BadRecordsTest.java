@@ -51,7 +51,7 @@ class BadRecordsTest extends ProducerStory {
     @Test
     void aPartitionThatDoesNotExistFailsOnlyItsRecord() {
         broker.createTopic("orders", 2);
-        var producer = producer();
+        var producer = producer(builder -> builder.maxBlock(Duration.ofMillis(100)));
 
         var missing = producer.send(new ProducerRecord<>("orders", 2, "k", "a"));
         var present = producer.send(new ProducerRecord<>("orders", 1, "k", "b"));

@@ -74,7 +74,7 @@ final class AccumulatorRig {
     RecordFuture append(int partition) {
         RecordFuture future = new RecordFuture(0, -1, 1, null);
         try {
-            accumulator.append(TOPIC, partition, null, new byte[1], null, future, 0);
+            accumulator.append(accumulator.topic(TOPIC), partition, null, new byte[1], null, future, 0);
             return future;
         } catch (Refusal refusal) {
             return null;

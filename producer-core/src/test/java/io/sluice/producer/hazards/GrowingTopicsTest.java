@@ -77,8 +77,31 @@ class GrowingTopicsTest extends Story {
     }
 
     @Test
+    void aRecordWaitsForItsPartitionUntilMaxBlockMsHasPassed() {
+        startAndWriteFirst("max.block.ms=60000");
+        clock.stop();
+        var inTime = send(ORDERS, 1, "its partition comes after 50 s");
+        var tooLate = send(ORDERS, 2, "its partition never comes");
+        skip(Duration.ofSeconds(50));
+        long lookups = broker.requestCount(Api.METADATA);
+        await("two more answers have lacked them", () -> {
+            skip(Duration.ofMillis(20));
+            return broker.requestCount(Api.METADATA) > lookups + 2;
+        });
+
+        broker.growTopic(ORDERS, 2);
+        await("both have an outcome", () -> {
+            skip(Duration.ofMillis(50));
+            return inTime.isDone() && tooLate.isDone();
+        });
+
+        assertThat(inTime.join().partition()).isOne();
+        assertFailed(tooLate, Reason.UNKNOWN_PARTITION, NOT_WRITTEN);
+    }
+
+    @Test
     void pinningMorePartitionsThanThereAreFailsTheKeysThatMiss() {
-        start("key.partitions=12");
+        start("key.partitions=12", "max.block.ms=0");
 
         var future = producer.send(new ProducerRecord<>(ORDERS, "a", "this key belongs in partition 4"));
 

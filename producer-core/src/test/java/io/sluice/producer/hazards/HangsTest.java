@@ -20,6 +20,8 @@ import io.sluice.producer.PartitionStatus;
 import io.sluice.producer.ProducerProbe;
 import io.sluice.producer.Reason;
 import io.sluice.producer.RecordMetadata;
+import io.sluice.producer.internal.memory.MemoryBudget;
+import io.sluice.producer.internal.memory.MemoryBudget.Account;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.net.InetAddress;
@@ -31,6 +33,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.RepeatedTest;
@@ -121,19 +124,18 @@ class HangsTest extends Story {
     }
 
     @Test
-    void aWaiterThatTimesOutWakesTheNext() {
+    void aWaiterThatTimesOutWakesTheNext() throws Exception {
         holdMostOfTheBuffer();
-        var head = inBackground(() -> ProducerProbe.engineOf(producer)
-                .sendPath()
-                .send(
-                        record(ORDERS, 0, "x".repeat(30_000)),
-                        null,
-                        Duration.ofMillis(300).toNanos()));
+        MemoryBudget budget = ProducerProbe.engineOf(producer).budget();
+        var sameLeader = new Account(budget.ledBy(broker.leader(ORDERS, 0).id()));
+        var head = new FutureTask<>(
+                () -> budget.reserve(sameLeader, 30_000, Duration.ofMillis(300).toNanos()));
+        new Thread(head).start();
         await("it waits", () -> metric("waiting-threads") == 1 || head.isDone());
 
         var next = send("small");
 
-        assertThat(assertFailed(head.join(), Reason.BUFFER_FULL, NOT_WRITTEN)).hasMessageContaining("max.block.ms");
+        assertThat(head.get()).as("it got its memory").isFalse();
         assertThat(next).as("accepted, with no memory freed").isNotDone();
         broker.clearFaults();
         assertThat(next.join().offset()).isEqualTo(2);

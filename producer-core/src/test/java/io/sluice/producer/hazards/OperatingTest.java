@@ -172,7 +172,10 @@ class OperatingTest extends Story {
             send("misspelt", 0, "a");
             await("it has asked again and again", () -> broker.requestCount(METADATA) > 10);
 
-            assertThat(log.lines()).singleElement().asString().contains("misspelt", "UNKNOWN_TOPIC_OR_PARTITION");
+            assertThat(log.lines())
+                    .singleElement()
+                    .asString()
+                    .contains("WARN", "misspelt", "UNKNOWN_TOPIC_OR_PARTITION");
         }
     }
 }

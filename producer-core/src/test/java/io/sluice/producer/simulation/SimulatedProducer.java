@@ -16,6 +16,7 @@ import io.sluice.producer.internal.metrics.Gauge;
 import io.sluice.producer.internal.network.Offload;
 import io.sluice.producer.internal.pipeline.Engine;
 import io.sluice.producer.internal.pipeline.Environment;
+import io.sluice.producer.internal.pipeline.Wait;
 import io.sluice.producer.internal.sender.Mailbox;
 import io.sluice.producer.internal.sender.Sender;
 import io.sluice.producer.internal.spool.SpoolEnvironment;
@@ -89,12 +90,12 @@ final class SimulatedProducer {
     }
 
     CompletableFuture<RecordMetadata> trySend(ProducerRecord<byte[], byte[]> record, Callback callback) {
-        return engine.sendPath().send(record, callback, 0);
+        return engine.sendPath().send(record, callback, Wait.NEVER_BUT_FAIL);
     }
 
     /** The simulated application ignores the future of room, but it must complete. */
     void sendPaced(ProducerRecord<byte[], byte[]> record, Callback callback) {
-        CompletableFuture<Void> room = engine.pacedSendPath().send(record, callback);
+        CompletableFuture<Void> room = engine.sendPath().sendPaced(record, callback);
         if (room.isDone()) return;
         world.note(ON_CREDIT);
         questions.add(room);
@@ -236,7 +237,7 @@ final class SimulatedProducer {
         hasBrokenDown = true;
         network.close();
         world.note("memory: the producer broke down");
-        Throwable cause = Heap.repeatUntilItFits(() -> engine.commands().awaitMetadata(null))
+        Throwable cause = Heap.repeatUntilItFits(() -> engine.commands().awaitMetadata(null, -1))
                 .handle((nodes, failure) -> failure.getCause())
                 .getNow(new AssertionError("A call to a producer that had broken down did not return"));
         if (!(cause instanceof OutOfMemoryError)) throw new AssertionError("The producer broke down: " + cause, cause);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class InliningBarrier {
     private static MethodHandle fastPath = findAppend(
             RecordAccumulator.class,
-            String.class,
+            TopicQueues.class,
             int.class,
             byte[].class,
             byte[].class,
@@ -30,10 +30,10 @@ public final class InliningBarrier {
 
     private InliningBarrier() {}
 
-    /** Calls {@link RecordAccumulator#append(String, int, byte[], byte[], byte[], RecordPromise, long)}. */
+    /** Calls {@link RecordAccumulator#append(TopicQueues, int, byte[], byte[], byte[], RecordPromise, long)}. */
     public static boolean appendToAccumulator(
             RecordAccumulator accumulator,
-            String topic,
+            TopicQueues topic,
             int partition,
             byte @Nullable [] key,
             byte @Nullable [] value,

@@ -2,7 +2,6 @@ package io.sluice.producer.internal.accumulator;
 
 import io.sluice.producer.Reason;
 import io.sluice.producer.TopicPartition;
-import io.sluice.producer.internal.completion.RecordFuture;
 import io.sluice.producer.internal.completion.RecordNumber;
 import io.sluice.producer.internal.completion.RecordPromise;
 import io.sluice.producer.internal.config.Settings;
@@ -56,7 +55,7 @@ public final class RecordAccumulator {
      * @param maxWaitNanos how long to wait for memory, or {@link #REPORT_IF_FULL}
      */
     public boolean append(
-            String topicName,
+            TopicQueues topic,
             int requestedPartition,
             byte @Nullable [] key,
             byte @Nullable [] value,
@@ -64,7 +63,6 @@ public final class RecordAccumulator {
             RecordPromise promise,
             long maxWaitNanos)
             throws Refusal {
-        TopicQueues topic = topic(topicName);
         int payloadBytes = RecordEncoder.payloadSize(key, value, headers);
         Routes routes = topic.routesInUse();
         int partition = SlowPath.NOT_CHOSEN;
@@ -112,13 +110,13 @@ public final class RecordAccumulator {
             byte @Nullable [] key,
             byte @Nullable [] value,
             byte @Nullable [] headers,
-            RecordFuture future,
+            RecordPromise promise,
             @Nullable LatePartitioner late)
             throws Refusal {
-        if (late == null && append(topic.name(), requestedPartition, key, value, headers, future, REPORT_IF_FULL)) {
+        if (late == null && append(topic, requestedPartition, key, value, headers, promise, REPORT_IF_FULL)) {
             return null;
         }
-        SerializedRecord record = serialized(requestedPartition, key, value, headers, future);
+        SerializedRecord record = serialized(requestedPartition, key, value, headers, promise);
         record.latePartitioner = late;
         Routes routes = late == null ? topic.routesInUse() : null;
         int partition = routes == null ? SlowPath.NOT_CHOSEN : record.choosePartition(routes);
@@ -140,7 +138,7 @@ public final class RecordAccumulator {
     }
 
     /** Makes a partition, or with a negative number its whole topic, refuse records until it is resumed. */
-    public void halt(TopicPartition partition) {
+    void halt(TopicPartition partition) {
         try {
             while (!topic(partition.topic()).setHalted(partition.partition(), true)) {
                 Thread.onSpinWait(); // a retired topic is about to leave the map

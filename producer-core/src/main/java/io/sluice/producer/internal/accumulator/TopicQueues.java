@@ -27,6 +27,9 @@ public final class TopicQueues implements PartitionLoad {
     private final UnroutedRecords unrouted;
     private volatile @Nullable Routes routes;
 
+    /** How many partitions the latest metadata showed. After an error for the topic it is 0, though the routes stay. */
+    private volatile int existingPartitions;
+
     /** The routes by which records are placed. They lag behind while unrouted records move into batches. */
     private volatile @Nullable Routes routesInUse;
 
@@ -73,6 +76,16 @@ public final class TopicQueues implements PartitionLoad {
     /** Null until the topic's metadata is known. */
     public @Nullable Routes routes() {
         return routes;
+    }
+
+    /** Whether the latest metadata showed this partition or, for {@link Routes#ANY_PARTITION}, the topic at all. */
+    public boolean hasPartition(int partition) {
+        return Math.max(0, partition) < existingPartitions;
+    }
+
+    /** The latest metadata had an error in place of the topic's partitions, as it does once a topic is deleted. */
+    public void onMissing() {
+        existingPartitions = 0;
     }
 
     /** Whether the topic went idle and was dropped. It then takes nothing, and its next record makes a new one. */
@@ -188,6 +201,7 @@ public final class TopicQueues implements PartitionLoad {
 
     void learn(Routes newRoutes) {
         routes = newRoutes;
+        existingPartitions = newRoutes.partitionCount();
     }
 
     void use(Routes newRoutes) {

@@ -18,15 +18,21 @@ public final class CallbackRunner implements RecordOwner {
 
     private static final int MAX_DEFERRED_REFUSALS = 100_000;
 
+    /** The callbacks that one thread is inside. */
+    private static final class Nesting {
+        int depth;
+        boolean mayBlock = true;
+    }
+
     private final Executor completionThread;
     private final Clock clock;
     private final CallbackWatch watch = new CallbackWatch();
 
     @SuppressWarnings("ThreadLocalUsage") // one per producer, as a callback may send through another
-    private final ThreadLocal<int[]> depth = new ThreadLocal<>() {
+    private final ThreadLocal<Nesting> nesting = new ThreadLocal<>() {
         @Override
-        protected int[] initialValue() {
-            return new int[1];
+        protected Nesting initialValue() {
+            return new Nesting();
         }
     };
 
@@ -60,8 +66,8 @@ public final class CallbackRunner implements RecordOwner {
     public void refuse(Recipient record, TopicPartition partition, RecordFailure failure) {
         Recipient kept = record.keepFor(this);
         Runnable telling = () -> kept.fail(partition, failure);
-        if (depth.get()[0] < MAX_DEPTH) {
-            runAsCallback(telling);
+        if (nesting.get().depth < MAX_DEPTH) {
+            runNested(telling, record.mayBlockIfRefused());
             return;
         }
         if (deferredRefusals.get() >= MAX_DEFERRED_REFUSALS) {
@@ -82,17 +88,12 @@ public final class CallbackRunner implements RecordOwner {
 
     /** Runs users' code on this thread, under the rules for callbacks. */
     public void runAsCallback(Runnable work) {
-        int[] threadsDepth = depth.get();
-        threadsDepth[0]++;
-        try {
-            work.run();
-        } finally {
-            threadsDepth[0]--;
-        }
+        runNested(work, false);
     }
 
+    /** Whether this thread is inside a callback that must not wait for the producer. */
     public boolean isInsideCallback() {
-        return depth.get()[0] > 0;
+        return !nesting.get().mayBlock;
     }
 
     /** Throws if this thread is in a callback, where {@code call} would wait for that very callback to return. */
@@ -119,6 +120,19 @@ public final class CallbackRunner implements RecordOwner {
             LOG.error("A callback threw; the record's outcome stands", thrown);
         } catch (OutOfMemoryError noRoomToLog) {
             // The outcomes matter more than the line.
+        }
+    }
+
+    private void runNested(Runnable work, boolean mayBlock) {
+        Nesting current = nesting.get();
+        boolean outerMayBlock = current.mayBlock;
+        current.depth++;
+        current.mayBlock &= mayBlock;
+        try {
+            work.run();
+        } finally {
+            current.depth--;
+            current.mayBlock = outerMayBlock;
         }
     }
 

@@ -27,6 +27,14 @@ public interface Recipient {
     /** Tells of a failure outside any batch, on this thread. It may be repeated if it runs out of memory. */
     void fail(TopicPartition partition, RecordFailure failure);
 
+    /**
+     * Whether the callback of a refused record, which runs on the sending thread, may block there as that thread may.
+     * Apache's can: Streams sends the record to its dead-letter topic from there.
+     */
+    default boolean mayBlockIfRefused() {
+        return false;
+    }
+
     /** The record as a failure names it. */
     RecordMetadata describe(TopicPartition partition);
 }

@@ -3,6 +3,7 @@ package io.sluice.producer.internal.completion;
 import io.sluice.producer.Callback;
 import io.sluice.producer.RecordMetadata;
 import io.sluice.producer.TopicPartition;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The one object that {@code send} keeps per record: its future, its callback, and what its metadata will need. */
@@ -71,8 +72,18 @@ public final class RecordFuture extends WatchedFuture<RecordMetadata> implements
     }
 
     @Override
+    public RecordFuture future() {
+        return this;
+    }
+
+    @Override
     RecordFuture source() {
         return this;
+    }
+
+    /** The record must have been accepted. */
+    CallbackRunner callbacks() {
+        return Objects.requireNonNull(owner).callbacks();
     }
 
     /** Throws if this thread is in a callback, where the wait could never end. */

@@ -16,6 +16,9 @@ public interface RecordPromise extends Recipient {
     /** Runs the callback and completes the future. It may be repeated if it runs out of memory. */
     void succeed(WrittenRange range);
 
+    /** The outcome as one of the SDK's futures, once the record has been accepted or refused. */
+    RecordFuture future();
+
     @Override
     default boolean hasRoomIn(BatchRecipients batch) {
         return batch.promises.hasRoomFor(bookkeepingBytes());

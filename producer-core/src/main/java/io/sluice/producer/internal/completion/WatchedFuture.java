@@ -4,11 +4,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /** A future that says when a thread is about to wait for it, or for any stage derived from it. */
 abstract class WatchedFuture<T> extends CompletableFuture<T> {
-    /** The record's own future, at the start of the chain of stages. */
-    abstract RecordFuture source();
+    /** The record's own future, at the start of the chain of stages, or null if nothing waits for a record. */
+    abstract @Nullable RecordFuture source();
 
     @Override
     public final T get() throws InterruptedException, ExecutionException {
@@ -34,19 +35,21 @@ abstract class WatchedFuture<T> extends CompletableFuture<T> {
     }
 
     private void announceWait() {
-        if (!isDone()) {
-            source().beforeWaiting();
+        RecordFuture record = isDone() ? null : source();
+        if (record != null) {
+            record.beforeWaiting();
         }
     }
 
     private static final class Stage<T> extends WatchedFuture<T> {
-        private final RecordFuture source;
+        private final @Nullable RecordFuture source;
 
-        Stage(RecordFuture source) {
+        Stage(@Nullable RecordFuture source) {
             this.source = source;
         }
 
         @Override
+        @Nullable
         RecordFuture source() {
             return source;
         }

@@ -225,6 +225,14 @@ public final class Plugins<K, V> implements AutoCloseable {
         return Collections.unmodifiableList(interceptors);
     }
 
+    /**
+     * Has the adapter's own plug-ins closed with these. That happens after the last callback, even if {@code close} was
+     * called from a callback and has long returned.
+     */
+    public void closeAlso(AutoCloseable adaptersPlugins) {
+        opened.add(adaptersPlugins);
+    }
+
     /** Closes each plug-in, the last first. One that throws is logged and does not stop the others. */
     @Override
     public void close() {

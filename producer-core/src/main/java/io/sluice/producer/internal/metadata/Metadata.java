@@ -126,14 +126,15 @@ public final class Metadata {
         active.touch(topic, nowNanos);
     }
 
-    /** Completes the future with the brokers once the topic has routes or, with no topic, once the cluster answers. */
-    public void addWaiter(@Nullable TopicQueues queues, CompletableFuture<List<Node>> answer, long nowNanos) {
-        if (queues != null && queues.routes() != null) {
+    /** Completes the future with the brokers once the topic has the partition or, with no topic, once the cluster answers. */
+    public void addWaiter(
+            @Nullable TopicQueues queues, int partition, CompletableFuture<List<Node>> answer, long nowNanos) {
+        if (queues != null && queues.hasPartition(partition)) {
             answer.complete(brokers.nodes());
             return;
         }
         TopicMetadata topic = queues == null ? null : getOrAddTopic(queues);
-        waiters.add(topic, updater.requestsSent(), answer, nowNanos);
+        waiters.add(topic, partition, updater.requestsSent(), answer, nowNanos);
         if (topic == null) {
             updater.requestBrokers();
         } else {
@@ -246,9 +247,15 @@ public final class Metadata {
             boolean isFinal = code == ErrorCode.INVALID_TOPIC_EXCEPTION || code == ErrorCode.TOPIC_AUTHORIZATION_FAILED;
             BrokerError before = topic.lastError();
             if (before == null || before.code() != code) {
-                LOG.info("No metadata for topic {}: {}", topic.name(), error.getMessage());
+                // A topic that has just been created has no leaders for a moment, which is no cause for alarm.
+                if (code == ErrorCode.LEADER_NOT_AVAILABLE) {
+                    LOG.info("No metadata for topic {} yet: {}", topic.name(), error.getMessage());
+                } else {
+                    LOG.warn("No metadata for topic {}: {}", topic.name(), error.getMessage());
+                }
             }
             topic.onError(error);
+            topic.queues().onMissing();
             if (isFinal) {
                 waiters.failFor(topic, error);
             }

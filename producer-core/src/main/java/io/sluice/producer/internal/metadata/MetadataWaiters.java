@@ -16,6 +16,7 @@ final class MetadataWaiters {
     /** A waiter for no topic is a health check, which only a request sent after it can answer. */
     private record Waiter(
             @Nullable TopicMetadata topic,
+            int partition,
             long requestsBefore,
             long deadlineNanos,
             CompletableFuture<List<Node>> answer) {}
@@ -27,8 +28,13 @@ final class MetadataWaiters {
         this.maxBlockNanos = maxBlockNanos;
     }
 
-    void add(@Nullable TopicMetadata topic, long requestsSent, CompletableFuture<List<Node>> answer, long nowNanos) {
-        open.add(new Waiter(topic, requestsSent, nowNanos + maxBlockNanos, answer));
+    void add(
+            @Nullable TopicMetadata topic,
+            int partition,
+            long requestsSent,
+            CompletableFuture<List<Node>> answer,
+            long nowNanos) {
+        open.add(new Waiter(topic, partition, requestsSent, nowNanos + maxBlockNanos, answer));
     }
 
     boolean isEmpty() {
@@ -44,7 +50,7 @@ final class MetadataWaiters {
         return open.isEmpty() ? Long.MAX_VALUE : open.get(0).deadlineNanos();
     }
 
-    /** Answers those whose topic now has routes, and the health checks that this request came after. */
+    /** Answers those whose topic now has their partition, and the health checks that this request came after. */
     void answer(long requestNumber, Brokers brokers) {
         if (open.isEmpty()) {
             return;
@@ -52,7 +58,7 @@ final class MetadataWaiters {
         List<Node> nodes = brokers.nodes();
         take(waiter -> waiter.topic() == null
                         ? waiter.requestsBefore() < requestNumber
-                        : waiter.topic().queues().routes() != null)
+                        : waiter.topic().queues().hasPartition(waiter.partition()))
                 .forEach(waiter -> waiter.answer().complete(nodes));
     }
 
@@ -77,11 +83,18 @@ final class MetadataWaiters {
                 cause = topicError;
             }
             String unanswered = brokers.throttle() == null ? "No broker answered" : "A throttle did not end";
-            String message = (topic == null ? unanswered : "No metadata came for topic " + topic.name())
+            String message = (topic == null ? unanswered : describeMissing(topic, waiter.partition()))
                     + " within " + TimeUnit.NANOSECONDS.toMillis(maxBlockNanos) + " ms (max.block.ms)"
                     + (cause == null ? "" : "; last error: " + cause.getMessage());
             waiter.answer().completeExceptionally(new TimeoutException(message, cause));
         }
+    }
+
+    private static String describeMissing(TopicMetadata topic, int partition) {
+        return topic.queues().hasPartition(0)
+                ? "Topic " + topic.name() + ", whose partitions are numbered 0 to " + (topic.partitionCount() - 1)
+                        + ", did not get a partition " + partition
+                : "No metadata came for topic " + topic.name();
     }
 
     private List<Waiter> take(Predicate<Waiter> which) {

@@ -107,21 +107,6 @@ public final class ProducerMetrics implements AutoCloseable {
         }
     }
 
-    /** Counts a record that never reached the core. There is no reason for what one of Apache's plug-ins threw. */
-    public void failedInAdapter(String topicName, @Nullable Reason reason) {
-        long nowNanos = nowNanos();
-        TopicMetrics topic;
-        synchronized (lock) {
-            topic = topics.get(topicName);
-            if (reason == null) {
-                overall.add(Quantity.FAILED_RECORDS, 1, nowNanos);
-                return;
-            }
-        }
-        if (topic == null) failed(reason, 1, nowNanos);
-        else topic.failed(reason, 1, nowNanos);
-    }
-
     /** A caller waited for buffer space, with or without success. */
     public void bufferWaited(long waitedNanos, long nowNanos) {
         synchronized (lock) {

@@ -1,6 +1,8 @@
 package io.sluice.producer.internal.pipeline;
 
+import io.sluice.producer.Callback;
 import io.sluice.producer.PartitionInfo;
+import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.accumulator.AdaptiveLinger;
 import io.sluice.producer.internal.accumulator.Admission;
@@ -10,6 +12,8 @@ import io.sluice.producer.internal.accumulator.RecordAccumulator;
 import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.completion.CallbackRunner;
 import io.sluice.producer.internal.completion.IncompleteBatches;
+import io.sluice.producer.internal.completion.RecordFuture;
+import io.sluice.producer.internal.completion.RecordPromise;
 import io.sluice.producer.internal.config.BatchSettings;
 import io.sluice.producer.internal.config.DeliverySettings;
 import io.sluice.producer.internal.config.MetricSettings;
@@ -70,12 +74,14 @@ public final class Engine<K, V> {
     private final SenderCommands commands;
     private final Sender sender;
     private final KnownTopics knownTopics;
-    private final SendPath<K, V> sendPath;
-    private final PacedSendPath<K, V> pacedSendPath;
+    private final Plugins<K, V> plugins;
+    private final SendPath.Parts sendParts;
+    private final SendPath<ProducerRecord<K, V>, Callback, RecordFuture> sendPath;
     private final Writers<K, V> writers;
 
     public Engine(Settings settings, Plugins<K, V> plugins, Environment world) {
         this.world = world;
+        this.plugins = plugins;
         maxBlockNanos = settings.nanos(BatchSettings.MAX_BLOCK_MS);
         Clock clock = world.clock();
         Mailbox mailbox = world.mailbox();
@@ -137,19 +143,27 @@ public final class Engine<K, V> {
                 breakdown);
 
         // The ways in.
-        knownTopics = new KnownTopics(accumulator, metadata, commands, context, metrics);
-        sendPath = new SendPath<>(plugins, admission, accumulator, knownTopics, clock);
-        pacedSendPath = new PacedSendPath<>(plugins, admission, accumulator, knownTopics, context);
-        writers = new Writers<>(settings, plugins, sendPath, admission, accumulator, commands, context);
+        knownTopics = new KnownTopics(accumulator, metadata, commands, context, metrics, maxBlockNanos);
+        sendParts =
+                new SendPath.Parts(admission, knownTopics, plugins.partitioner(), accumulator, clock, maxBlockNanos);
+        var records = new SdkRecords<>(
+                plugins.interceptors(), plugins.keySerializer(), plugins.valueSerializer(), admission, clock);
+        sendPath = new SendPath<>(sendParts, records, FailureRules.SDK);
+        writers = new Writers<>(plugins, sendPath, sendParts, commands, callbacks);
         addGauges(brokers, metadata);
     }
 
-    public SendPath<K, V> sendPath() {
+    public SendPath<ProducerRecord<K, V>, Callback, RecordFuture> sendPath() {
         return sendPath;
     }
 
-    public PacedSendPath<K, V> pacedSendPath() {
-        return pacedSendPath;
+    /** Makes a way in for another API's records, which is the adapter's. */
+    public <R, C, P extends RecordPromise> SendPath<R, C, P> newSendPath(RecordApi<R, C, P> api, FailureRules rules) {
+        return new SendPath<>(sendParts, api, rules);
+    }
+
+    public Plugins<K, V> plugins() {
+        return plugins;
     }
 
     public Writers<K, V> writers() {
@@ -204,11 +218,6 @@ public final class Engine<K, V> {
 
     public List<PartitionInfo> partitionsFor(String topic) {
         return knownTopics.partitionsFor(topic);
-    }
-
-    /** Halts a partition under the gapless guarantee, for a record that failed in the adapter. */
-    public void halt(TopicPartition partition) {
-        accumulator.halt(partition);
     }
 
     /** A negative partition stands for the whole topic. */

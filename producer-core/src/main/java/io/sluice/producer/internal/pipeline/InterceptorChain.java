@@ -18,7 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Passes each record through the interceptors in their order, and later its outcome. */
-final class InterceptorChain<K, V> {
+public final class InterceptorChain<K, V> {
     private static final Logger LOG = LoggerFactory.getLogger(InterceptorChain.class);
 
     /** An {@link Acknowledgement}; and a header's objects beside its key and value. */
@@ -34,35 +34,36 @@ final class InterceptorChain<K, V> {
         this.keepsHeaders = interceptors.stream().anyMatch(HeaderUse::by);
     }
 
-    /** An interceptor that throws fails the record, because it may be the one that masks what must not be sent. */
     ProducerRecord<K, V> onSend(ProducerRecord<K, V> record) throws Refusal {
         ProducerRecord<K, V> current = record;
         for (ProducerInterceptor<K, V> interceptor : interceptors) {
-            try {
-                current = interceptor.onSend(current);
-            } catch (Exception thrown) { // Kotlin and Scala throw checked exceptions without declaring them
-                // Its message may quote the record, so only the cause carries it.
-                String explanation = interceptor.getClass().getName() + " threw "
-                        + thrown.getClass().getName();
-                throw new Refusal(new RecordFailure(Reason.INTERCEPTOR_FAILED, explanation, thrown));
-            }
-            if (current == null) {
-                throw new Refusal(Reason.FILTERED, interceptor.getClass().getName() + " refused it");
-            }
+            current = onSend(interceptor, current);
         }
         return current;
+    }
+
+    /** An interceptor that throws fails the record, because it may be the one that masks what must not be sent. */
+    public static <K, V> ProducerRecord<K, V> onSend(ProducerInterceptor<K, V> interceptor, ProducerRecord<K, V> record)
+            throws Refusal {
+        ProducerRecord<K, V> result;
+        try {
+            result = interceptor.onSend(record);
+        } catch (Exception thrown) { // Kotlin and Scala throw checked exceptions without declaring them
+            // Its message may quote the record, so only the cause carries it.
+            String explanation = interceptor.getClass().getName() + " threw "
+                    + thrown.getClass().getName();
+            throw new Refusal(new RecordFailure(Reason.INTERCEPTOR_FAILED, explanation, thrown));
+        }
+        if (result == null) {
+            throw new Refusal(Reason.FILTERED, interceptor.getClass().getName() + " refused it");
+        }
+        return result;
     }
 
     /** Returns a callback that tells the interceptors of a record's outcome, and then the application. */
     Callback before(@Nullable Callback callback, ProducerRecord<?, ?> record) {
         return new Acknowledgement(
                 callback, keepsHeaders && record.hasHeaders() ? new RecordHeaders(record.headers()) : null);
-    }
-
-    /** A record was thrown or handed back. The interceptors that saw it hear how it ended, though its callback does not. */
-    void onNotAccepted(ProducerRecord<?, ?> record, Exception failure) {
-        before(null, record)
-                .onCompletion(new RecordMetadata(ProducerRecords.destination(record), -1, -1, -1, -1), failure);
     }
 
     private final class Acknowledgement extends RetainingCallback {

@@ -29,13 +29,18 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Metadata for the two callers that cannot go on without it: {@code partitionsFor} and a custom partitioner. */
+/** Metadata for the callers that wait for it: {@code partitionsFor}, Apache's {@code send} and a custom partitioner. */
 final class KnownTopics {
     private record Snapshot(Summary summary, Cluster cluster) {}
 
+    /** The Sender ends a wait after {@code max.block.ms}. The caller's own limit is this much later. */
+    private static final long SENDER_GRACE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final long maxBlockNanos;
     private final RecordAccumulator accumulator;
     private final Metadata metadata;
     private final SenderCommands commands;
@@ -53,7 +58,9 @@ final class KnownTopics {
             Metadata metadata,
             SenderCommands commands,
             QueueContext context,
-            ProducerMetrics metrics) {
+            ProducerMetrics metrics,
+            long maxBlockNanos) {
+        this.maxBlockNanos = maxBlockNanos;
         this.accumulator = accumulator;
         this.metadata = metadata;
         this.commands = commands;
@@ -63,7 +70,7 @@ final class KnownTopics {
 
     List<PartitionInfo> partitionsFor(String topic) {
         try {
-            return awaitRoutes(topic).partitions();
+            return awaitRoutes(accumulator.topic(topic), Routes.ANY_PARTITION).partitions();
         } catch (Refusal illegal) {
             throw new IllegalArgumentException(
                     "No such topic can exist: " + illegal.failure().explanation(), illegal);
@@ -72,12 +79,22 @@ final class KnownTopics {
         }
     }
 
+    /**
+     * Waits up to {@code max.block.ms} for a topic and, if one is requested, its partition. A callback must not wait, so
+     * there this returns at once, and the record waits in the buffer.
+     */
+    void awaitPartition(TopicQueues topic, int partition) throws Refusal {
+        if (!context.callbacks().isInsideCallback()) {
+            var unused = awaitRoutesForRecord(topic, partition);
+        }
+    }
+
     /** The cluster as a partitioner sees it, or null if it lacks this topic. The same object until metadata changes. */
     @Nullable
-    Cluster clusterWith(String topic) throws Refusal {
+    Cluster clusterWith(TopicQueues topic) {
         Summary summary = metadata.summary(); // read first, so that it is no newer than the routes cached under it
-        Routes routes = accumulator.topic(topic).routes();
-        return routes == null ? null : cluster(summary, topic, routes.openPartitions());
+        Routes routes = topic.routes();
+        return routes == null ? null : cluster(summary, topic.name(), routes.openPartitions());
     }
 
     /**
@@ -87,19 +104,25 @@ final class KnownTopics {
      * @return null only for {@link RecordAccumulator#REPORT_IF_FULL}
      */
     @Nullable
-    Cluster awaitClusterWith(String topic, long maxWaitNanos) throws Refusal {
-        List<PartitionInfo> partitions = lastShown.get(topic);
+    Cluster awaitClusterWith(TopicQueues topic, long maxWaitNanos) throws Refusal {
+        List<PartitionInfo> partitions = lastShown.get(topic.name());
         if (maxWaitNanos > 0 && !context.callbacks().isInsideCallback()) {
-            partitions = awaitPartitions(topic, partitions);
+            try {
+                partitions = awaitRoutesForRecord(topic, Routes.ANY_PARTITION).openPartitions();
+            } catch (Refusal refusal) {
+                if (partitions == null || refusal.failure().reason() != Reason.TIMED_OUT) {
+                    throw refusal;
+                }
+            }
         } else {
-            fetch(topic);
+            fetch(topic, Routes.ANY_PARTITION);
         }
         if (partitions == null && maxWaitNanos != RecordAccumulator.REPORT_IF_FULL) {
             throw new Refusal(
                     Reason.UNKNOWN_PARTITION,
                     "partitioner.class needs the topic's metadata, which this call may not wait for; call partitionsFor first");
         }
-        return partitions == null ? null : cluster(metadata.summary(), topic, partitions);
+        return partitions == null ? null : cluster(metadata.summary(), topic.name(), partitions);
     }
 
     /** The same, with routes that have just come. */
@@ -107,15 +130,13 @@ final class KnownTopics {
         return cluster(metadata.summary(), topic, routes.openPartitions());
     }
 
-    private List<PartitionInfo> awaitPartitions(String topic, @Nullable List<PartitionInfo> former) throws Refusal {
+    /** Like {@link #awaitRoutes}, but turns each exception into the record's failure. */
+    private Routes awaitRoutesForRecord(TopicQueues topic, int partition) throws Refusal {
         try {
-            return awaitRoutes(topic).openPartitions();
+            return awaitRoutes(topic, partition);
         } catch (InterruptedException interrupted) {
             throw Refusal.interrupted("the topic's metadata");
         } catch (TimeoutException late) {
-            if (former != null) {
-                return former;
-            }
             throw new Refusal(new RecordFailure(Reason.TIMED_OUT, String.valueOf(late.getMessage()), late.getCause())
                     .withBrokerError(BrokerError.nameIn(late.getCause())));
         } catch (BrokerError refused) {
@@ -129,35 +150,48 @@ final class KnownTopics {
     }
 
     /**
-     * Returns a topic's routes, waiting for them if need be.
+     * Returns a topic's routes, waiting if need be until they have the partition.
      *
      * @throws TimeoutException after {@code max.block.ms}
      * @throws SluiceException if the cluster refuses us or the topic
      */
-    private Routes awaitRoutes(String name) throws Refusal, InterruptedException {
-        TopicQueues topic = accumulator.topic(name);
-        Routes routes = topic.routes();
-        while (routes == null) {
+    private Routes awaitRoutes(TopicQueues first, int partition) throws Refusal, InterruptedException {
+        TopicQueues topic = first;
+        while (!topic.hasPartition(partition)) {
             context.callbacks().forbidInsideCallback("partitionsFor() of a topic that is not known yet");
+            if (maxBlockNanos == 0) {
+                fetch(topic, partition); // a logging appender sets 0 so as never to depend on another thread
+                throw timedOut(topic);
+            }
             long startNanos = context.clock().nanoTime();
             try {
-                commands.awaitMetadata(topic).get();
+                // An appender that sends the Sender's own log lines waits here on the Sender, which cannot answer.
+                commands.awaitMetadata(topic, partition).get(maxBlockNanos + SENDER_GRACE_NANOS, TimeUnit.NANOSECONDS);
+            } catch (java.util.concurrent.TimeoutException unanswered) {
+                throw timedOut(topic);
             } catch (ExecutionException failed) {
                 throw (SluiceException) Objects.requireNonNull(failed.getCause());
             } finally {
                 metrics.timeSpent(BlockingCall.METADATA_WAIT, context.clock().nanoTime() - startNanos);
             }
-            routes = topic.routes();
-            topic = accumulator.topic(name);
+            if (topic.isRetired()) {
+                topic = accumulator.topic(topic.name());
+            }
         }
-        return routes;
+        return Objects.requireNonNull(topic.routes());
+    }
+
+    private TimeoutException timedOut(TopicQueues topic) {
+        return new TimeoutException("No metadata came for topic " + topic.name() + " within "
+                + TimeUnit.NANOSECONDS.toMillis(maxBlockNanos) + " ms (max.block.ms)");
     }
 
     /** Asks for a topic's metadata without waiting, once however many records miss it meanwhile. */
-    private void fetch(String name) throws Refusal {
-        TopicQueues topic = accumulator.topic(name);
+    private void fetch(TopicQueues topic, int partition) {
+        String name = topic.name();
         if (askedFor.add(name)) {
-            var unused = commands.awaitMetadata(topic).whenComplete((nodes, failure) -> askedFor.remove(name));
+            var unused =
+                    commands.awaitMetadata(topic, partition).whenComplete((nodes, failure) -> askedFor.remove(name));
         }
     }
 

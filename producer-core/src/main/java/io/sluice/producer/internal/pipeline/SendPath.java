@@ -1,225 +1,244 @@
 package io.sluice.producer.internal.pipeline;
 
-import static io.sluice.producer.internal.pipeline.ProducerRecords.encodedHeaders;
-import static io.sluice.producer.internal.pipeline.ProducerRecords.newFuture;
-import static io.sluice.producer.internal.pipeline.ProducerRecords.requestedPartition;
-
-import io.sluice.producer.Callback;
 import io.sluice.producer.Cluster;
 import io.sluice.producer.Partitioner;
-import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.Reason;
-import io.sluice.producer.RecordMetadata;
-import io.sluice.producer.SerializationException;
+import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.accumulator.Admission;
 import io.sluice.producer.internal.accumulator.InliningBarrier;
+import io.sluice.producer.internal.accumulator.LatePartitioner;
 import io.sluice.producer.internal.accumulator.RecordAccumulator;
 import io.sluice.producer.internal.accumulator.Refusal;
+import io.sluice.producer.internal.accumulator.TopicQueues;
+import io.sluice.producer.internal.completion.Recipient;
 import io.sluice.producer.internal.completion.RecordFailure;
-import io.sluice.producer.internal.completion.RecordFuture;
 import io.sluice.producer.internal.completion.RecordPromise;
-import io.sluice.producer.internal.config.Plugins;
+import io.sluice.producer.internal.completion.RoomFuture;
 import io.sluice.producer.internal.network.Clock;
 import io.sluice.producer.internal.routing.Routes;
+import io.sluice.protocol.internal.record.RecordEncoder;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A record's way on the caller's thread: interceptors, serializers, partitioner, accumulator. */
-public final class SendPath<K, V> {
-    private static final RecordFailure NO_ROOM =
+/**
+ * A record's way on the caller's thread: interceptors, serializers, partitioner, accumulator. Every call that sends a
+ * record object comes through here, from the SDK and from the adapter. They differ in their types ({@link RecordApi}),
+ * in what they wait for ({@link Wait}), and in which failures they throw ({@link FailureRules}).
+ *
+ * @param <R> the record
+ * @param <C> the callback
+ * @param <P> the future that {@code send} returns
+ */
+public final class SendPath<R, C, P extends RecordPromise> {
+    /** The parts that all send paths of one producer share. */
+    record Parts(
+            Admission admission,
+            KnownTopics knownTopics,
+            @Nullable Partitioner partitioner,
+            RecordAccumulator accumulator,
+            Clock clock,
+            long maxBlockNanos) {}
+
+    private static final RecordFailure HANDED_BACK =
             new RecordFailure(Reason.BUFFER_FULL, "it was handed back to the application, which may try it again");
 
+    private final RecordApi<R, C, P> api;
+    private final FailureRules rules;
     private final Admission admission;
-    private final @Nullable InterceptorChain<K, V> interceptors;
-    private final SerializerPair<K, V> serializers;
-    private final @Nullable Partitioner partitioner;
     private final KnownTopics knownTopics;
+    private final @Nullable Partitioner partitioner;
     private final RecordAccumulator accumulator;
     private final Clock clock;
+    private final long maxBlockNanos;
 
-    SendPath(
-            Plugins<K, V> plugins,
-            Admission admission,
-            RecordAccumulator accumulator,
-            KnownTopics knownTopics,
-            Clock clock) {
-        this.admission = admission;
-        this.interceptors = plugins.interceptors().isEmpty() ? null : new InterceptorChain<>(plugins.interceptors());
-        this.serializers = new SerializerPair<>(plugins);
-        this.partitioner = plugins.partitioner();
-        this.knownTopics = knownTopics;
-        this.accumulator = accumulator;
-        this.clock = clock;
+    SendPath(Parts parts, RecordApi<R, C, P> api, FailureRules rules) {
+        this.api = api;
+        this.rules = rules;
+        this.admission = parts.admission();
+        this.knownTopics = parts.knownTopics();
+        this.partitioner = parts.partitioner();
+        this.accumulator = parts.accumulator();
+        this.clock = parts.clock();
+        this.maxBlockNanos = parts.maxBlockNanos();
     }
 
-    /** With no time to wait, this is {@code trySend}. */
-    public CompletableFuture<RecordMetadata> send(
-            ProducerRecord<K, V> record, @Nullable Callback callback, long maxWaitNanos) {
-        return Objects.requireNonNull(offer(record, callback, maxWaitNanos));
+    /** For {@code send} and {@code trySend}. The record has been accepted, or has failed, when this returns. */
+    public P send(R record, @Nullable C callback, Wait wait) {
+        return Objects.requireNonNull(send(record, callback, wait, null));
     }
 
-    /**
-     * Like {@link #send}, but also takes {@link RecordAccumulator#REPORT_IF_FULL}. It then returns null for a record that
-     * would have to wait, of which only the interceptors hear.
-     */
-    public @Nullable RecordFuture offer(ProducerRecord<K, V> record, @Nullable Callback callback, long maxWaitNanos) {
-        admission.checkMaySend();
-        return interceptors == null
-                ? serialize(record, callback, maxWaitNanos)
-                : intercept(interceptors, record, callback, maxWaitNanos);
+    /** For a writer. Returns false, and never calls the callback, if the record may not wait and would have to. */
+    public boolean write(R record, C callback, boolean mayWait) {
+        return send(record, callback, mayWait ? Wait.FOR_MEMORY : Wait.NEVER_BUT_HAND_BACK, null) != null;
     }
 
-    /** The rest of {@link #offer} for a record that is bytes already, on a producer with no interceptors. */
-    @Nullable
-    RecordFuture offerBytes(ProducerRecord<byte[], byte[]> record, Callback callback, long maxWaitNanos) {
-        admission.checkMaySend();
-        return append(record, record.key(), record.value(), callback, maxWaitNanos);
+    /** For {@code sendPaced}. Returns the future of room for the next record. */
+    public CompletableFuture<Void> sendPaced(R record, C callback) {
+        RoomFuture room = new RoomFuture(); // made first, as nothing may throw once the record is accepted
+        var unused = send(record, callback, Wait.NEVER_BUT_BORROW, room);
+        room.completeUnlessInDebt();
+        return room;
     }
 
-    /** Fails a record that one of the adapter's interceptors has refused. */
-    void refuseBytes(ProducerRecord<byte[], byte[]> record, Callback callback, RecordFailure failure) {
-        admission.checkMaySend();
-        var unused = refuse(record, callback, new Refusal(failure));
-    }
-
-    /** The adapter's way in. It has run its own interceptors and serializers, and brings its own kind of future. */
-    public void send(
-            String topic,
-            int partition,
-            byte @Nullable [] key,
-            byte @Nullable [] value,
-            byte @Nullable [] headers,
-            RecordPromise promise,
-            long maxWaitNanos) {
-        admission.checkMaySend();
-        place(topic, partition, key, key, value, value, headers, promise, maxWaitNanos);
-    }
-
-    private @Nullable RecordFuture intercept(
-            InterceptorChain<K, V> chain,
-            ProducerRecord<K, V> original,
-            @Nullable Callback callback,
-            long maxWaitNanos) {
-        ProducerRecord<K, V> record;
+    /** Returns null if the record was handed back. There is a {@code room} only for a record that may borrow. */
+    private @Nullable P send(R original, @Nullable C callback, Wait wait, @Nullable RoomFuture room) {
+        R record = original;
+        Refusal byInterceptor = null;
         try {
-            record = chain.onSend(original);
+            record = api.intercept(original);
         } catch (Refusal refusal) {
-            return refuse(original, chain.before(callback, original), refusal);
+            byInterceptor = refusal;
         }
-        return serialize(record, callback, maxWaitNanos);
-    }
-
-    private @Nullable RecordFuture serialize(
-            ProducerRecord<K, V> record, @Nullable Callback callback, long maxWaitNanos) {
-        byte[] key;
-        byte[] value;
+        P promise = null;
         try {
-            key = serializers.keyOf(record);
-            value = serializers.valueOf(record);
-        } catch (RuntimeException thrown) {
-            throw tellInterceptors(record, thrown instanceof ClassCastException ? wrongType(thrown) : thrown);
-        }
-        return append(
-                record,
-                key,
-                value,
-                interceptors == null ? callback : interceptors.before(callback, record),
-                maxWaitNanos);
-    }
-
-    private @Nullable RecordFuture append(
-            ProducerRecord<?, ?> record,
-            byte @Nullable [] key,
-            byte @Nullable [] value,
-            @Nullable Callback callback,
-            long maxWaitNanos) {
-        RecordFuture future = newFuture(record, key, value, callback, clock);
-        byte[] headers = encodedHeaders(record);
-        try {
-            int partition = requestedPartition(record);
-            return place(
-                            record.topic(),
-                            partition,
-                            record.key(),
-                            key,
-                            record.value(),
-                            value,
-                            headers,
-                            future,
-                            maxWaitNanos)
-                    ? future
-                    : handBack(record);
-        } catch (RuntimeException thrown) {
-            throw tellInterceptors(record, thrown);
-        }
-    }
-
-    /** Has a record accepted or refused. Returns false only for {@link RecordAccumulator#REPORT_IF_FULL}. */
-    private boolean place(
-            String topic,
-            int requested,
-            @Nullable Object keyObject,
-            byte @Nullable [] key,
-            @Nullable Object valueObject,
-            byte @Nullable [] value,
-            byte @Nullable [] headers,
-            RecordPromise promise,
-            long maxWaitNanos) {
-        try {
-            int partition = requested;
-            long waitNanos = maxWaitNanos;
-            if (partitioner != null && requested == Routes.ANY_PARTITION) {
-                Cluster cluster = knownTopics.clusterWith(topic);
-                if (cluster == null) {
+            admission.checkMaySend();
+            if (byInterceptor != null) {
+                throw byInterceptor;
+            }
+            long waitNanos = maxWaitNanos(wait);
+            TopicQueues topic = null;
+            if (wait == Wait.FOR_PARTITION_AND_MEMORY) {
+                topic = accumulator.topic(api.topic(record));
+                if (!topic.hasPartition(api.partition(record))) {
                     long startNanos = clock.nanoTime();
-                    cluster = knownTopics.awaitClusterWith(topic, maxWaitNanos);
-                    waitNanos -= Math.max(0, Math.min(maxWaitNanos, clock.nanoTime() - startNanos));
+                    knownTopics.awaitPartition(topic, api.partition(record));
+                    waitNanos = leftOf(waitNanos, startNanos);
                 }
-                if (cluster == null) {
-                    return false;
+            }
+
+            byte[] key;
+            byte[] value;
+            try {
+                key = api.serializeKey(record);
+                value = api.serializeValue(record);
+            } catch (Exception thrown) { // Kotlin and Scala throw checked exceptions without declaring them
+                refuseIf(rules.failsRecord(thrown, wait), "key.serializer or value.serializer", thrown);
+                throw thrown;
+            }
+            promise = api.newPromise(record, RecordEncoder.lengthOf(key), RecordEncoder.lengthOf(value), callback);
+            if (topic == null) {
+                topic = accumulator.topic(api.topic(record));
+            }
+
+            int partition = api.partition(record);
+            LatePartitioner late = null;
+            if (partitioner != null && partition == Routes.ANY_PARTITION) {
+                Cluster cluster = knownTopics.clusterWith(topic);
+                if (cluster == null && room == null) {
+                    long startNanos = clock.nanoTime();
+                    cluster = knownTopics.awaitClusterWith(topic, waitNanos);
+                    waitNanos = leftOf(waitNanos, startNanos);
                 }
-                partition =
-                        checked(partitioner, partitioner.partition(topic, keyObject, key, valueObject, value, cluster));
+                if (cluster != null) {
+                    partition =
+                            askPartitioner(topic.name(), api.key(record), key, api.value(record), value, cluster, wait);
+                } else if (room != null) {
+                    late = new Late(record);
+                } else {
+                    return handBack(record);
+                }
+            }
+
+            byte[] headers = api.encodeHeaders(record);
+            if (room != null) {
+                room.awaitCover(
+                        accumulator.appendOnCredit(topic, partition, key, value, headers, promise, late), promise);
+                return promise;
             }
             return InliningBarrier.appendToAccumulator(
-                    accumulator, topic, partition, key, value, headers, promise, waitNanos);
-        } catch (Refusal refusal) {
-            admission.refuse(topic, promise, refusal.withPartitionIfUnknown(requested));
-            return true;
+                            accumulator, topic, partition, key, value, headers, promise, waitNanos)
+                    ? promise
+                    : handBack(record);
+        } catch (Refusal | RuntimeException trouble) {
+            return refuseOrThrow(record, callback, promise, trouble);
         }
     }
 
-    private static int checked(Partitioner chooser, int partition) {
-        if (partition < 0) {
-            throw new IllegalArgumentException(
-                    chooser.getClass().getName() + " chose partition " + partition + ", but they are numbered from 0");
+    private long maxWaitNanos(Wait wait) {
+        if (wait == Wait.FOR_MEMORY || wait == Wait.FOR_PARTITION_AND_MEMORY) {
+            return maxBlockNanos;
         }
-        return partition;
+        return wait == Wait.NEVER_BUT_FAIL ? 0 : RecordAccumulator.REPORT_IF_FULL;
     }
 
-    private RecordFuture refuse(ProducerRecord<?, ?> record, Callback callback, Refusal refusal) {
-        RecordFuture future = newFuture(record, null, null, callback, clock);
-        admission.refuse(record.topic(), future, refusal.withPartitionIfUnknown(requestedPartition(record)));
-        return future;
+    private long leftOf(long waitNanos, long startNanos) {
+        return waitNanos <= 0 ? waitNanos : Math.max(0, waitNanos - (clock.nanoTime() - startNanos));
     }
 
-    private @Nullable RecordFuture handBack(ProducerRecord<?, ?> record) {
-        if (interceptors != null) {
-            interceptors.onNotAccepted(record, NO_ROOM.toException(ProducerRecords.destination(record)));
+    private int askPartitioner(
+            String topic,
+            @Nullable Object key,
+            byte @Nullable [] keyBytes,
+            @Nullable Object value,
+            byte @Nullable [] valueBytes,
+            Cluster cluster,
+            Wait wait)
+            throws Refusal {
+        Partitioner custom = Objects.requireNonNull(partitioner);
+        try {
+            int partition = custom.partition(topic, key, keyBytes, value, valueBytes, cluster);
+            if (partition < 0) {
+                throw new IllegalArgumentException(custom.getClass().getName() + " chose partition " + partition
+                        + ", but they are numbered from 0");
+            }
+            return partition;
+        } catch (Exception | LinkageError | AssertionError thrown) {
+            // A paced record's partitioner may run later on the helper thread, where there is no caller to throw to.
+            boolean failsRecord = wait == Wait.NEVER_BUT_BORROW
+                    || (thrown instanceof Exception exception && rules.failsRecord(exception, wait));
+            refuseIf(failsRecord, custom.getClass().getName(), thrown);
+            throw thrown;
         }
+    }
+
+    /** The exception's message may quote the record, so only the cause carries it. */
+    private static void refuseIf(boolean failsRecord, String plugin, Throwable thrown) throws Refusal {
+        if (failsRecord) {
+            throw new Refusal(new RecordFailure(Reason.INVALID_RECORD, plugin + " threw; see the cause", thrown));
+        }
+    }
+
+    private P refuseOrThrow(R record, @Nullable C callback, @Nullable P made, Exception trouble) {
+        Refusal refusal;
+        try {
+            refusal = rules.refusalFor(trouble);
+        } catch (RuntimeException thrown) {
+            api.onNotAccepted(record, thrown);
+            throw thrown;
+        }
+        P promise = made != null ? made : api.newPromise(record, -1, -1, callback);
+        admission.refuse(api.topic(record), promise, refusal.withPartitionIfUnknown(api.partition(record)));
+        return promise;
+    }
+
+    private @Nullable P handBack(R record) {
+        api.onNotAccepted(
+                record, HANDED_BACK.toException(new TopicPartition(api.topic(record), api.partition(record))));
         return null;
     }
 
-    private SerializationException wrongType(RuntimeException thrown) {
-        return new SerializationException(
-                "The record's key or value is not of the type that " + serializers + " takes", thrown);
-    }
+    /** Keeps the objects that the partitioner will be shown. Arrays are copied, as the caller may reuse its own. */
+    private final class Late implements LatePartitioner {
+        private final String topic;
+        private final @Nullable Object key;
+        private final @Nullable Object value;
 
-    private RuntimeException tellInterceptors(ProducerRecord<?, ?> record, RuntimeException failure) {
-        if (interceptors != null) {
-            interceptors.onNotAccepted(record, failure);
+        Late(R record) {
+            this.topic = api.topic(record);
+            this.key = api.key(record) instanceof byte[] bytes ? bytes.clone() : api.key(record);
+            this.value = api.value(record) instanceof byte[] bytes ? bytes.clone() : api.value(record);
         }
-        return failure;
+
+        @Override
+        public int partition(Routes routes, byte @Nullable [] keyBytes, byte @Nullable [] valueBytes) throws Refusal {
+            Cluster cluster = knownTopics.clusterWith(topic, routes);
+            return askPartitioner(topic, key, keyBytes, value, valueBytes, cluster, Wait.NEVER_BUT_BORROW);
+        }
+
+        @Override
+        public void refuse(Recipient record, Refusal refusal) {
+            admission.refuse(topic, record, refusal);
+        }
     }
 }

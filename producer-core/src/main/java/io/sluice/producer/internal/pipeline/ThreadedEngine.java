@@ -9,6 +9,7 @@ import io.sluice.producer.internal.network.Clock;
 import io.sluice.producer.internal.network.Offload;
 import io.sluice.producer.internal.network.Resolver;
 import io.sluice.producer.internal.network.SocketNetwork;
+import io.sluice.producer.internal.routing.Routes;
 import io.sluice.producer.internal.sender.Mailbox;
 import io.sluice.producer.internal.sender.Sender;
 import java.util.List;
@@ -65,7 +66,7 @@ public final class ThreadedEngine<K, V> {
     public CompletableFuture<List<Node>> checkHealth() {
         CompletableFuture<List<Node>> result = new CompletableFuture<>();
         var unused = engine.commands()
-                .awaitMetadata(null)
+                .awaitMetadata(null, Routes.ANY_PARTITION)
                 .whenCompleteAsync(
                         (nodes, failure) -> {
                             if (failure == null) {

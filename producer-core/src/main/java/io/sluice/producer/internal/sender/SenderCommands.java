@@ -81,8 +81,8 @@ public final class SenderCommands {
         mailbox.endLinger();
     }
 
-    /** Completes with the brokers once the topic has routes or, with no topic, once the cluster answers. */
-    public CompletableFuture<List<Node>> awaitMetadata(@Nullable TopicQueues topic) {
+    /** Completes with the brokers once the topic has the partition or, with no topic, once the cluster answers. */
+    public CompletableFuture<List<Node>> awaitMetadata(@Nullable TopicQueues topic, int partition) {
         return ask((answer, nowNanos) -> {
             RecordFailure terminal = incomplete.terminalFailure();
             if (terminal != null) {
@@ -90,7 +90,7 @@ public final class SenderCommands {
             } else if (topic != null && topic.isRetired()) {
                 answer.complete(List.of()); // the caller finds no routes there, and looks the topic up again
             } else {
-                metadata.addWaiter(topic, answer, nowNanos);
+                metadata.addWaiter(topic, partition, answer, nowNanos);
             }
         });
     }

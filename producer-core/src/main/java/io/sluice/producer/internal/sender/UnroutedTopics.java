@@ -15,15 +15,13 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Looks after the records that wait for metadata: asks for it, has them moved on when it comes, or fails them. */
 public final class UnroutedTopics {
-    /** A partition that has just been added takes a moment to show in every broker's metadata. */
-    private static final long MAX_METADATA_LAG_NANOS = TimeUnit.SECONDS.toNanos(2);
+    /** How long a record waits for its partition to be added: {@code max.block.ms}, as Apache's {@code send} does. */
+    private final long partitionWaitNanos;
 
-    private final long metadataLagNanos;
     private final Mailbox mailbox;
     private final MemoryBudget budget;
     private final RecordAccumulator accumulator;
@@ -45,7 +43,7 @@ public final class UnroutedTopics {
             PartitionStates partitions,
             Scheduler scheduler,
             BatchCompleter completer) {
-        this.metadataLagNanos = Math.min(MAX_METADATA_LAG_NANOS, settings.nanos(BatchSettings.MAX_BLOCK_MS));
+        this.partitionWaitNanos = settings.nanos(BatchSettings.MAX_BLOCK_MS);
         this.mailbox = mailbox;
         this.budget = budget;
         this.accumulator = accumulator;
@@ -108,7 +106,7 @@ public final class UnroutedTopics {
 
     /** The topic has its first unrouted record, or the helper thread has moved all that it could into batches. */
     private void onChanged(TopicQueues topic, long nowNanos) {
-        List<UnroutedRecord> withoutPartition = topic.unrouted().takeWithoutPartition(nowNanos - metadataLagNanos);
+        List<UnroutedRecord> withoutPartition = topic.unrouted().takeWithoutPartition(nowNanos - partitionWaitNanos);
         if (!withoutPartition.isEmpty()) {
             completer.failUnrouted(topic, withoutPartition, noSuchPartition(topic), nowNanos);
         }

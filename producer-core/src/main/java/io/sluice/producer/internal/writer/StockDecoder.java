@@ -50,6 +50,15 @@ public final class StockDecoder<T> {
         return serializer instanceof VoidSerializer || BY_SERIALIZER.containsKey(serializer.getClass());
     }
 
+    /** What opening a writer throws if the producer has interceptors, and a serializer that is not a stock one. */
+    public static IllegalStateException cannotShowInterceptors(Object keySerializer, Object valueSerializer) {
+        return new IllegalStateException("This producer's interceptors take the objects of "
+                + keySerializer.getClass().getName() + " and "
+                + valueSerializer.getClass().getName()
+                + ", which cannot be rebuilt from a writer's bytes. They are never bypassed, so use send(), or a producer"
+                + " with stock serializers");
+    }
+
     /** Returns the object that the serializer turns into exactly these bytes. */
     @SuppressWarnings("unchecked") // the table pairs each serializer with its own type
     public @Nullable T decode(String topic, byte @Nullable [] bytes) {

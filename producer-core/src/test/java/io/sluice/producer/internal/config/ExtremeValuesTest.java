@@ -105,6 +105,7 @@ class ExtremeValuesTest {
     /** What else it takes for the setting to matter, or for a failure to come soon. */
     private static Map<String, String> companionsOf(Setting<?> setting, long value) {
         if (setting == DeliverySettings.REQUEST_TIMEOUT_MS && value == 1) return Map.of("delivery.timeout.ms", "500");
+        if (setting.name().equals("key.partitions")) return Map.of("max.block.ms", "100");
         if (setting == SpoolSettings.SPOOL_MAX_BYTES) return Map.of("spool.dir", spool.toString());
         Matcher level = Pattern.compile("compression\\.(\\w+)\\.level").matcher(setting.name());
         return level.matches() ? Map.of("compression.type", level.group(1)) : Map.of();

@@ -44,7 +44,7 @@ class TopicChangeTest {
         String topic = topics.fresh("grown", 1);
 
         try (Producer<String, String> producer =
-                Producers.open(kafka.bootstrapServers(), Map.of("metadata.max.age.ms", 100))) {
+                Producers.open(kafka.bootstrapServers(), Map.of("metadata.max.age.ms", 100, "max.block.ms", 2000))) {
             DeliveryException early = Producers.failureOf(producer.send(new ProducerRecord<>(topic, 1, "k", "early")));
             Await.result(kafka.admin()
                     .createPartitions(Map.of(topic, NewPartitions.increaseTo(2)))
