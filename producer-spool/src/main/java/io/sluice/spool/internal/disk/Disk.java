@@ -44,6 +44,11 @@ public interface Disk extends AutoCloseable {
     /** Changes when the machine restarts. Empty where the system does not tell. */
     String bootId();
 
+    /** The other logs of the same {@code spool.dir}. */
+    default Siblings siblings() {
+        return Siblings.NONE;
+    }
+
     @Override
     void close() throws IOException;
 }

@@ -54,8 +54,7 @@ final class DeadLetters {
             long size = size();
             ByteBuffer lineFeed =
                     ByteBuffer.wrap(new byte[] {'\n'}, 0, LastLine.start(this::read, size) < size ? 1 : 0);
-            WriteRefusedException.appendOrUndo(disk, FILE, size, List.of(lineFeed, ByteBuffer.wrap(lines)));
-            space.add((long) lineFeed.remaining() + lines.length);
+            space.appendForBacklog(FILE, size, List.of(lineFeed, ByteBuffer.wrap(lines)));
             new PendingSync(disk, List.of(FILE), true).run(true);
         } finally {
             disk.release(FILE);

@@ -1,15 +1,18 @@
 package io.sluice.spool.internal.log;
 
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An unbroken run of one queue's records within one segment. The index has one of these, however many batches. */
+/** An unbroken run of one queue's records within one segment. It stands in the index for many batches. */
 final class Extent {
+    /** An extent's locations are loaded and decoded together, so a busy queue has several extents in a segment. */
+    private static final int MAX_ENTRIES = 2048;
+
     final QueueIndex queue;
     final Segment segment;
     final long first;
+    final long firstStoredMillis;
     long end;
+    int entries;
 
     /** Of the entries that are not wholly settled, which are those that end after {@link #countedFrom}. */
     long liveBytes;
@@ -17,9 +20,15 @@ final class Extent {
     long countedFrom;
     long oldestMillis;
 
-    /** Its entries, while they are cached. Entries that have been damaged since it was made are missing. */
+    /** Those entries' locations, while they are cached. Entries that have been damaged since it was made may be missing. */
     @Nullable
-    List<Location> locations = new ArrayList<>(1);
+    LocationRows rows;
+
+    /** Where in the segment's index file its rows end, or 0 if they are not there. */
+    int filedEnd;
+
+    int filedBytes;
+    int filedChecksum;
 
     Extent(QueueIndex queue, Segment segment, Location start) {
         this.queue = queue;
@@ -27,6 +36,11 @@ final class Extent {
         this.first = start.first();
         this.end = first;
         this.countedFrom = first;
-        this.oldestMillis = start.storedMillis();
+        this.firstStoredMillis = start.storedMillis();
+        this.oldestMillis = firstStoredMillis;
+    }
+
+    boolean canGrowBy(Segment holder, Location next) {
+        return segment.equals(holder) && end == next.first() && entries < MAX_ENTRIES && rows != null && filedEnd == 0;
     }
 }

@@ -32,14 +32,23 @@ final class LogReader implements AutoCloseable {
             return true;
         }
 
-        /** Whether to go on where that means reading through another segment's heads. */
-        default boolean goesFar() {
+        /** Whether to go on to another extent. One that is unknown costs a read through its segment's heads. */
+        default boolean goesOnTo(Extent next, boolean isUnknown) {
             return true;
         }
 
         /** Returns false to stop before this record. */
         boolean take(Stored from, RecordCursor record) throws IOException;
     }
+
+    /** Each entry is one read, so this keeps the making of one batch to a few milliseconds. */
+    static final int MAX_MERGED_ENTRIES = 2048;
+
+    /**
+     * A segment is freed only when every partition has passed it. If each partition took all of its records at once, a full
+     * spool would have no room for new records until the last partition had had its turn.
+     */
+    private static final int MAX_MERGED_SEGMENTS = 4;
 
     /** What a turn may read, which takes a few milliseconds from the page cache. */
     private static final int TURN_BYTES = 8 << 20;
@@ -50,6 +59,7 @@ final class LogReader implements AutoCloseable {
     private final Disk disk;
     private final SpoolIndex index;
     private final Map<Codec, Compressor> compressors = new EnumMap<>(Codec.class);
+    private final PartlyReadBatches partlyRead = new PartlyReadBatches();
     private long turnBytes;
 
     LogReader(Disk disk, SpoolIndex index) {
@@ -67,8 +77,9 @@ final class LogReader implements AutoCloseable {
 
     /** The next batch to send, of at least one record. Small neighbours are merged. */
     Slice cut(QueueIndex queue, long first, BatchLimits limits) throws IOException {
+        if (first < queue.cursor.settled()) return Slice.lostUpTo(first); // It was settled after the read was ordered.
         Extent extent = queue.extentFrom(first);
-        List<Location> next = extent == null ? List.of() : index.locationsFrom(extent, first);
+        List<Location> next = extent == null ? List.of() : index.locations.from(extent, first);
         if (extent != null && !next.isEmpty() && next.get(0).first() == first) {
             Location whole = next.get(0);
             boolean isAlone = whole.end() == queue.end || whole.records() == limits.maxRecords();
@@ -80,7 +91,7 @@ final class LogReader implements AutoCloseable {
                 return new Slice(whole.end(), batch, whole.storedMillis());
             }
         }
-        Merger merger = new Merger(limits);
+        Merger merger = new Merger(limits, extent == null ? 0 : extent.segment.number);
         long end = walk(queue, first, merger);
         return merger.batch.records() == 0
                 ? Slice.lostUpTo(end)
@@ -95,39 +106,44 @@ final class LogReader implements AutoCloseable {
     long walk(QueueIndex queue, long first, Taker taker) throws IOException {
         long position = first;
         while (true) {
-            boolean hasTaken = position > first;
             Extent extent = queue.extentFrom(position);
-            if (extent == null) return hasTaken ? position : index.onHole(queue, first, Math.max(first, queue.end));
-            if (hasTaken && extent.locations == null && !taker.goesFar()) return position;
-            List<Location> next = index.locationsFrom(extent, position);
-            if (next.isEmpty() || next.get(0).first() > position) {
-                return hasTaken
-                        ? position
-                        : index.onHole(
-                                queue,
-                                first,
-                                next.isEmpty() ? extent.end : next.get(0).first());
+            if (extent == null) return endAtHole(queue, first, position, Math.max(first, queue.end));
+            if (position > first && !taker.goesOnTo(extent, index.locations.isUnknown(extent))) return position;
+            for (Location location : index.locations.from(extent, position)) {
+                if (location.first() > position) return endAtHole(queue, first, position, location.first());
+                if (position > first && !taker.wants(location)) return position;
+                Stored stored = load(extent.segment, location);
+                ByteBuffer records = stored == null ? null : decode(extent.segment, location, stored);
+                if (stored == null || records == null) return endAtHole(queue, first, position, location.end());
+                position = offer(stored, records, position, taker);
+                if (position < location.end()) {
+                    partlyRead.put(extent.segment, location, stored);
+                    return position;
+                }
             }
-            Location location = next.get(0);
-            if (hasTaken && !taker.wants(location)) return position;
-            Stored stored = load(extent.segment, location);
-            ByteBuffer records = stored == null ? null : decode(extent.segment, location, stored);
-            if (stored == null || records == null) {
-                return hasTaken ? position : index.onHole(queue, first, location.end());
-            }
-            RecordCursor record = new RecordCursor(records);
-            for (long at = location.first(); record.next(); at++) {
-                if (at < position) continue;
-                if (!taker.take(stored, record)) return position;
-                position++;
-            }
+            if (position < extent.end) return endAtHole(queue, first, position, extent.end);
         }
+    }
+
+    /** Offers an entry's records from a position on, and returns the position after the last one taken. */
+    private static long offer(Stored stored, ByteBuffer records, long first, Taker taker) throws IOException {
+        RecordCursor record = new RecordCursor(records);
+        long position = stored.entry().first();
+        while (record.next() && (position < first || taker.take(stored, record))) position++;
+        return position;
+    }
+
+    /** A walk that has taken records ends before a hole. One that starts at the hole passes over it. */
+    private long endAtHole(QueueIndex queue, long first, long position, long holeEnd) {
+        return position > first ? position : index.onHole(queue, first, holeEnd);
     }
 
     /** Returns null, and reports it, if the entry is damaged. */
     @Nullable
     Stored load(Segment segment, Location location) throws IOException {
         turnBytes += READ_OVERHEAD_BYTES + location.bytes();
+        Stored kept = partlyRead.take(segment, location);
+        if (kept != null) return kept;
         ByteBuffer bytes = ByteBuffer.allocate(location.bytes());
         disk.read(segment.file(), location.offset(), bytes);
         Head head = SegmentFormat.decodeHead(bytes.flip(), segment.number, location.offset());
@@ -168,20 +184,25 @@ final class LogReader implements AutoCloseable {
         final BatchBuilder batch = new BatchBuilder();
         long storedMillis;
         private final BatchLimits limits;
+        private final long firstSegment;
+        private int entries;
         private double expectedBytes;
 
-        Merger(BatchLimits limits) {
+        Merger(BatchLimits limits, long firstSegment) {
             this.limits = limits;
+            this.firstSegment = firstSegment;
         }
 
         @Override
         public boolean wants(Location next) {
-            return batch.records() < limits.maxRecords() && (limits.isExact() || limits.isSmall(next.bytes()));
+            return batch.records() < limits.maxRecords()
+                    && (limits.isExact() || (limits.isSmall(next.bytes()) && ++entries < MAX_MERGED_ENTRIES));
         }
 
         @Override
-        public boolean goesFar() {
-            return limits.isExact();
+        public boolean goesOnTo(Extent next, boolean isUnknown) {
+            return batch.records() < limits.maxRecords()
+                    && (limits.isExact() || (!isUnknown && next.segment.number - firstSegment < MAX_MERGED_SEGMENTS));
         }
 
         @Override

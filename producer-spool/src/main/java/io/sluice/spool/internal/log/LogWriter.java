@@ -36,6 +36,10 @@ final class LogWriter {
         }
     }
 
+    private interface Appender {
+        void append(String file, long size, List<ByteBuffer> bytes) throws IOException;
+    }
+
     private final Disk disk;
     private final SpoolIndex index;
     private final DiskSpace space;
@@ -100,7 +104,7 @@ final class LogWriter {
         Segment segment = write(items);
         for (QueueIndex queue : unwrittenCursors) {
             queue.cursorSegment = segment;
-            index.mention(queue, segment);
+            index.noteEntry(queue, segment);
         }
         unwrittenCursors.clear();
         isOwnerWritten = true;
@@ -108,11 +112,20 @@ final class LogWriter {
 
     /** Writes all of these into the segment that it returns, or none. The caller adds records to the index. */
     Segment write(List<Item> items) throws IOException {
+        return write(items, space::appendForBacklog);
+    }
+
+    /** Like {@link #write}, for records that the spool did not hold before. */
+    Segment writeNew(List<Item> items) throws IOException {
+        return write(items, space::appendNew);
+    }
+
+    private Segment write(List<Item> items, Appender appender) throws IOException {
         Segment segment = head;
         if (segment == null || isFull(segment)) {
             segment = startSegment();
         }
-        append(segment, new ArrayList<>(), items);
+        append(segment, new ArrayList<>(), items, appender);
         return segment;
     }
 
@@ -123,7 +136,11 @@ final class LogWriter {
     Segment startSegment() throws IOException {
         boolean isFirstOfRun = head == null;
         Segment segment = new Segment(lastSegmentNumber + 1);
-        append(segment, new ArrayList<>(List.of(SegmentFormat.preamble())), List.of(ownerItem(segment.number)));
+        append(
+                segment,
+                new ArrayList<>(List.of(SegmentFormat.preamble())),
+                List.of(ownerItem(segment.number)),
+                space::appendForBacklog);
         lastSegmentNumber++;
         index.segments.put(segment.number, segment);
         head = segment;
@@ -157,8 +174,7 @@ final class LogWriter {
         if (segment.isDamaged) {
             disk.rename(segment.file(), segment.setAsideFile());
         } else {
-            disk.delete(segment.file());
-            space.add(-segment.bytes);
+            space.delete(segment.file(), segment.bytes);
         }
         index.remove(segment);
         leaving.remove(segment);
@@ -195,7 +211,8 @@ final class LogWriter {
         return new Item(new Owner(owner.clusterId(), owner.bootId(), owner.isSynced(), earlierBytes), List.of());
     }
 
-    private void append(Segment segment, List<ByteBuffer> bytes, List<Item> items) throws IOException {
+    private void append(Segment segment, List<ByteBuffer> bytes, List<Item> items, Appender appender)
+            throws IOException {
         long end = segment.bytes == 0 ? SegmentFormat.PREAMBLE_BYTES : segment.bytes;
         for (Item item : items) {
             ByteBuffer itemHead = SegmentFormat.encodeHead(item.entry, item.body, segment.number, end);
@@ -206,8 +223,7 @@ final class LogWriter {
             bytes.addAll(item.body);
             end += item.bytes;
         }
-        WriteRefusedException.appendOrUndo(disk, segment.file(), segment.bytes, bytes);
-        space.add(end - segment.bytes);
+        appender.append(segment.file(), segment.bytes, bytes);
         segment.bytes = end;
         segment.entries += items.size();
         for (Item item : items) item.body = List.of(); // a caller may keep many items, for their locations

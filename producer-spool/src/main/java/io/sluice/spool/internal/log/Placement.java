@@ -21,24 +21,28 @@ final class Placement implements LogReader.Taker {
     private final int batchBytes;
     private final long maxBytes;
     private final int headBytes;
+    private final long beforeMillis;
     private final Map<Integer, List<BatchBuilder>> batchesByPartition = new LinkedHashMap<>();
+    private int entries;
     private long bytes;
     private long storedMillis;
 
-    private Placement(Spool.Placer placer, int batchBytes, long maxBytes, String topic) {
+    private Placement(Spool.Placer placer, int batchBytes, long maxBytes, String topic, long beforeMillis) {
+        this.beforeMillis = beforeMillis;
         this.placer = placer;
         this.batchBytes = batchBytes;
         this.maxBytes = maxBytes;
         this.headBytes = SegmentFormat.recordsHeadBytes(topic);
     }
 
-    /** Returns how many positions it has dealt with, which is none if there is no room. */
-    static long step(Spool.Parts spool, QueueIndex source, Spool.Placer placer, int batchBytes) throws IOException {
+    /** Places records that were stored before a time. Returns how many positions that was, which is none if there is no room. */
+    static long step(Spool.Parts spool, QueueIndex source, Spool.Placer placer, int batchBytes, long beforeMillis)
+            throws IOException {
         DiskSpace space = spool.space();
         long room = space.roomToWork();
         boolean overdraws = room < space.writeBytes() && nothingElseMakesRoom(spool, source);
         long maxBytes = Math.min(overdraws ? space.usableBytes() / 2 : room, space.writeBytes());
-        Placement step = new Placement(placer, batchBytes, maxBytes, source.key.topic());
+        Placement step = new Placement(placer, batchBytes, maxBytes, source.key.topic(), beforeMillis);
         long first = source.cursor.settled();
         long end = spool.reader().walk(source, first, step);
         if (step.bytes > room && !overdraws && !nothingElseMakesRoom(spool, source)) return 0;
@@ -53,7 +57,9 @@ final class Placement implements LogReader.Taker {
      * at a time goes past the limit. Dead letters and damaged files are the operator's to take away.
      */
     private static boolean nothingElseMakesRoom(Spool.Parts spool, QueueIndex source) {
-        long otherBytes = spool.space().usedBytes() - spool.index().bytesBefore(Long.MAX_VALUE);
+        long otherBytes = spool.space().usedBytes()
+                - spool.index().bytesBefore(Long.MAX_VALUE)
+                - spool.index().locations.filedBytes();
         return (otherBytes <= 0
                         || spool.space().roomToWork() + otherBytes
                                 < spool.space().writeBytes())
@@ -61,6 +67,11 @@ final class Placement implements LogReader.Taker {
                         .allMatch(queue -> queue.isEmpty()
                                 || queue.key.isUnplaced()
                                 || !queue.key.topic().equals(source.key.topic()));
+    }
+
+    @Override
+    public boolean wants(Location next) {
+        return next.storedMillis() < beforeMillis && ++entries < LogReader.MAX_MERGED_ENTRIES * 4;
     }
 
     @Override
@@ -99,7 +110,7 @@ final class Placement implements LogReader.Taker {
         });
         Segment segment = spool.writer().write(items);
         spool.writer().syncWithDirectory();
-        spool.index().mention(source, segment);
-        items.forEach(item -> spool.index(item, segment));
+        spool.index().noteEntry(source, segment);
+        for (LogWriter.Item item : items) spool.index(item, segment);
     }
 }

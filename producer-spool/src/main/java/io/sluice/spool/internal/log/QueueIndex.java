@@ -20,7 +20,7 @@ final class QueueIndex {
     @Nullable
     Segment cursorSegment;
 
-    int mentioningSegments;
+    int segmentsWithEntries;
     long end;
     long liveBytes;
     long lostUpTo;
@@ -49,6 +49,11 @@ final class QueueIndex {
     boolean holdsAnyOf(long first, long after) {
         Extent extent = extentFrom(first);
         return extent != null && extent.first < after;
+    }
+
+    /** When the first unsettled record of a queue that is not empty was stored. */
+    long oldestMillis() {
+        return extents.firstEntry().getValue().oldestMillis;
     }
 
     QueueSize backlog() {

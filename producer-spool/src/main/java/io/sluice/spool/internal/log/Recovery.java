@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds the index from what is on disk, and changes nothing there. It reads the heads of all entries but the bodies
+ * Builds the index from what is on disk, and changes no segment. It reads the heads of all entries but the bodies
  * only of the last segment, of damaged ones and of copies, so a large backlog opens quickly. Other bodies are checked when they are sent.
  */
 final class Recovery implements SegmentReader.Visitor {
@@ -34,6 +34,11 @@ final class Recovery implements SegmentReader.Visitor {
     /** How much of the last segment's end is an interrupted write. It is already left out of that segment's size. */
     long tornBytes;
 
+    /** When the newest record was stored. */
+    long newestMillis;
+
+    private final Disk disk;
+    private final Consumer<Damage> damageListener;
     private final boolean checksAllBodies;
 
     /**
@@ -47,13 +52,19 @@ final class Recovery implements SegmentReader.Visitor {
     private boolean isLast;
     private long tornFrom = Long.MAX_VALUE;
 
+    /** Finds the segments, and throws if any is in a newer format. {@link #read} does the rest. */
     Recovery(Disk disk, boolean checksAllBodies, Consumer<Damage> damageListener) throws IOException {
+        this.disk = disk;
+        this.damageListener = damageListener;
         this.index = new SpoolIndex(disk, damageListener);
         this.checksAllBodies = checksAllBodies;
-        findSegments(disk);
+        findSegments();
         for (Segment found : index.segments.values()) {
             found.reader(disk).checkVersion();
         }
+    }
+
+    void read() throws IOException {
         for (Segment found : index.segments.values()) {
             commitPlaced();
             segment = found;
@@ -72,7 +83,7 @@ final class Recovery implements SegmentReader.Visitor {
     }
 
     @Override
-    public void onEntry(Head head, long offset) {
+    public void onEntry(Head head, long offset) throws IOException {
         Entry entry = head.entry();
         if (entry instanceof Records records && records.placedUpTo() > 0) {
             placed.add(new Part(records, offset, head.entryBytes()));
@@ -82,7 +93,7 @@ final class Recovery implements SegmentReader.Visitor {
         if (entry instanceof Records records) {
             add(new Part(records, offset, head.entryBytes()));
         } else if (entry instanceof Cursor cursor) {
-            QueueIndex queue = mentioned(cursor.key());
+            QueueIndex queue = queueOfEntry(cursor.key());
             queue.cursorSegment = segment;
             if (cursor.settled() >= queue.cursor.settled()) queue.cursor = cursor;
         } else {
@@ -100,7 +111,7 @@ final class Recovery implements SegmentReader.Visitor {
         }
     }
 
-    private void findSegments(Disk disk) throws IOException {
+    private void findSegments() throws IOException {
         for (Map.Entry<String, Long> file : disk.list().entrySet()) {
             Segment found = Segment.named(file.getKey());
             if (found == null) continue;
@@ -113,18 +124,19 @@ final class Recovery implements SegmentReader.Visitor {
     }
 
     /** A second entry for the same records is a copy whose original had not been deleted yet. */
-    private void add(Part part) {
+    private void add(Part part) throws IOException {
         Records entry = part.entry();
-        QueueIndex queue = mentioned(entry.key());
+        newestMillis = Math.max(newestMillis, entry.storedMillis());
+        QueueIndex queue = queueOfEntry(entry.key());
         if (!queue.holdsAnyOf(entry.first(), entry.end())) {
             index.add(queue, segment, Location.of(entry, part.offset(), part.bytes()));
         }
     }
 
-    private void commitPlaced() {
+    private void commitPlaced() throws IOException {
         for (Part part : placed) {
             add(part);
-            QueueIndex source = mentioned(part.entry().key().unplaced());
+            QueueIndex source = queueOfEntry(part.entry().key().unplaced());
             if (part.entry().placedUpTo() > source.cursor.settled()) {
                 source.cursor = Cursor.at(source.key, part.entry().placedUpTo());
             }
@@ -157,9 +169,9 @@ final class Recovery implements SegmentReader.Visitor {
                 && source.holdsAnyOf(part.placedUpTo() - 1, part.placedUpTo());
     }
 
-    private QueueIndex mentioned(PartitionKey key) {
+    private QueueIndex queueOfEntry(PartitionKey key) {
         QueueIndex queue = index.queue(key);
-        index.mention(queue, segment);
+        index.noteEntry(queue, segment);
         return queue;
     }
 }

@@ -11,16 +11,18 @@ import org.jspecify.annotations.Nullable;
 /** One file of the log. Its name is its number, and says whether damage was found in it. */
 final class Segment {
     private static final Pattern NAME = Pattern.compile("(\\d{12,18})(\\.spool|\\.damaged\\.spool|\\.damaged)");
+    private static final Pattern INDEX_NAME = Pattern.compile("\\d{12,18}\\.index");
 
     final long number;
     final Set<Extent> extents = new LinkedHashSet<>();
 
     /** The queues of which it holds any entry, live or not. */
-    final Set<QueueIndex> mentioned = new LinkedHashSet<>();
+    final Set<QueueIndex> queuesWithEntries = new LinkedHashSet<>();
 
     long bytes;
     long liveBytes;
     int entries;
+    int indexBytes;
     boolean hasHeldRecords;
     boolean isDamaged;
 
@@ -44,6 +46,14 @@ final class Segment {
 
     static boolean isSetAside(String file) {
         return file.endsWith(".damaged") && NAME.matcher(file).matches();
+    }
+
+    static boolean isIndex(String file) {
+        return INDEX_NAME.matcher(file).matches();
+    }
+
+    String indexFile() {
+        return digits() + ".index";
     }
 
     String file() {

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * each of many segments, those are copied to the end of the log, so that the segments can go all the same.
  */
 final class SegmentCleaner {
+    /** New records wait while a step runs, so a segment of tiny batches is copied in several. */
+    private static final int STEP_ENTRIES = 4096;
+
     private record Copy(LogWriter.Item item, Segment segment) {}
 
     private final Spool.Parts spool;
@@ -18,6 +21,9 @@ final class SegmentCleaner {
     private final LogWriter writer;
     private final DiskSpace space;
     private final boolean syncsAlways;
+
+    /** The segment that the last step copied from. */
+    private @Nullable Segment copying;
 
     SegmentCleaner(Spool.Parts spool, boolean syncsAlways) {
         this.spool = spool;
@@ -32,9 +38,10 @@ final class SegmentCleaner {
         Segment head = writer.head();
         if (head != null && shouldEndEarly(head)) writer.startSegment();
         discardSettled();
-        Segment sparse = sparsestWorthCopying();
+        Segment sparse = isWorthFinishing(copying) ? copying : sparsestWorthCopying();
+        copying = sparse;
         if (sparse == null) return false;
-        copyForward(sparse);
+        copySomeForward(sparse);
         discardSettled();
         return true;
     }
@@ -69,9 +76,9 @@ final class SegmentCleaner {
         for (Segment segment : settled) {
             if (writer.head() == null) writer.startSegment(); // some segment must say whose log this is
             writer.markDamagedSegments();
-            for (QueueIndex queue : segment.mentioned) {
+            for (QueueIndex queue : segment.queuesWithEntries) {
                 // Without its cursor, a queue's settled records in other segments would be sent again.
-                if (segment.equals(queue.cursorSegment) && queue.mentioningSegments > 1) writer.rewriteCursor(queue);
+                if (segment.equals(queue.cursorSegment) && queue.segmentsWithEntries > 1) writer.rewriteCursor(queue);
             }
             writer.writeCursors();
             if (syncsAlways) writer.sync();
@@ -93,12 +100,19 @@ final class SegmentCleaner {
         return matters && sparsest != null && sparsest.liveBytes <= space.roomToWork() ? sparsest : null;
     }
 
-    private void copyForward(Segment source) throws IOException {
+    private boolean isWorthFinishing(@Nullable Segment segment) {
+        return segment != null && !segment.extents.isEmpty() && segment.liveBytes <= space.roomToWork();
+    }
+
+    private void copySomeForward(Segment source) throws IOException {
+        List<Extent> extents = new ArrayList<>();
         List<Copy> copies = new ArrayList<>();
         List<LogWriter.Item> unwritten = new ArrayList<>();
         long unwrittenBytes = 0;
         for (Extent extent : source.extents) {
-            for (Location location : List.copyOf(index.locationsFrom(extent, extent.queue.cursor.settled()))) {
+            if (copies.size() + unwritten.size() >= STEP_ENTRIES) break;
+            extents.add(extent);
+            for (Location location : index.locations.from(extent, extent.queue.cursor.settled())) {
                 LogReader.Stored stored = spool.reader().load(source, location);
                 if (stored == null) continue;
                 unwritten.add(new LogWriter.Item(stored.entry().copied(), List.of(stored.body())));
@@ -111,15 +125,15 @@ final class SegmentCleaner {
         }
         write(unwritten, copies);
         writer.syncWithDirectory();
-        List.copyOf(source.extents).forEach(index::remove);
-        copies.forEach(copy -> spool.index(copy.item(), copy.segment()));
+        extents.forEach(index::remove);
+        for (Copy copy : copies) spool.index(copy.item(), copy.segment());
     }
 
     private void write(List<LogWriter.Item> items, List<Copy> copies) throws IOException {
         Segment segment = writer.write(items);
         for (LogWriter.Item item : items) {
-            // Mentioned at once: if a later write is refused, these copies stay behind and still need their cursor.
-            index.mention(index.queue(((Records) item.entry).key()), segment);
+            // Noted at once: if a later write is refused, these copies stay behind and still need their cursor.
+            index.noteEntry(index.queue(((Records) item.entry).key()), segment);
             copies.add(new Copy(item, segment));
         }
         items.clear();

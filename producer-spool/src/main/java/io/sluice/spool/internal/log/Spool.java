@@ -7,6 +7,7 @@ import io.sluice.spool.internal.format.Entry.Records;
 import io.sluice.spool.internal.format.PartitionKey;
 import io.sluice.spool.internal.format.SegmentFormat;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -51,9 +52,9 @@ public final class Spool {
 
     /** What the spool's helpers work on. */
     record Parts(SpoolIndex index, LogReader reader, LogWriter writer, DiskSpace space) {
-        void index(LogWriter.Item written, Segment segment) {
+        void index(LogWriter.Item written, Segment segment) throws IOException {
             QueueIndex queue = index.queue(((Records) written.entry).key());
-            index.mention(queue, segment);
+            index.noteEntry(queue, segment);
             index.add(queue, segment, written.location());
         }
     }
@@ -66,6 +67,7 @@ public final class Spool {
     private final Parts parts;
     private final DeadLetters deadLetters;
     private final SegmentCleaner cleaner;
+    private final EarlierRecords earlier;
     private final boolean lostPower;
     private final long tornBytes;
     private @Nullable String refusal;
@@ -74,19 +76,22 @@ public final class Spool {
     /** Recovers whatever the directory holds. If that fails, the disk is the caller's to close. */
     public Spool(Disk disk, Options options, Consumer<Damage> damageListener) throws IOException {
         Recovery recovered = new Recovery(disk, false, damageListener);
+        index = recovered.index;
+        space = new DiskSpace(disk, options.maxBytes(), options.maxBatchBytes(), index.queues());
+        index.locations.useFiles(space);
+        recovered.read();
         Owner former = recovered.owner;
         String bootId = SegmentFormat.storable(disk.bootId());
         Owner owner = new Owner(former == null ? "" : former.clusterId(), bootId, options.syncsAlways(), 0);
         this.disk = disk;
         syncsAlways = options.syncsAlways();
-        index = recovered.index;
-        space = new DiskSpace(disk, options.maxBytes(), options.maxBatchBytes(), index.queues());
         writer = new LogWriter(disk, index, space, owner, recovered.lastSegmentNumber);
         parts = new Parts(index, new LogReader(disk, index), writer, space);
         deadLetters = new DeadLetters(disk, parts.reader(), space);
         cleaner = new SegmentCleaner(parts, syncsAlways);
         lostPower = former != null && !former.isSynced() && !former.bootId().equals(bootId);
         tornBytes = recovered.tornBytes;
+        earlier = new EarlierRecords(disk.siblings(), recovered, clusterId());
         repair();
     }
 
@@ -144,12 +149,13 @@ public final class Spool {
 
     /**
      * Appends as many of these as there is room for, in order, and says where each went. While a topic has unplaced
-     * records, its later ones queue behind them.
+     * records, or earlier ones in another log, its later ones go to its unplaced queue.
      */
     public List<Records> append(List<Arrival> arrivals, long nowMillis) throws IOException {
         List<Records> appended = new ArrayList<>(arrivals.size());
         while (appended.size() < arrivals.size()) {
-            List<LogWriter.Item> items = nextWrite(arrivals.subList(appended.size(), arrivals.size()), nowMillis);
+            List<LogWriter.Item> items =
+                    nextWrite(arrivals.subList(appended.size(), arrivals.size()), earlier.stamp(nowMillis));
             if (items.isEmpty() || !attempt(() -> writeRecords(items))) break;
             for (LogWriter.Item item : items) appended.add((Records) item.entry);
         }
@@ -194,13 +200,14 @@ public final class Spool {
         }
     }
 
-    /** Moves some of a topic's unplaced records to their partitions. Returns how many: none if there is no room. */
+    /** Moves some of a topic's unplaced records to their partitions. Returns how many: none if there is no room, or while they wait for earlier records in another log. */
     public long place(String topic, Placer placer, int batchBytes) throws IOException {
         PartitionKey source = new PartitionKey(topic, PartitionKey.UNPLACED);
         try {
-            if (!index.hasRecords(source)) return 0;
+            long beforeMillis = earlier.placesBeforeMillis(clusterId(), topic);
+            if (!index.hasRecords(source) || index.queue(source).oldestMillis() >= beforeMillis) return 0;
             writer.writeCursors(); // the step before counts only once an entry follows it
-            long placed = Placement.step(parts, index.queue(source), placer, batchBytes);
+            long placed = Placement.step(parts, index.queue(source), placer, batchBytes, beforeMillis);
             writer.writeCursors();
             writer.sync();
             return placed;
@@ -214,8 +221,12 @@ public final class Spool {
     public boolean clean() throws IOException {
         writer.markDamagedSegments();
         parts.reader().startTurn();
+        earlier.publishIfAwaited(clusterId());
         try {
-            return cleaner.clean();
+            long usedBytes = space.usedBytes();
+            boolean mayFreeMore = cleaner.clean();
+            if (space.usedBytes() < usedBytes) space.holdReserve(0); // Another program may be waiting for that room.
+            return mayFreeMore;
         } catch (WriteRefusedException refused) {
             refusal = refused.getMessage();
             return false;
@@ -224,6 +235,7 @@ public final class Spool {
 
     /** To be called about once a second while {@link #needsTicks}. */
     public void tick() throws IOException {
+        earlier.publish(clusterId());
         Map<String, Long> files = space.measure();
         for (Segment segment : index.segments.values()) {
             if (files.getOrDefault(segment.file(), -1L) < segment.bytes) {
@@ -231,7 +243,7 @@ public final class Spool {
             }
             segment.tick();
         }
-        if (refusal != null && attempt(writer::tryWriting)) {
+        if (attempt(() -> space.holdReserve(0)) && refusal != null && attempt(writer::tryWriting)) {
             refusal = null;
         }
     }
@@ -239,6 +251,7 @@ public final class Spool {
     public boolean needsTicks() {
         Segment head = writer.head();
         return writer.hasUnsynced()
+                || earlier.hasAny()
                 || roomBytes() < space.segmentBytes()
                 || index.segments.size() > 1
                 || (head != null && head.hasHeldRecords);
@@ -256,13 +269,16 @@ public final class Spool {
         try {
             checkHandedOverSync();
             writer.markDamagedSegments();
-            if (index.queues().stream().allMatch(QueueIndex::isEmpty)) {
+            earlier.publish(clusterId());
+            for (Segment segment : index.segments.values()) index.locations.remove(segment);
+            if (!index.hasRecords()) {
                 cleaner.discardAll();
+                space.deleteReserve();
             } else if (writeCursors()) {
                 writer.sync();
                 writer.setOwner(new Owner(clusterId(), writer.owner().bootId(), true, 0));
-                attempt(writer::startSegment); // so that what is cut off the one before is missed, not taken for a
-                // torn tail
+                // With a segment after it, bytes that are cut off this one count as damage, not as an unfinished write.
+                attempt(writer::startSegment);
             }
             writer.sync();
         } finally {
@@ -290,6 +306,7 @@ public final class Spool {
         commit();
         space.measure();
         attempt(writer::startSegment);
+        if (index.hasRecords()) attempt(() -> space.holdReserve(0));
     }
 
     private List<LogWriter.Item> nextWrite(List<Arrival> arrivals, long nowMillis) {
@@ -302,7 +319,10 @@ public final class Spool {
                     + arrival.batch().bodyBytes();
             if (bytes > space.roomToAppend()) break;
             PartitionKey key = new PartitionKey(arrival.topic(), PartitionKey.UNPLACED);
-            if (arrival.isRouted() && !index.hasRecords(key) && !ends.containsKey(key)) {
+            if (arrival.isRouted()
+                    && !index.hasRecords(key)
+                    && !ends.containsKey(key)
+                    && !earlier.holdBack(clusterId(), arrival.topic())) {
                 key = new PartitionKey(arrival.topic(), arrival.partition());
             }
             long first = ends.getOrDefault(key, index.queue(key).end);
@@ -315,7 +335,12 @@ public final class Spool {
     }
 
     private void writeRecords(List<LogWriter.Item> items) throws IOException {
-        Segment segment = writer.write(items);
+        long bytes = 0;
+        for (LogWriter.Item item : items) {
+            for (ByteBuffer part : item.body) bytes += part.remaining();
+        }
+        space.holdReserve(bytes);
+        Segment segment = writer.writeNew(items);
         for (LogWriter.Item item : items) parts.index(item, segment);
     }
 

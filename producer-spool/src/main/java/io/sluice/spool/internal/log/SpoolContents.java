@@ -22,6 +22,7 @@ public final class SpoolContents {
     public SpoolContents(Disk disk) throws IOException {
         this.disk = disk;
         this.recovered = new Recovery(disk, true, damage::add);
+        recovered.read();
     }
 
     /** Whether the directory has any of the files that a spool makes. */
@@ -103,7 +104,6 @@ public final class SpoolContents {
         final QueueIndex queue;
         long position;
         private final OutputStream out;
-        private long extentEnd;
 
         Export(QueueIndex queue, OutputStream out) {
             this.queue = queue;
@@ -117,7 +117,6 @@ public final class SpoolContents {
 
         long writeExtent(LogReader reader) throws IOException {
             long first = position;
-            extentEnd = nextExtent().end;
             long end = reader.walk(queue, first, this);
             long written = position - first;
             position = end;
@@ -125,12 +124,7 @@ public final class SpoolContents {
         }
 
         @Override
-        public boolean wants(Location next) {
-            return next.first() < extentEnd;
-        }
-
-        @Override
-        public boolean goesFar() {
+        public boolean goesOnTo(Extent next, boolean isUnknown) {
             return false;
         }
 

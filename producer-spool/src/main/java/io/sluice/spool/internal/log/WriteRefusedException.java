@@ -10,7 +10,7 @@ import java.util.List;
 final class WriteRefusedException extends IOException {
     private static final long serialVersionUID = 1L;
 
-    private WriteRefusedException(IOException cause) {
+    WriteRefusedException(IOException cause) {
         super(FileDisk.explain(cause), cause);
     }
 

@@ -1,15 +1,28 @@
 package io.sluice.spool.internal.log;
 
 import io.sluice.spool.internal.disk.Disk;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** A disk that never fails, and costs a fuzzer no syncs. */
+/** A disk that fails only when it is full, and costs a fuzzer no syncs. */
 class MemoryDisk implements Disk {
     private final Map<String, byte[]> files = new TreeMap<>();
+    long readBytes;
+    private long capacityBytes = Long.MAX_VALUE;
+
+    long usedBytes() {
+        return files.values().stream().mapToLong(bytes -> bytes.length).sum();
+    }
+
+    /** Another program takes all that is free now. */
+    void fillUp() {
+        capacityBytes = Math.min(capacityBytes, usedBytes());
+    }
 
     @Override
     public String path() {
@@ -24,21 +37,20 @@ class MemoryDisk implements Disk {
     }
 
     @Override
-    public void append(String file, List<ByteBuffer> bytes) {
-        for (ByteBuffer part : bytes) {
-            byte[] before = files.getOrDefault(file, new byte[0]);
-            files.put(
-                    file,
-                    ByteBuffer.allocate(before.length + part.remaining())
-                            .put(before)
-                            .put(part.duplicate())
-                            .array());
-        }
+    public void append(String file, List<ByteBuffer> bytes) throws IOException {
+        int count = bytes.stream().mapToInt(ByteBuffer::remaining).sum();
+        if (count > usableBytes()) throw new IOException("No space left on device");
+        byte[] before = files.getOrDefault(file, new byte[0]);
+        ByteBuffer after = ByteBuffer.allocate(before.length + count).put(before);
+        for (ByteBuffer part : bytes) after.put(part.duplicate());
+        files.put(file, after.array());
     }
 
     @Override
-    public void read(String file, long offset, ByteBuffer into) {
+    public void read(String file, long offset, ByteBuffer into) throws IOException {
         byte[] bytes = files.get(file);
+        if (bytes == null) throw new NoSuchFileException(file);
+        readBytes += into.remaining();
         int from = (int) Math.min(offset, bytes.length);
         into.put(bytes, from, Math.min(into.remaining(), bytes.length - from));
     }
@@ -60,7 +72,7 @@ class MemoryDisk implements Disk {
 
     @Override
     public long usableBytes() {
-        return Long.MAX_VALUE;
+        return Math.max(0, capacityBytes - usedBytes());
     }
 
     @Override

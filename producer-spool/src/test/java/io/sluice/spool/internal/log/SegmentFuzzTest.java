@@ -150,7 +150,7 @@ class SegmentFuzzTest {
         return new Spool(diskOf(bytes, isLast), new Spool.Options(1 << 30, 1 << 20, false), damage::add);
     }
 
-    private static Disk diskOf(byte[] bytes, boolean isLast) {
+    private static Disk diskOf(byte[] bytes, boolean isLast) throws IOException {
         MemoryDisk disk = new MemoryDisk();
         disk.append(SEGMENT, List.of(ByteBuffer.wrap(bytes)));
         if (!isLast) disk.append("000000000002.spool", List.of(SegmentFormat.preamble()));

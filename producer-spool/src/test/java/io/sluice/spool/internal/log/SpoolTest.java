@@ -212,7 +212,8 @@ class SpoolTest {
         while (append(spool, new PartitionKey("orders", batches % partitions), values(0, 5))) batches++;
 
         assertThat(batches).isGreaterThan(partitions);
-        assertThat(SMALL - bytesIn(directory)).isGreaterThan(SMALL / 8 + partitions * 400);
+        assertThat(Files.size(directory.resolve("reserve"))).isGreaterThan(partitions * 400);
+        assertThat(SMALL - spool.usedBytes()).isGreaterThan(SMALL / 8 + partitions * 400);
     }
 
     @Test
