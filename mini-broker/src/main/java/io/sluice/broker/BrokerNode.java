@@ -81,6 +81,20 @@ public final class BrokerNode {
         loop.moveNode(id);
     }
 
+    /**
+     * Closes the node's connections, and has its address lead to another node, of this cluster or of another, as when a pod's
+     * address is reused. Metadata goes on giving that address for this node.
+     */
+    public void divertTo(BrokerNode other) {
+        requireNonNull(other, "other");
+        loop.divertNode(id, other.loop, other.id);
+    }
+
+    /** Undoes {@link #divertTo}. The connections that were diverted stay where they are. */
+    public void endDiversion() {
+        divertTo(this);
+    }
+
     /** Closes the node's connections. It goes on accepting new ones. */
     public void dropConnections() {
         loop.run(core -> core.node(id).dropConnections());

@@ -25,6 +25,7 @@ record ApiVersionsHandler(ApiVersionsRequest request, RequestContext context) im
                 && !(isLegal(request.clientSoftwareName()) && isLegal(request.clientSoftwareVersion()))) {
             throw new Refusal(INVALID_REQUEST);
         }
+        checkAddressee();
         Versions versions = context.versions();
         boolean offersLevelTwo = versions.serves(ApiKey.PRODUCE, 12)
                 && versions.serves(ApiKey.END_TXN, 5)
@@ -45,6 +46,16 @@ record ApiVersionsHandler(ApiVersionsRequest request, RequestContext context) im
     @Override
     public Response refuse(ErrorCode error) {
         return new ApiVersionsResponse(error, List.of(), 0, List.of(), -1, List.of());
+    }
+
+    /** Kafka makes this check only after a SASL login, because until then other code answers, which knows no ids. */
+    private void checkAddressee() {
+        String clusterId = request.clusterId();
+        if ((clusterId == null) != (request.nodeId() == ApiVersionsRequest.ANY_NODE)) throw new Refusal(INVALID_REQUEST);
+        if (clusterId == null || !context.login().isAdmitted()) return;
+        if (!clusterId.equals(context.cluster().id()) || request.nodeId() != context.node().id()) {
+            throw new Refusal(ErrorCode.REBOOTSTRAP_REQUIRED);
+        }
     }
 
     private static boolean isLegal(String software) {

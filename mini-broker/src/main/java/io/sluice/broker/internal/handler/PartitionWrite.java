@@ -23,6 +23,7 @@ import io.sluice.protocol.internal.message.ProduceRequest;
 import io.sluice.protocol.internal.message.ProduceResponse;
 import io.sluice.protocol.internal.message.ProduceResponse.CurrentLeader;
 import io.sluice.protocol.internal.message.ProduceResponse.RecordError;
+import io.sluice.protocol.internal.message.TopicData;
 import io.sluice.protocol.internal.record.RecordBatch;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import io.sluice.protocol.internal.wire.MalformedMessageException;
@@ -50,14 +51,14 @@ final class PartitionWrite {
             ProduceRequest request,
             RequestContext context,
             ProduceBudget budget,
-            String topic,
+            TopicData<?> topic,
             ProduceRequest.Partition part) {
         this.request = request;
         this.context = context;
         this.budget = budget;
         this.index = part.index();
         attempt(() -> {
-            partition = context.partition(topic, index);
+            partition = context.partition(topic, context.version() >= 13, index);
             batch = soleBatchOf(part);
             if (Math.abs(request.acks()) > 1) throw new Refusal(INVALID_REQUIRED_ACKS);
             checkLeadership();

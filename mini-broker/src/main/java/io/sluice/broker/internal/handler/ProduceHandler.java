@@ -21,7 +21,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /**
- * Not modelled: quotas, formats before batch version 2, topics named by id, and the way in which Kafka remembers the
+ * Not modelled: quotas, formats before batch version 2, and the way in which Kafka remembers the
  * lowest sequence that it has refused while it verifies a transaction.
  */
 final class ProduceHandler implements Handler {
@@ -39,7 +39,7 @@ final class ProduceHandler implements Handler {
         ProduceBudget budget = new ProduceBudget(context.cluster().options().maxDecompressedBytes);
         for (TopicData<ProduceRequest.Partition> topic : request.topics()) {
             for (ProduceRequest.Partition part : topic.partitions()) {
-                writes.add(new PartitionWrite(request, context, budget, topic.name(), part));
+                writes.add(new PartitionWrite(request, context, budget, topic, part));
             }
         }
         TransactionVerification.verify(request, context, writes, () -> appendAll(reply));
@@ -92,7 +92,7 @@ final class ProduceHandler implements Handler {
         ProduceResponse response = (ProduceResponse) truth;
         return new ProduceResponse(
                 TopicData.mapAll(
-                        response.topics(),
+                        context.named(response.topics()),
                         (topic, outcome) -> outcome.errorCode() == NONE && target.covers(topic, outcome.index())
                                 ? failure(outcome.index(), error)
                                 : outcome),
@@ -102,7 +102,7 @@ final class ProduceHandler implements Handler {
 
     @Override
     public boolean mentions(Target target) {
-        return RequestParts.mention(request.topics(), ProduceRequest.Partition::index, target);
+        return RequestParts.mention(context.named(request.topics()), ProduceRequest.Partition::index, target);
     }
 
     @Override

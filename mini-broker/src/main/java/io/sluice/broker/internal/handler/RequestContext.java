@@ -118,6 +118,21 @@ public final class RequestContext {
         return cluster().partition(topic, index);
     }
 
+    /** A partition of a topic that the request names by id, or else by name. */
+    Partition partition(TopicData<?> topic, boolean byId, int index) {
+        return partition(byId ? cluster().topics().get(topic.topicId()).name() : topic.name(), index);
+    }
+
+    /** Gives names to the topics that a request names by id. One whose id is unknown keeps its empty name. */
+    <P extends Struct> List<TopicData<P>> named(List<TopicData<P>> topics) {
+        return topics.stream()
+                .map(data -> {
+                    Topic known = cluster().topics().find(data.topicId());
+                    return known == null ? data : new TopicData<>(known.name(), data.topicId(), data.partitions());
+                })
+                .toList();
+    }
+
     /** A partition that this node leads, at the epoch that the client believes current; -1 for any. */
     Partition ledPartition(String topic, int index, int believedEpoch) {
         Partition partition = partition(topic, index);

@@ -21,6 +21,7 @@ import io.sluice.protocol.internal.message.TopicData;
 import io.sluice.protocol.internal.message.transaction.TxnOffsetCommitRequest;
 import io.sluice.protocol.internal.message.transaction.TxnOffsetCommitResponse;
 import io.sluice.protocol.internal.wire.ErrorCode;
+import java.util.List;
 
 /** Not modelled: the offsets topic, and so the time that a commit takes to replicate. */
 record TxnOffsetCommitHandler(TxnOffsetCommitRequest request, RequestContext context) implements ImmediateHandler {
@@ -35,10 +36,9 @@ record TxnOffsetCommitHandler(TxnOffsetCommitRequest request, RequestContext con
         context.reserveOffsets(request.topics(), TxnOffsetCommitRequest.Partition::committedMetadata);
         return new TxnOffsetCommitResponse(
                 context.throttleMillis(),
-                TopicData.mapAll(
-                        request.topics(),
-                        (topic, part) -> new PartitionError(
-                                part.partitionIndex(), Refusal.errorOf(() -> store(group.offsets(), topic, part)))));
+                request.topics().stream()
+                        .map(topic -> storeAll(group.offsets(), topic))
+                        .toList());
     }
 
     @Override
@@ -50,13 +50,20 @@ record TxnOffsetCommitHandler(TxnOffsetCommitRequest request, RequestContext con
 
     @Override
     public boolean mentions(Target target) {
-        return RequestParts.mention(request.topics(), TxnOffsetCommitRequest.Partition::partitionIndex, target);
+        return RequestParts.mention(context.named(request.topics()), TxnOffsetCommitRequest.Partition::partitionIndex, target);
     }
 
-    private void store(Offsets offsets, String topic, TxnOffsetCommitRequest.Partition part) {
+    private TopicData<PartitionError> storeAll(Offsets offsets, TopicData<TxnOffsetCommitRequest.Partition> topic) {
+        List<PartitionError> outcomes = topic.partitions().stream()
+                .map(part -> new PartitionError(part.partitionIndex(), Refusal.errorOf(() -> store(offsets, topic, part))))
+                .toList();
+        return new TopicData<>(topic.name(), topic.topicId(), outcomes);
+    }
+
+    private void store(Offsets offsets, TopicData<?> topic, TxnOffsetCommitRequest.Partition part) {
         offsets.commitInTransaction(
                 request.producerId(),
-                context.partition(topic, part.partitionIndex()),
+                context.partition(topic, context.version() >= 6, part.partitionIndex()),
                 Position.of(part.committedOffset(), part.committedLeaderEpoch(), part.committedMetadata()));
     }
 

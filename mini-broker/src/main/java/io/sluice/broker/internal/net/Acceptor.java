@@ -9,6 +9,7 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A node's listening socket. While its node is stopped, the port stays reserved and connections to it are refused. */
@@ -23,6 +24,9 @@ final class Acceptor {
     /** Listening, or merely bound. */
     private @Nullable NetworkChannel socket;
 
+    /** Takes the new connections in place of this node, while its address leads to another. */
+    private @Nullable Consumer<SocketChannel> diversion;
+
     Acceptor(NodeServer server, Selector selector, NetworkOptions options) {
         this.server = server;
         this.selector = selector;
@@ -34,6 +38,15 @@ final class Acceptor {
 
     NodeServer server() {
         return server;
+    }
+
+    @Nullable
+    Consumer<SocketChannel> diversion() {
+        return diversion;
+    }
+
+    void divertTo(@Nullable Consumer<SocketChannel> elsewhere) {
+        diversion = elsewhere;
     }
 
     void open() throws IOException {

@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
 /** The open connections of all nodes, those with work to do, and the limits on all of them together. */
@@ -33,14 +34,19 @@ final class Connections {
                 Math.max(Math.max(64L << 20, Runtime.getRuntime().maxMemory() / 4), 2L * options.maxRequestBytes());
     }
 
-    void accept(ServerSocketChannel listener, NodeServer server) {
+    void accept(ServerSocketChannel listener, Acceptor acceptor) {
         try {
             for (SocketChannel channel = listener.accept(); channel != null; channel = listener.accept()) {
-                register(channel, server);
+                Consumer<SocketChannel> elsewhere = acceptor.diversion();
+                if (elsewhere == null) {
+                    register(channel, acceptor.server());
+                } else {
+                    elsewhere.accept(channel);
+                }
             }
         } catch (IOException e) {
             LoggerFactory.getLogger(Connections.class)
-                    .warn("Node {} could not accept a connection", server.node().id(), e);
+                    .warn("Node {} could not accept a connection", acceptor.server().node().id(), e);
         }
     }
 
@@ -70,8 +76,9 @@ final class Connections {
         List.copyOf(heldBytes.keySet()).forEach(Connection::drop);
     }
 
-    private void register(SocketChannel channel, NodeServer server) throws IOException {
+    void register(SocketChannel channel, NodeServer server) throws IOException {
         try {
+            if (server.node().isStopped()) throw new IOException("The node is stopped");
             if (heldBytes.size() >= MAX_CONNECTIONS) throw new IOException(MAX_CONNECTIONS + " are open already");
             channel.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
             SelectionKey key = channel.register(selector, 0);

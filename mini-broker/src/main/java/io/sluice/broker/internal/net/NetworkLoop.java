@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -56,12 +57,8 @@ public final class NetworkLoop implements AutoCloseable {
     /** Runs work on the loop's thread, and returns once what it set off has happened too. */
     public <T extends @Nullable Object> T call(Work<T> work) {
         checkNotOnLoop();
-        Task<T> task = new Task<>(work, new CompletableFuture<>());
-        tasks.add(task);
-        selector.wakeup();
-        if (closed) refuseTasks();
         try {
-            return task.result.join();
+            return submit(work).join();
         } catch (CompletionException e) {
             // Thrown anew, so that the stack trace is the caller's.
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
@@ -99,6 +96,15 @@ public final class NetworkLoop implements AutoCloseable {
         });
     }
 
+    /** Closes a node's connections, and gives its new ones to a node of this loop or of another. */
+    public void divertNode(int id, NetworkLoop target, int targetId) {
+        boolean isItself = target == this && targetId == id;
+        changeAcceptor(id, acceptor -> {
+            acceptor.server().dropConnections();
+            acceptor.divertTo(isItself ? null : channel -> target.adopt(channel, targetId));
+        });
+    }
+
     public boolean isClosed() {
         return closed;
     }
@@ -118,6 +124,32 @@ public final class NetworkLoop implements AutoCloseable {
             }
         }
         if (interrupted) Thread.currentThread().interrupt();
+    }
+
+    private <T extends @Nullable Object> CompletableFuture<T> submit(Work<T> work) {
+        Task<T> task = new Task<>(work, new CompletableFuture<>());
+        tasks.add(task);
+        selector.wakeup();
+        if (closed) refuseTasks();
+        return task.result;
+    }
+
+    /** Serves a connection that was made to another node's address. It does not wait, as another loop may be calling. */
+    private void adopt(SocketChannel channel, int id) {
+        var unused = submit(owned -> {
+                    connections.register(channel, owned.node(id));
+                    return true;
+                })
+                .exceptionally(refused -> hangUp(channel));
+    }
+
+    private static boolean hangUp(SocketChannel channel) {
+        try {
+            channel.close();
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     private void changeAcceptor(int id, AcceptorChange change) {
@@ -172,7 +204,7 @@ public final class NetworkLoop implements AutoCloseable {
         for (SelectionKey key : selector.selectedKeys()) {
             if (!key.isValid()) continue;
             if (key.attachment() instanceof Acceptor acceptor) {
-                connections.accept((ServerSocketChannel) key.channel(), acceptor.server());
+                connections.accept((ServerSocketChannel) key.channel(), acceptor);
             } else {
                 connections.wake((Connection) key.attachment());
             }

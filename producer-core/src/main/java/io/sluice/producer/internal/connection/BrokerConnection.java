@@ -5,6 +5,7 @@ import io.sluice.producer.internal.connection.ConnectionFailure.Step;
 import io.sluice.producer.internal.connection.InFlightRequests.InFlightRequest;
 import io.sluice.producer.internal.network.Backoff;
 import io.sluice.producer.internal.network.LinkListener;
+import io.sluice.protocol.internal.message.MetadataResponse;
 import io.sluice.protocol.internal.message.Request;
 import io.sluice.protocol.internal.message.Response;
 import io.sluice.protocol.internal.wire.ApiKey;
@@ -25,11 +26,13 @@ public final class BrokerConnection implements LinkListener {
     public enum State {
         /** No link; possibly backing off. */
         DISCONNECTED,
-        /** DNS, TCP, TLS, ApiVersions and SASL. */
+        /** DNS, TCP, TLS, ApiVersions, SASL and the check of the broker's identity. */
         CONNECTING,
         READY,
         /** Taking no requests until those in flight are answered and the SASL session is renewed. */
-        REAUTHENTICATING
+        REAUTHENTICATING,
+        /** Taking no requests until the broker has shown that it is the node that metadata has now placed at this address. */
+        IDENTIFYING
     }
 
     static final long NEVER = Long.MAX_VALUE;
@@ -55,6 +58,7 @@ public final class BrokerConnection implements LinkListener {
     private boolean wakesAfterBackoff;
     private boolean hasSent;
     private boolean hasAnswered;
+    private boolean hasAskedForMetadata;
     private long throttleEndNanos;
     private long idleDeadlineNanos;
     private long renewalNanos;
@@ -86,7 +90,7 @@ public final class BrokerConnection implements LinkListener {
     }
 
     public boolean isConnected() {
-        return state == State.READY || state == State.REAUTHENTICATING;
+        return state != State.DISCONNECTED && state != State.CONNECTING;
     }
 
     public boolean isBackingOff(long nowNanos) {
@@ -106,13 +110,19 @@ public final class BrokerConnection implements LinkListener {
         setup.start(nowNanos);
     }
 
-    /** Ready, not throttled, below the in-flight limit, and with no earlier frame still unwritten. */
+    /** Ready, known to lead to the expected broker, not throttled, below the in-flight limit, and with no earlier frame still unwritten. */
     public boolean canSend(long nowNanos) {
         return state == State.READY
                 && !isThrottled(nowNanos)
                 && nowNanos < renewalNanos
                 && !requests().isWriting()
-                && requests().size() < connector.maxInFlight;
+                && requests().size() < connector.maxInFlight
+                && setup.isIdentified();
+    }
+
+    /** Whether Metadata has been asked for on this link, so that the answer to a later request comes from a known cluster. */
+    public boolean hasAskedForMetadata() {
+        return hasAskedForMetadata;
     }
 
     /** Requests that are unanswered or, if they expect no answer, unwritten. Those of the setup do not count. */
@@ -129,14 +139,15 @@ public final class BrokerConnection implements LinkListener {
         return requests != null && requests.expectsUnwantedResponses();
     }
 
-    /** Writes a request. Allowed only when {@link #canSend}. */
+    /** Writes a request, in the newest version up to {@code version} that it can use. Allowed only when {@link #canSend}. */
     public <R extends Response> void send(
             Request<R> request, short version, boolean expectsResponse, ResponseHandler<R> handler, long nowNanos) {
         if (!canSend(nowNanos)) {
             throw new IllegalStateException("The connection to " + address() + " cannot take a request now");
         }
         hasSent = true;
-        requests().send(request, version, expectsResponse, handler, nowNanos);
+        hasAskedForMetadata |= request.apiKey() == ApiKey.METADATA;
+        requests().send(request, request.usableVersion(version), expectsResponse, handler, nowNanos);
         postponeIdleness(nowNanos);
     }
 
@@ -177,6 +188,7 @@ public final class BrokerConnection implements LinkListener {
         if (throttleEndNanos > 0) deadline = Math.min(deadline, throttleEndNanos);
         if (state == State.READY) deadline = Math.min(deadline, renewalNanos);
         if (inFlight() > 0) return deadline;
+        if (state == State.READY && !setup.isIdentified()) return throttleEndNanos;
         return Math.min(deadline, state == State.READY ? idleDeadlineNanos : earliestLoginNanos);
     }
 
@@ -197,6 +209,9 @@ public final class BrokerConnection implements LinkListener {
             close("it was idle for connections.max.idle.ms", nowNanos);
         } else if (quiet && state == State.REAUTHENTICATING && nowNanos >= earliestLoginNanos) {
             setup.logIn(nowNanos);
+        } else if (quiet && state == State.READY && !isThrottled(nowNanos) && !setup.isIdentified()) {
+            state = State.IDENTIFYING;
+            setup.checkIdentity(nowNanos);
         }
     }
 
@@ -237,7 +252,10 @@ public final class BrokerConnection implements LinkListener {
             return;
         }
         if (answered == null) return;
-        if (setup.isDone()) onAnswered(answered, nowNanos);
+        if (setup.isDone()) {
+            if (rejectsCluster(answered, nowNanos)) return;
+            onAnswered(answered, nowNanos);
+        }
         answered.deliverResponse(nowNanos);
     }
 
@@ -253,6 +271,10 @@ public final class BrokerConnection implements LinkListener {
     @Override
     public String toString() {
         return address() + " (" + state + ")";
+    }
+
+    int expectedNodeId() {
+        return listener.expectedNodeId();
     }
 
     void openLink(InetSocketAddress address, @Nullable SSLEngine tls, @Nullable String clientId) {
@@ -290,6 +312,17 @@ public final class BrokerConnection implements LinkListener {
         listener.onFailed(failure, nowNanos);
     }
 
+    /** Fails the connection if the answer is another cluster's metadata, so that no handler ever sees that. */
+    private boolean rejectsCluster(InFlightRequest<?> answered, long nowNanos) {
+        WrongBrokerException mismatch =
+                answered.response() instanceof MetadataResponse metadata ? setup.noteCluster(metadata) : null;
+        if (mismatch == null) return false;
+        ConnectionFailure failure = Diagnosis.of(address(), Step.IDENTITY, mismatch, true);
+        fail(failure, nowNanos);
+        answered.handler.onFailure(failure, true, nowNanos);
+        return true;
+    }
+
     private void onError(IOException cause, long nowNanos) {
         if (setup.isDone()) {
             fail(Diagnosis.of(address(), Step.REQUESTS, cause, true), nowNanos);
@@ -306,6 +339,7 @@ public final class BrokerConnection implements LinkListener {
         requests = null;
         hasSent = false;
         hasAnswered = false;
+        hasAskedForMetadata = false;
         throttleEndNanos = 0;
         setup.cancel();
         if (ended == null) return;

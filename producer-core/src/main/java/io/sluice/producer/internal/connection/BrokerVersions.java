@@ -1,5 +1,6 @@
 package io.sluice.producer.internal.connection;
 
+import io.sluice.protocol.internal.message.ApiVersionsRequest;
 import io.sluice.protocol.internal.message.ApiVersionsResponse;
 import io.sluice.protocol.internal.message.ApiVersionsResponse.ApiVersion;
 import io.sluice.protocol.internal.wire.ApiKey;
@@ -14,6 +15,10 @@ record BrokerVersions(ApiVersionsResponse response) {
         if (theirs == null) return NONE;
         int highest = Math.min(Math.min(max, api.maxVersion()), theirs.maxVersion());
         return highest < Math.max(Math.max(min, api.minVersion()), theirs.minVersion()) ? NONE : (short) highest;
+    }
+
+    boolean offersNodeCheck() {
+        return highest(ApiKey.API_VERSIONS, ApiVersionsRequest.FIRST_VERSION_WITH_NODE_CHECK, Short.MAX_VALUE) != NONE;
     }
 
     /** As {@link #highest}, but throws if there is none. */

@@ -14,6 +14,8 @@ public final class ConnectionFailure extends SluiceException {
         TLS,
         VERSIONS,
         SASL,
+        /** Checking that the address leads to the expected cluster and node. */
+        IDENTITY,
         /** It was ready, and broke in use. */
         REQUESTS
     }

@@ -2,6 +2,11 @@ package io.sluice.producer.internal.connection;
 
 /** Hears what happens to one {@link BrokerConnection}, on the Sender thread. */
 public interface ConnectionListener {
+    /** The id of the broker that the address should lead to, or a negative number if any broker of the cluster will do. */
+    default int expectedNodeId() {
+        return -1;
+    }
+
     /** It takes requests: newly connected, or authenticated again. */
     default void onReady(long nowNanos) {}
 

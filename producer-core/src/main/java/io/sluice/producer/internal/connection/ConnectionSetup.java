@@ -1,6 +1,7 @@
 package io.sluice.producer.internal.connection;
 
 import static io.sluice.producer.internal.connection.BrokerConnection.NEVER;
+import static io.sluice.protocol.internal.message.ApiVersionsRequest.FIRST_VERSION_WITH_NODE_CHECK;
 
 import io.sluice.producer.internal.config.ConnectionSettings;
 import io.sluice.producer.internal.config.Printable;
@@ -11,6 +12,8 @@ import io.sluice.producer.internal.security.Tls;
 import io.sluice.protocol.internal.message.ApiVersionsRequest;
 import io.sluice.protocol.internal.message.ApiVersionsResponse;
 import io.sluice.protocol.internal.message.ApiVersionsResponse.ApiVersion;
+import io.sluice.protocol.internal.message.MetadataRequest;
+import io.sluice.protocol.internal.message.MetadataResponse;
 import io.sluice.protocol.internal.message.Request;
 import io.sluice.protocol.internal.message.Response;
 import io.sluice.protocol.internal.message.SaslHandshakeRequest;
@@ -28,7 +31,8 @@ import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a {@link BrokerConnection} ready: DNS, and then for each address in turn TCP, TLS, ApiVersions and SASL.
+ * Makes a {@link BrokerConnection} ready: DNS, and then for each address in turn TCP, TLS, ApiVersions, SASL and the
+ * check of the broker's identity.
  *
  * <p>A broker meets the wrong {@code security.protocol} by hanging up, which is also what it does when it restarts. So
  * after a hang-up one harmless request tells the two apart, and records fail at once only when the mistake is certain.
@@ -37,6 +41,7 @@ final class ConnectionSetup {
     private static final ApiVersionsRequest API_VERSIONS = new ApiVersionsRequest("sluice", "0.3.0");
     private static final short NEWEST_API_VERSIONS = ApiKey.API_VERSIONS.maxVersion();
     private static final short FIRST_API_VERSIONS_WITH_FEATURES = 3;
+    private static final short FIRST_METADATA_WITH_CLUSTER_ID = 2;
     private static final short FIRST_METADATA_WITH_AUTO_CREATE_FLAG = 4;
     private static final int MAX_FRUITLESS_SASL_PROBES = 2;
 
@@ -52,7 +57,11 @@ final class ConnectionSetup {
     private @Nullable Endpoint endpoint;
     private @Nullable BrokerVersions versions;
     private @Nullable SaslLogin login;
+    private PeerIdentity peer = new PeerIdentity();
     private long limitNanos;
+
+    /** When the SASL session of this link must be renewed. */
+    private long renewalNanos = NEVER;
 
     /** For dialling and for work on helper threads. Requests have their own. */
     private long deadlineNanos = NEVER;
@@ -128,6 +137,8 @@ final class ConnectionSetup {
     private void dial(@Nullable Tls tls, long nowNanos) {
         cancel();
         connection.abandonLink();
+        peer = new PeerIdentity();
+        renewalNanos = NEVER;
         step = tlsHangUp == null ? Step.TCP : Step.TLS;
         Endpoint target = Objects.requireNonNull(endpoint);
         if (tls == null) {
@@ -152,7 +163,8 @@ final class ConnectionSetup {
         deadlineNanos = NEVER;
         if (tlsHangUp == null) {
             step = Step.VERSIONS;
-            askVersions(apiVersionsVersion, nowNanos);
+            int newest = connector.offersNodeCheck ? NEWEST_API_VERSIONS : FIRST_VERSION_WITH_NODE_CHECK - 1;
+            askVersions((short) Math.min(apiVersionsVersion, newest), nowNanos);
         } else {
             FinalRefusal verdict = new FinalRefusal(
                     Step.TLS,
@@ -180,10 +192,20 @@ final class ConnectionSetup {
     }
 
     private void askVersions(short version, long nowNanos) {
-        ask(API_VERSIONS, version, (answer, now) -> onVersions(answer, version, now), nowNanos);
+        // Before a SASL login Kafka accepts whatever ids the request names, so there the check has to come later.
+        boolean checks = version >= FIRST_VERSION_WITH_NODE_CHECK && connector.sasl == null;
+        ApiVersionsRequest request = checks ? addressedRequest() : API_VERSIONS;
+        ask(request, version, (answer, now) -> onVersions(request, answer, version, now), nowNanos);
     }
 
-    private void onVersions(ApiVersionsResponse answer, short asked, long nowNanos) {
+    private ApiVersionsRequest addressedRequest() {
+        String cluster = connector.expectedClusterId();
+        int node = connection.expectedNodeId();
+        return cluster == null || node < 0 ? API_VERSIONS : API_VERSIONS.addressedTo(cluster, node);
+    }
+
+    private void onVersions(ApiVersionsRequest request, ApiVersionsResponse answer, short asked, long nowNanos) {
+        if (!acceptsAddress(request, answer, nowNanos)) return;
         ErrorCode error = answer.errorCode();
         if (error == ErrorCode.NONE) {
             fallsBackToOldest = apiVersionsVersion == 0;
@@ -200,6 +222,7 @@ final class ConnectionSetup {
 
     private void onAgreed(BrokerVersions agreed, long nowNanos) {
         versions = agreed;
+        connector.offersNodeCheck = agreed.offersNodeCheck();
         short metadataVersion = agreed.highest(ApiKey.METADATA, 0, Short.MAX_VALUE);
         short handshakeVersion = agreed.highest(ApiKey.SASL_HANDSHAKE, 1, 1);
         if (metadataVersion == BrokerVersions.NONE) {
@@ -216,7 +239,7 @@ final class ConnectionSetup {
             step = Step.SASL;
             ask(new SaslHandshakeRequest("NONE"), handshakeVersion, this::onSaslProbeAnswered, nowNanos);
         } else {
-            finish(NEVER, nowNanos);
+            checkIdentity(nowNanos);
         }
     }
 
@@ -234,7 +257,7 @@ final class ConnectionSetup {
         if (answer.errorCode() != ErrorCode.UNSUPPORTED_SASL_MECHANISM
                 || answer.mechanisms().isEmpty()) {
             fruitlessSaslProbes++;
-            finish(NEVER, nowNanos);
+            checkIdentity(nowNanos);
             return;
         }
         String why =
@@ -261,10 +284,81 @@ final class ConnectionSetup {
     void onLoggedIn(long startNanos, long lifetimeMillis, long nowNanos) {
         login = null;
         connector.hasWorked = true;
-        finish(lifetimeMillis > 0 ? startNanos + connector.usablePartNanos(lifetimeMillis) : NEVER, nowNanos);
+        renewalNanos = lifetimeMillis > 0 ? startNanos + connector.usablePartNanos(lifetimeMillis) : NEVER;
+        checkIdentity(nowNanos);
     }
 
-    private void finish(long renewalNanos, long nowNanos) {
+    /** Whether the link has shown all that its broker can show of the expected cluster and node. */
+    boolean isIdentified() {
+        String cluster = connector.expectedClusterId();
+        return cluster == null || peer.matches(cluster, canCheckNode() ? connection.expectedNodeId() : -1);
+    }
+
+    /**
+     * Ends the setup once the broker has shown who it is. From Kafka 4.4 it checks both ids itself (KIP-1242). An older
+     * broker, or one whose node id we do not know, is asked for the metadata of no topic, which names its cluster.
+     */
+    void checkIdentity(long nowNanos) {
+        step = Step.IDENTITY;
+        short metadataVersion = Objects.requireNonNull(versions)
+                .highest(ApiKey.METADATA, FIRST_METADATA_WITH_CLUSTER_ID, Short.MAX_VALUE);
+        if (isIdentified()) {
+            finish(nowNanos);
+        } else if (canCheckNode() && connection.expectedNodeId() >= 0) {
+            ApiVersionsRequest request = addressedRequest();
+            ask(request, FIRST_VERSION_WITH_NODE_CHECK, (answer, now) -> onNodeChecked(request, answer, now), nowNanos);
+        } else if (metadataVersion != BrokerVersions.NONE) {
+            ask(MetadataRequest.forTopics(List.of(), false), metadataVersion, this::onClusterNamed, nowNanos);
+        } else {
+            peer.onCannotTell();
+            finish(nowNanos);
+        }
+    }
+
+    /** Notes the cluster that an answer names, and returns the mismatch if it is not the expected one. */
+    @Nullable
+    WrongBrokerException noteCluster(MetadataResponse answer) {
+        peer.onMetadata(answer);
+        if (connector.expectedClusterId() == null) connector.expectCluster(answer.clusterId());
+        String expected = connector.expectedClusterId();
+        if (expected == null) return null;
+        String other = peer.clusterOtherThan(expected);
+        return other == null ? null : WrongBrokerException.ofOtherCluster(other, expected);
+    }
+
+    private boolean canCheckNode() {
+        return versions != null && versions.offersNodeCheck();
+    }
+
+    private void onNodeChecked(ApiVersionsRequest request, ApiVersionsResponse answer, long nowNanos) {
+        if (!acceptsAddress(request, answer, nowNanos)) return;
+        if (answer.errorCode() == ErrorCode.NONE) {
+            checkIdentity(nowNanos);
+        } else {
+            fail(new IOException("it answered " + answer.errorCode()), nowNanos);
+        }
+    }
+
+    private void onClusterNamed(MetadataResponse answer, long nowNanos) {
+        WrongBrokerException mismatch = noteCluster(answer);
+        if (mismatch == null) {
+            checkIdentity(nowNanos);
+        } else {
+            fail(mismatch, nowNanos);
+        }
+    }
+
+    /** Notes the broker's verdict on the ids that the request named, if any. If it refuses them, the link is given up. */
+    private boolean acceptsAddress(ApiVersionsRequest request, ApiVersionsResponse answer, long nowNanos) {
+        String cluster = request.clusterId();
+        if (cluster == null) return true;
+        if (answer.errorCode() == ErrorCode.NONE) peer.onConfirmed(cluster, request.nodeId());
+        if (answer.errorCode() != ErrorCode.REBOOTSTRAP_REQUIRED) return true;
+        fail(WrongBrokerException.ofOtherNode(cluster, request.nodeId()), nowNanos);
+        return false;
+    }
+
+    private void finish(long nowNanos) {
         step = Step.REQUESTS;
         suspectsSasl = false;
         untried.clear();

@@ -40,6 +40,11 @@ public final class Connector implements AutoCloseable {
     /** Whether some broker has accepted these settings and credentials. From then on a refusal is expected to pass. */
     boolean hasWorked;
 
+    /** Whether the broker that answered last offers ApiVersions 5. Asking an older one for it costs a round trip. */
+    boolean offersNodeCheck;
+
+    private final boolean checksCluster;
+    private @Nullable String expectedClusterId;
     private final Settings settings;
     private final Resolver resolver;
     private final RandomGenerator random;
@@ -62,6 +67,7 @@ public final class Connector implements AutoCloseable {
         requestTimeoutNanos = settings.nanos(DeliverySettings.REQUEST_TIMEOUT_MS);
         maxIdleNanos = settings.nanos(ConnectionSettings.CONNECTIONS_MAX_IDLE_MS);
         allowsAutoCreation = settings.get(ConnectionSettings.ALLOW_AUTO_CREATE_TOPICS);
+        checksCluster = settings.get(ConnectionSettings.METADATA_CLUSTER_CHECK_ENABLE);
         canonicalBootstrap = !settings.get(ConnectionSettings.CLIENT_DNS_LOOKUP).equals("use_all_dns_ips");
         String protocol = settings.get(SecuritySettings.SECURITY_PROTOCOL);
         tls = protocol.endsWith("SSL") ? new Tls(settings) : null;
@@ -82,6 +88,16 @@ public final class Connector implements AutoCloseable {
     /** A connection that has yet to connect. An address from the bootstrap list has a negative node id. */
     public BrokerConnection newConnection(int nodeId, String host, int port, ConnectionListener listener) {
         return new BrokerConnection(this, nodeId < 0, host, port, listener);
+    }
+
+    /** The cluster that every connection must lead to. Null until a broker has named one, or if the check is turned off. */
+    public @Nullable String expectedClusterId() {
+        return expectedClusterId;
+    }
+
+    /** From now on no connection takes a request until it has shown that it leads to this cluster. */
+    public void expectCluster(@Nullable String clusterId) {
+        if (checksCluster && clusterId != null && !clusterId.isEmpty()) expectedClusterId = clusterId;
     }
 
     /** Closes the SASL mechanism, which may be a user's. The connections are closed by whoever holds them. */

@@ -39,6 +39,7 @@ final class Diagnosis {
             case TLS -> "TLS failed with ";
             case VERSIONS -> "No Kafka broker answered at ";
             case SASL -> "Cannot log in to ";
+            case IDENTITY -> "Cannot use the broker at ";
             case REQUESTS -> "Lost the connection to ";
         };
         return new ConnectionFailure(
@@ -62,6 +63,7 @@ final class Diagnosis {
 
     private static Finding judge(Step step, Throwable cause) {
         if (cause instanceof FinalRefusal refusal) return new Finding(refusal.step(), false, messageOf(refusal));
+        if (cause instanceof WrongBrokerException) return new Finding(Step.IDENTITY, true, messageOf(cause));
         if (cause instanceof AuthenticationException) return new Finding(step, false, messageOf(cause));
         if (cause instanceof FrameSizeException size) return ofLength(step, size);
         // Under TLS 1.3 the broker accepts or refuses our certificate only after our side of the handshake is over.

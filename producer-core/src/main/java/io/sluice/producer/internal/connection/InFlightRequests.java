@@ -33,8 +33,12 @@ final class InFlightRequests {
             this.handler = handler;
         }
 
+        R response() {
+            return Objects.requireNonNull(response);
+        }
+
         int throttleMillis() {
-            return Objects.requireNonNull(response).throttleTimeMs();
+            return response().throttleTimeMs();
         }
 
         /** Since KIP-219 a broker answers first and the client waits. In older versions the broker has waited already. */
@@ -48,7 +52,7 @@ final class InFlightRequests {
         }
 
         void deliverResponse(long nowNanos) {
-            handler.onResponse(Objects.requireNonNull(response), nowNanos);
+            handler.onResponse(response(), nowNanos);
         }
 
         private void decode(ByteBuffer frame) {

@@ -4,6 +4,7 @@ import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.connection.ConnectionListener;
 import io.sluice.producer.internal.connection.Connector;
+import io.sluice.producer.internal.connection.WrongBrokerException;
 import io.sluice.producer.internal.metrics.BrokerMetrics;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,11 @@ public final class Broker implements ConnectionListener {
 
     public BrokerConnection connection() {
         return connection;
+    }
+
+    @Override
+    public int expectedNodeId() {
+        return nodeId;
     }
 
     @Override
@@ -71,6 +77,17 @@ public final class Broker implements ConnectionListener {
     @Override
     public String toString() {
         return (nodeId < 0 ? "the broker" : "broker " + nodeId) + " at " + connection.address();
+    }
+
+    /** Whether the last attempt to use this address failed, and none has succeeded since. */
+    boolean isUnreachable() {
+        return !connection.isConnected() && connection.lastFailure() != null;
+    }
+
+    /** Whether the address led to another broker than this one when it was last dialled. */
+    boolean leadsElsewhere() {
+        ConnectionFailure failure = connection.lastFailure();
+        return failure != null && failure.getCause() instanceof WrongBrokerException;
     }
 
     long lastHeardNanos() {

@@ -80,6 +80,7 @@ public final class BrokerError extends SluiceException {
             case CLUSTER_AUTHORIZATION_FAILED ->
                 "; idempotence needs the Write permission on some topic (before Kafka 2.8, IdempotentWrite on the cluster)";
             case UNKNOWN_TOPIC_OR_PARTITION -> "; check the topic's name, or create it";
+            case UNKNOWN_TOPIC_ID -> "; the topic has been deleted, or this broker has yet to hear of it";
             case NOT_ENOUGH_REPLICAS, NOT_ENOUGH_REPLICAS_AFTER_APPEND ->
                 "; fewer replicas are in sync than min.insync.replicas";
             case UNSUPPORTED_FOR_MESSAGE_FORMAT ->

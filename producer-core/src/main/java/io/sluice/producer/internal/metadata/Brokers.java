@@ -2,12 +2,14 @@ package io.sluice.producer.internal.metadata;
 
 import io.sluice.producer.Node;
 import io.sluice.producer.internal.config.ConnectionSettings;
+import io.sluice.producer.internal.config.DeliverySettings;
 import io.sluice.producer.internal.config.SecuritySettings;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.connection.BrokerConnection.State;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.connection.Connector;
+import io.sluice.producer.internal.connection.WrongBrokerException;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.network.Clock;
 import java.net.InetSocketAddress;
@@ -29,17 +31,22 @@ public final class Brokers {
     /** A broker that has been silent this long, connecting or with requests to answer, is not asked for more. */
     private static final long SLOW_AFTER_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
+    /** Kubernetes' DNS and the JVM each keep an address for 30 seconds, so a reused one can mislead us that long. */
+    private static final long STALE_ADDRESS_NANOS = TimeUnit.SECONDS.toNanos(30);
+
     private final Connector connector;
     private final ProducerMetrics metrics;
     private final Clock clock;
     private final boolean mayRebootstrap;
     private final boolean authenticates;
+    private final ClusterReplacement replacement;
     private final List<Broker> all = new ArrayList<>();
     private final List<Broker> bootstrap = new ArrayList<>();
     private final Map<Integer, Broker> byNodeId = new LinkedHashMap<>();
     private final Map<Integer, Node> nodes = new LinkedHashMap<>();
     private @Nullable ConnectionFailure lastFailure;
     private Listener listener = (broker, failure, nowNanos) -> {};
+    private boolean metWrongBroker;
     private int turn;
     private long nextDialNanos;
     private boolean wakesToDial;
@@ -53,6 +60,8 @@ public final class Brokers {
         this.mayRebootstrap =
                 settings.get(ConnectionSettings.METADATA_RECOVERY_STRATEGY).equals("rebootstrap");
         this.authenticates = !settings.get(SecuritySettings.SECURITY_PROTOCOL).equals("PLAINTEXT");
+        this.replacement = new ClusterReplacement(
+                Math.min(STALE_ADDRESS_NANOS, settings.nanos(DeliverySettings.DELIVERY_TIMEOUT_MS) / 2));
         this.turn = random.nextInt(1 << 16); // so that a fleet of producers does not start on the same broker
         for (InetSocketAddress address : settings.bootstrapAddresses()) {
             bootstrap.add(at(-1 - bootstrap.size(), address.getHostString(), address.getPort()));
@@ -126,12 +135,19 @@ public final class Brokers {
      * answers do not last. If there is none, starts connecting and returns null.
      */
     public @Nullable Broker anyReady(long nowNanos) {
+        // Until the first metadata has come, two bootstrap addresses might lead to two clusters. A producer id from the
+        // wrong one could be another producer's in ours, so such requests queue behind the Metadata request.
+        return anyReady(!nodes.isEmpty() || connector.expectedClusterId() != null, nowNanos);
+    }
+
+    private @Nullable Broker anyReady(boolean anyLinkWillDo, long nowNanos) {
         List<Broker> candidates = candidates();
         Broker best = null;
         int bestTurn = turn;
         for (int i = 1; i <= candidates.size(); i++) {
             Broker broker = candidates.get(Math.floorMod(turn + i, candidates.size()));
             if (isResponsive(broker, nowNanos)
+                    && (anyLinkWillDo || broker.connection().hasAskedForMetadata())
                     && (best == null
                             || broker.connection().inFlight()
                                     < best.connection().inFlight())) {
@@ -168,6 +184,19 @@ public final class Brokers {
         List.copyOf(all).forEach(broker -> broker.connection().close(reason, nowNanos));
     }
 
+    /** As {@link #anyReady}, for the request that tells which cluster a link leads to. */
+    @Nullable
+    Broker anyReadyForMetadata(long nowNanos) {
+        return anyReady(true, nowNanos);
+    }
+
+    /** Whether an address has led to the wrong broker since this was last asked, so that the metadata may be out of date. */
+    boolean takeWrongBrokerSignal() {
+        boolean met = metWrongBroker;
+        metWrongBroker = false;
+        return met;
+    }
+
     /** Takes the cluster's own list of brokers, and returns whether it has changed. */
     boolean replaceNodes(List<Node> current) {
         boolean changed = nodes.values().removeIf(node -> current.stream().noneMatch(n -> n.id() == node.id()));
@@ -175,6 +204,10 @@ public final class Brokers {
         for (Node node : current) {
             changed |= learn(node);
         }
+        // Two ids can share an address for a moment while a broker is replaced, and the one that stays must have it.
+        byNodeId.forEach((id, broker) -> {
+            if (!broker.equals(byNodeId.get(broker.expectedNodeId()))) broker.identify(id);
+        });
         return changed;
     }
 
@@ -197,9 +230,7 @@ public final class Brokers {
     /** Forgets every broker and starts again from the bootstrap list (KIP-899), if the settings allow. */
     boolean rebootstrap(String reason, long nowNanos) {
         if (mayRebootstrap) {
-            nodes.clear();
-            byNodeId.clear();
-            closeAll(reason, nowNanos);
+            forgetNodes(reason, nowNanos);
         }
         return mayRebootstrap;
     }
@@ -214,10 +245,6 @@ public final class Brokers {
             }
         }
         return null;
-    }
-
-    boolean isBootstrap(Broker broker) {
-        return bootstrap.contains(broker);
     }
 
     /** Starts connecting to a broker that we are not connected to, unless the last such attempt began only just now. */
@@ -253,30 +280,58 @@ public final class Brokers {
     }
 
     void onReady() {
+        replacement.reset();
         lastFailure = null;
     }
 
     void onFailed(Broker broker, ConnectionFailure failure, long nowNanos) {
         lastFailure = failure;
         nextDialNanos = 0;
+        if (failure.getCause() instanceof WrongBrokerException wrong) {
+            onWrongBroker(broker, wrong.clusterId(), nowNanos);
+        }
         listener.onFailed(broker, failure, nowNanos);
+    }
+
+    private void onWrongBroker(Broker broker, @Nullable String otherCluster, long nowNanos) {
+        metWrongBroker = true;
+        int place = bootstrap.indexOf(broker);
+        if (place < 0) {
+            return;
+        }
+        if (otherCluster == null) {
+            // The address was dialled as one node's, and a refusal does not say who is there. As a bootstrap address it
+            // may lead to any node, so from now on that role has a connection of its own.
+            BrokerConnection refused = broker.connection();
+            Broker anyNode = new Broker(this, connector, metrics, -1 - place, refused.host(), refused.port());
+            bootstrap.set(place, anyNode);
+            all.add(anyNode);
+        } else if (replacement.isReplaced(broker, otherCluster, bootstrap, byNodeId.values(), nowNanos)) {
+            replacement.reset();
+            connector.expectCluster(otherCluster);
+            forgetNodes("its cluster has been replaced", nowNanos);
+        }
+    }
+
+    private void forgetNodes(String reason, long nowNanos) {
+        nodes.clear();
+        byNodeId.clear();
+        closeAll(reason, nowNanos);
     }
 
     /** The known brokers, and the bootstrap addresses for as long as they are connected or nothing else can be. */
     private List<Broker> candidates() {
         List<Broker> candidates = new ArrayList<>(byNodeId.values());
         boolean needsBootstrap =
-                candidates.isEmpty() || (mayRebootstrap && candidates.stream().allMatch(Brokers::isUnreachable));
+                candidates.isEmpty()
+                        || (candidates.stream().allMatch(Broker::isUnreachable)
+                                && (mayRebootstrap || candidates.stream().anyMatch(Broker::leadsElsewhere)));
         for (Broker address : bootstrap) {
             if ((needsBootstrap || address.connection().state() == State.READY) && !candidates.contains(address)) {
                 candidates.add(address);
             }
         }
         return candidates;
-    }
-
-    private static boolean isUnreachable(Broker broker) {
-        return !broker.connection().isConnected() && broker.connection().lastFailure() != null;
     }
 
     private static boolean isResponsive(Broker broker, long nowNanos) {

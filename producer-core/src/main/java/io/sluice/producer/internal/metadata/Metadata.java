@@ -5,6 +5,7 @@ import io.sluice.producer.SluiceException;
 import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.config.BatchSettings;
 import io.sluice.producer.internal.config.ConnectionSettings;
+import io.sluice.producer.internal.config.Printable;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.network.Backoff;
@@ -58,7 +59,6 @@ public final class Metadata {
 
     private final Brokers brokers;
     private final ProducerMetrics metrics;
-    private final boolean checksCluster;
     private final boolean allowsAutoCreation;
     private final long sweepIntervalNanos;
     private final Map<String, TopicMetadata> topics = new HashMap<>();
@@ -75,7 +75,6 @@ public final class Metadata {
         long maxIdleNanos = settings.nanos(ConnectionSettings.METADATA_MAX_IDLE_MS);
         this.brokers = brokers;
         this.metrics = metrics;
-        this.checksCluster = settings.get(ConnectionSettings.METADATA_CLUSTER_CHECK_ENABLE);
         this.allowsAutoCreation = settings.get(ConnectionSettings.ALLOW_AUTO_CREATE_TOPICS);
         this.sweepIntervalNanos = maxIdleNanos;
         this.active = new ActiveTopics(maxIdleNanos);
@@ -168,6 +167,10 @@ public final class Metadata {
 
     public void advance(long nowNanos) {
         waiters.expire(nowNanos, brokers);
+        if (brokers.takeWrongBrokerSignal()) {
+            updater.requestBrokersInTurn();
+            listener.onBrokersChanged(nowNanos); // if the cluster has been replaced, its brokers are forgotten
+        }
         for (TopicMetadata topic : planner.releaseHolds(nowNanos)) {
             refresh(topic, nowNanos);
             if (topic.queues().routes() != null) {
@@ -205,9 +208,7 @@ public final class Metadata {
 
     /** Applies an answer, and returns whether it changed anything. */
     boolean apply(MetadataResponse response, Broker from, long requestNumber, long nowNanos) {
-        if (!isOurCluster(response.clusterId(), from, nowNanos)) {
-            return false;
-        }
+        noteCluster(response.clusterId(), from);
         boolean brokersChanged = brokers.replaceNodes(nodesOf(response.brokers()));
         boolean changed = brokersChanged;
         for (MetadataResponse.Topic answer : response.topics()) {
@@ -273,22 +274,22 @@ public final class Metadata {
         return changed;
     }
 
-    /** A broker's address can pass to another cluster. Only a bootstrap address may lead us to a new one. */
-    private boolean isOurCluster(@Nullable String clusterId, Broker from, long nowNanos) {
+    /**
+     * A connection lets another cluster's answer through only if {@link ClusterReplacement} has found ours replaced, or if
+     * {@code metadata.cluster.check.enable} is off.
+     */
+    private void noteCluster(@Nullable String clusterId, Broker from) {
         String known = summary.clusterId();
         if (known == null || clusterId == null || known.equals(clusterId)) {
-            return true;
+            return;
         }
-        if (checksCluster && !brokers.isBootstrap(from)) {
-            String reason = from + " belongs to another cluster";
-            from.connection().close(reason, nowNanos);
-            rebootstrap(reason, nowNanos);
-            return false;
-        }
-        LOG.warn("Another cluster now answers as {}; records go there from now on", from);
+        LOG.warn(
+                "Cluster {} has taken the place of cluster {}, according to {}; records go there from now on",
+                Printable.of(clusterId),
+                Printable.of(known),
+                from);
         listener.onClusterReplaced();
         active.all().forEach(topic -> updater.requestUpdate(topic, true));
-        return true;
     }
 
     private void publish(@Nullable String clusterId, int controllerId) {

@@ -83,6 +83,11 @@ final class MetadataUpdater {
         wakeNanos = 0;
     }
 
+    /** Asks where the brokers are as soon as backoff allows. */
+    void requestBrokersInTurn() {
+        wantsBrokers = true;
+    }
+
     void forget(TopicMetadata topic) {
         stale.remove(topic);
     }
@@ -124,7 +129,7 @@ final class MetadataUpdater {
             metadata.rebootstrap("no metadata came within metadata.recovery.rebootstrap.trigger.ms", nowNanos);
         }
         unansweredSinceNanos = Math.min(unansweredSinceNanos, nowNanos);
-        Broker broker = brokers.anyReady(nowNanos);
+        Broker broker = brokers.anyReadyForMetadata(nowNanos);
         if (broker == null) {
             return NEVER;
         }

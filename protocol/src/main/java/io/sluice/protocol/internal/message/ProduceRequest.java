@@ -17,7 +17,7 @@ public record ProduceRequest(
         out.nullableString(transactionalId);
         out.int16(acks);
         out.int32(timeoutMs);
-        out.array(topics, version);
+        TopicData.writeAll(out, topics, version >= 13, version);
         out.taggedFields();
     }
 
@@ -25,7 +25,7 @@ public record ProduceRequest(
         String transactionalId = in.nullableString();
         short acks = in.int16();
         int timeoutMs = in.int32();
-        List<TopicData<Partition>> topics = TopicData.readAll(in, Partition::readFrom, version);
+        List<TopicData<Partition>> topics = TopicData.readAll(in, Partition::readFrom, version >= 13, version);
         in.skipTaggedFields();
         return new ProduceRequest(transactionalId, acks, timeoutMs, topics);
     }
@@ -37,7 +37,19 @@ public record ProduceRequest(
 
     @Override
     public ProduceResponse readResponse(WireReader in, short version) {
-        return ProduceResponse.readFrom(in, version);
+        ProduceResponse response = ProduceResponse.readFrom(in, version);
+        if (version < 13) return response;
+        return new ProduceResponse(
+                TopicData.namedAsIn(topics, response.topics()), response.throttleTimeMs(), response.nodeEndpoints());
+    }
+
+    /**
+     * Version 13 needs every topic's id. With {@code acks=0} names are used all the same: after a topic has been deleted and
+     * created again, a broker would drop the batches that carry the old id, and the producer would never hear of it.
+     */
+    @Override
+    public short usableVersion(short newest) {
+        return newest >= 13 && (acks == 0 || !TopicData.allHaveIds(topics)) ? 12 : newest;
     }
 
     /** One batch, in as many parts as the sender likes. A reader gets one slice of the frame, or none. */

@@ -16,7 +16,7 @@ public record ProduceResponse(List<TopicData<Partition>> topics, int throttleTim
 
     @Override
     public void writeTo(WireWriter out, short version) {
-        out.array(topics, version);
+        TopicData.writeAll(out, topics, version >= 13, version);
         out.int32(throttleTimeMs);
         if (version >= 10 && !nodeEndpoints.isEmpty()) {
             out.taggedFields(
@@ -27,7 +27,7 @@ public record ProduceResponse(List<TopicData<Partition>> topics, int throttleTim
     }
 
     public static ProduceResponse readFrom(WireReader in, short version) {
-        List<TopicData<Partition>> topics = TopicData.readAll(in, Partition::readFrom, version);
+        List<TopicData<Partition>> topics = TopicData.readAll(in, Partition::readFrom, version >= 13, version);
         int throttleTimeMs = in.int32();
         WireReader endpoints = in.taggedFields().get(NODE_ENDPOINTS_TAG);
         List<BrokerEndpoint> nodeEndpoints =

@@ -9,4 +9,9 @@ public interface Request<R extends Response> extends Struct {
     ApiKey apiKey();
 
     R readResponse(WireReader in, short version);
+
+    /** The version to send, given the newest that both sides know. It is lower if this request lacks what that one needs. */
+    default short usableVersion(short newest) {
+        return newest;
+    }
 }

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /** The APIs that we send or serve, each with the versions that our messages can read and write. */
 public enum ApiKey {
     // Key, lowest version, highest version, first flexible version.
-    PRODUCE(0, 3, 12, 9),
+    PRODUCE(0, 3, 13, 9),
     FETCH(1, 4, 11, 12),
     LIST_OFFSETS(2, 1, 7, 6),
     METADATA(3, 0, 13, 9),
@@ -19,7 +19,7 @@ public enum ApiKey {
     DESCRIBE_GROUPS(15, 0, 6, 5),
     LIST_GROUPS(16, 0, 5, 3),
     SASL_HANDSHAKE(17, 0, 1, Short.MAX_VALUE),
-    API_VERSIONS(18, 0, 4, 3),
+    API_VERSIONS(18, 0, 5, 3),
     CREATE_TOPICS(19, 2, 7, 5),
     DELETE_TOPICS(20, 1, 5, 4),
     DELETE_RECORDS(21, 0, 2, 2),
@@ -28,7 +28,7 @@ public enum ApiKey {
     ADD_PARTITIONS_TO_TXN(24, 0, 3, 3),
     ADD_OFFSETS_TO_TXN(25, 0, 4, 3),
     END_TXN(26, 0, 5, 3),
-    TXN_OFFSET_COMMIT(28, 0, 5, 3),
+    TXN_OFFSET_COMMIT(28, 0, 6, 3),
     DESCRIBE_CONFIGS(32, 1, 4, 4),
     SASL_AUTHENTICATE(36, 0, 2, 2),
     CREATE_PARTITIONS(37, 0, 3, 2),

@@ -29,7 +29,7 @@ public record TxnOffsetCommitRequest(
         if (version >= 3) out.int32(generationId);
         if (version >= 3) out.string(memberId);
         if (version >= 3) out.nullableString(groupInstanceId);
-        out.array(topics, version);
+        TopicData.writeAll(out, topics, version >= 6, version);
         out.taggedFields();
     }
 
@@ -41,7 +41,7 @@ public record TxnOffsetCommitRequest(
         int generationId = version >= 3 ? in.int32() : -1;
         String memberId = version >= 3 ? in.string() : "";
         String groupInstanceId = version >= 3 ? in.nullableString() : null;
-        List<TopicData<Partition>> topics = TopicData.readAll(in, Partition::readFrom, version);
+        List<TopicData<Partition>> topics = TopicData.readAll(in, Partition::readFrom, version >= 6, version);
         in.skipTaggedFields();
         return new TxnOffsetCommitRequest(
                 transactionalId, groupId, producerId, producerEpoch, generationId, memberId, groupInstanceId, topics);
@@ -54,7 +54,20 @@ public record TxnOffsetCommitRequest(
 
     @Override
     public TxnOffsetCommitResponse readResponse(WireReader in, short version) {
-        return TxnOffsetCommitResponse.readFrom(in, version);
+        TxnOffsetCommitResponse response = TxnOffsetCommitResponse.readFrom(in, version);
+        if (version < 6) return response;
+        return new TxnOffsetCommitResponse(response.throttleTimeMs(), TopicData.namedAsIn(topics, response.topics()));
+    }
+
+    /** Version 6 needs every topic's id (KIP-1319). */
+    @Override
+    public short usableVersion(short newest) {
+        return newest >= 6 && !TopicData.allHaveIds(topics) ? 5 : newest;
+    }
+
+    public TxnOffsetCommitRequest withTopics(List<TopicData<Partition>> others) {
+        return new TxnOffsetCommitRequest(
+                transactionalId, groupId, producerId, producerEpoch, generationId, memberId, groupInstanceId, others);
     }
 
     public record Partition(

@@ -12,13 +12,13 @@ public record TxnOffsetCommitResponse(int throttleTimeMs, List<TopicData<Partiti
     @Override
     public void writeTo(WireWriter out, short version) {
         out.int32(throttleTimeMs);
-        out.array(topics, version);
+        TopicData.writeAll(out, topics, version >= 6, version);
         out.taggedFields();
     }
 
     public static TxnOffsetCommitResponse readFrom(WireReader in, short version) {
         int throttleTimeMs = in.int32();
-        List<TopicData<PartitionError>> topics = TopicData.readAll(in, PartitionError::readFrom, version);
+        List<TopicData<PartitionError>> topics = TopicData.readAll(in, PartitionError::readFrom, version >= 6, version);
         in.skipTaggedFields();
         return new TxnOffsetCommitResponse(throttleTimeMs, topics);
     }
