@@ -94,6 +94,7 @@ final class SimulatedNetwork implements Network {
         private final Wiretap.Line line;
         private @Nullable NodeServer broker;
         private @Nullable Session session;
+        private boolean leadsToWrongBroker;
         private boolean closed;
         private boolean writing;
         private boolean startedFrame;
@@ -108,8 +109,10 @@ final class SimulatedNetwork implements Network {
 
         void connect() {
             if (closed) return;
-            for (NodeServer server : world.brokers.nodes()) {
-                if (server.node().port() == port && !server.node().isStopped()) {
+            NodeServer occupant = world.reusedAddresses.occupantOf(port);
+            leadsToWrongBroker = occupant != null;
+            for (NodeServer server : leadsToWrongBroker ? List.of(occupant) : world.brokers.nodes()) {
+                if ((leadsToWrongBroker || server.node().port() == port) && !server.node().isStopped()) {
                     broker = server;
                     session = server.connect(new BrokerEnd());
                     toProducer(listener::onOpen);
@@ -123,6 +126,7 @@ final class SimulatedNetwork implements Network {
         public boolean send(ByteBuffer[] frame) {
             if (closed || writing || session == null) throw new AssertionError("Wrote to a link that was not ready");
             ByteBuffer request = Frames.asReceived(frame);
+            if (leadsToWrongBroker) world.reusedAddresses.checkRequestToWrongBroker(request);
             List<Attempt> batches = line.onRequest(request.duplicate());
             if (!dice.percent(partialWritePercent)) {
                 finishWrite(frame, request, batches);

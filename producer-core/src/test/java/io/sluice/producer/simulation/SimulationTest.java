@@ -46,6 +46,7 @@ class SimulationTest {
                 "writer: a record was handed back",
                 "network: request arrived after its link was closed",
                 "network: a lost request arrived just before a new epoch",
+                "network: a link led to the wrong broker",
                 "network: link closed on a half-written request",
                 "outcome: BUFFER_FULL, NOT_WRITTEN",
                 "outcome: INVALID_RECORD, NOT_WRITTEN",

@@ -131,6 +131,7 @@ final class Storm {
         kinds.add(() -> toNode("fault: follower held", n -> n.holdReplication(true), n -> n.holdReplication(false)));
         kinds.add(() -> toNode("fault: stale metadata", n -> n.freezeMetadata(true), n -> n.freezeMetadata(false)));
         kinds.add(() -> toNode("fault: node moved", n -> moveTo(n, 100), n -> moveTo(n, 0)));
+        kinds.add(() -> toNode("fault: address reused", world.reusedAddresses::begin, world.reusedAddresses::end));
         kinds.add(() -> toPartition(this::moveLeader));
         kinds.add(() -> toPartition(this::moveLeader));
         kinds.add(this::failWithAnyRetriableError);

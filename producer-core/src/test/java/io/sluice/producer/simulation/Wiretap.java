@@ -7,6 +7,8 @@ import io.sluice.broker.internal.log.StoredBatch;
 import io.sluice.broker.internal.message.dispatch.Requests;
 import io.sluice.protocol.internal.message.Frames;
 import io.sluice.protocol.internal.message.InitProducerIdResponse;
+import io.sluice.protocol.internal.message.MetadataRequest;
+import io.sluice.protocol.internal.message.MetadataResponse;
 import io.sluice.protocol.internal.message.PartitionError;
 import io.sluice.protocol.internal.message.ProduceRequest;
 import io.sluice.protocol.internal.message.ProduceResponse;
@@ -27,6 +29,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what passes on one producer's links, so that checks need not take the producer's word for what happened. */
@@ -41,6 +45,7 @@ final class Wiretap {
     private record Pending(RequestHeader header, @Nullable Request<?> request, List<Attempt> batches, long sentNanos) {}
 
     private final World world;
+    private final Map<UUID, String> topicNames = new HashMap<>();
     private final Map<Integer, List<Attempt>> attemptsByRecord = new HashMap<>();
 
     /** Every batch that was handed to a link, oldest first. */
@@ -85,7 +90,7 @@ final class Wiretap {
             RequestHeader header = Frames.readRequestHeader(frame);
             Request<?> request = header.apiKey() == ApiKey.API_VERSIONS ? null : Requests.read(header, frame);
             List<Attempt> batches = request instanceof ProduceRequest produce ? onProduce(produce) : List.of();
-            if (header.apiKey() == ApiKey.METADATA) onMetadata();
+            if (request instanceof MetadataRequest asked && !isIdentityCheck(asked)) onMetadata();
             if (!(request instanceof ProduceRequest produce && produce.acks() == 0)) {
                 unanswered.put(header.correlationId(), new Pending(header, request, batches, world.nanoTime()));
             }
@@ -101,7 +106,7 @@ final class Wiretap {
             RequestHeader header = pending.header();
             Response response = Frames.readResponse(pending.request(), header.version(), header.correlationId(), frame);
             world.trace(() -> port + " < #" + header.correlationId() + " " + describe(response));
-            if (header.apiKey() == ApiKey.METADATA) unansweredMetadataRequests = 0;
+            if (response instanceof MetadataResponse described) onDescribed(described);
             if (response instanceof ProduceResponse produced) onProduced(produced, pending.batches());
             for (ErrorCode error : coordinatorErrorsIn(response)) {
                 if (error != ErrorCode.NONE
@@ -129,7 +134,7 @@ final class Wiretap {
         for (TopicData<ProduceRequest.Partition> topic : request.topics()) {
             for (ProduceRequest.Partition partition : topic.partitions()) {
                 RecordBatch batch = RecordBatch.readAll(partition.records()).get(0);
-                Attempt attempt = new Attempt(topic.name(), partition.index(), batch, world.nanoTime());
+                Attempt attempt = new Attempt(nameOf(topic), partition.index(), batch, world.nanoTime());
                 batches.add(attempt);
                 for (int record : attempt.records) {
                     attemptsByRecord
@@ -146,7 +151,7 @@ final class Wiretap {
         for (Attempt batch : batches) {
             for (TopicData<ProduceResponse.Partition> topic : response.topics()) {
                 for (ProduceResponse.Partition partition : topic.partitions()) {
-                    if (topic.name().equals(batch.topic) && partition.index() == batch.partition) {
+                    if (nameOf(topic).equals(batch.topic) && partition.index() == batch.partition) {
                         batch.answer = partition.errorCode();
                     }
                 }
@@ -154,6 +159,21 @@ final class Wiretap {
             if (batch.answer == ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER) checkWindow(batch);
             if (batch.answer != ErrorCode.NONE) world.events.add("answer: " + batch.answer);
         }
+    }
+
+    /** The newest Produce requests carry only an id, which the producer can have learnt only from metadata. */
+    private String nameOf(TopicData<?> topic) {
+        return topic.hasId() ? Objects.requireNonNull(topicNames.get(topic.topicId())) : topic.name();
+    }
+
+    private void onDescribed(MetadataResponse response) {
+        unansweredMetadataRequests = 0;
+        response.topics().forEach(topic -> topicNames.put(topic.topicId(), topic.name()));
+    }
+
+    /** A new link asks an old broker for its cluster in this way. The backoff between connections sets its rate. */
+    private static boolean isIdentityCheck(MetadataRequest request) {
+        return List.of().equals(request.topics()) && !request.allowAutoTopicCreation();
     }
 
     private void onMetadata() {

@@ -41,6 +41,7 @@ final class World implements Clock {
     final BrokerLogs logs;
     final Storm storm;
     final Heap heap = new Heap(this);
+    final ReusedAddresses reusedAddresses = new ReusedAddresses(this);
 
     /** What went wrong while the producer was on the stack, where throwing would be taken for its own failure. */
     private final List<String> complaints = new ArrayList<>();
@@ -65,13 +66,7 @@ final class World implements Clock {
         options.maxReplicaLag = Duration.ofMillis(dice.oneOf(50, 400));
         this.brokers = new ClusterCore(options);
         this.scheduler = brokers.cluster().scheduler();
-        for (NodeServer node : brokers.nodes()) {
-            switch (scenario.release) {
-                case KAFKA_2_1 -> VERSIONS_OF_2_1.forEach(node.versions()::cap);
-                case KAFKA_2_8 -> VERSIONS_OF_2_8.forEach(node.versions()::cap);
-                case LATEST -> {}
-            }
-        }
+        brokers.nodes().forEach(this::offerScenarioVersions);
         trace(scenario::toString);
         this.logs = new BrokerLogs(this);
         this.storm = new Storm(this);
@@ -90,6 +85,14 @@ final class World implements Clock {
     /** Memory comes back after so many tries instead: see {@link Heap}. */
     @Override
     public void awaitMemory() {}
+
+    void offerScenarioVersions(NodeServer node) {
+        switch (scenario.release) {
+            case KAFKA_2_1 -> VERSIONS_OF_2_1.forEach(node.versions()::cap);
+            case KAFKA_2_8 -> VERSIONS_OF_2_8.forEach(node.versions()::cap);
+            case LATEST -> {}
+        }
+    }
 
     void setWallClockError(long millis) {
         wallClockErrorMillis = millis;
