@@ -30,10 +30,13 @@ final class ReusedAddresses {
         int id = server.node().id();
         int port = Scenario.FIRST_PORT + id + PORT_SHIFT;
         // Only the newest brokers can tell a client that it has reached the wrong node of the right cluster.
-        boolean isOurs = world.scenario.release == Scenario.Release.LATEST
-                && world.scenario.nodes > 1
-                && world.dice.percent(30);
-        occupants.put(port, isOurs ? world.brokers.node((id + 1) % world.scenario.nodes) : foreign().node(id));
+        boolean isOurs =
+                world.scenario.release == Scenario.Release.LATEST && world.scenario.nodes > 1 && world.dice.percent(30);
+        occupants.put(
+                port,
+                isOurs
+                        ? world.brokers.node((id + 1) % world.scenario.nodes)
+                        : foreign().node(id));
         server.node().advertise("localhost", port);
         server.dropConnections();
     }

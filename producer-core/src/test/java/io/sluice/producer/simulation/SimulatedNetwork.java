@@ -112,7 +112,8 @@ final class SimulatedNetwork implements Network {
             NodeServer occupant = world.reusedAddresses.occupantOf(port);
             leadsToWrongBroker = occupant != null;
             for (NodeServer server : leadsToWrongBroker ? List.of(occupant) : world.brokers.nodes()) {
-                if ((leadsToWrongBroker || server.node().port() == port) && !server.node().isStopped()) {
+                if ((leadsToWrongBroker || server.node().port() == port)
+                        && !server.node().isStopped()) {
                     broker = server;
                     session = server.connect(new BrokerEnd());
                     toProducer(listener::onOpen);

@@ -51,9 +51,12 @@ record ApiVersionsHandler(ApiVersionsRequest request, RequestContext context) im
     /** Kafka makes this check only after a SASL login, because until then other code answers, which knows no ids. */
     private void checkAddressee() {
         String clusterId = request.clusterId();
-        if ((clusterId == null) != (request.nodeId() == ApiVersionsRequest.ANY_NODE)) throw new Refusal(INVALID_REQUEST);
+        if ((clusterId == null) != (request.nodeId() == ApiVersionsRequest.ANY_NODE)) {
+            throw new Refusal(INVALID_REQUEST);
+        }
         if (clusterId == null || !context.login().isAdmitted()) return;
-        if (!clusterId.equals(context.cluster().id()) || request.nodeId() != context.node().id()) {
+        if (!clusterId.equals(context.cluster().id())
+                || request.nodeId() != context.node().id()) {
             throw new Refusal(ErrorCode.REBOOTSTRAP_REQUIRED);
         }
     }

@@ -50,12 +50,14 @@ record TxnOffsetCommitHandler(TxnOffsetCommitRequest request, RequestContext con
 
     @Override
     public boolean mentions(Target target) {
-        return RequestParts.mention(context.named(request.topics()), TxnOffsetCommitRequest.Partition::partitionIndex, target);
+        return RequestParts.mention(
+                context.named(request.topics()), TxnOffsetCommitRequest.Partition::partitionIndex, target);
     }
 
     private TopicData<PartitionError> storeAll(Offsets offsets, TopicData<TxnOffsetCommitRequest.Partition> topic) {
         List<PartitionError> outcomes = topic.partitions().stream()
-                .map(part -> new PartitionError(part.partitionIndex(), Refusal.errorOf(() -> store(offsets, topic, part))))
+                .map(part ->
+                        new PartitionError(part.partitionIndex(), Refusal.errorOf(() -> store(offsets, topic, part))))
                 .toList();
         return new TopicData<>(topic.name(), topic.topicId(), outcomes);
     }

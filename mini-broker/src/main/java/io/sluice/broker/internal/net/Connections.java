@@ -46,7 +46,10 @@ final class Connections {
             }
         } catch (IOException e) {
             LoggerFactory.getLogger(Connections.class)
-                    .warn("Node {} could not accept a connection", acceptor.server().node().id(), e);
+                    .warn(
+                            "Node {} could not accept a connection",
+                            acceptor.server().node().id(),
+                            e);
         }
     }
 

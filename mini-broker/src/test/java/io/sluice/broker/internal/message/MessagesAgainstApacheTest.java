@@ -118,8 +118,11 @@ class MessagesAgainstApacheTest {
     private static void assertSameFields(String path, Object ours, Object theirs) throws ReflectiveOperationException {
         if (ours instanceof Record) {
             for (RecordComponent field : ours.getClass().getRecordComponents()) {
-                // Most messages have no topic ids. Where one has and we lost them, the bytes that we write would differ.
-                if (ours instanceof TopicData<?> topic && !topic.hasId() && field.getName().equals("topicId")) continue;
+                // Most messages have no topic ids. Where one has and we lost them, the bytes that we write would
+                // differ.
+                if (ours instanceof TopicData<?> topic
+                        && !topic.hasId()
+                        && field.getName().equals("topicId")) continue;
                 Object theirField = accessor(theirs.getClass(), field.getName()).invoke(theirs);
                 assertSameFields(
                         path + "." + field.getName(), field.getAccessor().invoke(ours), theirField);

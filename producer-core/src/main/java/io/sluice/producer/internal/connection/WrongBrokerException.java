@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /** An address leads to another broker than the one that the metadata names, as when a pod's address has been reused. */
 public final class WrongBrokerException extends IOException {
     private static final long serialVersionUID = 1L;
-    private static final String ADVICE = ", so nothing is sent there. If this lasts, check DNS, proxies and advertised.listeners";
+    private static final String ADVICE =
+            ", so nothing is sent there. If this lasts, check DNS, proxies and advertised.listeners";
 
     private final @Nullable String clusterId;
 

@@ -322,10 +322,9 @@ public final class Brokers {
     /** The known brokers, and the bootstrap addresses for as long as they are connected or nothing else can be. */
     private List<Broker> candidates() {
         List<Broker> candidates = new ArrayList<>(byNodeId.values());
-        boolean needsBootstrap =
-                candidates.isEmpty()
-                        || (candidates.stream().allMatch(Broker::isUnreachable)
-                                && (mayRebootstrap || candidates.stream().anyMatch(Broker::leadsElsewhere)));
+        boolean needsBootstrap = candidates.isEmpty()
+                || (candidates.stream().allMatch(Broker::isUnreachable)
+                        && (mayRebootstrap || candidates.stream().anyMatch(Broker::leadsElsewhere)));
         for (Broker address : bootstrap) {
             if ((needsBootstrap || address.connection().state() == State.READY) && !candidates.contains(address)) {
                 candidates.add(address);

@@ -10,8 +10,10 @@ import org.jspecify.annotations.Nullable;
  * the client means to reach, and any other broker answers {@code REBOOTSTRAP_REQUIRED} (KIP-1242).
  */
 public record ApiVersionsRequest(
-        String clientSoftwareName, String clientSoftwareVersion, @Nullable String clusterId, int nodeId)
-        implements Request<ApiVersionsResponse> {
+        String clientSoftwareName,
+        String clientSoftwareVersion,
+        @Nullable String clusterId,
+        int nodeId) implements Request<ApiVersionsResponse> {
     public static final short FIRST_VERSION_WITH_NODE_CHECK = 5;
     public static final int ANY_NODE = -1;
 
