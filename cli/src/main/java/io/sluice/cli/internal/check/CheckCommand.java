@@ -5,9 +5,11 @@ import io.sluice.cli.internal.common.ExitCode;
 import io.sluice.cli.internal.common.Subcommand;
 import io.sluice.cli.internal.common.Terminal;
 import io.sluice.cli.internal.common.UsageException;
+import io.sluice.producer.internal.config.ConnectionSettings;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.network.Resolver;
+import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -65,9 +67,11 @@ public final class CheckCommand implements Subcommand {
         System.getProperties()
                 .putIfAbsent(
                         "org.slf4j.simpleLogger.log.io.sluice.producer.internal.connection.BrokerConnection", "off");
-        Map<String, Object> given = client.settings(terminal);
+        Map<String, Object> given = new HashMap<>(client.settings(terminal));
         UsageException.require(
                 ClientOptions.hasAddress(given), "No address: give -b HOST:PORT, or -F with a settings file");
+        // The check compares the brokers' cluster ids itself, so its connections must not refuse another cluster.
+        given.put(ConnectionSettings.METADATA_CLUSTER_CHECK_ENABLE.name(), false);
         Settings settings = Settings.parse(given);
         Report report = new Report(terminal.out());
         try (Probe probe = new Probe(settings, resolver)) {

@@ -6,7 +6,6 @@ import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.connection.ConnectionFailure.Step;
 import io.sluice.producer.internal.connection.UnsupportedVersionFailure;
-import io.sluice.producer.internal.connection.WrongBrokerException;
 import io.sluice.protocol.internal.message.BrokerEndpoint;
 import io.sluice.protocol.internal.message.MetadataRequest;
 import io.sluice.protocol.internal.message.MetadataResponse;
@@ -124,10 +123,9 @@ final class ClusterCheck {
                     "give that broker an address of its own in advertised.listeners");
         } catch (ConnectionFailure failure) {
             boolean unreachable = failure.step() == Step.DNS || failure.step() == Step.TCP;
-            boolean foreign = failure.getCause() instanceof WrongBrokerException wrong && wrong.clusterId() != null;
             report.fail(
                     "advertised",
-                    subject + (foreign ? ", where another cluster answers. " : ". ") + failure.getMessage(),
+                    subject + ". " + failure.getMessage(),
                     unreachable
                             ? "records go to the advertised address, not the bootstrap one. If the broker is running, set its advertised.listeners to an address that this machine can reach"
                             : cureFor(failure.step()));
@@ -150,7 +148,6 @@ final class ClusterCheck {
         return switch (step) {
             case DNS, TCP, TLS, SASL -> step.name();
             case VERSIONS -> "versions";
-            case IDENTITY -> "identity";
             case REQUESTS -> "metadata";
         };
     }
@@ -163,7 +160,6 @@ final class ClusterCheck {
             case VERSIONS -> "check that this is the port of a Kafka listener, and that it speaks " + protocol;
             case SASL ->
                 "make security.protocol (now " + protocol + "), sasl.mechanism and the credentials fit this listener";
-            case IDENTITY -> "give each broker an address of its own in advertised.listeners";
             case REQUESTS ->
                 "the broker greets but does not serve; look in its log, and check that the listener speaks " + protocol;
         };

@@ -317,7 +317,7 @@ public final class BrokerConnection implements LinkListener {
         WrongBrokerException mismatch =
                 answered.response() instanceof MetadataResponse metadata ? setup.noteCluster(metadata) : null;
         if (mismatch == null) return false;
-        ConnectionFailure failure = Diagnosis.of(address(), Step.IDENTITY, mismatch, true);
+        ConnectionFailure failure = Diagnosis.of(address(), Step.VERSIONS, mismatch, true);
         fail(failure, nowNanos);
         answered.handler.onFailure(failure, true, nowNanos);
         return true;

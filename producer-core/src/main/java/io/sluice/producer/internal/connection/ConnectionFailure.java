@@ -12,10 +12,9 @@ public final class ConnectionFailure extends SluiceException {
         DNS,
         TCP,
         TLS,
+        /** Asking the broker what it speaks and, after any login, who it is. */
         VERSIONS,
         SASL,
-        /** Checking that the address leads to the expected cluster and node. */
-        IDENTITY,
         /** It was ready, and broke in use. */
         REQUESTS
     }

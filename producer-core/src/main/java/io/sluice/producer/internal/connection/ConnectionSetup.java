@@ -5,6 +5,7 @@ import static io.sluice.protocol.internal.message.ApiVersionsRequest.FIRST_VERSI
 
 import io.sluice.producer.internal.config.ConnectionSettings;
 import io.sluice.producer.internal.config.Printable;
+import io.sluice.producer.internal.config.Release;
 import io.sluice.producer.internal.connection.ConnectionFailure.Step;
 import io.sluice.producer.internal.connection.Connector.Endpoint;
 import io.sluice.producer.internal.network.Backoff;
@@ -38,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * after a hang-up one harmless request tells the two apart, and records fail at once only when the mistake is certain.
  */
 final class ConnectionSetup {
-    private static final ApiVersionsRequest API_VERSIONS = new ApiVersionsRequest("sluice", "0.3.0");
+    private static final ApiVersionsRequest API_VERSIONS = new ApiVersionsRequest("sluice", Release.VERSION);
     private static final short NEWEST_API_VERSIONS = ApiKey.API_VERSIONS.maxVersion();
     private static final short FIRST_API_VERSIONS_WITH_FEATURES = 3;
     private static final short FIRST_METADATA_WITH_CLUSTER_ID = 2;
@@ -137,6 +138,7 @@ final class ConnectionSetup {
     private void dial(@Nullable Tls tls, long nowNanos) {
         cancel();
         connection.abandonLink();
+        versions = null;
         peer = new PeerIdentity();
         renewalNanos = NEVER;
         step = tlsHangUp == null ? Step.TCP : Step.TLS;
@@ -180,7 +182,7 @@ final class ConnectionSetup {
             dial(null, nowNanos);
             return true;
         }
-        if (step == Step.VERSIONS && apiVersionsVersion == NEWEST_API_VERSIONS) {
+        if (step == Step.VERSIONS && versions == null && apiVersionsVersion == NEWEST_API_VERSIONS) {
             // Event Hubs resets the connection on a version that is too new. A restart looks the same, so the lower
             // version is for this link only, and the one that loses the cluster's features is the second choice.
             apiVersionsVersion = fallsBackToOldest ? 0 : FIRST_API_VERSIONS_WITH_FEATURES;
@@ -299,7 +301,7 @@ final class ConnectionSetup {
      * broker, or one whose node id we do not know, is asked for the metadata of no topic, which names its cluster.
      */
     void checkIdentity(long nowNanos) {
-        step = Step.IDENTITY;
+        step = Step.VERSIONS;
         short metadataVersion = Objects.requireNonNull(versions)
                 .highest(ApiKey.METADATA, FIRST_METADATA_WITH_CLUSTER_ID, Short.MAX_VALUE);
         if (isIdentified()) {

@@ -37,9 +37,9 @@ final class Diagnosis {
             case DNS -> "Cannot look up ";
             case TCP -> "Cannot connect to ";
             case TLS -> "TLS failed with ";
-            case VERSIONS -> "No Kafka broker answered at ";
+            case VERSIONS ->
+                cause instanceof WrongBrokerException ? "The wrong broker answers at " : "No Kafka broker answered at ";
             case SASL -> "Cannot log in to ";
-            case IDENTITY -> "Cannot use the broker at ";
             case REQUESTS -> "Lost the connection to ";
         };
         return new ConnectionFailure(
@@ -63,7 +63,6 @@ final class Diagnosis {
 
     private static Finding judge(Step step, Throwable cause) {
         if (cause instanceof FinalRefusal refusal) return new Finding(refusal.step(), false, messageOf(refusal));
-        if (cause instanceof WrongBrokerException) return new Finding(Step.IDENTITY, true, messageOf(cause));
         if (cause instanceof AuthenticationException) return new Finding(step, false, messageOf(cause));
         if (cause instanceof FrameSizeException size) return ofLength(step, size);
         // Under TLS 1.3 the broker accepts or refuses our certificate only after our side of the handshake is over.
