@@ -35,6 +35,11 @@
       <artifactId>reactor-core</artifactId>
       <version>3.9.0</version>
     </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>2.3.232</version>
+    </dependency>
     <!-- For the examples that read records back. Sending needs no Apache jar. -->
     <dependency>
       <groupId>org.apache.kafka</groupId>

@@ -7,9 +7,7 @@ import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.StringSerializer;
 import io.sluice.producer.TopicPartition;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +23,6 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 public final class ExactlyOnce {
     private static final int INPUTS = 100;
     private static final int RECORDS_PER_TRANSACTION = 10;
-    private static final int CRASHED = 3;
 
     private ExactlyOnce() {}
 
@@ -43,16 +40,16 @@ public final class ExactlyOnce {
                     var unused = producer.send(new ProducerRecord<>(name + "-in", "key-" + i, "order " + i));
                 }
             }
-            runWorker(address, name, 4, CRASHED);
+            ChildProcess.runToItsDeath(ExactlyOnce.class, address, name, "4");
             System.out.println("The first worker crashed inside its fourth transaction.");
-            runWorker(address, name, -1, 0);
+            ChildProcess.run(ExactlyOnce.class, address, name, "-1");
             System.out.println("The second worker finished.");
 
-            List<String> committed = readAll(address, name + "-out", "read_committed");
+            List<String> committed = Topics.readAll(address, name + "-out", "read_committed");
             System.out.printf(
                     "%d inputs; %d outputs in the log; %d committed, %d of them distinct%n",
                     INPUTS,
-                    readAll(address, name + "-out", "read_uncommitted").size(),
+                    Topics.readAll(address, name + "-out", "read_uncommitted").size(),
                     committed.size(),
                     committed.stream().distinct().count());
         }
@@ -81,7 +78,7 @@ public final class ExactlyOnce {
             producer.initTransactions(); // fences the worker before us, and aborts what it left open
             consumer.subscribe(List.of(name + "-in"));
             int transactions = 0;
-            while (!isAtEnd(consumer)) {
+            while (!Topics.isAtEnd(consumer)) {
                 ConsumerRecords<String, String> records = consumer.poll(Duration.ofMillis(100));
                 if (records.isEmpty()) continue;
                 boolean crashes = ++transactions == fatalTransaction;
@@ -94,7 +91,7 @@ public final class ExactlyOnce {
                     producer.sendOffsetsToTransaction(nextOffsets(records), memberOf(consumer));
                     if (crashes) {
                         producer.flush();
-                        Runtime.getRuntime().halt(CRASHED);
+                        ChildProcess.die();
                     }
                 });
             }
@@ -114,43 +111,5 @@ public final class ExactlyOnce {
         var member = consumer.groupMetadata();
         return new ConsumerGroupMetadata(
                 member.groupId(), member.generationId(), member.memberId(), member.groupInstanceId());
-    }
-
-    private static void runWorker(String address, String name, int fatalTransaction, int expectedStatus)
-            throws IOException, InterruptedException {
-        Process worker = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        ExactlyOnce.class.getName(),
-                        address,
-                        name,
-                        Integer.toString(fatalTransaction))
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
-        int status = worker.waitFor();
-        if (status != expectedStatus) throw new IllegalStateException("A worker ended with status " + status);
-    }
-
-    private static List<String> readAll(String address, String topic, String isolation) {
-        Map<String, Object> settings =
-                Map.of("bootstrap.servers", address, "isolation.level", isolation, "auto.offset.reset", "earliest");
-        List<String> values = new ArrayList<>();
-        try (var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
-            consumer.assign(consumer.partitionsFor(topic).stream()
-                    .map(partition -> new org.apache.kafka.common.TopicPartition(topic, partition.partition()))
-                    .toList());
-            while (!isAtEnd(consumer)) {
-                consumer.poll(Duration.ofMillis(100)).forEach(record -> values.add(record.value()));
-            }
-        }
-        return values;
-    }
-
-    private static boolean isAtEnd(KafkaConsumer<?, ?> consumer) {
-        return !consumer.assignment().isEmpty()
-                && consumer.assignment().stream()
-                        .allMatch(partition -> consumer.currentLag(partition).orElse(1) == 0);
     }
 }

@@ -31,7 +31,7 @@ public final class SurviveACrash {
             String address = args.length > 0 ? args[0] : broker.bootstrapServers();
 
             broker.nodes().forEach(BrokerNode::stop);
-            runDoomedProcess(broker.bootstrapServers(), spool);
+            ChildProcess.runToItsDeath(Doomed.class, broker.bootstrapServers(), spool.toString());
             System.out.println("The cluster was down, 1000 records were accepted, and the process died.");
 
             broker.nodes().forEach(BrokerNode::start);
@@ -58,23 +58,8 @@ public final class SurviveACrash {
         return KafkaProducer.builder(address).spool(spool).build(new StringSerializer(), new StringSerializer());
     }
 
-    private static void runDoomedProcess(String address, Path spool) throws IOException, InterruptedException {
-        Process process = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Doomed.class.getName(),
-                        address,
-                        spool.toString())
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
-        if (process.waitFor() != Doomed.KILLED) throw new IllegalStateException("The first process failed too soon");
-    }
-
     /** The first process. */
     public static final class Doomed {
-        static final int KILLED = 137;
-
         private Doomed() {}
 
         public static void main(String[] args) {
@@ -83,7 +68,7 @@ public final class SurviveACrash {
                     .mapToObj(i -> producer.send(new ProducerRecord<>(TOPIC, "meter-7", "reading " + i)))
                     .toList();
             sent.forEach(CompletableFuture::join); // each succeeds once its record is on disk
-            Runtime.getRuntime().halt(KILLED); // as kill -9 does: no close, and no shutdown hook
+            ChildProcess.die();
         }
     }
 }

@@ -362,6 +362,14 @@ public final class MiniBroker implements AutoCloseable {
         loop.run(core -> core.transactions().timeOut(transactionalId));
     }
 
+    /**
+     * Sets the epoch that the coordinator holds for a transactional id. After 32,766 comes a new producer id, which a test
+     * can so reach without running that many transactions.
+     */
+    public void setProducerEpoch(String transactionalId, short epoch) {
+        loop.run(core -> core.transactions().setEpoch(transactionalId, epoch));
+    }
+
     /** Forgets a transactional id, as Kafka does after a week without use. */
     public void expireTransactionalId(String transactionalId) {
         loop.run(core -> core.transactions().expire(transactionalId));

@@ -15,6 +15,8 @@ public final class Simulation {
     enum Kind {
         PLAIN,
         TRANSACTIONAL,
+        /** Prepared transactions, whose producer is killed at every step. */
+        PREPARED,
         /** One of the others, in which the producer also runs out of memory. */
         MEMORY,
         /** A producer with a spool, which is killed and started again. */
@@ -45,8 +47,8 @@ public final class Simulation {
 
     /** Arguments: the kind, the first seed, and how many. One seed alone is traced. */
     public static void main(String[] args) {
-        if (!String.join(" ", args).matches("(plain|transactional|memory|spool) \\d{1,18} \\d{1,18}")) {
-            System.err.println("Usage: simulate plain|transactional|memory|spool FIRST_SEED COUNT");
+        if (!String.join(" ", args).matches("(plain|transactional|prepared|memory|spool) \\d{1,18} \\d{1,18}")) {
+            System.err.println("Usage: simulate plain|transactional|prepared|memory|spool FIRST_SEED COUNT");
             System.exit(2);
         }
         Kind kind = Kind.valueOf(args[0].toUpperCase(Locale.ROOT));
@@ -87,6 +89,7 @@ public final class Simulation {
     }
 
     static Result run(Kind kind, long seed, @Nullable PrintStream trace) {
+        if (kind == Kind.PREPARED) return runPrepared(new World(seed, true, false, trace));
         if (kind == Kind.SPOOL) return runWithSpool(new World(seed, false, false, trace));
         return kind == Kind.MEMORY
                 ? outOfMemoryRunner().run(seed, trace)
@@ -120,6 +123,12 @@ public final class Simulation {
     private static Result runWithSpool(World world) {
         world.storm.schedule();
         new SpoolApplication(world, new History(world)).run();
+        return new Result(world.events, Set.of(), world.fingerprint());
+    }
+
+    private static Result runPrepared(World world) {
+        world.storm.schedule();
+        new PreparingApplication(world).run();
         return new Result(world.events, Set.of(), world.fingerprint());
     }
 

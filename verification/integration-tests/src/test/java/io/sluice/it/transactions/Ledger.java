@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.producer.KafkaProducer;
+import io.sluice.producer.PreparedTransaction;
 import io.sluice.producer.Producer;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.RecordMetadata;
@@ -34,16 +35,24 @@ final class Ledger {
     }
 
     Producer<String, String> startInstance() {
-        Map<String, Object> settings = Map.of(
-                "bootstrap.servers", kafka.bootstrapServers(),
-                "transactional.id", topic,
-                "transaction.timeout.ms", 600_000,
-                "delivery.timeout.ms", Await.LIMIT.toMillis(),
-                "max.block.ms", Await.LIMIT.toMillis());
-        var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
+        var producer = newInstance();
         producer.initTransactions();
         open.clear();
         return producer;
+    }
+
+    Producer<String, String> newInstance() {
+        return newInstance(600_000);
+    }
+
+    Producer<String, String> newInstance(int transactionTimeoutMillis) {
+        Map<String, Object> settings = Map.of(
+                "bootstrap.servers", kafka.bootstrapServers(),
+                "transactional.id", topic,
+                "transaction.timeout.ms", transactionTimeoutMillis,
+                "delivery.timeout.ms", Await.LIMIT.toMillis(),
+                "max.block.ms", Await.LIMIT.toMillis());
+        return new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
     }
 
     /** Sends to every partition, and returns a future of all the acknowledgements. */
@@ -59,6 +68,20 @@ final class Ledger {
 
     void commit(Producer<String, String> producer) {
         producer.commitTransaction();
+        committed.addAll(open);
+        open.clear();
+    }
+
+    /** The token has been through its text form. */
+    PreparedTransaction writeAndPrepare(Producer<String, String> producer) {
+        open.clear();
+        producer.beginTransaction();
+        write(producer);
+        return PreparedTransaction.parse(producer.prepareTransaction().toString());
+    }
+
+    void commit(Producer<String, String> producer, PreparedTransaction token) {
+        producer.commitPrepared(token);
         committed.addAll(open);
         open.clear();
     }
@@ -82,6 +105,13 @@ final class Ledger {
         assertThat(kafka.topics().readCommitted(topic))
                 .extracting(record -> new String(record.value(), UTF_8))
                 .isEqualTo(expected);
+    }
+
+    void raiseEpochTo(int target) {
+        int epoch = -1;
+        while (epoch < target) {
+            epoch = Await.result(kafka.admin().fenceProducers(List.of(topic)).epochId(topic));
+        }
     }
 
     TransactionDescription atCoordinator() {

@@ -49,6 +49,7 @@ class OldBrokerTransactionsTest {
                 }
             }
             ledger.assertReaderSeesExactlyWhatWasCommitted();
+            PreparedStories.tokensKeepTheirOutcomes(kafka);
         }
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.sluice.producer.AbortableTransactionException;
 import io.sluice.producer.ConsumerGroupMetadata;
 import io.sluice.producer.OffsetAndMetadata;
+import io.sluice.producer.PreparedTransaction;
 import io.sluice.producer.ProducerFencedException;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.TopicPartition;
@@ -19,6 +20,7 @@ import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
@@ -41,7 +43,11 @@ class RealTransactionsTest {
 
     @BeforeParameterizedClassInvocation
     static void startKafka(int version) {
-        kafka = RealKafka.builder().nodes(NODES).transactionVersion(version).start();
+        kafka = RealKafka.builder()
+                .nodes(NODES)
+                .transactionVersion(version)
+                .property("transaction.abort.timed.out.transaction.cleanup.interval.ms", "200")
+                .start();
     }
 
     @AfterParameterizedClassInvocation
@@ -141,6 +147,55 @@ class RealTransactionsTest {
     }
 
     @Test
+    void aPreparedTransactionsTokenKeepsItsOutcome() {
+        PreparedStories.tokensKeepTheirOutcomes(kafka);
+    }
+
+    @Test
+    void aPreparedTransactionThatTimesOutIsLost() {
+        Ledger ledger = new Ledger(kafka);
+        ledger.startInstance().close(); // so that the short timeout need not cover the coordinator's start
+        try (var first = ledger.newInstance(2000);
+                var second = ledger.newInstance()) {
+            first.initTransactions();
+            PreparedTransaction token = ledger.writeAndPrepare(first);
+            Await.until(
+                    "the broker has aborted it",
+                    () -> ledger.atCoordinator().state() == TransactionState.COMPLETE_ABORT);
+
+            PreparedStories.assertLost(second, token);
+            PreparedStories.assertLost(first, token);
+            second.initTransactions();
+            ledger.commit(second, ledger.writeAndPrepare(second));
+            PreparedStories.assertLost(second, token);
+        }
+        ledger.assertReaderSeesExactlyWhatWasCommitted();
+    }
+
+    /** It takes 32,766 requests to reach the last epoch, and about a minute. */
+    @Test
+    @EnabledIfSystemProperty(named = "sluice.transactions.rollover", matches = "true")
+    void aPreparedTransactionAtTheLastEpochIsRecovered() {
+        Ledger ledger = new Ledger(kafka);
+        ledger.raiseEpochTo(Short.MAX_VALUE - 2);
+        PreparedTransaction token;
+        try (var first = ledger.startInstance()) {
+            token = ledger.writeAndPrepare(first);
+        }
+        var before = ledger.atCoordinator();
+        assertThat(before.producerEpoch()).isEqualTo(Short.MAX_VALUE - 1);
+        try (var second = ledger.newInstance()) {
+            ledger.commit(second, token);
+            second.commitPrepared(token);
+            second.initTransactions();
+            ledger.commit(second, ledger.writeAndPrepare(second));
+            second.commitPrepared(token);
+        }
+        assertThat(ledger.atCoordinator().producerId()).isNotEqualTo(before.producerId());
+        ledger.assertReaderSeesExactlyWhatWasCommitted();
+    }
+
+    @Test
     void closingAbortsTheOpenTransaction() {
         Ledger ledger = new Ledger(kafka);
         try (var producer = ledger.startInstance()) {
@@ -173,10 +228,13 @@ class RealTransactionsTest {
                     joined.groupId(), joined.generationId() + 1, joined.memberId(), joined.groupInstanceId());
 
             producer.inTransaction(
-                    () -> producer.sendOffsetsToTransaction(Map.of(source, new OffsetAndMetadata(7, "kept")), member));
+                    () -> producer.sendOffsetsToTransaction(Map.of(source, new OffsetAndMetadata(6)), member));
             producer.beginTransaction();
             producer.sendOffsetsToTransaction(Map.of(source, new OffsetAndMetadata(8)), member);
             producer.abortTransaction();
+            producer.beginTransaction();
+            producer.sendOffsetsToTransaction(Map.of(source, new OffsetAndMetadata(7, "kept")), member);
+            producer.commitPrepared(producer.prepareTransaction());
             assertThatThrownBy(() -> producer.inTransaction(
                             () -> producer.sendOffsetsToTransaction(Map.of(source, new OffsetAndMetadata(9)), stale)))
                     .isInstanceOfSatisfying(
