@@ -33,6 +33,9 @@ module io.sluice.producer {
             io.sluice.kafka;
     exports io.sluice.producer.internal.network to
             io.sluice.cli;
+    exports io.sluice.producer.internal.preflight to
+            io.sluice.cli,
+            io.sluice.kafka;
     exports io.sluice.producer.internal.routing to
             io.sluice.cli;
     exports io.sluice.producer.internal.pipeline to

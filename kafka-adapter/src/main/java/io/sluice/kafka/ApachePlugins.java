@@ -44,11 +44,8 @@ final class ApachePlugins<K, V> {
         hasPartitioner = openPartitioner();
         interceptors = openInterceptors();
         installSecurityProviders();
-        if (settings.uses("SSL")) openEngineFactory();
-        if (settings.uses("SASL") && ApacheSasl.isNeeded(settings.config())) {
-            coreSettings.keySet().removeIf(name -> name.startsWith("sasl."));
-            coreSettings.put("sasl.mechanism.class", new ApacheSasl(settings, host));
-        }
+        if (settings.needsEngineFactory()) openEngineFactory();
+        if (settings.needsApacheLogin()) coreSettings.put("sasl.mechanism.class", new ApacheSasl(settings, host));
     }
 
     /** The settings for the core, with bridges in place of the plug-ins that it has to call. */
@@ -137,13 +134,11 @@ final class ApachePlugins<K, V> {
     private void openEngineFactory() {
         String setting = SslConfigs.SSL_ENGINE_FACTORY_CLASS_CONFIG;
         Class<?> named = settings.config().getClass(setting);
-        if (named == null) return;
         SslEngineFactory factory = instantiate(setting, named, SslEngineFactory.class);
         host.closeLater(factory);
         factory.configure(settings.forSecurityPlugins());
 
         String hostCheck = SslConfigs.SSL_ENDPOINT_IDENTIFICATION_ALGORITHM_CONFIG;
-        coreSettings.keySet().removeIf(name -> name.startsWith("ssl.") && !name.equals(hostCheck));
         coreSettings.put(
                 "ssl.context",
                 new EngineFactoryContext(factory, settings.config().getString(hostCheck)));

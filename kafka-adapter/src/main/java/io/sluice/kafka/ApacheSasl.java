@@ -5,7 +5,6 @@ import java.security.PrivilegedActionException;
 import java.security.PrivilegedExceptionAction;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import javax.security.auth.Subject;
 import javax.security.auth.login.LoginException;
 import javax.security.sasl.AuthenticationException;
@@ -16,7 +15,6 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.SaslConfigs;
-import org.apache.kafka.common.config.types.Password;
 import org.apache.kafka.common.security.JaasContext;
 import org.apache.kafka.common.security.auth.AuthenticateCallbackHandler;
 import org.apache.kafka.common.security.auth.Login;
@@ -37,36 +35,11 @@ import org.jspecify.annotations.Nullable;
 final class ApacheSasl implements SaslMechanism {
     private static final String KERBEROS = "GSSAPI";
     private static final String OAUTH = "OAUTHBEARER";
-    private static final Set<String> CORE_MECHANISMS =
-            Set.of("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", OAUTH, KERBEROS);
-    private static final String APACHES_OWN = "org.apache.kafka.common.security.";
-
-    /** Settings that the core cannot act on. */
-    private static final Set<String> PLUGIN_SETTINGS = Set.of(
-            SaslConfigs.SASL_CLIENT_CALLBACK_HANDLER_CLASS,
-            SaslConfigs.SASL_LOGIN_CLASS,
-            "sasl.oauthbearer.jwt.retriever.class",
-            "sasl.oauthbearer.assertion.file",
-            "sasl.oauthbearer.assertion.private.key.file");
 
     private final String mechanism;
     private final Map<String, Object> configs;
     private final LoginManager login;
     private final AuthenticateCallbackHandler handler;
-
-    /** Whether the settings ask for more than the core's own mechanisms offer. */
-    static boolean isNeeded(AbstractConfig config) {
-        Map<String, Object> given = config.originals();
-        if (given.get("sasl.mechanism.class") != null) return false;
-        Class<?> loginHandler = config.getClass(SaslConfigs.SASL_LOGIN_CALLBACK_HANDLER_CLASS);
-        Password jaas = config.getPassword(SaslConfigs.SASL_JAAS_CONFIG);
-        return !CORE_MECHANISMS.contains(config.getString(SaslConfigs.SASL_MECHANISM))
-                || PLUGIN_SETTINGS.stream().anyMatch(setting -> given.get(setting) != null)
-                || (loginHandler != null && !loginHandler.getName().startsWith(APACHES_OWN))
-                || (jaas != null
-                        && !jaas.value().contains(APACHES_OWN)
-                        && !jaas.value().contains("Krb5LoginModule"));
-    }
 
     /** Logs in. The host logs out again, and closes the handler. */
     ApacheSasl(ApacheSettings settings, PluginHost host) {

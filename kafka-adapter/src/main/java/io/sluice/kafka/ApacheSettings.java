@@ -2,19 +2,18 @@ package io.sluice.kafka;
 
 import static io.sluice.producer.ProducerConfig.BOOTSTRAP_RESOLVE_TIMEOUT_MS_CONFIG;
 
+import io.sluice.kafka.internal.SettingsVerdict;
+import io.sluice.producer.internal.preflight.AdapterShare;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
-import org.apache.kafka.common.config.types.Password;
 import org.apache.kafka.common.serialization.Serializer;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
@@ -24,19 +23,6 @@ import org.jspecify.annotations.Nullable;
  * core from {@link #forCore}.
  */
 final class ApacheSettings {
-    /** What the adapter acts on itself, and the core would misread or refuse. */
-    private static final List<String> ADAPTERS_OWN = List.of(
-            ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG,
-            ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG,
-            ProducerConfig.PARTITIONER_CLASS_CONFIG,
-            ProducerConfig.INTERCEPTOR_CLASSES_CONFIG,
-            ProducerConfig.SECURITY_PROVIDERS_CONFIG,
-            "sasl.client.callback.handler.class",
-            "sasl.login.class",
-            "sasl.oauthbearer.assertion.file",
-            "sasl.oauthbearer.assertion.private.key.file",
-            "ssl.engine.factory.class");
-
     /** Set by the Java agent, which goes on to Apache's producer if this one cannot be made. */
     private static final String HAS_FALLBACK = "sluice.internal.has.fallback";
 
@@ -82,20 +68,17 @@ final class ApacheSettings {
         return settings;
     }
 
-    /** Whether {@code security.protocol} includes this layer: SASL or SSL. */
-    boolean uses(String layer) {
-        return config.getString(CommonClientConfigs.SECURITY_PROTOCOL_CONFIG)
-                .toUpperCase(Locale.ROOT)
-                .contains(layer);
+    boolean needsApacheLogin() {
+        return AdapterShare.needsApacheLogin(SettingsVerdict.plain(config.originals()));
+    }
+
+    boolean needsEngineFactory() {
+        return AdapterShare.needsEngineFactory(config.originals());
     }
 
     /** A new map of only what was given, so that Sluice's defaults apply to the rest. */
     Map<String, Object> forCore() {
-        Map<String, Object> settings = new HashMap<>(forPlugins());
-        settings.keySet().removeIf(key -> ADAPTERS_OWN.contains(key) || key.startsWith("config.providers"));
-        settings.keySet().removeIf(key -> key.startsWith(CommonClientConfigs.METRICS_CONTEXT_PREFIX));
-        settings.replaceAll((key, value) -> value instanceof Password secret ? secret.value() : value);
-        settings.put(ProducerConfig.METRIC_REPORTER_CLASSES_CONFIG, ""); // Apache's JmxReporter makes the MBeans
+        Map<String, Object> settings = AdapterShare.leftToCore(SettingsVerdict.plain(forPlugins()));
         // In kafka-clients 3 an abort renews an expired transactional.id; 4.0 made that fatal.
         if (settings.get(ProducerConfig.TRANSACTIONAL_ID_CONFIG) != null && isKafkaClients3()) {
             settings.putIfAbsent("transactional.id.renew.expired", true);

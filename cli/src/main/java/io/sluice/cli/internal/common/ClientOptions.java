@@ -9,6 +9,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -44,19 +46,36 @@ public final class ClientOptions {
 
     /** The same, with further {@code NAME=VALUE} pairs. */
     public Map<String, Object> settings(List<String> further, Terminal terminal) {
-        Map<String, Object> settings = new LinkedHashMap<>();
-        settings.put("client.id", "sluice");
-        settings.put("metric.reporters", ""); // JMX is slow to start, and nobody watches a command through it
-        KcatSettings translator = new KcatSettings(settings);
-        for (Path file : files) putFile(translator, file, terminal);
-        putAll(translator, properties);
-        putAll(translator, further);
-        if (bootstrapServers != null) translator.put(BOOTSTRAP, bootstrapServers);
-        translator.finish(terminal);
+        Map<String, Object> settings = translated(further, terminal, refusal -> {
+            throw refusal;
+        });
         // A file that was meant to name the cluster must not lead to a run on the embedded broker.
         UsageException.require(
                 files.isEmpty() || hasAddress(settings),
                 "No address: give -b HOST:PORT, or put bootstrap.servers in the settings file");
+        return settings;
+    }
+
+    /** Only what the user gave, with nothing translated, as an application would pass it to its producer. */
+    public Map<String, Object> asWritten() {
+        Map<String, Object> settings = new LinkedHashMap<>();
+        for (Path file : files) settings.putAll(Settings.toMap(SettingsFile.load(file)));
+        putAll(settings::put, properties);
+        if (bootstrapServers != null) settings.put(BOOTSTRAP, bootstrapServers);
+        return settings;
+    }
+
+    /** Goes on past a setting of librdkafka's that cannot be translated, unless {@code onRefusal} throws. */
+    public Map<String, Object> translated(List<String> further, Terminal terminal, Consumer<UsageException> onRefusal) {
+        Map<String, Object> settings = new LinkedHashMap<>();
+        settings.put("client.id", "sluice");
+        settings.put("metric.reporters", ""); // JMX is slow to start, and nobody watches a command through it
+        KcatSettings translator = new KcatSettings(settings, onRefusal);
+        for (Path file : files) putFile(translator, file, terminal);
+        putAll(translator::put, properties);
+        putAll(translator::put, further);
+        if (bootstrapServers != null) translator.put(BOOTSTRAP, bootstrapServers);
+        translator.finish(terminal);
         // A command waits for the cluster before its first record, so that wait is part of the record's time.
         Object deliveryMillis = find(settings, DELIVERY_TIMEOUT);
         if (deliveryMillis != null && deliveryMillis.toString().strip().matches("\\d{1,18}|\\$\\{.+}")) {
@@ -99,12 +118,12 @@ public final class ClientOptions {
         }
     }
 
-    private static void putAll(KcatSettings translator, List<String> assignments) {
+    private static void putAll(BiConsumer<String, String> settings, List<String> assignments) {
         for (String assignment : assignments) {
             int equals = assignment.indexOf('=');
             // It is not quoted, since it may be the loose half of a password.
             UsageException.require(equals > 0, "A producer setting lacks its name or its =; write NAME=VALUE");
-            translator.put(assignment.substring(0, equals), assignment.substring(equals + 1));
+            settings.accept(assignment.substring(0, equals), assignment.substring(equals + 1));
         }
     }
 }

@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /**
@@ -41,14 +42,24 @@ final class KcatSettings {
             + "|delivery\\.report\\.only\\.error|produce\\.offset\\.report|queued\\..+|enable\\.auto\\.offset\\.store");
 
     private final Map<String, Object> settings;
+    private final Consumer<UsageException> onRefusal;
     private final Set<String> withoutEffect = new TreeSet<>();
 
-    KcatSettings(Map<String, Object> settings) {
+    KcatSettings(Map<String, Object> settings, Consumer<UsageException> onRefusal) {
         this.settings = settings;
+        this.onRefusal = onRefusal;
     }
 
     /** Adds one setting, in place of any earlier spelling of it. */
     void put(String writtenName, String value) {
+        try {
+            translate(writtenName, value);
+        } catch (UsageException refusal) {
+            onRefusal.accept(refusal);
+        }
+    }
+
+    private void translate(String writtenName, String value) {
         String name = writtenName.strip();
         if (name.startsWith(TOPIC_PREFIX) && TOPIC_SETTINGS.contains(name.substring(TOPIC_PREFIX.length()))) {
             name = name.substring(TOPIC_PREFIX.length());
@@ -72,6 +83,7 @@ final class KcatSettings {
             case "compression.type" -> {
                 if (!word.equals("inherit")) set(name, value);
             }
+            case "compression.level" -> set(name, number(name, value, -1, 12));
             case "ssl.ca.location" -> set(name, word.equals("probe") ? "" : value);
             case "socket.send.buffer.bytes", "socket.receive.buffer.bytes" -> {
                 long bytes = number(name, value, 0, Integer.MAX_VALUE);
@@ -95,7 +107,7 @@ final class KcatSettings {
     /** Translates what depends on other settings, and says which were left out. */
     void finish(Terminal terminal) {
         Object level = settings.remove("compression.level");
-        if (level != null) putLevel(number("compression.level", level.toString(), -1, 12));
+        if (level instanceof Long chosen) putLevel(chosen);
         if (settings.containsKey("sasl.kerberos.principal") && !settings.containsKey("sasl.jaas.config")) {
             settings.putIfAbsent("sasl.kerberos.service.name", "kafka");
         }

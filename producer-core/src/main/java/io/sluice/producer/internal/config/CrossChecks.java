@@ -37,15 +37,16 @@ final class CrossChecks {
         checkId(values, TRANSACTIONAL_ID);
         int transactionMillis = values.get(DeliverySettings.TRANSACTION_TIMEOUT_MS);
         if (values.isSet(TRANSACTIONAL_ID) && transactionMillis <= 0) {
-            throw new ConfigException(
-                    "transaction.timeout.ms", transactionMillis, "with transactional.id it must be above 0");
+            values.refuse(new ConfigException(
+                    "transaction.timeout.ms", transactionMillis, "with transactional.id it must be above 0"));
         }
         if (values.get(RoutingSettings.PARTITIONER_RACK_AWARE) && !values.isSet(RoutingSettings.CLIENT_RACK)) {
-            throw new ConfigException("partitioner.rack.aware=true needs client.rack; set it to this machine's rack");
+            values.refuse(new ConfigException(
+                    "partitioner.rack.aware=true needs client.rack; set it to this machine's rack"));
         }
         for (Object reporter : values.get(MetricSettings.METRIC_REPORTERS)) {
             if (!Values.nameOrSelf(reporter).equals(MetricSettings.JMX_REPORTER)) {
-                throw Plugins.needsAdapter("metric.reporters", reporter);
+                values.refuse(Plugins.needsAdapter("metric.reporters", reporter));
             }
         }
     }
@@ -54,13 +55,13 @@ final class CrossChecks {
         String obstacle = idempotenceObstacle(values);
         if (obstacle == null) return;
         if (values.isSet(TRANSACTIONAL_ID)) {
-            throw needsIdempotence("transactional.id", obstacle);
+            values.refuse(needsIdempotence("transactional.id", obstacle));
         } else if (values.get(ENABLE_GAPLESS_GUARANTEE)) {
-            throw needsIdempotence("enable.gapless.guarantee=true", obstacle);
+            values.refuse(needsIdempotence("enable.gapless.guarantee=true", obstacle));
         } else if (values.isSet(ENABLE_IDEMPOTENCE) && values.get(ENABLE_IDEMPOTENCE)) {
-            throw new ConfigException(
+            values.refuse(new ConfigException(
                     "enable.idempotence=true needs acks=all, retries above 0 and at most 5 requests in flight, but "
-                            + obstacle + "; remove one of the two");
+                            + obstacle + "; remove one of the two"));
         }
     }
 
@@ -72,8 +73,8 @@ final class CrossChecks {
     private static void checkId(Values values, Setting<String> setting) {
         String id = values.orNull(setting);
         if (id != null && (id.isEmpty() || id.getBytes(UTF_8).length > MAX_ID_BYTES)) {
-            throw new ConfigException(
-                    setting.name(), Printable.of(id), "expected 1 to 32000 bytes of text, or no such setting");
+            values.refuse(new ConfigException(
+                    setting.name(), Printable.of(id), "expected 1 to 32000 bytes of text, or no such setting"));
         }
     }
 }

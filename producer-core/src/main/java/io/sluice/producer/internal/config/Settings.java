@@ -11,9 +11,11 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.helpers.NOPLogger;
 
 /** One producer's settings, parsed and checked. Immutable. */
 public final class Settings {
@@ -23,7 +25,8 @@ public final class Settings {
     private static final Logger LOG = LoggerFactory.getLogger(Settings.class);
     private static final AtomicInteger UNNAMED_PRODUCERS = new AtomicInteger();
 
-    private final Values values = new Values(null);
+    private final List<ConfigException> refusals = new ArrayList<>();
+    private final Values values = new Values(refusals);
     private final Map<String, Object> originals = new LinkedHashMap<>();
     private final Map<String, TopicSettings> overridden = new HashMap<>();
     private final TopicSettings topicDefaults;
@@ -36,7 +39,20 @@ public final class Settings {
      * @throws ConfigException naming the first setting that is wrong
      */
     public static Settings parse(Map<String, ?> given) {
-        return new Settings(given);
+        Settings settings = new Settings(given, LOG);
+        if (!settings.refusals.isEmpty()) throw settings.refusals.get(0);
+        settings.warnWithoutIdempotence();
+        return settings;
+    }
+
+    /**
+     * Parses and checks in silence, and reports every refusal instead of throwing the first. In the result a refused
+     * value counts as not set, so it is fit only for further checks.
+     */
+    public static Settings review(Map<String, ?> given, Consumer<ConfigException> onRefusal) {
+        Settings settings = new Settings(given, NOPLogger.NOP_LOGGER);
+        settings.refusals.forEach(onRefusal);
+        return settings;
     }
 
     /** The entries of {@code properties}, with its defaults and its values that are not text. */
@@ -59,22 +75,12 @@ public final class Settings {
         return setting == null ? key : setting.name();
     }
 
-    private Settings(Map<String, ?> given) {
+    private Settings(Map<String, ?> given, Logger log) {
         Map<String, Values> byTopic = new HashMap<>();
-        List<String> unknownKeys = new ArrayList<>();
-        Placeholders placeholders = new Placeholders(given);
-        for (Map.Entry<String, ?> entry : given.entrySet()) {
-            if (entry.getKey() == null) throw new ConfigException("A setting's name cannot be null");
-            Object written = entry.getValue();
-            if (written == null) continue;
-            String key = entry.getKey().strip();
-            if (!accept(key, placeholders.fill(key, written), written, byTopic)) unknownKeys.add(key);
-        }
-        UnknownKeys.report(unknownKeys, LOG);
-        values.get(ConnectionSettings.BOOTSTRAP_SERVERS);
-        SpoolSettings.apply(values, LOG);
+        UnknownKeys.report(acceptAll(given, byTopic), log);
+        SpoolSettings.apply(values, log);
         CrossChecks.check(values);
-        DependentDefaults.apply(values, LOG);
+        DependentDefaults.apply(values, log);
         topicDefaults = TopicSettings.of(values);
         for (Map.Entry<String, Values> topic : byTopic.entrySet()) {
             overridden.put(topic.getKey(), TopicSettings.of(topic.getValue()));
@@ -82,12 +88,37 @@ public final class Settings {
         clientId = chooseClientId();
         originals.put(ConnectionSettings.CLIENT_ID.name(), clientId);
         idempotent = CrossChecks.idempotenceObstacle(values) == null;
-        if (!idempotent) {
-            LOG.warn(
-                    "[{}] Idempotence is off because of {}: records may be lost, duplicated or reordered when a broker fails",
-                    Printable.of(clientId),
-                    CrossChecks.idempotenceObstacle(values));
+    }
+
+    private void warnWithoutIdempotence() {
+        if (idempotent) return;
+        LOG.warn(
+                "[{}] Idempotence is off because of {}: records may be lost, duplicated or reordered when a broker fails",
+                Printable.of(clientId),
+                CrossChecks.idempotenceObstacle(values));
+    }
+
+    /** Returns the keys that are no settings. */
+    private List<String> acceptAll(Map<String, ?> given, Map<String, Values> byTopic) {
+        List<String> unknownKeys = new ArrayList<>();
+        Placeholders placeholders = new Placeholders(given, refusals);
+        boolean isAddressRefused = false;
+        for (Map.Entry<String, ?> entry : given.entrySet()) {
+            if (entry.getKey() == null) throw new ConfigException("A setting's name cannot be null");
+            Object written = entry.getValue();
+            if (written == null) continue;
+            String key = entry.getKey().strip();
+            try {
+                if (!accept(key, placeholders.fill(key, written), written, byTopic)) unknownKeys.add(key);
+            } catch (ConfigException refusal) {
+                refusals.add(refusal);
+                isAddressRefused |= ConnectionSettings.BOOTSTRAP_SERVERS.equals(SettingTable.find(key));
+            }
         }
+        if (!isAddressRefused && !values.isSet(ConnectionSettings.BOOTSTRAP_SERVERS)) {
+            refusals.add(Values.notSet(ConnectionSettings.BOOTSTRAP_SERVERS));
+        }
+        return unknownKeys;
     }
 
     /** Returns whether the key is a setting. */
@@ -146,12 +177,12 @@ public final class Settings {
         return TimeUnit.MILLISECONDS.toNanos(millis < 0 ? FOREVER_MILLIS : Math.min(millis, FOREVER_MILLIS));
     }
 
-    /** Topics without overrides share one instance. */
     /** Whether a topic's batch size is the user's choice, or Apache's, rather than our large default. */
     public boolean batchSizeIsSet(TopicSettings topic) {
         return isSet(BatchSettings.BATCH_SIZE) || topic.batchBytes() != get(BatchSettings.BATCH_SIZE);
     }
 
+    /** Topics without overrides share one instance. */
     public TopicSettings forTopic(String topic) {
         return overridden.getOrDefault(topic, topicDefaults);
     }

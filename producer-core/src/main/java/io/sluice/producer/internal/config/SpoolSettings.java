@@ -43,21 +43,23 @@ public final class SpoolSettings {
             return;
         }
         String obstacle = CrossChecks.idempotenceObstacle(values);
-        if (obstacle != null) throw conflict(obstacle, "a spool needs idempotence to write each record once");
+        if (obstacle != null) values.refuse(conflict(obstacle, "a spool needs idempotence to write each record once"));
         if (values.isSet(DeliverySettings.TRANSACTIONAL_ID)) {
-            throw conflict("transactional.id", "a transaction cannot outlive its producer, as spooled records do");
+            values.refuse(
+                    conflict("transactional.id", "a transaction cannot outlive its producer, as spooled records do"));
         }
         if (values.get(DeliverySettings.ENABLE_GAPLESS_GUARANTEE)) {
-            throw conflict("enable.gapless.guarantee=true", "a spool goes on past a record that the broker refuses");
+            values.refuse(
+                    conflict("enable.gapless.guarantee=true", "a spool goes on past a record that the broker refuses"));
         }
         long maxBatchBytes = values.get(SPOOL_MAX_BYTES) / MIN_BATCHES;
         if (values.get(BatchSettings.MAX_REQUEST_SIZE) <= maxBatchBytes) return;
         if (values.isSet(BatchSettings.MAX_REQUEST_SIZE)) {
-            throw new ConfigException(
+            values.refuse(new ConfigException(
                     "spool.max.bytes",
                     values.get(SPOOL_MAX_BYTES),
                     "it must be at least " + MIN_BATCHES + " times " + values.keyOf(BatchSettings.MAX_REQUEST_SIZE)
-                            + "; raise it or lower that");
+                            + "; raise it or lower that"));
         }
         values.derive(BatchSettings.MAX_REQUEST_SIZE, (int) maxBatchBytes);
     }

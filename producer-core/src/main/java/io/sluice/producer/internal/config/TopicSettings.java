@@ -51,8 +51,8 @@ public record TopicSettings(
         try {
             codec.checkAvailable();
         } catch (RuntimeException e) {
-            throw new ConfigException(
-                    values.keyOf(BatchSettings.COMPRESSION_TYPE) + " cannot be used: " + e.getMessage(), e);
+            values.refuse(new ConfigException(
+                    values.keyOf(BatchSettings.COMPRESSION_TYPE) + " cannot be used: " + e.getMessage(), e));
         }
         return codec;
     }
@@ -84,7 +84,7 @@ public record TopicSettings(
         long neededMillis = lingerMillis + (values.isSet(REQUEST_TIMEOUT_MS) ? requestMillis : 1);
         // Users of Apache's client write Integer.MAX_VALUE for "no limit", whatever the other two are.
         if (millis < Math.min(neededMillis, Integer.MAX_VALUE)) {
-            throw new ConfigException(values.keyOf(DELIVERY_TIMEOUT_MS), millis, whatItMustCover(values));
+            values.refuse(new ConfigException(values.keyOf(DELIVERY_TIMEOUT_MS), millis, whatItMustCover(values)));
         }
         return Settings.toNanos(millis);
     }
@@ -104,10 +104,10 @@ public record TopicSettings(
     private static int keyPartitions(Values values) {
         int count = values.get(KEY_PARTITIONS);
         if (count > 0 && (values.isSet(PARTITIONER_CLASS) || values.get(PARTITIONER_IGNORE_KEYS))) {
-            throw new ConfigException(
+            values.refuse(new ConfigException(
                     values.keyOf(KEY_PARTITIONS),
                     count,
-                    "keys are not hashed under partitioner.class or partitioner.ignore.keys; remove one or the other");
+                    "keys are not hashed under partitioner.class or partitioner.ignore.keys; remove one or the other"));
         }
         return count;
     }

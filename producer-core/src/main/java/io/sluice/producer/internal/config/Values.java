@@ -2,6 +2,7 @@ package io.sluice.producer.internal.config;
 
 import io.sluice.producer.ConfigException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -12,9 +13,23 @@ final class Values {
     private final Map<Setting<?>, Object> parsed = new HashMap<>();
     private final Map<Setting<?>, String> keys = new HashMap<>();
     private final @Nullable Values fallback;
+    private final List<ConfigException> refusals;
 
-    Values(@Nullable Values fallback) {
+    /** For the whole producer. */
+    Values(List<ConfigException> refusals) {
+        this.fallback = null;
+        this.refusals = refusals;
+    }
+
+    /** For one topic. */
+    Values(Values fallback) {
         this.fallback = fallback;
+        this.refusals = fallback.refusals;
+    }
+
+    /** Notes a refusal and lets the checks go on, so that all refusals can be listed together. */
+    void refuse(ConfigException refusal) {
+        refusals.add(refusal);
     }
 
     /**
@@ -90,10 +105,12 @@ final class Values {
 
     <T> T get(Setting<T> setting) {
         T value = orNull(setting);
-        if (value == null) {
-            throw new ConfigException(
-                    setting.name() + " is not set: expected " + setting.type().allowed());
-        }
+        if (value == null) throw notSet(setting);
         return value;
+    }
+
+    static ConfigException notSet(Setting<?> setting) {
+        return new ConfigException(
+                setting.name() + " is not set: expected " + setting.type().allowed());
     }
 }
