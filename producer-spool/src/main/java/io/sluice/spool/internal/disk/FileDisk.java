@@ -28,7 +28,7 @@ public final class FileDisk implements Disk {
     private static final int MAX_OPEN_FILES = 32;
 
     /** The JDK would copy each heap buffer to a native one of its own size, and keep those for the thread's life. */
-    private static final int TRANSFER_BYTES = 256 * 1024;
+    private static final int TRANSFER_BYTES = 128 * 1024;
 
     private static final Path BOOT_ID = Path.of("/proc/sys/kernel/random/boot_id");
 

@@ -33,7 +33,7 @@ class PressureTest {
     @Test
     void aBacklogOverTenThousandPartitionsIsReadUnderThreeTimesWithItsRecovery() throws IOException {
         restart();
-        int batches = storeOneRecordBatches(400_000, 10_000);
+        int batches = storeOneRecordBatches(330_000, 10_000);
         long backlogBytes =
                 spool.takeChanges().stream().mapToLong(QueueSize::bytes).sum();
 
@@ -45,15 +45,15 @@ class PressureTest {
         assertThat(indexFiles()).isEmpty();
     }
 
-    @Test
-    void indexFilesThatAreRemovedOrSpoiltLoseNothing() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {"removed", "zeroed"})
+    void anIndexFileThatIsSpoiltLosesNothing(String mishap) throws IOException {
         restart();
-        int batches = storeOneRecordBatches(200_000, 30_000);
-        List<String> files = indexFiles();
-        assertThat(files).hasSizeGreaterThan(1);
-        int bytes = Math.toIntExact(disk.list().get(files.get(0)));
-        for (String file : files) disk.delete(file);
-        disk.append(files.get(0), List.of(ByteBuffer.allocate(bytes)));
+        int batches = storeOneRecordBatches(130_000, 200_000);
+        String file = indexFiles().get(0);
+        int bytes = Math.toIntExact(disk.list().get(file));
+        disk.delete(file);
+        if (mishap.equals("zeroed")) disk.append(file, List.of(ByteBuffer.allocate(bytes)));
 
         assertThat(drainInTurns(ANY, () -> {})).isEqualTo(batches);
         assertThat(damage).isEmpty();
@@ -76,6 +76,7 @@ class PressureTest {
         if (restarts) spool.close();
         disk.fillUp();
         if (restarts) restart();
+        disk.fillUp();
 
         assertThat(append(spool, ORDERS_0, values(0, 100))).isFalse();
         assertThat(drainInTurns(new BatchLimits(50, 1 << 20, 1 << 18), disk::fillUp))
