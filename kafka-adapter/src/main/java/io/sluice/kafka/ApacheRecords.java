@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Apache's records, interceptors and serializers, as the core's send path uses them. The plug-ins work on the
  * application's own record, as they would in Apache's client.
  */
-final class ApacheRecords<K, V> implements RecordApi<ProducerRecord<K, V>, Callback, SentRecord> {
+class ApacheRecords<K, V> implements RecordApi<ProducerRecord<K, V>, Callback, SentRecord> {
     private final Interceptors<K, V> interceptors;
     private final Serializer<K> keySerializer;
     private final Serializer<V> valueSerializer;
@@ -32,6 +32,15 @@ final class ApacheRecords<K, V> implements RecordApi<ProducerRecord<K, V>, Callb
         this.valueSerializer = plugins.valueSerializer();
         this.clusterListeners = clusterListeners;
         this.outcomes = new OutcomeTranslator(interceptors, clusterListeners);
+    }
+
+    /** For a subclass that works with the same plug-ins. */
+    ApacheRecords(ApacheRecords<K, V> original) {
+        this.interceptors = original.interceptors;
+        this.keySerializer = original.keySerializer;
+        this.valueSerializer = original.valueSerializer;
+        this.clusterListeners = original.clusterListeners;
+        this.outcomes = original.outcomes;
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.sluice.kafka;
 
 import static io.sluice.producer.ProducerConfig.BOOTSTRAP_RESOLVE_TIMEOUT_MS_CONFIG;
 
+import io.sluice.kafka.internal.AgentAccess;
 import io.sluice.kafka.internal.SettingsVerdict;
 import io.sluice.producer.internal.preflight.AdapterShare;
 import java.net.InetSocketAddress;
@@ -9,6 +10,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.AbstractConfig;
@@ -23,18 +26,15 @@ import org.jspecify.annotations.Nullable;
  * core from {@link #forCore}.
  */
 final class ApacheSettings {
-    /** Set by the Java agent, which goes on to Apache's producer if this one cannot be made. */
-    private static final String HAS_FALLBACK = "sluice.internal.has.fallback";
-
     private static final AtomicInteger UNNAMED_PRODUCERS = new AtomicInteger();
 
     private final AbstractConfig config;
     private final String clientId;
-    private final boolean hasFallback;
+    private final @Nullable Object agent;
 
     ApacheSettings(Map<String, Object> given, @Nullable Serializer<?> key, @Nullable Serializer<?> value) {
         Map<String, Object> all = new HashMap<>(given);
-        hasFallback = all.remove(HAS_FALLBACK) != null;
+        agent = all.remove(AgentAccess.SETTING);
         if (key != null) all.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, key.getClass());
         if (value != null) all.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, value.getClass());
         // Not ProducerConfig itself, which would log Apache's defaults as if they were in force.
@@ -52,7 +52,13 @@ final class ApacheSettings {
 
     /** If so, a constructor that fails must leave the serializers that it was passed open. */
     boolean hasFallback() {
-        return hasFallback;
+        return agent != null;
+    }
+
+    /** Makes the access only if the Java agent has asked for it. */
+    @SuppressWarnings("unchecked") // the agent passes a consumer of any AgentAccess
+    void tellAgent(Supplier<AgentAccess<?, ?>> access) {
+        if (agent != null) ((Consumer<AgentAccess<?, ?>>) agent).accept(access.get());
     }
 
     /** What serializers, partitioners and interceptors are configured with. */

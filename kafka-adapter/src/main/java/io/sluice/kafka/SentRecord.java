@@ -52,6 +52,14 @@ final class SentRecord implements RecordPromise, Future<RecordMetadata> {
         this.callback = callback;
     }
 
+    int keyBytes() {
+        return keyBytes;
+    }
+
+    int valueBytes() {
+        return valueBytes;
+    }
+
     @Override
     public long timestampMillis() {
         return timestampMillis;

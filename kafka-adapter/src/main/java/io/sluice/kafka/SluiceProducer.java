@@ -121,6 +121,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
             sendWait = engine.hasSpool() ? Wait.FOR_MEMORY : Wait.FOR_PARTITION_AND_MEMORY;
             metricsPublisher = source.publishTo(new MetricsMirror(host.metrics(), clusterListeners));
             metricsPublisher.publishNow();
+            settings.tellAgent(() -> new AgentSteps<>(settings, host.metrics(), engine, records, record -> sendWait));
             host.start(reporters);
         } catch (Throwable e) {
             if (started != null) started.close(Duration.ZERO);

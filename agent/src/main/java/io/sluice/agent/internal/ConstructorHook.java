@@ -2,57 +2,113 @@ package io.sluice.agent.internal;
 
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Properties;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What a rewritten {@code KafkaProducer} asks before it constructs anything: should this one run on Sluice? */
+/** A rewritten {@code KafkaProducer} calls this before it constructs anything, to learn whether it runs on Sluice. */
 public final class ConstructorHook implements Function<@Nullable Object[], @Nullable Object> {
+    static final String RELEASE =
+            String.valueOf(ConstructorHook.class.getPackage().getImplementationVersion());
+
     /** Kept with each copy of {@code KafkaProducer}, so it does not keep an undeployed application alive. */
-    private static final ClassValue<Method> SWITCHES = new ClassValue<>() {
+    private static final ClassValue<AtomicReference<Method>> SWITCHES = new ClassValue<>() {
         @Override
-        protected Method computeValue(Class<?> kafkaProducer) {
-            try {
-                return new IsolatedLoader(kafkaProducer.getClassLoader())
-                        .loadClass(IsolatedLoader.ISOLATED_PACKAGE + "ProducerSwitch")
-                        .getMethod("switchProducer", Map.class, Object.class, Object.class, String.class);
-            } catch (ReflectiveOperationException e) {
-                throw new IllegalStateException("the agent's jar is incomplete: " + e, e);
-            }
+        protected AtomicReference<Method> computeValue(Class<?> kafkaProducer) {
+            return new AtomicReference<>();
         }
     };
 
+    private static volatile AgentOptions options = AgentOptions.read(null, new Properties(), Map.of());
+
     public ConstructorHook() {}
 
+    /** If the agent is named twice, options that were given are not undone by the mention that gives none. */
+    static void use(AgentOptions given) {
+        if (given.hasArguments() || !options.hasArguments()) options = given;
+    }
+
     /**
-     * Takes the constructor's three arguments, the class {@code KafkaProducer}, and its {@link
-     * KafkaProducerShape#unknownMethod}. Returns the values of a switched producer's fields by name, or null to keep
-     * Apache's producer.
+     * Takes the constructor's three arguments, the class {@code KafkaProducer}, its {@link
+     * KafkaProducerShape#unknownMethod} and its {@link Relocation}. Returns the values of a switched producer's fields by
+     * name, or an exception for the constructor to throw, or null to keep Apache's producer.
      */
     @Override
     public @Nullable Object apply(@Nullable Object[] call) {
+        if (!(call[0] instanceof Map<?, ?> settings)) return null; // Apache's constructor is about to throw
+        Class<?> kafkaProducer = (Class<?>) Objects.requireNonNull(call[3]);
+        Relocation relocation = Relocation.decode(String.valueOf(call[5]));
+        Ruling ruling = rule(settings, kafkaProducer, String.valueOf(call[4]), relocation);
+        Throwable failure;
         try {
-            Class<?> kafkaProducer = (Class<?>) Objects.requireNonNull(call[3]);
-            String obstacle = obstacle(kafkaProducer, String.valueOf(call[4]));
-            return SWITCHES.get(kafkaProducer).invoke(null, call[0], call[1], call[2], obstacle);
+            return switchOf(kafkaProducer, relocation).invoke(null, settings, call[1], call[2], ruling);
         } catch (InvocationTargetException e) {
-            Premain.stayOff(String.valueOf(e.getCause()));
+            if (ruling.forbidsFallback() && e.getCause() instanceof RuntimeException refusal) return refusal;
+            failure = e.getCause();
         } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
-            Premain.stayOff(e.toString());
+            failure = e;
         }
+        if (ruling.forbidsFallback()) {
+            return new IllegalStateException(
+                    "spool.dir asks for a spool, but Sluice's agent failed: " + failure, failure);
+        }
+        Premain.stayOff(String.valueOf(failure));
         return null;
     }
 
-    /** Why this producer cannot be switched whatever its settings are, or null. */
-    private static @Nullable String obstacle(Class<?> kafkaProducer, String unknownMethod) {
-        String version = ClientsVersion.of(kafkaProducer);
-        if (!ClientsVersion.isSupported(version)) {
-            return "Sluice supports kafka-clients " + ClientsVersion.SUPPORTED + ", and this is " + version;
+    private static Ruling rule(
+            Map<?, ?> settings, Class<?> kafkaProducer, String unknownMethod, Relocation relocation) {
+        boolean asksForSpool = !textOf(settings, "spool.dir", "").isEmpty();
+        String enabled = textOf(settings, Ruling.ENABLED, "true");
+        String exclusion = enabled.equalsIgnoreCase("false")
+                ? Ruling.ENABLED + " is false"
+                : options.exclusionOf(clientIdOf(settings));
+
+        boolean forFlink = false;
+        String obstacle;
+        try {
+            List<Class<?>> constructing = PrivateAccess.constructingClasses(kafkaProducer);
+            forFlink = constructing.stream().anyMatch(FlinkProducerRewriter::hasRewritten);
+            obstacle = ClientsVersion.obstacle(kafkaProducer, relocation);
+            if (obstacle == null) obstacle = PrivateAccess.find(constructing, kafkaProducer);
+        } catch (RuntimeException | LinkageError e) {
+            obstacle = "the classes that construct it cannot be checked: " + e;
         }
-        if (!unknownMethod.isEmpty()) {
-            return "this KafkaProducer has a method that Sluice does not know: " + unknownMethod;
+        if (!options.problems().isEmpty()) {
+            obstacle = String.join("; ", options.problems());
+        } else if (!enabled.equalsIgnoreCase("true") && !enabled.equalsIgnoreCase("false")) {
+            obstacle = Ruling.ENABLED + " is " + enabled + "; give true or false";
+        } else if (obstacle == null && !unknownMethod.isEmpty()) {
+            obstacle = "this KafkaProducer has a method that Sluice does not know: " + unknownMethod;
+        } else if (forFlink && asksForSpool) {
+            obstacle = "Flink completes a checkpoint when flush returns, and with spool.dir the records would then be"
+                    + " on one machine's disk and not in Kafka";
         }
-        return PrivateAccess.byConstructingClasses(kafkaProducer);
+        return new Ruling(RELEASE, options.isReportOnly(), exclusion, obstacle, asksForSpool, forFlink);
+    }
+
+    /** Both clients name a producer that has no {@code client.id} in this way, and add a number if it ends there. */
+    private static String clientIdOf(Map<?, ?> settings) {
+        String given = textOf(settings, "client.id", "");
+        return given.isEmpty() ? "producer-" + textOf(settings, "transactional.id", "") : given;
+    }
+
+    private static String textOf(Map<?, ?> settings, String name, String fallback) {
+        return Objects.toString(settings.get(name), fallback).strip();
+    }
+
+    private static Method switchOf(Class<?> kafkaProducer, Relocation relocation) throws ReflectiveOperationException {
+        AtomicReference<Method> known = SWITCHES.get(kafkaProducer);
+        if (known.get() == null) {
+            Method method = new IsolatedLoader(kafkaProducer.getClassLoader(), relocation)
+                    .loadClass(IsolatedLoader.ISOLATED_PACKAGE + "ProducerSwitch")
+                    .getMethod("switchProducer", Map.class, Object.class, Object.class, Ruling.class);
+            known.compareAndSet(null, method);
+        }
+        return Objects.requireNonNull(known.get());
     }
 }

@@ -9,13 +9,14 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.security.ProtectionDomain;
+import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Loads the adapter, the core and their libraries from the agent's jar, in a child of the loader that holds
- * kafka-clients. What the jar holds wins over the parent, so the application's codecs never meet ours.
+ * kafka-clients. It looks in the jar before it asks its parent, so the application may have other releases of the codecs.
  * kafka-clients and slf4j are not in the jar, and so are the application's.
  */
 final class IsolatedLoader extends ClassLoader {
@@ -26,6 +27,10 @@ final class IsolatedLoader extends ClassLoader {
 
     private static final String CLASS_ENDING = ".bytecode";
 
+    /** The classes, with their inner classes, that look for a codec's native library. */
+    private static final List<String> NATIVE_LOADERS =
+            List.of("com.github.luben.zstd.util.Native", "net.jpountz.util.Native", "org.xerial.snappy.SnappyLoader");
+
     private static final ProtectionDomain DOMAIN = IsolatedLoader.class.getProtectionDomain();
     private static final ZipFile JAR = openJar();
 
@@ -33,12 +38,16 @@ final class IsolatedLoader extends ClassLoader {
         registerAsParallelCapable();
     }
 
-    IsolatedLoader(@Nullable ClassLoader kafkaClients) {
+    private final Relocation relocation;
+
+    IsolatedLoader(@Nullable ClassLoader kafkaClients, Relocation relocation) {
         super("sluice-agent", kafkaClients);
+        this.relocation = relocation;
     }
 
     @Override
     protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        if (name.equals(Ruling.class.getName())) return Ruling.class; // the parent need not see the agent's classes
         String path = name.replace('.', '/');
         ZipEntry entry =
                 JAR.getEntry(name.startsWith(ISOLATED_PACKAGE) ? path + ".class" : FOLDER + path + CLASS_ENDING);
@@ -64,8 +73,11 @@ final class IsolatedLoader extends ClassLoader {
     private Class<?> define(String name, ZipEntry entry) throws ClassNotFoundException {
         try (InputStream in = JAR.getInputStream(entry)) {
             byte[] classFile = in.readNBytes((int) entry.getSize());
-            if (name.startsWith("io.sluice.") && !name.startsWith(ISOLATED_PACKAGE)) {
-                classFile = LoggerRedirect.apply(classFile);
+            if (name.startsWith("io.sluice.")) {
+                if (!name.startsWith(ISOLATED_PACKAGE)) classFile = CallRedirect.LOGGERS.apply(classFile);
+                classFile = relocation.apply(classFile);
+            } else if (NATIVE_LOADERS.stream().anyMatch(name::startsWith)) {
+                classFile = CallRedirect.NATIVE_LIBRARIES.apply(classFile);
             }
             return defineClass(name, classFile, 0, classFile.length, DOMAIN);
         } catch (IOException e) {

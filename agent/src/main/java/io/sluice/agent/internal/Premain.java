@@ -12,8 +12,8 @@ public final class Premain {
     public static void premain(String arguments, Instrumentation instrumentation) {
         try {
             Class.forName("io.sluice.agent.internal.KafkaProducerTransformer")
-                    .getMethod("install", Instrumentation.class)
-                    .invoke(null, instrumentation);
+                    .getMethod("install", String.class, Instrumentation.class)
+                    .invoke(null, arguments, instrumentation);
         } catch (UnsupportedClassVersionError oldJava) {
             stayOff("Sluice needs Java 17, and this is Java " + System.getProperty("java.version"));
         } catch (Throwable failure) {
@@ -21,7 +21,7 @@ public final class Premain {
         }
     }
 
-    /** For trouble that comes before the application's slf4j can be reached. */
+    /** Reports on standard error, for the times when the application's slf4j cannot be reached. */
     static void stayOff(String reason) {
         System.err.println("[sluice-agent] Keeping Apache's producer: " + reason);
     }

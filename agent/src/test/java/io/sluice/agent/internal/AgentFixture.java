@@ -17,6 +17,8 @@ import org.junit.jupiter.api.BeforeEach;
 abstract class AgentFixture {
     static final Path AGENT = locationOf(Premain.class);
 
+    static final String RELEASE = ConstructorHook.RELEASE;
+
     private static final String LOGGER = " org.apache.kafka.clients.producer.sluice.Agent -";
 
     final MiniBroker broker = MiniBroker.start();
@@ -51,7 +53,7 @@ abstract class AgentFixture {
         return log.toString(UTF_8);
     }
 
-    /** What the agent has logged through slf4j: each line's level and message. */
+    /** What the agent has logged through slf4j: each line's level and message, without the release. */
     List<String> agentLines() {
         return agentLines(log());
     }
@@ -60,6 +62,7 @@ abstract class AgentFixture {
         return output.lines()
                 .filter(line -> line.contains(LOGGER))
                 .map(line -> line.substring(line.indexOf("] ") + 2).replace(LOGGER, ""))
+                .map(line -> line.replace(" (Sluice " + RELEASE + ")", "").replace("Sluice " + RELEASE, "Sluice"))
                 .toList();
     }
 

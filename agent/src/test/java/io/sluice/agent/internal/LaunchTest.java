@@ -3,26 +3,16 @@ package io.sluice.agent.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.StoredRecord;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.jar.Attributes;
-import java.util.jar.JarOutputStream;
-import java.util.jar.Manifest;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.slf4j.Logger;
-import org.slf4j.simple.SimpleLogger;
 
 /** The jar, and new JVMs whose class path has kafka-clients, slf4j and nothing else that Sluice needs. */
 class LaunchTest extends AgentFixture {
@@ -71,11 +61,7 @@ class LaunchTest extends AgentFixture {
 
     @Test
     void anAgentThatLoadedApachesProducerFirstIsReported() throws Exception {
-        Manifest manifest = new Manifest();
-        manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
-        manifest.getMainAttributes().putValue("Premain-Class", EagerAgent.class.getName());
-        Path eager = folder.resolve("eager.jar");
-        new JarOutputStream(Files.newOutputStream(eager), manifest).close();
+        Path eager = Launch.agentJar(folder, EagerAgent.class);
 
         String output = runShop(List.of(eager, AGENT), "none");
 
@@ -96,6 +82,27 @@ class LaunchTest extends AgentFixture {
     }
 
     @Test
+    void aDamagedJarDoesStopAProducerThatAsksForASpool() throws Exception {
+        Path damaged = Files.copy(AGENT, folder.resolve("damaged.jar"));
+        try (FileSystem jar = FileSystems.newFileSystem(damaged)) {
+            Files.delete(jar.getPath("io/sluice/agent/internal/isolated/ProducerSwitch.class"));
+        }
+
+        String output = new Launch(folder)
+                .option("-javaagent:" + damaged)
+                .expectingStatus(1)
+                .run(
+                        Shop.class,
+                        broker.bootstrapServers(),
+                        "none",
+                        "spool.dir",
+                        folder.resolve("spool").toString());
+
+        assertThat(output).contains("spool.dir asks for a spool, but Sluice's agent failed");
+        assertThat(broker.values("orders")).isEmpty();
+    }
+
+    @Test
     void anOlderJvmCanLoadTheEntryPoint() throws IOException {
         try (var classFile = Premain.class.getResourceAsStream("Premain.class")) {
             assertThat((int) classFile.readAllBytes()[7]).isEqualTo(JAVA_8_CLASS_FILE);
@@ -103,27 +110,11 @@ class LaunchTest extends AgentFixture {
     }
 
     private String runShop(List<Path> agents, String... codecs) throws Exception {
-        String classPath = Stream.of(Shop.class, KafkaProducer.class, Logger.class, SimpleLogger.class)
-                .map(type -> locationOf(type).toString())
-                .collect(Collectors.joining(File.pathSeparator, folder + File.pathSeparator, ""));
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        agents.forEach(agent -> command.add("-javaagent:" + agent));
-        command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", classPath));
-        command.addAll(List.of(Shop.class.getName(), broker.bootstrapServers()));
-        command.addAll(List.of(codecs));
-        Path output = folder.resolve("output.log");
-        Process shop = new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile())
-                .start();
-        try {
-            assertThat(shop.waitFor()).as(Files.readString(output)).isZero();
-        } finally {
-            shop.destroyForcibly();
-        }
-        assertThat(broker.values("orders")).as(Files.readString(output)).hasSize(codecs.length);
-        return Files.readString(output);
+        Launch launch = new Launch(folder);
+        agents.forEach(agent -> launch.option("-javaagent:" + agent));
+        String output = launch.run(Shop.class, broker.bootstrapServers(), String.join(",", codecs));
+        assertThat(broker.values("orders")).as(output).hasSize(codecs.length);
+        return output;
     }
 
     /** Another vendor's agent, which reports through Kafka. */

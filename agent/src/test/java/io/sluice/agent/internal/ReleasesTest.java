@@ -32,6 +32,7 @@ class ReleasesTest extends AgentFixture {
     private static final Path LATEST = locationOf(KafkaProducer.class);
 
     private WeakReference<ClassLoader> shopsLoader;
+    private Relocation shading;
 
     /** The oldest and the latest; in the profile {@code frameworks}, one of every minor version. */
     static List<Path> supportedReleases() throws IOException {
@@ -82,13 +83,35 @@ class ReleasesTest extends AgentFixture {
         ClassWriter changed = new ClassWriter(0);
         new ClassReader(KafkaProducer.class.getName()).accept(changed, 0);
         changed.visitMethod(Opcodes.ACC_PUBLIC | Opcodes.ACC_NATIVE, "sendToStream", "()V", null, null);
-        Path file = patch.resolve(KafkaProducerTransformer.KAFKA_PRODUCER + ".class");
+        Path file = patch.resolve(KafkaProducer.class.getName().replace('.', '/') + ".class");
         Files.createDirectories(file.getParent());
         Files.write(file, changed.toByteArray());
 
         assertThat(runShop(patch, LATEST)).startsWith("4.");
 
         assertThat(agentLines()).singleElement().asString().endsWith("Sluice does not know: sendToStream");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "shaded/org/apache/kafka/clients/;shaded/org/apache/kafka/common/;org/slf4j/",
+        "com/shop/client/;com/shop/shared/;com/shop/logging/"
+    })
+    void aShadedCopyIsSwitched(String packages) throws Exception {
+        shading = Relocation.decode(packages);
+
+        assertThat(runShop(LATEST)).isEqualTo("sluice");
+
+        assertThat(log()).contains("sluice.Agent - Switched till to Sluice").doesNotContain("WARN");
+    }
+
+    @Test
+    void aShadedCopyOfAnOlderReleaseIsNot() throws Exception {
+        shading = Relocation.decode("shaded/clients/;shaded/common/;org/slf4j/");
+
+        assertThat(runShop(RELEASES.resolve("kafka-clients-3.3.2.jar"))).isEqualTo("3.3.2");
+
+        assertThat(log()).contains("and this is a shaded copy of an older one");
     }
 
     @ParameterizedTest
@@ -118,14 +141,20 @@ class ReleasesTest extends AgentFixture {
         }
         Thread thread = Thread.currentThread();
         ClassLoader original = thread.getContextClassLoader();
-        try (var loader = new URLClassLoader(classPath.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+        URL[] urls = classPath.toArray(URL[]::new);
+        try (var loader = shading == null
+                ? new URLClassLoader(urls, ClassLoader.getPlatformClassLoader())
+                : new ShadingLoader(urls, shading)) {
             thread.setContextClassLoader(loader);
             shopsLoader = new WeakReference<>(loader);
             @SuppressWarnings("unchecked") // it is a Shop, of another loader
             var shop = (BiFunction<Map<String, Object>, String, String>)
                     loader.loadClass(Shop.class.getName()).getConstructor().newInstance();
 
-            String writer = shop.apply(settings("transactional.id", "till"), "paid");
+            Map<String, Object> settings = settings("transactional.id", "till");
+            if (loader instanceof ShadingLoader shaded) settings.replaceAll((name, value) -> shaded.rename(value));
+
+            String writer = shop.apply(settings, "paid");
 
             assertThat(broker.values("orders")).containsExactly("cancelled", "paid");
             assertThat(broker.committedValues("orders")).containsExactly("paid");

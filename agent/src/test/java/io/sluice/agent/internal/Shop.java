@@ -1,8 +1,10 @@
 package io.sluice.agent.internal;
 
 import java.lang.reflect.Field;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiFunction;
+import org.apache.kafka.clients.Metadata;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -10,17 +12,23 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.metrics.Metrics;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /** An application that knows only kafka-clients, and links with any release of it. */
 public final class Shop implements BiFunction<Map<String, Object>, String, String> {
-    /** Takes the cluster's address, then codecs. Sends a record with each, and prints who wrote it. */
-    public static void main(String[] args) {
-        for (int i = 1; i < args.length; i++) {
+    /**
+     * Takes the cluster's address, codecs separated by commas, and then names and values of settings. Sends a record with
+     * each codec, and prints who wrote it.
+     */
+    public static void main(String[] args) throws Exception {
+        for (String codec : args[1].split(",")) {
             Map<String, Object> settings =
-                    Map.of("bootstrap.servers", args[0], "client.id", "till", "compression.type", args[i]);
+                    new HashMap<>(Map.of("bootstrap.servers", args[0], "client.id", "till", "compression.type", codec));
+            for (int i = 2; i < args.length; i += 2) settings.put(args[i], args[i + 1]);
             try (var producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
-                producer.send(new ProducerRecord<>("orders", args[i].repeat(500)));
+                producer.partitionsFor("orders");
+                producer.send(new ProducerRecord<>("orders", codec.repeat(500))).get();
                 System.out.println("written by " + writerOf(producer));
             }
         }
@@ -48,11 +56,13 @@ public final class Shop implements BiFunction<Map<String, Object>, String, Strin
         }
     }
 
-    /** OpenTelemetry's agent reads these in each send, and traces nothing if one is null. */
+    /** Tracing agents read these, and trace nothing if one is null. */
     private static void checkTracersFields(KafkaProducer<?, ?> producer, Map<String, Object> settings) {
         ProducerConfig config = (ProducerConfig) field(producer, "producerConfig");
         if (!config.getList("bootstrap.servers").contains(settings.get("bootstrap.servers"))
                 || !field(producer, "clientId").equals(settings.get("client.id"))
+                || ((Metadata) field(producer, "metadata")).fetch().nodes().isEmpty()
+                || ((Metrics) field(producer, "metrics")).metrics().size() < 10
                 || field(producer, "apiVersions") == null) {
             throw new AssertionError("A tracer would be misled");
         }

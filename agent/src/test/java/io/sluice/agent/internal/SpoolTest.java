@@ -1,11 +1,14 @@
 package io.sluice.agent.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -19,8 +22,6 @@ class SpoolTest extends AgentFixture {
         broker.nodes().get(0).stop();
         try (var producer = new KafkaProducer<String, String>(settings)) {
             producer.send(new ProducerRecord<>("orders", "during the outage")).get();
-            new KafkaProducer<>(settings).close();
-            assertThat(log()).contains("WITHOUT the spool", "locked by another producer");
         }
 
         broker.nodes().get(0).start();
@@ -29,5 +30,35 @@ class SpoolTest extends AgentFixture {
         }
 
         assertThat(broker.values("orders")).containsExactly("during the outage");
+    }
+
+    @Test
+    void aDirectoryThatCannotBeUsedFailsTheConstructor() throws Exception {
+        Path file = Files.createFile(spool.resolve("a-file"));
+
+        assertThatThrownBy(() -> new KafkaProducer<>(settings("spool.dir", file.toString())))
+                .isInstanceOf(KafkaException.class)
+                .hasMessageContaining(file.toString());
+    }
+
+    @Test
+    void soDoesAnySettingThatWouldHaveKeptApachesProducer() {
+        String directory = spool.toString();
+
+        assertThatThrownBy(() -> new KafkaProducer<>(settings("spool.dir", directory, "spool.sync", "sometimes")))
+                .hasMessageContaining("spool.sync");
+        assertThatThrownBy(() -> new KafkaProducer<>(settings("spool.dir", directory, "sluice.enabled", "off")))
+                .hasMessageContainingAll("spool.dir asks for a spool", "give true or false");
+    }
+
+    @Test
+    void optingOutIsAllowedButLoggedAsAnError() {
+        new KafkaProducer<>(settings("spool.dir", spool.toString(), "sluice.enabled", false)).close();
+
+        assertThat(agentLines())
+                .singleElement()
+                .asString()
+                .startsWith("ERROR Keeping Apache's producer for till, WITHOUT the spool in " + spool)
+                .contains("sluice spool drain");
     }
 }

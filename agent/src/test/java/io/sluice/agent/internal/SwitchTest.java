@@ -4,16 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.broker.MiniBroker;
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.Future;
+import javax.management.ObjectName;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.security.authenticator.SaslClientCallbackHandler;
@@ -158,13 +161,22 @@ class SwitchTest extends AgentFixture {
     }
 
     @Test
-    void losingTheSpoolIsLoggedAsAnError(@TempDir Path spool) throws Exception {
-        assertKept(new Prying(settings("spool.dir", spool.toString())));
+    void aProducerThatAsksForASpoolDoesNotFallBack(@TempDir Path spool) {
+        assertThatThrownBy(() -> new Prying(settings("spool.dir", spool.toString())))
+                .isInstanceOf(KafkaException.class)
+                .hasMessageContainingAll("spool.dir asks for a spool", "private field sender");
+    }
 
-        assertThat(agentLines())
-                .singleElement()
-                .asString()
-                .startsWith("ERROR Keeping Apache's producer for till, WITHOUT the spool");
+    @Test
+    void theReleaseShowsInTheManifestTheLogAndAMetric() throws Exception {
+        var producer = new KafkaProducer<String, String>(settings());
+
+        assertThat(RELEASE).matches("\\d+\\.\\d+\\.\\d+.*");
+        assertThat(log()).contains("Switched till to Sluice " + RELEASE);
+        var release = new ObjectName("kafka.producer:type=producer-sluice-metrics,client-id=till,release=" + RELEASE);
+        assertThat(ManagementFactory.getPlatformMBeanServer().getAttribute(release, "info"))
+                .isEqualTo(1.0);
+        assertSwitched(producer);
     }
 
     @Test

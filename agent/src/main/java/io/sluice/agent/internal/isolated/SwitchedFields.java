@@ -1,64 +1,98 @@
 package io.sluice.agent.internal.isolated;
 
 import io.sluice.kafka.SluiceProducer;
-import java.lang.reflect.Constructor;
+import io.sluice.kafka.internal.AgentAccess;
+import io.sluice.kafka.internal.ResumableTransactions;
+import io.sluice.kafka.internal.SettingsVerdict;
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import org.apache.kafka.clients.ApiVersions;
-import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.common.config.AbstractConfig;
-import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
+import java.util.Objects;
+import java.util.concurrent.Future;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.ToIntBiFunction;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.serialization.Serializer;
 import org.jspecify.annotations.Nullable;
 
-/** Makes what a switched {@code KafkaProducer} holds: its {@link SluiceProducer}, and what tracing agents read. */
-final class SwitchedFields {
+/** Makes what a switched {@code KafkaProducer} holds, under the names that {@code KafkaProducerRewriter} gives. */
+final class SwitchedFields implements Consumer<AgentAccess<Object, Object>> {
+    private @Nullable AgentAccess<Object, Object> access;
+    private @Nullable TracerSupport tracers;
+
     private SwitchedFields() {}
 
-    @SuppressWarnings("unchecked") // the types of keys and values are erased on both sides
-    static Map<String, @Nullable Object> create(
-            Map<String, Object> settings, @Nullable Object keySerializer, @Nullable Object valueSerializer) {
-        Map<String, @Nullable Object> fields = new HashMap<>();
-        fields.put("apiVersions", new ApiVersions()); // first: if it cannot link, no producer is left running
-
-        Map<String, Object> withFallback = new HashMap<>(settings);
-        withFallback.remove(ProducerSwitch.ENABLED);
-        withFallback.put("sluice.internal.has.fallback", true); // Apache's producer may need the serializers next
-        SluiceProducer<Object, Object> producer = new SluiceProducer<>(
-                withFallback, (Serializer<Object>) keySerializer, (Serializer<Object>) valueSerializer);
-        String clientId = producer.metrics().keySet().iterator().next().tags().get("client-id");
-        fields.put("sluice$producer", producer);
-        fields.put("clientId", clientId);
-        fields.put("producerConfig", configForTracers(settings, clientId));
-        return fields;
+    static List<String> refusals(Map<String, Object> settings) {
+        return SettingsVerdict.refusals(settings);
     }
 
-    /** Tracers want the cluster's address. With all the settings, Apache's checks and config providers would run again. */
-    private static @Nullable ProducerConfig configForTracers(Map<String, Object> settings, @Nullable String clientId) {
-        Map<String, @Nullable Object> few = new HashMap<>();
-        few.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, settings.get(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG));
-        few.put(ProducerConfig.CLIENT_ID_CONFIG, clientId);
-        few.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
-        few.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
+    static Map<String, @Nullable Object> create(
+            Map<String, Object> settings,
+            @Nullable Object keySerializer,
+            @Nullable Object valueSerializer,
+            boolean forFlink) {
+        SwitchedFields maker = new SwitchedFields();
+        Map<String, Object> withAgent = new HashMap<>(settings);
+        withAgent.put(AgentAccess.SETTING, maker);
+        SluiceProducer<Object, Object> producer = maker.new Delegate(withAgent, keySerializer, valueSerializer);
         try {
-            return (ProducerConfig) silentConstructor().newInstance(ProducerConfig.configDef(), few, false);
-        } catch (ReflectiveOperationException | RuntimeException e) {
-            Loggers.getLogger("Agent").debug("Tracing agents will find no producerConfig", e);
-            return null;
+            Map<String, @Nullable Object> fields = maker.fieldsAround(producer);
+            if (forFlink && settings.get("transactional.id") != null) {
+                fields.put("sluice$transactions", new FlinkTransactions(ResumableTransactions.of(producer)));
+            }
+            return fields;
+        } catch (RuntimeException | LinkageError e) {
+            producer.close(Duration.ZERO);
+            throw e;
         }
     }
 
-    /**
-     * ProducerConfig's own constructors log Apache's defaults as if they were in force. This one makes a ProducerConfig
-     * by running only its superclass's, as serialization libraries do.
-     */
-    private static Constructor<?> silentConstructor() throws ReflectiveOperationException {
-        Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
-        return (Constructor<?>) factory.getMethod("newConstructorForSerialization", Class.class, Constructor.class)
-                .invoke(
-                        factory.getMethod("getReflectionFactory").invoke(null),
-                        ProducerConfig.class,
-                        AbstractConfig.class.getConstructor(ConfigDef.class, Map.class, boolean.class));
+    /** Called by the adapter's constructor. */
+    @Override
+    public void accept(AgentAccess<Object, Object> granted) {
+        access = granted;
+        tracers = new TracerSupport(granted);
+    }
+
+    private Map<String, @Nullable Object> fieldsAround(SluiceProducer<Object, Object> producer) {
+        AgentAccess<Object, Object> steps = Objects.requireNonNull(access);
+        TracerSupport support = Objects.requireNonNull(tracers);
+        Function<ProducerRecord<Object, Object>, ProducerRecord<Object, Object>> intercept = steps::intercept;
+        BiFunction<ProducerRecord<Object, Object>, Callback, Future<RecordMetadata>> send = steps::sendIntercepted;
+        ToIntBiFunction<ProducerRecord<Object, Object>, Future<RecordMetadata>> size = support::afterSend;
+
+        Map<String, @Nullable Object> fields = support.apachesFields();
+        fields.put("sluice$producer", producer);
+        fields.put("sluice$intercept", intercept);
+        fields.put("sluice$send", send);
+        fields.put("sluice$size", size);
+        return fields;
+    }
+
+    /** After these two calls Apache's producer knows the cluster's id, so the first record's span has it. */
+    private final class Delegate extends SluiceProducer<Object, Object> {
+        @SuppressWarnings("unchecked") // the types of keys and values are erased on both sides
+        Delegate(Map<String, Object> settings, @Nullable Object keySerializer, @Nullable Object valueSerializer) {
+            super(settings, (Serializer<Object>) keySerializer, (Serializer<Object>) valueSerializer);
+        }
+
+        @Override
+        public List<PartitionInfo> partitionsFor(String topic) {
+            List<PartitionInfo> partitions = super.partitionsFor(topic);
+            Objects.requireNonNull(tracers).showClusterId();
+            return partitions;
+        }
+
+        @Override
+        public void initTransactions() {
+            super.initTransactions();
+            Objects.requireNonNull(tracers).showClusterId();
+        }
     }
 }
