@@ -30,6 +30,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.msgpack</groupId>
+      <artifactId>jackson-dataformat-msgpack</artifactId>
+      <version>0.9.12</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
@@ -103,7 +109,46 @@
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>
-      <artifactId>flink-app</artifactId>
+      <artifactId>flink-3-app</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.sluice</groupId>
+      <artifactId>flink-4-app</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.sluice</groupId>
+      <artifactId>flink-5-app</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.sluice</groupId>
+      <artifactId>flink-sql-app</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>
@@ -159,12 +204,43 @@
                   <artifactId>opentelemetry-javaagent</artifactId>
                   <version>2.34.0</version>
                 </artifactItem>
+                <artifactItem>
+                  <groupId>com.datadoghq</groupId>
+                  <artifactId>dd-java-agent</artifactId>
+                  <version>1.68.1</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>co.elastic.apm</groupId>
+                  <artifactId>elastic-apm-agent</artifactId>
+                  <version>1.55.1</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.newrelic.agent.java</groupId>
+                  <artifactId>newrelic-agent</artifactId>
+                  <version>8.19.0</version>
+                </artifactItem>
+                <!-- Tracers have other code for older releases. -->
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-clients</artifactId>
+                  <version>3.7.2</version>
+                </artifactItem>
               </artifactItems>
               <outputDirectory>${project.build.directory}</outputDirectory>
               <stripVersion>true</stripVersion>
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Starts the tests' JVM, and so the broker and every program, with no network but loopback. -->
+          <jvm>${project.basedir}/src/test/bin/java</jvm>
+          <environmentVariables>
+            <REAL_JAVA>${java.home}/bin/java</REAL_JAVA>
+          </environmentVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>

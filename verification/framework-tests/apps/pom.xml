@@ -15,7 +15,10 @@
     <module>boot-4</module>
     <module>cloud-stream</module>
     <module>connect</module>
-    <module>flink</module>
+    <module>flink-3</module>
+    <module>flink-4</module>
+    <module>flink-5</module>
+    <module>flink-sql</module>
     <module>log4j</module>
     <module>quarkus</module>
   </modules>

@@ -3,7 +3,6 @@ package io.sluice.frameworks;
 import static io.sluice.frameworks.Program.AGENT;
 import static io.sluice.frameworks.Program.built;
 import static io.sluice.frameworks.Program.classPathOf;
-import static io.sluice.frameworks.WatchedKafka.APACHE;
 import static io.sluice.frameworks.WatchedKafka.SLUICE;
 import static io.sluice.frameworks.WatchedKafka.address;
 import static io.sluice.frameworks.WatchedKafka.assertWriter;
@@ -19,8 +18,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Applications whose frameworks construct the producer. */
 class ApplicationsTest {
-    /** Spring's property, which the agent does not read. */
-    static final String STARTER_OFF = "-Dsluice.enabled=false";
+    /** The first property turns off both the starter and the agent, and the second turns the agent on again. */
+    static final List<String> AGENT_WITHOUT_STARTER =
+            List.of(AGENT, "-Dsluice.enabled=false", "-Dsluice.agent.enabled=true");
 
     private static final String AGENT_SWITCHED = "sluice.Agent";
 
@@ -37,7 +37,7 @@ class ApplicationsTest {
     @ParameterizedTest
     @ValueSource(strings = {"boot-3", "boot-4"})
     void theAgentReachesIntoBootsNestedJars(String app) throws Exception {
-        String output = runBoot(app, topic, List.of(AGENT, STARTER_OFF));
+        String output = runBoot(app, topic, AGENT_WITHOUT_STARTER);
 
         assertThat(output).contains(AGENT_SWITCHED).doesNotContain("Switched kafkaProducerFactory");
         assertSluiceWroteThree();
@@ -94,16 +94,6 @@ class ApplicationsTest {
         // Had the appender taken the Sender's line, the Sender would have waited for itself.
         assertThat(output).containsPattern("\\[sluice-[^]]*] \\w+ org.apache.kafka.clients.producer.sluice.");
         assertSluiceWroteThree();
-    }
-
-    @Test
-    void flinksSubclassKeepsApachesProducerAndResumesItsTransaction() throws Exception {
-        String output =
-                run("flink", AGENT, "-cp", classPathOf("flink"), "io.sluice.apps.flink.FlinkApp", address(), topic);
-
-        assertThat(output).containsPattern("Keeping Apache's producer.*FlinkKafkaInternalProducer seems to reach");
-        assertThat(committedValues(topic)).containsExactly("one");
-        assertWriter(topic, APACHE);
     }
 
     static String runBoot(String app, String topic, List<String> options) throws Exception {

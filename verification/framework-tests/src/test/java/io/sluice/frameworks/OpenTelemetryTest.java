@@ -40,10 +40,15 @@ class OpenTelemetryTest {
 
     @Test
     void soItDoesInABootApplicationOnKafkaClients3() throws Exception {
-        List<String> options = new ArrayList<>(List.of(TRACER, AGENT, ApplicationsTest.STARTER_OFF));
+        List<String> options = new ArrayList<>(List.of(TRACER));
+        options.addAll(ApplicationsTest.AGENT_WITHOUT_STARTER);
         options.addAll(OFFLINE);
 
-        assertTraced(ApplicationsTest.runBoot("boot-3", topic, options));
+        String output = ApplicationsTest.runBoot("boot-3", topic, options);
+
+        assertTraced(output);
+        assertThat(output.lines().filter(line -> line.contains(" PRODUCER")))
+                .allMatch(span -> span.contains("cluster.id=" + WatchedKafka.clusterId()));
     }
 
     private void assertTraced(String output) throws IOException {

@@ -34,11 +34,15 @@ final class Program implements AutoCloseable {
     }
 
     static Program java(String name, List<String> arguments) throws IOException {
+        return new Program(name, javaCommand(arguments));
+    }
+
+    static ProcessBuilder javaCommand(List<String> arguments) {
         List<String> command = new ArrayList<>();
         command.add(Jvm.currentHome().resolve("bin/java").toString());
         command.addAll(JVM_OPTIONS);
         command.addAll(arguments);
-        return new Program(name, new ProcessBuilder(command));
+        return new ProcessBuilder(command);
     }
 
     /** A file that the build of a program in {@code apps} left. */

@@ -35,6 +35,10 @@ final class WatchedKafka {
         return KAFKA.topics();
     }
 
+    static String clusterId() {
+        return Await.result(KAFKA.admin().describeCluster().clusterId());
+    }
+
     static String newTopic(String prefix) {
         return topics().fresh(prefix, 1, Map.of("retention.ms", "600000"));
     }
@@ -46,11 +50,11 @@ final class WatchedKafka {
     }
 
     /** Asserts that this software wrote to the topic, and no other did. */
-    static void assertWriter(String topic, String software) throws IOException {
+    static void assertWriter(String topic, String... software) throws IOException {
         // A request is logged after its answer is sent.
         Await.until(
-                "a write to " + topic + " is logged", () -> !writersOf(topic).isEmpty());
-        assertThat(writersOf(topic)).as("the writers of " + topic).containsExactly(software);
+                "the writes to " + topic + " are logged", () -> writersOf(topic).size() >= software.length);
+        assertThat(writersOf(topic)).as("the writers of " + topic).containsExactlyInAnyOrder(software);
     }
 
     private static Set<String> writersOf(String topic) throws IOException {
@@ -62,6 +66,7 @@ final class WatchedKafka {
         Set<String> writers = new HashSet<>();
         for (String line : log.substring(0, log.lastIndexOf('\n')).lines().toList()) {
             if (!line.contains("\"requestApiKeyName\":\"PRODUCE\"")) continue;
+            if (!line.contains(topic) && !line.contains(id)) continue;
             JsonNode logged = JSON.readTree(line.substring(line.indexOf(LOGGED_REQUEST) + LOGGED_REQUEST.length()));
             for (JsonNode written : logged.at("/request/topicData")) {
                 if (written.path("name").asText().equals(topic)

@@ -9,19 +9,29 @@
     <version>0.3.0</version>
   </parent>
 
-  <artifactId>flink-app</artifactId>
-  <description>A program that resumes a transaction with Flink's subclass of KafkaProducer</description>
+  <artifactId>flink-5-app</artifactId>
+  <description>Flink jobs that write with KafkaSink, fail, and are restored</description>
 
   <dependencies>
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-kafka</artifactId>
-      <version>4.0.1-2.0</version>
+      <version>5.0.0-2.2</version>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
-      <artifactId>flink-core</artifactId>
-      <version>2.0.0</version>
+      <artifactId>flink-clients</artifactId>
+      <version>2.2.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-streaming-java</artifactId>
+      <version>2.2.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-base</artifactId>
+      <version>2.2.1</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

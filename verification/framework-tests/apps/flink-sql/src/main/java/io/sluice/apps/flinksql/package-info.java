@@ -1,0 +1,2 @@
+/** The Flink jobs, writing through the SQL connector. */
+package io.sluice.apps.flinksql;
