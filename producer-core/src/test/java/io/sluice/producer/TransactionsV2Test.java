@@ -27,7 +27,7 @@ class TransactionsV2Test extends TransactionStories {
     }
 
     @Test
-    void nothingIsAddedByARequestOfItsOwn() {
+    void oneLeaderAddsItsPartitionsItself() {
         var producer = initialized();
         begin(producer, "a");
         producer.sendOffsetsToTransaction(
@@ -37,6 +37,18 @@ class TransactionsV2Test extends TransactionStories {
         assertThat(broker.committedValues(TOPIC)).containsExactly("a");
         assertThat(broker.requestCount(ADD_PARTITIONS_TO_TXN)).isZero();
         assertThat(broker.requestCount(ADD_OFFSETS_TO_TXN)).isZero();
+    }
+
+    @Test
+    void theProducerAddsThePartitionsOfSeveralLeadersAndWritesThoughThatIsRefused() {
+        var producer = initialized();
+        Fault refusing = broker.onEvery(ADD_PARTITIONS_TO_TXN).failWith(KafkaError.PRODUCER_FENCED);
+        int transactions = 0;
+        // It starts to add them once an answer has come quickly, which on a busy machine need not be the first.
+        for (; refusing.hits() == 0 && transactions < 1000; transactions++) commit(producer, "a", "b", "c");
+
+        assertThat(refusing.hits()).isPositive();
+        assertThat(broker.committedValues(TOPIC)).hasSize(3 * transactions);
     }
 
     /** The broker refuses an old epoch, and a new one that does not start at sequence 0. Either would show as a retry. */
@@ -58,7 +70,7 @@ class TransactionsV2Test extends TransactionStories {
         producer.commitTransaction();
         Fault refusing = broker.onEvery(PRODUCE).failWith(KafkaError.CONCURRENT_TRANSACTIONS);
         begin(producer, "lost");
-        refusing.awaitHit();
+        await(() -> refusing.hits() > 0 || broker.requestCount(ADD_PARTITIONS_TO_TXN) > 0);
 
         var aborting = CompletableFuture.runAsync(producer::abortTransaction, task -> new Thread(task).start());
         await(() -> aborting.isDone() || broker.requestCount(END_TXN) > 3);

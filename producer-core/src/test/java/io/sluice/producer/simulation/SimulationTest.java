@@ -69,6 +69,22 @@ class SimulationTest {
     }
 
     @Test
+    void preparedTransactionsOutliveCrashes() {
+        assertCleanAndEventful(
+                Simulation.runRange(Kind.PREPARED, 0, 200),
+                "crash: before prepare",
+                "crash: during prepare",
+                "crash: before the database's commit",
+                "crash: before commitPrepared",
+                "crash: during commitPrepared",
+                "crash: before begin",
+                "crash: during recovery",
+                "crash: before init",
+                "prepared: committed by recovery",
+                "transaction: the epoch began near its end");
+    }
+
+    @Test
     void spooledRecordsOutliveCrashes() {
         assertCleanAndEventful(
                 Simulation.runRange(Kind.SPOOL, 0, 600),

@@ -75,7 +75,8 @@ public final class TransactionalIdentity implements ProducerIdentity, Transactio
 
     @Override
     public void maybeAddPartition(PartitionState partition) {
-        transactions.maybeAddPartition(partition.topic.name(), partition.number());
+        transactions.maybeAddPartition(
+                partition.topic.name(), partition.number(), partition.leaderId(), clock.nanoTime());
     }
 
     @Override

@@ -37,12 +37,13 @@ final class CoordinatorClient {
     private final long maxBackoffNanos;
     private final Backoff backoff;
 
-    /** For CONCURRENT_TRANSACTIONS, which is routine: retry.backoff.ms would set the pace of transactions. */
-    private final Backoff shortBackoff;
+    private final MarkerWait markerWait;
+    private final AddPartitionsPolicy addPolicy = new AddPartitionsPolicy();
 
     private final Map<Recipient<?>, Location> locations = new HashMap<>();
 
     private boolean isInFlight;
+    private long sentNanos;
     private long deadlineNanos = NEVER;
 
     /** When to ask whether a coordinator that we cannot connect to has moved. */
@@ -65,7 +66,7 @@ final class CoordinatorClient {
         long firstNanos = Math.max(settings.nanos(DeliverySettings.RETRY_BACKOFF_MS), MIN_BACKOFF_NANOS);
         firstNanos = Math.min(firstNanos, maxBackoffNanos);
         backoff = new Backoff(firstNanos, maxBackoffNanos, random);
-        shortBackoff = new Backoff(MIN_BACKOFF_NANOS, firstNanos, random);
+        markerWait = new MarkerWait(firstNanos);
     }
 
     /** The newest version of a request that both we and the broker know, or -1. */
@@ -94,6 +95,11 @@ final class CoordinatorClient {
         return lastProblem;
     }
 
+    /** See {@link AddPartitionsPolicy}. */
+    boolean addsByRequest(int leaderId, long nowNanos) {
+        return addPolicy.addsByRequest(leaderId, markerWait.markersMayBePending(nowNanos));
+    }
+
     /** Keeps the addresses from piling up in a producer that takes one transactional id after another. */
     void forgetLocations() {
         locations.clear();
@@ -105,7 +111,7 @@ final class CoordinatorClient {
             return;
         }
         TxnRequestHandler<?> next = manager.nextRequest();
-        long backoffEndNanos = Math.max(backoff.endNanos(), shortBackoff.endNanos());
+        long backoffEndNanos = Math.max(backoff.endNanos(), markerWait.endNanos());
         awaited = next == null ? null : next.recipient();
         if (next == null) {
             findAgainNanos = NEVER;
@@ -192,6 +198,7 @@ final class CoordinatorClient {
             short version = connection.version(api, recipient.minLookupVersion(), api.maxVersion());
             findAgainNanos = NEVER;
             isInFlight = true;
+            sentNanos = nowNanos;
             connection.send(lookup, version, true, new LookupHandler<>(recipient), nowNanos);
         } catch (UnsupportedVersionFailure tooOld) {
             failNextRequest(recipient, TxnRequestHandler::onBrokerTooOld);
@@ -214,11 +221,8 @@ final class CoordinatorClient {
         deadlineNanos = nowNanos;
         lastProblem = problem;
         switch (action) {
-            case DONE, GIVE_UP -> {
-                backoff.reset();
-                shortBackoff.reset();
-            }
-            case RETRY_SOON -> shortBackoff.start(nowNanos);
+            case DONE, GIVE_UP -> backoff.reset();
+            case RETRY_SOON -> markerWait.onBusy(nowNanos);
             case RETRY -> backoff.start(nowNanos);
             case FIND_RECIPIENT -> {
                 locations.remove(recipient);
@@ -241,17 +245,25 @@ final class CoordinatorClient {
 
         void sendOn(BrokerConnection connection, long nowNanos) {
             isInFlight = true;
+            sentNanos = nowNanos;
             deadlineNanos = NEVER;
             connection.send(request, version, true, this, nowNanos);
         }
 
         @Override
         public void onResponse(R response, long nowNanos) {
+            addPolicy.onAnswered(nowNanos - sentNanos);
             ErrorCode error = handler.errorOf(response);
             ResponseAction action = manager.updateAndGet(machine -> handler.onResponse(response));
             String problem = error == ErrorCode.NONE ? null : error + " to " + handler.apiKey();
             onRequestEnded(handler.recipient(), action, problem, nowNanos);
             if (action == ResponseAction.DONE) {
+                if (handler.apiKey() == ApiKey.END_TXN) {
+                    markerWait.onTransactionEnded(nowNanos);
+                    addPolicy.onTransactionEnded();
+                } else {
+                    markerWait.onAccepted(sentNanos);
+                }
                 retryHeldPartitions.run();
             }
         }
@@ -274,6 +286,7 @@ final class CoordinatorClient {
 
         @Override
         public void onResponse(R response, long nowNanos) {
+            addPolicy.onAnswered(nowNanos - sentNanos);
             Location location = recipient.locationIn(response);
             ErrorCode error = location.error();
             if (error == ErrorCode.NONE) {

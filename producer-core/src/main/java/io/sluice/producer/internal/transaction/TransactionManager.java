@@ -321,8 +321,8 @@ public final class TransactionManager {
     }
 
     /** Call when a partition has a batch to send, before asking {@link #mayProduce}. */
-    public synchronized void maybeAddPartition(String topic, int partition) {
-        machine.maybeAddPartition(topic, partition);
+    public synchronized void maybeAddPartition(String topic, int partition, int leaderId, long nowNanos) {
+        machine.maybeAddPartition(topic, partition, coordinators.addsByRequest(leaderId, nowNanos));
         if (!machine.mayProduce(topic, partition)) {
             hasWork = true; // either to add the partition, or to drop its records
             droppedAtSerial = NOT_DROPPED;

@@ -16,14 +16,26 @@ import java.util.Collection;
 import java.util.List;
 import java.util.TreeMap;
 
-/** Under v1, tells the coordinator where it will have to write markers, before anything is produced there. */
+/** Tells the coordinator where it will have to write markers, before anything is produced there. */
 final class AddPartitionsToTxnHandler extends TxnRequestHandler<AddPartitionsToTxnResponse> {
     private final Collection<Partition> partitions;
+    private final boolean confirmsOpen;
     private List<Partition> asked = List.of();
 
-    AddPartitionsToTxnHandler(TransactionStateMachine machine, Collection<Partition> partitions) {
+    static AddPartitionsToTxnHandler ofNewPartitions(TransactionStateMachine machine) {
+        return new AddPartitionsToTxnHandler(machine, machine.transaction().newPartitions, false);
+    }
+
+    /** Adds a partition again, to learn whether the transaction is still open. */
+    static AddPartitionsToTxnHandler toConfirmOpen(TransactionStateMachine machine, Partition added) {
+        return new AddPartitionsToTxnHandler(machine, List.of(added), true);
+    }
+
+    private AddPartitionsToTxnHandler(
+            TransactionStateMachine machine, Collection<Partition> partitions, boolean confirmsOpen) {
         super(machine, ApiKey.ADD_PARTITIONS_TO_TXN, "add partitions to the transaction");
         this.partitions = partitions;
+        this.confirmsOpen = confirmsOpen;
     }
 
     @Override
@@ -42,14 +54,28 @@ final class AddPartitionsToTxnHandler extends TxnRequestHandler<AddPartitionsToT
 
     @Override
     public ErrorCode errorOf(AddPartitionsToTxnResponse response) {
-        return ResponseAction.mostSevere(response.topics());
+        ErrorCode error = ResponseAction.mostSevere(response.topics());
+        ResponseAction action = ResponseAction.of(error);
+        return isOptional() && (action == ResponseAction.GIVE_UP || action == ResponseAction.RETRY)
+                ? ErrorCode.NONE
+                : error;
+    }
+
+    /**
+     * Under v2 the request only saves time. If it is refused the records go anyway, and each partition's leader adds it or
+     * gives the verdict. A transaction that has timed out can so still be aborted, where PRODUCER_FENCED would be fatal.
+     */
+    private boolean isOptional() {
+        return !confirmsOpen && machine.protocol() == TransactionProtocol.V2;
     }
 
     @Override
     void onSuccess(AddPartitionsToTxnResponse response) {
         transaction.partitions.addAll(asked);
         asked.forEach(transaction.newPartitions::remove);
-        machine.onConfirmedOpen();
+        if (confirmsOpen) {
+            machine.onConfirmedOpen();
+        }
     }
 
     @Override

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class Transaction {
     record Partition(String topic, int index) {}
 
-    /** Under v1, partitions that have records but wait for AddPartitionsToTxn. */
+    /** Partitions that have records but wait for AddPartitionsToTxn. */
     final Set<Partition> newPartitions = new LinkedHashSet<>();
 
     /** The partitions that may be written to. */

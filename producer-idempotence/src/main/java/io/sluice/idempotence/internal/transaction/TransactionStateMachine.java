@@ -5,7 +5,6 @@ import io.sluice.idempotence.internal.transaction.Transaction.Partition;
 import io.sluice.protocol.internal.message.transaction.EndTxnRequest;
 import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.ErrorCode;
-import java.util.List;
 import java.util.Objects;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -139,13 +138,17 @@ public final class TransactionStateMachine {
         return protocol.maxVersion(ApiKey.PRODUCE);
     }
 
-    /** Notes that a partition has records. Under v1 it is added by the next request, and under v2 by its first write. */
-    public void maybeAddPartition(String topic, int index) {
+    /**
+     * Notes that a partition has records. Under v1 the next request adds it, and under v2 its first write does.
+     *
+     * @param byRequest whether to add it by a request under v2 too
+     */
+    public void maybeAddPartition(String topic, int index, boolean byRequest) {
         Partition partition = new Partition(topic, index);
         if (!isWriting() || needsNewEpoch || transaction.partitions.contains(partition)) {
             return;
         }
-        if (protocol == TransactionProtocol.V1) {
+        if (protocol == TransactionProtocol.V1 || byRequest || transaction.newPartitions.contains(partition)) {
             transaction.newPartitions.add(partition);
         } else {
             transaction.partitions.add(partition);
@@ -238,7 +241,7 @@ public final class TransactionStateMachine {
         }
         GroupOffsets offsets = transaction.pendingOffsets.peek();
         if (isWriting() && !transaction.isDrained && !transaction.newPartitions.isEmpty()) {
-            return new AddPartitionsToTxnHandler(this, transaction.newPartitions);
+            return AddPartitionsToTxnHandler.ofNewPartitions(this);
         }
         if (isWriting() && offsets != null) {
             return protocol == TransactionProtocol.V1 && !transaction.groups.contains(offsets.groupId())
@@ -264,7 +267,7 @@ public final class TransactionStateMachine {
         LogPosition batch = transaction.lastBatch;
         return batch == null
                 ? new AddOffsetsToTxnHandler(this, Objects.requireNonNull(transaction.lastGroup))
-                : new AddPartitionsToTxnHandler(this, List.of(new Partition(batch.topic(), batch.partition())));
+                : AddPartitionsToTxnHandler.toConfirmOpen(this, new Partition(batch.topic(), batch.partition()));
     }
 
     void onConfirmedOpen() {

@@ -44,7 +44,7 @@ class TransactionStateMachineTest {
     @Test
     void theEndWaitsForTheRecords() {
         open(TransactionProtocol.V2);
-        machine.maybeAddPartition("orders", 0);
+        machine.maybeAddPartition("orders", 0, false);
         machine.commit();
 
         assertThat(machine.nextRequest()).isNull();
@@ -55,7 +55,7 @@ class TransactionStateMachineTest {
     @Test
     void theMostSeverePartitionErrorDecides() {
         open(TransactionProtocol.V1);
-        machine.maybeAddPartition("orders", 0);
+        machine.maybeAddPartition("orders", 0, false);
 
         assertThat(add(ErrorCode.OPERATION_NOT_ATTEMPTED, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION))
                 .isEqualTo(ResponseAction.RETRY);
@@ -67,7 +67,7 @@ class TransactionStateMachineTest {
     @Test
     void anAbortNeedNotKnowWhetherItsPartitionWasAdded() {
         open(TransactionProtocol.V1);
-        machine.maybeAddPartition("orders", 0);
+        machine.maybeAddPartition("orders", 0, false);
         sent(AddPartitionsToTxnHandler.class).onUnanswered();
         machine.abort();
         machine.onDrained();
@@ -81,14 +81,14 @@ class TransactionStateMachineTest {
     void aGapHoldsTheNextTransactionUntilTheEpochHasRisen() {
         machine.onVersions(api -> api.maxVersion());
         open(TransactionProtocol.V1);
-        machine.maybeAddPartition("orders", 0);
+        machine.maybeAddPartition("orders", 0, false);
         add(NONE);
         machine.onRecordFailed(null, CAUSE, true);
         machine.abort();
         machine.onDrained();
         end(NONE, ProducerId.NONE);
         machine.begin();
-        machine.maybeAddPartition("orders", 0);
+        machine.maybeAddPartition("orders", 0, false);
 
         assertThat(machine.mayProduce("orders", 0)).isFalse();
         assertThat(((InitProducerIdHandler) machine.nextRequest()).startAttempt())
@@ -98,7 +98,7 @@ class TransactionStateMachineTest {
     @Test
     void anUpgradeTakesEffectBetweenTransactionsUnderANewEpoch() {
         open(TransactionProtocol.V1);
-        machine.maybeAddPartition("orders", 0);
+        machine.maybeAddPartition("orders", 0, false);
         add(NONE);
         machine.onFeatures(9, TransactionProtocol.V2);
         machine.onFeatures(8, TransactionProtocol.V1); // a broker that has not heard yet
@@ -154,7 +154,7 @@ class TransactionStateMachineTest {
 
     private void commitOneRecord() {
         open(TransactionProtocol.V2);
-        machine.maybeAddPartition("orders", 0);
+        machine.maybeAddPartition("orders", 0, false);
         machine.commit();
         machine.onDrained();
     }

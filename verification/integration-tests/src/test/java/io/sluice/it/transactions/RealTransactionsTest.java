@@ -2,6 +2,7 @@ package io.sluice.it.transactions;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sluice.producer.AbortableTransactionException;
 import io.sluice.producer.ConsumerGroupMetadata;
@@ -168,6 +169,27 @@ class RealTransactionsTest {
             second.initTransactions();
             ledger.commit(second, ledger.writeAndPrepare(second));
             PreparedStories.assertLost(second, token);
+        }
+        ledger.assertReaderSeesExactlyWhatWasCommitted();
+    }
+
+    /** On the heels of a commit the producer adds its partitions itself, which must not change what a timeout costs. */
+    @Test
+    void underVersion2ATimeoutCostsOnlyItsTransaction() {
+        assumeTrue(version == 2);
+        Ledger ledger = new Ledger(kafka);
+        ledger.startInstance().close();
+        try (var producer = ledger.newInstance(2000)) {
+            producer.initTransactions();
+            for (int i = 0; i < 20; i++) ledger.writeAndCommit(producer);
+            producer.beginTransaction();
+            ledger.write(producer).join();
+            Await.until(
+                    "the broker has aborted it",
+                    () -> ledger.atCoordinator().state() == TransactionState.COMPLETE_ABORT);
+
+            ledger.abort(producer);
+            ledger.writeAndCommit(producer);
         }
         ledger.assertReaderSeesExactlyWhatWasCommitted();
     }
