@@ -76,6 +76,15 @@ public class DeliveryException extends SluiceException {
         return Optional.ofNullable(brokerError);
     }
 
+    /**
+     * Returns this failure with a record's time and sizes in its message. A {@link RecordWriter} keeps neither, so its
+     * failures lack them unless the application, which knows the record, adds them.
+     */
+    public DeliveryException describing(RecordMetadata record) {
+        String explanation = String.valueOf(super.getMessage());
+        return new DeliveryException(explanation, reason, delivery, record, attempts, brokerError, getCause());
+    }
+
     /** Names the record by its place, time and sizes. Keys and values may be private, so they are never shown. */
     @Override
     public String getMessage() {

@@ -6,6 +6,9 @@ import static io.sluice.differential.Finding.Kind.NOT_DELIVERED;
 import static io.sluice.differential.Finding.Kind.OTHER_CONTENTS;
 import static io.sluice.differential.Finding.Kind.OTHER_PARTITION;
 import static io.sluice.differential.Finding.Kind.REORDERED;
+import static io.sluice.differential.Finding.Kind.FAILED_LATER;
+import static io.sluice.differential.Finding.Kind.RETURNED_EARLY;
+import static io.sluice.differential.Finding.Kind.RETURNED_LATE;
 import static io.sluice.differential.Finding.Kind.SLOWER;
 import static io.sluice.differential.Finding.Kind.STUCK;
 import static io.sluice.differential.Finding.Kind.UNTRUE_OUTCOME;
@@ -42,6 +45,7 @@ final class Comparison {
     private final Set<Integer> overtakenInApache;
     private final Set<Integer> overtakenInSluice;
     private final List<Finding> findings = new ArrayList<>();
+    private final Set<String> topicsSentTo = new HashSet<>();
     private int roundNumber;
     private boolean disturbedSoFar;
 
@@ -72,6 +76,7 @@ final class Comparison {
 
         if (!story.isTransactional() || theirs.committedWhole()) compareDelivery(round, ours);
         compareCopies(theirs, ours);
+        compareSendCalls(ours);
         checkOutcomes(ours);
         // To give up is quicker and cheaper than to deliver, so costs are comparable only where neither did.
         if (theirs.delivered() == round.burst.count && ours.delivered() == round.burst.count) {
@@ -140,6 +145,34 @@ final class Comparison {
         }
     }
 
+    /**
+     * Frameworks rely on {@code send} waiting for its topic, and on the future having failed when it returns. Times are
+     * compared for each topic's first record alone, as later ones also wait for buffers that fill differently.
+     */
+    private void compareSendCalls(RoundResult ours) {
+        Set<RecordResult> firsts = new HashSet<>();
+        for (RecordResult record : ours.records) {
+            if (topicsSentTo.add(record.topic) && record.accepted && twin(record).accepted) firsts.add(record);
+        }
+        Function<RecordResult, String> times =
+                record -> "send took " + record.sendMillis + " ms against " + twin(record).sendMillis;
+        report(
+                RETURNED_EARLY,
+                ours,
+                record -> firsts.contains(record) && isFarLonger(twin(record).sendMillis, record.sendMillis),
+                times);
+        report(
+                RETURNED_LATE,
+                ours,
+                record -> firsts.contains(record) && isFarLonger(record.sendMillis, twin(record).sendMillis),
+                times);
+        report(
+                FAILED_LATER,
+                ours,
+                record -> twin(record).failedInSend && record.accepted && !record.failedInSend && record.failure() != null,
+                record -> record.failure() + " after send had returned; Apache's send failed it with " + twin(record).failure());
+    }
+
     /** These need no second opinion: the logs show whether Sluice told the truth. */
     private void checkOutcomes(RoundResult ours) {
         boolean visible = !story.isTransactional() || ours.committed;
@@ -168,12 +201,8 @@ final class Comparison {
     }
 
     private void compareCosts(RoundResult theirs, RoundResult ours) {
-        // A fault can end just after one producer has begun a pause, and just before the other ends one.
-        long backoffMillis =
-                Math.max(story.number("retry.backoff.max.ms", 1000), story.number("reconnect.backoff.max.ms", 1000));
-        long slackMillis = SLACK_MILLIS + (disturbedSoFar ? backoffMillis : 0);
         // A send that blocks puts off the faults that start at later records, so the whole round must be longer too.
-        if (ours.recoveryMillis > FACTOR * theirs.recoveryMillis + slackMillis
+        if (isFarLonger(ours.recoveryMillis, theirs.recoveryMillis)
                 && ours.totalMillis > theirs.totalMillis) {
             add(SLOWER, ours.recoveryMillis + " ms against " + theirs.recoveryMillis);
         }
@@ -187,6 +216,13 @@ final class Comparison {
                 add(MORE_REQUESTS, count + " " + api + " against " + theirCount);
             }
         });
+    }
+
+    private boolean isFarLonger(long millis, long otherMillis) {
+        // A fault can end just after one producer has begun a pause, and just before the other ends one.
+        long backoffMillis =
+                Math.max(story.number("retry.backoff.max.ms", 1000), story.number("reconnect.backoff.max.ms", 1000));
+        return millis > FACTOR * otherMillis + SLACK_MILLIS + (disturbedSoFar ? backoffMillis : 0);
     }
 
     /** The acknowledged records whose first copy follows that of a record sent later. */

@@ -2,6 +2,11 @@ package io.sluice.differential;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.Callback;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.Future;
 import io.sluice.broker.Api;
 import io.sluice.broker.KafkaError;
 import io.sluice.differential.Finding.Kind;
@@ -14,7 +19,7 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** The comparison can fail: each test makes Sluice worse with a setting that Apache's producer does not get. */
+/** The comparison can fail: each test makes Sluice worse, mostly with a setting that Apache's producer does not get. */
 class ComparisonTest {
     @BeforeAll
     static void warmUp() {
@@ -61,6 +66,27 @@ class ComparisonTest {
         Story story = withTopicOf(1).then(new Round(new Burst(1, 10, "a")));
 
         assertThat(findingsWith("linger.ms", "3000", story)).contains(Kind.SLOWER);
+    }
+
+    @Test
+    void noticesASendThatDoesNotWaitForItsTopicAndFailsOnlyLater() {
+        Story story = withTopicOf(1)
+                .set("max.block.ms", 1500)
+                .set("retry.backoff.max.ms", 100)
+                .set("reconnect.backoff.max.ms", 100)
+                .set("request.timeout.ms", 500)
+                .set("delivery.timeout.ms", 1000)
+                .then(new Round(new Burst(1, 10, "a"))
+                        .with(Requests.every(Api.METADATA).suffer(Effect.DISCONNECT)));
+
+        PairedRun run = PairedRun.of(story, settings -> new SluiceProducer<>(settings) {
+            @Override
+            public Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record, @Nullable Callback callback) {
+                return trySend(record, callback);
+            }
+        });
+
+        assertThat(run.findings()).extracting(Finding::kind).contains(Kind.RETURNED_EARLY, Kind.FAILED_LATER);
     }
 
     private static Story withTopicOf(int partitions) {

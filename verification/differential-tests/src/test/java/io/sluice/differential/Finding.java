@@ -9,6 +9,9 @@ record Finding(Kind kind, String detail) {
         DUPLICATED,
         REORDERED,
         UNTRUE_OUTCOME,
+        RETURNED_EARLY,
+        RETURNED_LATE,
+        FAILED_LATER,
         SLOWER,
         MORE_REQUESTS,
         STUCK,
@@ -19,6 +22,7 @@ record Finding(Kind kind, String detail) {
         boolean mayBeLuck() {
             return switch (this) {
                 case NOT_DELIVERED, OTHER_PARTITION, DUPLICATED, REORDERED, SLOWER, MORE_REQUESTS, STUCK -> true;
+                case RETURNED_EARLY, RETURNED_LATE, FAILED_LATER -> true;
                 case OTHER_CONTENTS, UNTRUE_OUTCOME, CRASHED -> false;
             };
         }

@@ -3,6 +3,7 @@ package io.sluice.differential;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import io.sluice.broker.Api;
 import io.sluice.differential.StoryResult.RecordResult;
 import io.sluice.differential.StoryResult.RoundResult;
@@ -157,8 +158,12 @@ final class StoryPlayer {
     }
 
     private Future<?> sendOne(ProducerRecord<byte[], byte[]> record, RecordResult recordResult) {
+        Thread sender = Thread.currentThread();
+        AtomicBoolean calledBackInSend = new AtomicBoolean();
+        long startNanos = System.nanoTime();
         try {
-            return producer.send(record, (metadata, failure) -> {
+            Future<?> future = producer.send(record, (metadata, failure) -> {
+                calledBackInSend.set(Thread.currentThread().equals(sender));
                 lastOutcomeNanos.set(System.nanoTime());
                 if (failure == null) {
                     recordResult.outcome.complete(metadata);
@@ -166,6 +171,9 @@ final class StoryPlayer {
                     recordResult.outcome.completeExceptionally(failure);
                 }
             });
+            recordResult.sendMillis = NANOSECONDS.toMillis(System.nanoTime() - startNanos);
+            recordResult.failedInSend = future.isDone() && calledBackInSend.get();
+            return future;
         } catch (IllegalArgumentException refused) {
             throw new KafkaException(refused); // Apache's, when a batch is larger than the buffer
         }

@@ -26,6 +26,12 @@ final class StoryResult {
         /** Whether {@code send} was called, and returned. */
         boolean accepted;
 
+        /** How long {@code send} took to return. */
+        long sendMillis;
+
+        /** Whether {@code send} itself failed the record: it ran the callback, and returned a future that was done. */
+        boolean failedInSend;
+
         RecordResult(int id, String topic, boolean hasKey, boolean namesPartition, @Nullable Long timestamp) {
             this.id = id;
             this.topic = topic;

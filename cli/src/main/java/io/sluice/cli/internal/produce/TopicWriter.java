@@ -74,21 +74,6 @@ final class TopicWriter {
         return (int) number & (ring.length - 1);
     }
 
-    /** The same failure with the record's time and sizes in its message, as a future would give it. */
-    private DeliveryException withDetails(DeliveryException failure, SentLine sent) {
-        String message = failure.getMessage();
-        String beforeExplanation = ", " + failure.reason() + ": ";
-        TopicPartition partition = new TopicPartition(topic, failure.partition());
-        return new DeliveryException(
-                message.substring(message.indexOf(beforeExplanation) + beforeExplanation.length()),
-                failure.reason(),
-                failure.delivery(),
-                new RecordMetadata(partition, -1, sent.timestampMillis, sent.keyBytes, sent.valueBytes),
-                failure.attempts(),
-                failure.brokerError().orElse(null),
-                failure.getCause());
-    }
-
     private final class Listener implements OffsetListener {
         @Override
         public void onOffset(long number, int partition, long offset) {
@@ -103,7 +88,9 @@ final class TopicWriter {
         @Override
         public void onFailed(long number, DeliveryException failure) {
             SentLine sent = lineOf(number);
-            outcomes.fail(sent, withDetails(failure, sent));
+            TopicPartition partition = new TopicPartition(topic, failure.partition());
+            var record = new RecordMetadata(partition, -1, sent.timestampMillis, sent.keyBytes, sent.valueBytes);
+            outcomes.fail(sent, failure.describing(record));
         }
     }
 }

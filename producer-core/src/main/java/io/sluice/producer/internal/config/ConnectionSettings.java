@@ -86,10 +86,11 @@ public final class ConnectionSettings {
             "Whether a broker with `auto.create.topics.enable` may create a topic because this producer asks for it. Apache's producer always lets it.");
 
     static {
-        ROWS.noEffect(
+        ROWS.honoured(
                 "bootstrap.resolve.timeout.ms",
                 Type.MILLIS,
-                "Names are always looked up in the background, again and again; records that wait meanwhile fail at `delivery.timeout.ms`.");
+                0L,
+                "At 0, the adapter's constructor throws if no bootstrap name resolves. Above 0, with a spool, and always in the SDK, names are looked up in the background for as long as it takes.");
         ROWS.alias("metadata.broker.list", BOOTSTRAP_SERVERS);
     }
 
