@@ -1,12 +1,12 @@
 package io.sluice.differential;
 
 import static io.sluice.differential.Finding.Kind.DUPLICATED;
+import static io.sluice.differential.Finding.Kind.FAILED_LATER;
 import static io.sluice.differential.Finding.Kind.MORE_REQUESTS;
 import static io.sluice.differential.Finding.Kind.NOT_DELIVERED;
 import static io.sluice.differential.Finding.Kind.OTHER_CONTENTS;
 import static io.sluice.differential.Finding.Kind.OTHER_PARTITION;
 import static io.sluice.differential.Finding.Kind.REORDERED;
-import static io.sluice.differential.Finding.Kind.FAILED_LATER;
 import static io.sluice.differential.Finding.Kind.RETURNED_EARLY;
 import static io.sluice.differential.Finding.Kind.RETURNED_LATE;
 import static io.sluice.differential.Finding.Kind.SLOWER;
@@ -169,8 +169,12 @@ final class Comparison {
         report(
                 FAILED_LATER,
                 ours,
-                record -> twin(record).failedInSend && record.accepted && !record.failedInSend && record.failure() != null,
-                record -> record.failure() + " after send had returned; Apache's send failed it with " + twin(record).failure());
+                record -> twin(record).failedInSend
+                        && record.accepted
+                        && !record.failedInSend
+                        && record.failure() != null,
+                record -> record.failure() + " after send had returned; Apache's send failed it with "
+                        + twin(record).failure());
     }
 
     /** These need no second opinion: the logs show whether Sluice told the truth. */
@@ -202,8 +206,7 @@ final class Comparison {
 
     private void compareCosts(RoundResult theirs, RoundResult ours) {
         // A send that blocks puts off the faults that start at later records, so the whole round must be longer too.
-        if (isFarLonger(ours.recoveryMillis, theirs.recoveryMillis)
-                && ours.totalMillis > theirs.totalMillis) {
+        if (isFarLonger(ours.recoveryMillis, theirs.recoveryMillis) && ours.totalMillis > theirs.totalMillis) {
             add(SLOWER, ours.recoveryMillis + " ms against " + theirs.recoveryMillis);
         }
         ours.requests.forEach((api, count) -> {

@@ -2,11 +2,6 @@ package io.sluice.differential;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.clients.producer.Callback;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.Future;
 import io.sluice.broker.Api;
 import io.sluice.broker.KafkaError;
 import io.sluice.differential.Finding.Kind;
@@ -16,6 +11,11 @@ import io.sluice.kafka.SluiceProducer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 

@@ -18,21 +18,20 @@ public final class CallbackRunner implements RecordOwner {
 
     private static final int MAX_DEFERRED_REFUSALS = 100_000;
 
-    /** The callbacks that one thread is inside. */
-    private static final class Nesting {
-        int depth;
-        boolean mayBlock = true;
-    }
+    // A thread's counts: of the callbacks that it is inside, and of those among them that must not block.
+    private static final int DEPTH = 0;
+    private static final int NON_BLOCKING = 1;
 
     private final Executor completionThread;
     private final Clock clock;
     private final CallbackWatch watch = new CallbackWatch();
 
+    /** A plain array, as an object of ours on a container's thread would keep an undeployed application's classes. */
     @SuppressWarnings("ThreadLocalUsage") // one per producer, as a callback may send through another
-    private final ThreadLocal<Nesting> nesting = new ThreadLocal<>() {
+    private final ThreadLocal<int[]> nesting = new ThreadLocal<>() {
         @Override
-        protected Nesting initialValue() {
-            return new Nesting();
+        protected int[] initialValue() {
+            return new int[2];
         }
     };
 
@@ -66,7 +65,7 @@ public final class CallbackRunner implements RecordOwner {
     public void refuse(Recipient record, TopicPartition partition, RecordFailure failure) {
         Recipient kept = record.keepFor(this);
         Runnable telling = () -> kept.fail(partition, failure);
-        if (nesting.get().depth < MAX_DEPTH) {
+        if (nesting.get()[DEPTH] < MAX_DEPTH) {
             runNested(telling, record.mayBlockIfRefused());
             return;
         }
@@ -93,7 +92,7 @@ public final class CallbackRunner implements RecordOwner {
 
     /** Whether this thread is inside a callback that must not wait for the producer. */
     public boolean isInsideCallback() {
-        return !nesting.get().mayBlock;
+        return nesting.get()[NON_BLOCKING] > 0;
     }
 
     /** Throws if this thread is in a callback, where {@code call} would wait for that very callback to return. */
@@ -124,15 +123,15 @@ public final class CallbackRunner implements RecordOwner {
     }
 
     private void runNested(Runnable work, boolean mayBlock) {
-        Nesting current = nesting.get();
-        boolean outerMayBlock = current.mayBlock;
-        current.depth++;
-        current.mayBlock &= mayBlock;
+        int[] counts = nesting.get();
+        int nonBlocking = mayBlock ? 0 : 1;
+        counts[DEPTH]++;
+        counts[NON_BLOCKING] += nonBlocking;
         try {
             work.run();
         } finally {
-            current.depth--;
-            current.mayBlock = outerMayBlock;
+            counts[DEPTH]--;
+            counts[NON_BLOCKING] -= nonBlocking;
         }
     }
 
