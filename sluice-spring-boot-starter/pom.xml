@@ -46,6 +46,19 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <version>3.9.2</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <!-- Its release is too old for the jackson-databind that this build manages, which brings its own. -->
+          <groupId>com.fasterxml.jackson.core</groupId>
+          <artifactId>jackson-annotations</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-kafka</artifactId>
       <version>${boot4.version}</version>
@@ -127,6 +140,11 @@
                   <version>${boot4.version}</version>
                 </dependency>
                 <dependency>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-streams</artifactId>
+                  <version>${kafka.version}</version>
+                </dependency>
+                <dependency>
                   <groupId>org.springframework.boot</groupId>
                   <artifactId>spring-boot-health</artifactId>
                   <version>${boot4.version}</version>
@@ -168,6 +186,10 @@
                 </goals>
                 <configuration>
                   <reportNameSuffix>boot-4.0</reportNameSuffix>
+                  <!-- This run has no kafka-streams, which the starter must not need. -->
+                  <excludes>
+                    <exclude>**/StreamsTest*</exclude>
+                  </excludes>
                   <classpathDependencyExcludes>
                     <exclude>org.springframework*:*</exclude>
                     <exclude>org.apache.kafka:*</exclude>

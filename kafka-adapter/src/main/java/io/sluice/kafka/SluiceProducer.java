@@ -98,6 +98,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
             Map<String, Object> configs,
             @Nullable Serializer<K> keySerializer,
             @Nullable Serializer<V> valueSerializer) {
+        SpoolRefusals.checkCallers(configs);
         ApacheSettings settings = new ApacheSettings(configs, keySerializer, valueSerializer);
         PluginHost host = new PluginHost(settings);
         metrics = Collections.unmodifiableMap(host.metrics().metrics());

@@ -16,34 +16,17 @@ import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import org.apache.kafka.common.serialization.StringSerializer;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.springframework.boot.SpringApplication;
 import org.springframework.boot.SpringBootVersion;
-import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
-import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
-import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.core.ProducerFactory;
 import org.springframework.kafka.transaction.KafkaTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** A Boot application that names nothing of Sluice's, with the starter on its class path. */
-class StarterTest {
+class StarterTest extends BootApplication {
     private static final String HEALTH = "sluiceHealthIndicator";
-
-    private MiniBroker broker = MiniBroker.start();
-    private ConfigurableApplicationContext context;
-
-    @EnableAutoConfiguration
-    static class Application {}
-
-    @AfterEach
-    void stop() {
-        if (context != null) context.close();
-        broker.close();
-    }
 
     @Test
     void thisRunHasTheBootThatTheBuildIntended() {
@@ -184,20 +167,6 @@ class StarterTest {
         start(Map.of(), "spring.autoconfigure.exclude=" + Boot.CURRENT.kafkaAutoConfiguration());
 
         assertThat(context.getBeansOfType(ProducerFactory.class)).isEmpty();
-    }
-
-    private void start(Map<String, Object> beans, String... properties) {
-        SpringApplication application = new SpringApplication(Application.class);
-        application.addInitializers(starting -> beans.forEach(starting.getBeanFactory()::registerSingleton));
-        List<String> arguments = new ArrayList<>(List.of(
-                "--spring.main.banner-mode=off", "--spring.kafka.bootstrap-servers=" + broker.bootstrapServers()));
-        for (String property : properties) arguments.add("--" + property);
-        context = application.run(arguments.toArray(String[]::new));
-    }
-
-    @SuppressWarnings("unchecked") // Boot's default serializers take strings
-    private KafkaTemplate<String, String> template() {
-        return context.getBean(KafkaTemplate.class);
     }
 
     /** The version that the template's producer reports: "sluice", or that of kafka-clients. */
