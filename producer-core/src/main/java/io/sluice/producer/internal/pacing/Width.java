@@ -1,0 +1,129 @@
+package io.sluice.producer.internal.pacing;
+
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Decides how wide the way to one broker is. While a backlog lasts it widens a step at a time: first to large requests and
+ * batches, then to twice as many connections for as long as that raises the rate. It narrows again once the rate has
+ * fallen to what the step before could carry.
+ */
+public final class Width {
+    /** After this long without a request, a broker is back to one connection and small requests. */
+    public static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    /** A broker that answers faster than this is limited by a processor, and width would not help. */
+    private static final long MIN_LATENCY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+    private static final long MIN_PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final int LATENCIES_PER_PERIOD = 4;
+    private static final double WORTHWHILE_GAIN = 1.2;
+    private static final long MIN_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long MAX_PAUSE_NANOS = TimeUnit.MINUTES.toNanos(5);
+
+    private enum Phase {
+        STEADY,
+        /** Connections are being made, and partitions wait for their answers so that they can move. */
+        SETTLING,
+        ON_TRIAL
+    }
+
+    private final int maxConnections;
+    private final long maxLatencyNanos;
+
+    /** The bytes per nanosecond that each narrower step carried during a backlog. */
+    private final double[] rates = new double[Integer.SIZE + 1];
+
+    private int step;
+    private Phase phase = Phase.STEADY;
+    private long pauseNanos = MIN_PAUSE_NANOS;
+    private long pauseEndNanos;
+    private long lastAnswerNanos = -IDLE_NANOS;
+    private long periodStartNanos;
+    private long bytes;
+    private int requests;
+    private int requestsWithBacklog;
+
+    /** @param maxLatencyNanos on a link that is slower than this, widening could make requests time out */
+    public Width(int maxConnections, long maxLatencyNanos) {
+        this.maxConnections = maxConnections;
+        this.maxLatencyNanos = maxLatencyNanos;
+    }
+
+    public boolean usesLargeRequests() {
+        return step > 0;
+    }
+
+    public int connections() {
+        return step == 0 ? 1 : (int) Math.min(maxConnections, 1L << (step - 1));
+    }
+
+    /**
+     * Hears of an answer on any of the broker's connections.
+     *
+     * @param hadBacklog whether full batches were left waiting when the request was sent, or callers waited for memory
+     * @param latencyNanos what {@link Pacer#latencyNanos} says of that connection
+     */
+    public void onAnswered(long requestBytes, boolean hadBacklog, long latencyNanos, long nowNanos) {
+        boolean wasIdle = nowNanos - lastAnswerNanos >= IDLE_NANOS + latencyNanos;
+        lastAnswerNanos = nowNanos;
+        if (wasIdle || (step == 0 && !hadBacklog)) {
+            narrowFully(nowNanos);
+            return;
+        }
+        bytes += requestBytes;
+        requests++;
+        requestsWithBacklog += hadBacklog ? 1 : 0;
+        // The first step needs no rate to compare with, so it need not wait for an exact one.
+        long periodNanos = Math.max(MIN_PERIOD_NANOS, step == 0 ? latencyNanos : LATENCIES_PER_PERIOD * latencyNanos);
+        if (nowNanos - periodStartNanos >= periodNanos) {
+            endPeriod(latencyNanos, nowNanos);
+        }
+    }
+
+    /** A quota counts bytes over all connections, so width would gain nothing and make each pause longer. */
+    public void onThrottled(long nowNanos) {
+        narrowFully(nowNanos);
+        pauseEndNanos = Math.max(pauseEndNanos, nowNanos + MIN_PAUSE_NANOS);
+    }
+
+    private void endPeriod(long latencyNanos, long nowNanos) {
+        double rate = (double) bytes / (double) (nowNanos - periodStartNanos);
+        boolean backlog = 2 * requestsWithBacklog >= requests;
+        Phase ended = phase;
+        phase = ended == Phase.SETTLING ? Phase.ON_TRIAL : Phase.STEADY;
+        startPeriod(nowNanos);
+        if (ended == Phase.SETTLING) {
+            return;
+        }
+        if (!backlog) {
+            if (step > 0 && WORTHWHILE_GAIN * rate < rates[step - 1]) step--;
+        } else if (ended == Phase.ON_TRIAL && rate < WORTHWHILE_GAIN * rates[step - 1]) {
+            step--;
+            pauseEndNanos = nowNanos + pauseNanos;
+            pauseNanos = Math.min(MAX_PAUSE_NANOS, 4 * pauseNanos);
+        } else if (mayWiden(latencyNanos, nowNanos)) {
+            rates[step++] = rate;
+            phase = step == 1 ? Phase.STEADY : Phase.SETTLING;
+        }
+    }
+
+    private boolean mayWiden(long latencyNanos, long nowNanos) {
+        return (step == 0 || connections() < maxConnections)
+                && nowNanos >= pauseEndNanos
+                && latencyNanos >= MIN_LATENCY_NANOS
+                && latencyNanos <= maxLatencyNanos;
+    }
+
+    private void narrowFully(long nowNanos) {
+        step = 0;
+        phase = Phase.STEADY;
+        startPeriod(nowNanos);
+    }
+
+    private void startPeriod(long nowNanos) {
+        periodStartNanos = nowNanos;
+        bytes = 0;
+        requests = 0;
+        requestsWithBacklog = 0;
+    }
+}
