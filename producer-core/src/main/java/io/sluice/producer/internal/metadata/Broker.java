@@ -7,71 +7,68 @@ import io.sluice.producer.internal.connection.Connector;
 import io.sluice.producer.internal.connection.WrongBrokerException;
 import io.sluice.producer.internal.metrics.BrokerMetrics;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
+import io.sluice.producer.internal.pacing.Pacer;
+import io.sluice.producer.internal.pacing.Width;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.DoubleSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** One address that the producer talks to: its connection, and the metrics of its traffic. Sender thread only. */
-public final class Broker implements ConnectionListener {
+/** One address that the producer talks to: its connections, and the metrics of their traffic. Sender thread only. */
+public final class Broker {
+    private static final double NANOS_PER_MILLI = 1e6;
+
     private final Brokers owner;
     private final ProducerMetrics registry;
+    private final Connector connector;
+    private final List<Member> members = new CopyOnWriteArrayList<>();
     private final BrokerConnection connection;
     private int nodeId;
     private @Nullable BrokerMetrics metrics;
-    private boolean open;
-    private long lastHeardNanos;
+    private @Nullable Pacer pacer;
+    private DoubleSupplier requestLimitBytes = () -> 0;
 
     Broker(Brokers owner, Connector connector, ProducerMetrics registry, int nodeId, String host, int port) {
         this.owner = owner;
         this.registry = registry;
         this.nodeId = nodeId;
-        this.connection = connector.newConnection(nodeId, host, port, this);
+        this.connector = connector;
+        members.add(new Member(0, host, port));
+        this.connection = members.get(0).connection;
     }
 
+    /** The main connection, which carries every kind of request. */
     public BrokerConnection connection() {
         return connection;
     }
 
-    @Override
-    public int expectedNodeId() {
-        return nodeId;
-    }
-
-    @Override
-    public void onReady(long nowNanos) {
-        lastHeardNanos = nowNanos;
-        owner.onReady();
-        if (!open) {
-            open = true;
-            metrics().connectionOpened(nowNanos);
-            if (owner.authenticates()) {
-                metrics().authenticated(true, nowNanos);
+    /**
+     * A further connection to the same address, for Produce requests alone. Its failures say nothing about the broker, which
+     * may only be limiting connections. It is closed when it falls idle.
+     */
+    public BrokerConnection extraConnection(int number) {
+        for (Member member : members) {
+            if (member.number == number) {
+                return member.connection;
             }
         }
+        Member added = new Member(number, connection.host(), connection.port());
+        members.add(added);
+        return added.connection;
     }
 
-    @Override
-    public void onClosed(long nowNanos) {
-        open = false;
-        metrics().connectionClosed(nowNanos);
+    /** Says where this broker's metrics find what pacing has learnt. */
+    public void showPacing(Pacer newPacer, DoubleSupplier newRequestLimitBytes) {
+        pacer = newPacer;
+        requestLimitBytes = newRequestLimitBytes;
+        if (metrics != null) {
+            registerGauges(metrics);
+        }
     }
 
-    @Override
-    public void onFailed(ConnectionFailure failure, long nowNanos) {
-        if (failure.step() == ConnectionFailure.Step.TLS || failure.step() == ConnectionFailure.Step.SASL) {
-            metrics().authenticated(false, nowNanos);
-        }
-        owner.onFailed(this, failure, nowNanos);
-    }
-
-    @Override
-    public void onCompleted(int bytesOut, int bytesIn, long latencyNanos, int throttleMillis, long nowNanos) {
-        lastHeardNanos = nowNanos;
-        metrics().requestSent(bytesOut, nowNanos);
-        if (bytesIn > 0) {
-            metrics().requestAnswered(bytesIn, latencyNanos, nowNanos);
-        }
-        if (throttleMillis > 0) {
-            metrics().throttled(throttleMillis, nowNanos);
-        }
+    /** Whether the address has left the cluster, and this object will not be used again. */
+    public boolean isForgotten() {
+        return !owner.contains(this);
     }
 
     @Override
@@ -90,23 +87,56 @@ public final class Broker implements ConnectionListener {
         return failure != null && failure.getCause() instanceof WrongBrokerException;
     }
 
-    long lastHeardNanos() {
-        return lastHeardNanos;
+    int nodeId() {
+        return nodeId;
     }
 
-    /** A bootstrap address turns out to be a broker's own, and keeps its connection under the broker's id. */
+    long lastHeardNanos() {
+        return members.get(0).lastHeardNanos;
+    }
+
+    int inFlight() {
+        int inFlight = 0;
+        for (int i = 0; i < members.size(); i++) {
+            inFlight += members.get(i).connection.inFlight();
+        }
+        return inFlight;
+    }
+
+    void advance(long nowNanos) {
+        for (int i = 0; i < members.size(); i++) {
+            Member member = members.get(i);
+            member.connection.advance(nowNanos);
+            if (nowNanos >= member.unusedNanos()) {
+                member.connection.close("it is no longer needed", nowNanos);
+            }
+        }
+    }
+
+    long nextDeadlineNanos() {
+        long deadlineNanos = Long.MAX_VALUE;
+        for (int i = 0; i < members.size(); i++) {
+            Member member = members.get(i);
+            deadlineNanos =
+                    Math.min(deadlineNanos, Math.min(member.connection.nextDeadlineNanos(), member.unusedNanos()));
+        }
+        return deadlineNanos;
+    }
+
+    void close(String reason, long nowNanos) {
+        members.forEach(member -> member.connection.close(reason, nowNanos));
+    }
+
+    /** A bootstrap address turns out to be a broker's own, and keeps its connections under the broker's id. */
     void identify(int id) {
         if (id == nodeId) {
             return;
         }
-        if (open) {
-            metrics().connectionClosed(owner.nowNanos());
-        }
+        List<Member> open = members.stream().filter(member -> member.isOpen).toList();
+        open.forEach(member -> metrics().connectionClosed(owner.nowNanos()));
         dropMetrics();
         nodeId = id;
-        if (open) {
-            metrics().connectionOpened(owner.nowNanos());
-        }
+        open.forEach(member -> metrics().connectionOpened(owner.nowNanos()));
     }
 
     void dropMetrics() {
@@ -119,8 +149,89 @@ public final class Broker implements ConnectionListener {
     private BrokerMetrics metrics() {
         if (metrics == null) {
             metrics = registry.broker(nodeId);
-            metrics.requestsInFlight(connection::inFlight); // read without a lock: a gauge may be a moment old
+            registerGauges(metrics);
         }
         return metrics;
+    }
+
+    /** The gauges are read on other threads without a lock, so they may be a moment old. */
+    private void registerGauges(BrokerMetrics target) {
+        target.requestsInFlight(this::inFlight);
+        Pacer shown = pacer;
+        if (shown != null) {
+            target.pacing(
+                    () -> shown.roundTripNanos() / NANOS_PER_MILLI,
+                    () -> shown.serviceNanos() / NANOS_PER_MILLI,
+                    requestLimitBytes);
+        }
+    }
+
+    /** One of the broker's connections. Number 0 is the main one. */
+    private final class Member implements ConnectionListener {
+        final int number;
+        final BrokerConnection connection;
+        boolean isOpen;
+        long lastHeardNanos;
+
+        Member(int number, String host, int port) {
+            this.number = number;
+            this.connection = connector.newConnection(nodeId, host, port, this);
+        }
+
+        /** When an extra connection will have been without use for long enough to close it. */
+        long unusedNanos() {
+            return number > 0 && isOpen && connection.inFlight() == 0
+                    ? lastHeardNanos + Width.IDLE_NANOS
+                    : Long.MAX_VALUE;
+        }
+
+        @Override
+        public int expectedNodeId() {
+            return nodeId;
+        }
+
+        @Override
+        public void onReady(long nowNanos) {
+            if (number == 0) {
+                lastHeardNanos = nowNanos;
+                owner.onReady();
+            }
+            if (!isOpen) {
+                isOpen = true;
+                lastHeardNanos = nowNanos;
+                metrics().connectionOpened(nowNanos);
+                if (owner.authenticates()) {
+                    metrics().authenticated(true, nowNanos);
+                }
+            }
+        }
+
+        @Override
+        public void onClosed(long nowNanos) {
+            isOpen = false;
+            metrics().connectionClosed(nowNanos);
+        }
+
+        @Override
+        public void onFailed(ConnectionFailure failure, long nowNanos) {
+            if (failure.step() == ConnectionFailure.Step.TLS || failure.step() == ConnectionFailure.Step.SASL) {
+                metrics().authenticated(false, nowNanos);
+            }
+            if (number == 0) {
+                owner.onFailed(Broker.this, failure, nowNanos);
+            }
+        }
+
+        @Override
+        public void onCompleted(int bytesOut, int bytesIn, long latencyNanos, int throttleMillis, long nowNanos) {
+            lastHeardNanos = nowNanos;
+            metrics().requestSent(bytesOut, nowNanos);
+            if (bytesIn > 0) {
+                metrics().requestAnswered(bytesIn, latencyNanos, nowNanos);
+            }
+            if (throttleMillis > 0) {
+                metrics().throttled(throttleMillis, nowNanos);
+            }
+        }
     }
 }

@@ -21,7 +21,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** The cluster's brokers and the bootstrap addresses, with one connection for each address. Sender thread only. */
+/** The cluster's brokers and the bootstrap addresses, each address once. Sender thread only. */
 public final class Brokers {
     /** Hears of connections that break or cannot be made. */
     public interface Listener {
@@ -165,7 +165,7 @@ public final class Brokers {
     public void advance(long nowNanos) {
         wakesToDial = false;
         for (int i = 0; i < all.size(); i++) {
-            all.get(i).connection().advance(nowNanos);
+            all.get(i).advance(nowNanos);
         }
     }
 
@@ -173,15 +173,15 @@ public final class Brokers {
         long deadlineNanos = wakesToDial ? nextDialNanos : Long.MAX_VALUE;
         int inFlight = 0;
         for (Broker broker : all) {
-            deadlineNanos = Math.min(deadlineNanos, broker.connection().nextDeadlineNanos());
-            inFlight += broker.connection().inFlight();
+            deadlineNanos = Math.min(deadlineNanos, broker.nextDeadlineNanos());
+            inFlight += broker.inFlight();
         }
         requestsInFlight = inFlight;
         return deadlineNanos;
     }
 
     public void closeAll(String reason, long nowNanos) {
-        List.copyOf(all).forEach(broker -> broker.connection().close(reason, nowNanos));
+        List.copyOf(all).forEach(broker -> broker.close(reason, nowNanos));
     }
 
     /** As {@link #anyReady}, for the request that tells which cluster a link leads to. */
@@ -206,7 +206,7 @@ public final class Brokers {
         }
         // Two ids can share an address for a moment while a broker is replaced, and the one that stays must have it.
         byNodeId.forEach((id, broker) -> {
-            if (!broker.equals(byNodeId.get(broker.expectedNodeId()))) broker.identify(id);
+            if (!broker.equals(byNodeId.get(broker.nodeId()))) broker.identify(id);
         });
         return changed;
     }
@@ -216,9 +216,8 @@ public final class Brokers {
         boolean hasCurrent =
                 byNodeId.values().stream().anyMatch(known -> known.connection().state() == State.READY);
         for (Broker broker : List.copyOf(all)) {
-            BrokerConnection connection = broker.connection();
-            if (hasCurrent && !byNodeId.containsValue(broker) && connection.inFlight() == 0) {
-                connection.close("it leads to no current broker", nowNanos);
+            if (hasCurrent && !byNodeId.containsValue(broker) && broker.inFlight() == 0) {
+                broker.close("it leads to no current broker", nowNanos);
                 broker.dropMetrics();
                 if (!bootstrap.contains(broker)) {
                     all.remove(broker);
@@ -273,6 +272,10 @@ public final class Brokers {
 
     long nowNanos() {
         return clock.nanoTime();
+    }
+
+    boolean contains(Broker broker) {
+        return all.contains(broker);
     }
 
     boolean authenticates() {

@@ -45,6 +45,13 @@ public final class BrokerMetrics {
         group.set(Gauge.REQUESTS_IN_FLIGHT, supplier);
     }
 
+    /** Says where to ask for what pacing has found out about this broker. The suppliers are called on readers' threads. */
+    public void pacing(DoubleSupplier roundTripMillis, DoubleSupplier serviceMillis, DoubleSupplier requestLimitBytes) {
+        group.set(Gauge.ROUND_TRIP_MILLIS, roundTripMillis);
+        group.set(Gauge.SERVICE_MILLIS, serviceMillis);
+        group.set(Gauge.REQUEST_LIMIT_BYTES, requestLimitBytes);
+    }
+
     private void add(Quantity quantity, double value, long nowNanos) {
         synchronized (registry.lock) {
             group.add(quantity, value, nowNanos);

@@ -24,7 +24,7 @@ final class MetricCatalog {
     private static final List<Definition> PRODUCER = producer();
     private static final List<Definition> TOPIC = topic();
     private static final List<Definition> BROKER =
-            new MetricCatalog().requests().finish();
+            new MetricCatalog().requests().pacing().finish();
     private static final List<Definition> FAILURE = new MetricCatalog()
             .sum("record-failure", Quantity.FAILED_RECORDS, "Records that failed for this reason")
             .finish();
@@ -107,6 +107,12 @@ final class MetricCatalog {
                 .count("connection-close", Quantity.CONNECTIONS_CLOSED, "Connections closed")
                 .count("successful-authentication", Quantity.LOGINS, "Connections that authenticated")
                 .count("failed-authentication", Quantity.FAILED_LOGINS, "Connections that failed to authenticate");
+    }
+
+    private MetricCatalog pacing() {
+        return gauge("pacing-round-trip", Gauge.ROUND_TRIP_MILLIS, "Estimated milliseconds of a round trip")
+                .gauge("pacing-service-time", Gauge.SERVICE_MILLIS, "Estimated milliseconds of work on one request")
+                .gauge("pacing-request-limit", Gauge.REQUEST_LIMIT_BYTES, "Bytes up to which a request is filled now");
     }
 
     private MetricCatalog spool() {

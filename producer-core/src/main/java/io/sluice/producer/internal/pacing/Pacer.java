@@ -27,6 +27,9 @@ public final class Pacer {
 
     private static final int MAX_REQUESTS_BETWEEN_PAIRS = 256;
 
+    /** If the round trip shrinks, requests queue at the broker in its place, and their latency shows no change. */
+    private static final int MAX_REQUESTS_BETWEEN_PAIRS_WHILE_OVERLAPPING = 16;
+
     /** On a long link a pair costs a round trip with no requests, and the in-flight limit sets the pace anyway. */
     private static final int REQUESTS_BETWEEN_PAIRS_ON_A_LONG_LINK = 4096;
 
@@ -80,16 +83,13 @@ public final class Pacer {
 
     /** When the next request should leave. It may be in the past, or {@link #AFTER_AN_ANSWER}. */
     public long nextRequestNanos() {
-        if (inFlight == 0 || serviceTimes.isEmpty()) {
+        if (inFlight == 0) {
             return pauseEndNanos;
         }
         if (pair == Pair.FIRST_SENT) {
             return lastSentNanos + serviceNanos / 3; // Early enough to wait at the broker, but with some records.
         }
-        // Service times vary. If the round trip is short beside them, waiting for the answer costs less than guessing.
-        if (pair == Pair.AWAITS_EMPTY_CONNECTION
-                || roundTripNanos < TIMER_NANOS
-                || 4 * roundTripNanos < (4L * inFlight - 1) * serviceNanos) {
+        if (pair == Pair.AWAITS_EMPTY_CONNECTION || !mayOverlap(inFlight)) {
             return AFTER_AN_ANSWER;
         }
         // Requests that leave in a bunch would use up the in-flight limit, and later records would wait a round trip.
@@ -155,6 +155,11 @@ public final class Pacer {
         pair = Pair.AWAITS_EMPTY_CONNECTION;
     }
 
+    /** Service times vary. If the round trip is short beside them, waiting for an answer costs less than guessing. */
+    private boolean mayOverlap(int requests) {
+        return roundTripNanos >= TIMER_NANOS && 4 * roundTripNanos >= (4L * requests - 1) * serviceNanos;
+    }
+
     private void endPair(long secondSentNanos, long nowNanos) {
         pair = Pair.NOT_DUE;
         if (lastAnswerNanos - secondSentNanos < latencyAloneNanos / 2) {
@@ -178,6 +183,8 @@ public final class Pacer {
         isLongLink = requestsUntilPair > 0 && 4 * roundTripNanos > 3 * latencyAloneNanos;
         if (isLongLink) {
             requestsUntilPair = REQUESTS_BETWEEN_PAIRS_ON_A_LONG_LINK;
+        } else if (mayOverlap(1)) {
+            requestsUntilPair = Math.min(requestsUntilPair, MAX_REQUESTS_BETWEEN_PAIRS_WHILE_OVERLAPPING);
         }
     }
 

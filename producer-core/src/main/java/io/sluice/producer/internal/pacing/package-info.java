@@ -3,4 +3,3 @@
  * socket or clock: they are told what was sent and answered, and when. Sender thread only.
  */
 package io.sluice.producer.internal.pacing;
-

@@ -40,7 +40,9 @@ class PacerTest {
             double paced = 0;
             double best = 0;
             for (int seed = 0; seed < 3; seed++) {
-                paced += new ModelConnection(new Pacer(5), 5, seed).run(cluster, rate, millis).millisAt(0.5);
+                paced += new ModelConnection(new Pacer(5), 5, seed)
+                        .run(cluster, rate, millis)
+                        .millisAt(0.5);
                 best += bestFixedMedian(cluster, rate, millis, seed);
             }
             assertThat(paced).as("%d records a second", rate).isLessThanOrEqualTo(1.1 * best);
