@@ -26,6 +26,9 @@ public final class BatchSizing {
     private static final int MAX_BATCHES_BETWEEN_TRIALS = 65_536;
     private static final long MAX_NANOS_BETWEEN_TRIALS = TimeUnit.SECONDS.toNanos(30);
 
+    /** A spool estimates the size of a batch that it merges, so its full batches fall short by this much. */
+    private static final double NEARLY_FULL = 0.75;
+
     /** The sizes of a batch that was too large. */
     private record Limit(long wireBytes, long rawBytes) {
         static final Limit NONE = new Limit(Long.MAX_VALUE, Long.MAX_VALUE);
@@ -61,31 +64,41 @@ public final class BatchSizing {
         return capacityBytes;
     }
 
+    /** The size, as sent, from which the topic has refused a batch. */
+    public long refusedWireBytes() {
+        return limit.wireBytes();
+    }
+
+    /** The size, as sent, at which a spool ends a batch that it makes from stored ones. */
+    public int targetWireBytes() {
+        return (int) Math.min(batchBytes, limit.wireBytes() / 2);
+    }
+
     /** Whether a record is larger than any that the topic has taken. */
     boolean mayBeTooLarge(int payloadBytes) {
         return payloadBytes > Math.max(sharedRecordBytes, largestAcceptedRecordBytes);
     }
 
     /** Whether a batch is larger than any that the topic has taken. */
-    public boolean mayBeTooLarge(ProducerBatch batch) {
+    public boolean mayBeTooLarge(OutgoingBatch batch) {
         return batch.wireBytes() > largestAcceptedWireBytes || batch.uncompressedBytes() > largestAcceptedRawBytes;
     }
 
     /** Whether the topic has refused a batch that was no larger by either count. */
-    public boolean isKnownTooLarge(ProducerBatch batch) {
+    public boolean isKnownTooLarge(OutgoingBatch batch) {
         Limit known = limit;
         return batch.wireBytes() >= known.wireBytes() && batch.uncompressedBytes() >= known.rawBytes();
     }
 
     /** How many parts to make of a batch that is too large. */
-    public int partsFor(ProducerBatch batch) {
+    public int partsFor(OutgoingBatch batch) {
         Limit known = limit;
         double times = Math.min(
                 (double) batch.wireBytes() / known.wireBytes(), (double) batch.uncompressedBytes() / known.rawBytes());
         return (int) Math.max(2, Math.ceil(2 * times));
     }
 
-    public void onRefused(ProducerBatch batch, long nowNanos) {
+    public void onRefused(OutgoingBatch batch, long nowNanos) {
         if (onTrial) {
             batchesBetweenTrials = Math.min(MAX_BATCHES_BETWEEN_TRIALS, 4 * batchesBetweenTrials);
         }
@@ -101,13 +114,13 @@ public final class BatchSizing {
     }
 
     /** A topic that refuses one small record by itself is taking next to nothing for now, which is no size to keep to. */
-    public void onRefusedAlone(ProducerBatch single) {
+    public void onRefusedAlone(OutgoingBatch single) {
         if (single.uncompressedBytes() < SAFE_BYTES && !isKnownTooLarge(single)) {
             forgetLimit();
         }
     }
 
-    public void onAccepted(ProducerBatch batch, long nowNanos) {
+    public void onAccepted(OutgoingBatch batch, long nowNanos) {
         largestAcceptedWireBytes = Math.max(largestAcceptedWireBytes, batch.wireBytes());
         largestAcceptedRawBytes = Math.max(largestAcceptedRawBytes, batch.uncompressedBytes());
         int safeRecordBytes =
@@ -116,7 +129,8 @@ public final class BatchSizing {
             largestAcceptedRecordBytes = safeRecordBytes;
         }
         Limit known = limit;
-        boolean wasFull = (long) batch.uncompressedBytes() + 2L * batch.largestRecordBytes() > capacityBytes;
+        boolean wasFull = (long) batch.uncompressedBytes() + 2L * batch.largestRecordBytes() > capacityBytes
+                || batch.fill() > NEARLY_FULL;
         if (known.rawBytes() <= 2L * maxRawBytes && wasFull && (onTrial || isTrialDue(nowNanos))) {
             onTrial = true;
             setLimit(new Limit(2 * known.wireBytes(), 2 * known.rawBytes()));
@@ -129,7 +143,10 @@ public final class BatchSizing {
         setLimit(Limit.NONE);
     }
 
-    /** Believes bad news at once and good news by degrees. */
+    /**
+     * If a batch compresses worse than expected, its ratio is adopted at once, since the next batch could exceed the
+     * topic's limit. If it compresses better, the estimate moves only part of the way.
+     */
     void onCompressed(int rawBytes, int compressedBytes) {
         double ratio = Math.min(1, CAUTION * compressedBytes / rawBytes);
         expectedRatio = Math.max(ratio, (expectedRatio + ratio) / 2);

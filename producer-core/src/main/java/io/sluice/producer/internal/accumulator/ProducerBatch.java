@@ -1,6 +1,6 @@
 package io.sluice.producer.internal.accumulator;
 
-import io.sluice.idempotence.internal.sequence.BatchDescriptor;
+import io.sluice.compression.internal.Codec;
 import io.sluice.producer.internal.completion.BatchListener;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.completion.RecordRange;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * BatchListener}'s business. While it is open, its queue's lock guards it. The Sender owns it from when it takes it until
  * it hands it to the completion thread.
  */
-public final class ProducerBatch extends BatchDescriptor {
+public final class ProducerBatch extends OutgoingBatch {
     /** How far the bytes are. */
     private enum Stage {
         OPEN,
@@ -45,7 +45,7 @@ public final class ProducerBatch extends BatchDescriptor {
     /** Null while it carries all of its listener's records. */
     private @Nullable RecordRange range;
 
-    private @Nullable Runnable completion;
+    private volatile @Nullable Runnable completion;
 
     ProducerBatch(
             PartitionQueue queue, BatchBody body, BatchListener listener, long createdNanos, long lingerEndNanos) {
@@ -61,6 +61,7 @@ public final class ProducerBatch extends BatchDescriptor {
         return range == null ? body.recordCount() : range.size();
     }
 
+    @Override
     public long createdNanos() {
         return createdNanos;
     }
@@ -82,18 +83,22 @@ public final class ProducerBatch extends BatchDescriptor {
         return preparationFailure;
     }
 
+    @Override
     public int wireBytes() {
         return BatchHeader.BYTES + body.storedBytes();
     }
 
+    @Override
     public int uncompressedBytes() {
         return BatchHeader.BYTES + body.rawBytes();
     }
 
+    @Override
     public int largestRecordBytes() {
         return body.largestRecordBytes();
     }
 
+    @Override
     public double fill() {
         return Math.min(1, (double) uncompressedBytes() / Math.max(1, body.capacityBytes()));
     }
@@ -103,39 +108,29 @@ public final class ProducerBatch extends BatchDescriptor {
         return requestedPartition;
     }
 
+    @Override
     public long baseTimestampMillis() {
         return body.baseTimestampMillis();
     }
 
+    @Override
     public long maxTimestampMillis() {
         return body.maxTimestampMillis();
     }
 
-    /** Returns the bytes for one attempt, under the batch's present numbers. They stay valid until {@link #unpin}. */
-    public List<ByteBuffer> encodeAndPin(boolean transactional) {
-        listener.onSending();
-        body.pin();
-        List<ByteBuffer> parts = body.views();
-        BatchHeader header = BatchHeader.forProduce(
-                queue.topic().settings().codec(),
-                transactional,
-                recordCount(),
-                body.baseTimestampMillis(),
-                body.maxTimestampMillis(),
-                producerId().id(),
-                producerId().epoch(),
-                baseSequence());
-        parts.add(0, header.encode(parts));
-        return parts;
+    @Override
+    public Codec codec() {
+        return queue.topic().settings().codec();
     }
 
-    /** Returns the records alone, for the spool. They stay valid until {@link #unpin}. */
+    @Override
     public List<ByteBuffer> pinBody() {
         listener.onSending();
         body.pin();
         return body.views();
     }
 
+    @Override
     public void unpin() {
         body.unpin();
     }

@@ -30,30 +30,15 @@ import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.metrics.Window;
 import io.sluice.producer.internal.network.Backoff;
 import io.sluice.producer.internal.network.Clock;
-import io.sluice.producer.internal.sender.BatchCompleter;
-import io.sluice.producer.internal.sender.Breakdown;
-import io.sluice.producer.internal.sender.BulkActions;
-import io.sluice.producer.internal.sender.ClusterEvents;
-import io.sluice.producer.internal.sender.Dispatcher;
 import io.sluice.producer.internal.sender.IdempotentIdentity;
 import io.sluice.producer.internal.sender.Mailbox;
-import io.sluice.producer.internal.sender.PartitionIndex;
 import io.sluice.producer.internal.sender.PartitionStates;
-import io.sluice.producer.internal.sender.ProduceResponseHandler;
 import io.sluice.producer.internal.sender.ProducerIdentity;
-import io.sluice.producer.internal.sender.Scheduler;
 import io.sluice.producer.internal.sender.Sender;
 import io.sluice.producer.internal.sender.SenderCommands;
-import io.sluice.producer.internal.sender.Shutdown;
-import io.sluice.producer.internal.sender.SpoolLink;
-import io.sluice.producer.internal.sender.SpoolStage;
-import io.sluice.producer.internal.sender.StatusReport;
 import io.sluice.producer.internal.sender.TransactionalIdentity;
-import io.sluice.producer.internal.sender.UnroutedTopics;
-import io.sluice.producer.internal.spool.Spooler;
 import io.sluice.producer.internal.transaction.TransactionManager;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Builds all the parts of a producer and joins them together. It has no thread of its own. */
@@ -69,10 +54,7 @@ public final class Engine<K, V> {
     private final RecordAccumulator accumulator;
     private final Connector connector;
     private final @Nullable TransactionManager transactions;
-    private final PartitionStates partitions;
-    private final SpoolStage spool;
-    private final SenderCommands commands;
-    private final Sender sender;
+    private final SenderParts senderParts;
     private final KnownTopics knownTopics;
     private final Plugins<K, V> plugins;
     private final SendPath.Parts sendParts;
@@ -104,43 +86,11 @@ public final class Engine<K, V> {
                 settings, context, accumulator, transactions == null ? null : transactions::recordRefused, metrics);
 
         // From batches to outcomes, on the Sender thread.
-        partitions = new PartitionStates(settings, accumulator, metadata, identity, world.random());
-        PartitionIndex index = new PartitionIndex();
-        BatchCompleter completer = new BatchCompleter(settings, callbacks, metadata, identity, metrics);
-        Scheduler scheduler =
-                new Scheduler(mailbox, incomplete, budget, brokers, metadata, identity, partitions, index, completer);
-        UnroutedTopics unrouted = new UnroutedTopics(
-                settings, mailbox, budget, accumulator, brokers, metadata, partitions, scheduler, completer);
-        BulkActions bulk = new BulkActions(
-                incomplete, accumulator, metadata, identity, partitions, index, unrouted, scheduler, completer);
-        var responses = new ProduceResponseHandler(
-                metadata, identity, partitions, scheduler, bulk, completer, preparer, metrics, clock);
-        var dispatcher = new Dispatcher(
-                settings, identity, index, scheduler, bulk, completer, responses, preparer, linger, metrics);
-        ClusterEvents events = listenTo(brokers, metadata, identity, index, unrouted, scheduler, bulk);
-        spool = world.spool() == null
-                ? SpoolStage.NONE
-                : openSpool(settings, brokers, metadata, index, unrouted, scheduler, bulk, completer, events);
-        Shutdown shutdown = new Shutdown(settings, bulk, identity, brokers, spool, mailbox);
-        StatusReport status = new StatusReport(budget, brokers, partitions, unrouted, scheduler);
-        commands =
-                new SenderCommands(mailbox, incomplete, budget, accumulator, metadata, bulk, status, spool, shutdown);
-        Breakdown breakdown = new Breakdown(
-                mailbox, incomplete, budget, accumulator, completer, callbacks, commands, identity, clock);
-        sender = new Sender(
-                mailbox,
-                incomplete,
-                brokers,
-                metadata,
-                identity,
-                unrouted,
-                scheduler,
-                dispatcher,
-                completer,
-                callbacks.watch(),
-                spool,
-                shutdown,
-                breakdown);
+        senderParts = SenderParts.build(
+                settings,
+                world,
+                new SenderParts.Shared(context, accumulator, preparer, brokers, metadata, identity, metrics));
+        SenderCommands commands = senderParts.commands();
 
         // The ways in.
         knownTopics = new KnownTopics(accumulator, metadata, commands, context, metrics, maxBlockNanos);
@@ -171,11 +121,11 @@ public final class Engine<K, V> {
     }
 
     public Sender sender() {
-        return sender;
+        return senderParts.sender();
     }
 
     public SenderCommands commands() {
-        return commands;
+        return senderParts.commands();
     }
 
     public Mailbox mailbox() {
@@ -184,7 +134,7 @@ public final class Engine<K, V> {
 
     /** For the Sender thread only. */
     public PartitionStates partitions() {
-        return partitions;
+        return senderParts.partitions();
     }
 
     public CallbackRunner callbacks() {
@@ -231,51 +181,9 @@ public final class Engine<K, V> {
     /** Frees what the parts hold, once the Sender has finished. Commands are answered on their callers' threads from then. */
     public void release() {
         world.mailbox().abandon();
-        spool.release();
+        senderParts.spool().release();
         preparer.close();
         connector.close();
-    }
-
-    /** Registers the listener, which cannot be a constructor's argument as it is built from what it listens to. */
-    private ClusterEvents listenTo(
-            Brokers brokers,
-            Metadata metadata,
-            ProducerIdentity identity,
-            PartitionIndex index,
-            UnroutedTopics unrouted,
-            Scheduler scheduler,
-            BulkActions bulk) {
-        var events = new ClusterEvents(
-                incomplete, budget, brokers, metadata, identity, partitions, index, unrouted, scheduler, bulk);
-        brokers.listen(events);
-        metadata.listen(events);
-        identity.attach(bulk);
-        return events;
-    }
-
-    private SpoolStage openSpool(
-            Settings settings,
-            Brokers brokers,
-            Metadata metadata,
-            PartitionIndex index,
-            UnroutedTopics unrouted,
-            Scheduler scheduler,
-            BulkActions bulk,
-            BatchCompleter completer,
-            ClusterEvents events) {
-        var parts = new SpoolLink.SenderParts(
-                incomplete, partitions, index, unrouted, scheduler, bulk, completer, preparer, linger, events);
-        var surroundings = new Spooler.Surroundings(
-                Objects.requireNonNull(world.spool()),
-                world.mailbox()::post,
-                world.clock(),
-                world.random(),
-                budget,
-                accumulator,
-                brokers,
-                metadata,
-                metrics);
-        return SpoolLink.join(settings, parts, surroundings);
     }
 
     private ProducerIdentity identityFor(Settings settings, Brokers brokers) {
@@ -283,8 +191,7 @@ public final class Engine<K, V> {
             return new TransactionalIdentity(
                     settings, world.mailbox(), incomplete, brokers, world.clock(), world.random());
         }
-        // A spool numbers the batches that it sends, and those that go to it need no numbers.
-        return settings.idempotent() && world.spool() == null
+        return settings.idempotent()
                 ? new IdempotentIdentity(brokers, Backoff.ofRetries(settings, world.random()))
                 : new ProducerIdentity.Anonymous();
     }

@@ -65,35 +65,40 @@ public final class BatchCompleter {
     }
 
     /** Reports a batch that the sequencer has acknowledged. */
-    void succeed(PartitionState partition, ProducerBatch batch, long baseOffset, long appendTimeMillis, long nowNanos) {
+    void succeed(
+            MemoryPartition partition, ProducerBatch batch, long baseOffset, long appendTimeMillis, long nowNanos) {
         batch.succeed(baseOffset, appendTimeMillis);
-        partition.onAcknowledged();
         identity.onBatchWritten(partition.topic.name(), partition.number(), baseOffset);
         metrics.topic(partition.topic.name())
                 .batchAcknowledged(batch.recordCount(), nowNanos - batch.createdNanos(), nowNanos);
         report(partition);
     }
 
-    void fail(PartitionState partition, ProducerBatch batch, RecordFailure failure, long nowNanos) {
+    void fail(MemoryPartition partition, ProducerBatch batch, RecordFailure failure, long nowNanos) {
         settle(partition, batch, failure, nowNanos);
         afterFailures(partition, nowNanos);
     }
 
-    void expire(PartitionState partition, RecordFailure failure, long nowNanos) {
+    /** Counts records that the broker has named as bad. They hear of it when the rest of their batch completes. */
+    void onRecordsDropped(MemoryPartition partition, int records, long nowNanos) {
+        metrics.topic(partition.topic.name()).failed(Reason.INVALID_RECORD, records, nowNanos);
+    }
+
+    void expire(MemoryPartition partition, RecordFailure failure, long nowNanos) {
         long createdByNanos = nowNanos - partition.settings().deliveryTimeoutNanos();
         failWhere(partition, batch -> batch.createdNanos() <= createdByNanos, createdByNanos, failure, nowNanos);
     }
 
-    void failAll(PartitionState partition, RecordFailure failure, long nowNanos) {
+    void failAll(MemoryPartition partition, RecordFailure failure, long nowNanos) {
         failWhere(partition, batch -> true, ALL, failure, nowNanos);
     }
 
-    void failUnlessInFlight(PartitionState partition, RecordFailure failure, long nowNanos) {
+    void failUnlessInFlight(MemoryPartition partition, RecordFailure failure, long nowNanos) {
         failWhere(partition, batch -> !batch.isInFlight(), ALL, failure, nowNanos);
     }
 
     /** Fails the records that no broker can have, and returns their number. */
-    long discard(PartitionState partition, RecordFailure failure, long nowNanos) {
+    long discard(MemoryPartition partition, RecordFailure failure, long nowNanos) {
         return failWhere(partition, batch -> !batch.isInFlight() && !batch.wasEverInDoubt(), ALL, failure, nowNanos);
     }
 
@@ -129,13 +134,13 @@ public final class BatchCompleter {
     }
 
     private long failWhere(
-            PartitionState partition,
+            MemoryPartition partition,
             Predicate<ProducerBatch> held,
             long queuedByNanos,
             RecordFailure failure,
             long nowNanos) {
         long records = 0;
-        for (ProducerBatch batch : partition.sequencer.batches()) {
+        for (ProducerBatch batch : partition.sequencer().batches()) {
             if (!batch.hasOutcome() && held.test(batch)) {
                 records += settle(partition, batch, failure, nowNanos);
             }
@@ -147,20 +152,20 @@ public final class BatchCompleter {
         return records;
     }
 
-    private long failQueued(PartitionState partition, long createdByNanos, RecordFailure failure, long nowNanos) {
+    private long failQueued(MemoryPartition partition, long createdByNanos, RecordFailure failure, long nowNanos) {
         long records = 0;
         for (ProducerBatch batch : partition.queue.takeToFail(createdByNanos)) {
-            partition.sequencer.admit(batch); // so that its callbacks wait for those of the batches before it
+            partition.sequencer().admit(batch); // so that its callbacks wait for those of the batches before it
             records += settle(partition, batch, failure, nowNanos);
         }
         return records;
     }
 
-    private void afterFailures(PartitionState partition, long nowNanos) {
+    private void afterFailures(MemoryPartition partition, long nowNanos) {
         if (gapless) {
             partition.queue.setHalted(true);
             boolean behindGap = false;
-            for (ProducerBatch batch : partition.sequencer.batches()) {
+            for (ProducerBatch batch : partition.sequencer().batches()) {
                 if (behindGap && !batch.hasOutcome()) {
                     settle(partition, batch, BEHIND_A_GAP, nowNanos);
                 }
@@ -171,8 +176,8 @@ public final class BatchCompleter {
         report(partition);
     }
 
-    private int settle(PartitionState partition, ProducerBatch batch, RecordFailure failure, long nowNanos) {
-        partition.sequencer.giveUp(batch);
+    private int settle(MemoryPartition partition, ProducerBatch batch, RecordFailure failure, long nowNanos) {
+        partition.sequencer().giveUp(batch);
         RecordFailure told = failure.after(batch.attempts(), batch.wasEverInDoubt());
         batch.fail(told);
         identity.onRecordsFailed(told, told.toException(partition.queue.partition()), batch.isNumbered());
@@ -190,8 +195,8 @@ public final class BatchCompleter {
         }
     }
 
-    private void report(PartitionState partition) {
-        for (ProducerBatch batch : partition.sequencer.takeSettled()) {
+    private void report(MemoryPartition partition) {
+        for (ProducerBatch batch : partition.sequencer().takeSettled()) {
             completions.add(batch.completion());
         }
         if (usedTopics.isEmpty() || !usedTopics.get(usedTopics.size() - 1).equals(partition.topic)) {

@@ -11,8 +11,11 @@ import io.sluice.producer.internal.metadata.Metadata;
 import java.util.List;
 import java.util.Objects;
 
-/** What is done to many partitions' records at once. These are rare events: the ordinary step never looks at them all. */
-public final class BulkActions implements IdWaiters {
+/**
+ * What is done to many partitions' records at once. These are rare events: the ordinary step never looks at them all. Where
+ * records in memory fail, spooled ones wait.
+ */
+public final class BulkActions {
     private final IncompleteBatches incomplete;
     private final RecordAccumulator accumulator;
     private final Metadata metadata;
@@ -49,31 +52,33 @@ public final class BulkActions implements IdWaiters {
         return new SluiceException("Nothing can be sent: " + failure.explanation(), failure.cause());
     }
 
-    @Override
-    public boolean anyWaitsForPermission() {
+    boolean anyWaitsForPermission() {
         return !index.waitingForPermission().isEmpty();
     }
 
-    @Override
-    public void retryWaitingForPermission(long nowNanos) {
+    void retryWaitingForPermission(long nowNanos) {
         scheduler.visitAll(index.waitingForPermission().toList(), nowNanos);
     }
 
-    @Override
-    public void failWaitingForPermission(RecordFailure failure, long nowNanos) {
+    void failWaitingForPermission(RecordFailure failure, long nowNanos) {
         failUnlessInFlight(index.waitingForPermission().toList(), failure, nowNanos);
     }
 
     /** Fails what is waiting for a leader that cannot be used. */
     void failWaitingFor(Broker leader, RecordFailure failure, long nowNanos) {
-        List<PartitionState> waiting = index.readyFor(leader).toList();
-        waiting.forEach(partition -> partition.lastError = failure.cause());
+        List<PartitionState<?>> waiting = index.readyFor(leader).toList();
+        for (PartitionState<?> partition : waiting) {
+            partition.lastError = failure.cause();
+            partition.lastSentTo = leader;
+        }
         failUnlessInFlight(waiting, failure, nowNanos);
     }
 
     void failUnlessInFlight(TopicQueues topic, RecordFailure failure, long nowNanos) {
-        unrouted.fail(topic, failure, nowNanos);
-        failUnlessInFlight(partitions.getOrAdd(topic), failure, nowNanos);
+        if (!partitions.spool().takes(topic)) {
+            unrouted.fail(topic, failure, nowNanos);
+        }
+        failUnlessInFlight(partitions.of(topic), failure, nowNanos);
     }
 
     void failUnlessInFlight(RecordFailure failure, long nowNanos) {
@@ -86,7 +91,7 @@ public final class BulkActions implements IdWaiters {
         long records = 0;
         for (TopicQueues topic : accumulator.topics()) {
             records += unrouted.fail(topic, failure, nowNanos);
-            for (PartitionState partition : partitions.getOrAdd(topic)) {
+            for (MemoryPartition partition : partitions.getOrAdd(topic)) {
                 records += completer.discard(partition, failure, nowNanos);
                 scheduler.visit(partition, nowNanos);
             }
@@ -95,7 +100,7 @@ public final class BulkActions implements IdWaiters {
     }
 
     /** Fails every record, now and from now on. */
-    void stopSending(RecordFailure failure, long nowNanos) {
+    public void stopSending(RecordFailure failure, long nowNanos) {
         incomplete.stop(failure);
         RecordFailure first = Objects.requireNonNull(incomplete.terminalFailure());
         identity.onStopped(first.cause() != null ? first.cause() : exceptionFor(first));
@@ -104,9 +109,9 @@ public final class BulkActions implements IdWaiters {
         scheduler.visitAll(partitions.all(), nowNanos);
     }
 
-    private void failUnlessInFlight(List<PartitionState> which, RecordFailure failure, long nowNanos) {
-        for (PartitionState partition : which) {
-            completer.failUnlessInFlight(partition, failure, nowNanos);
+    private void failUnlessInFlight(List<PartitionState<?>> which, RecordFailure failure, long nowNanos) {
+        for (PartitionState<?> partition : which) {
+            partition.onObstacle(failure, nowNanos);
             scheduler.visit(partition, nowNanos);
         }
     }

@@ -50,8 +50,9 @@ public final class ClusterEvents implements Metadata.Listener, Brokers.Listener 
 
     @Override
     public void onRoutes(TopicMetadata topic, Routes routes, long nowNanos) {
-        scheduler.visitAll(partitions.getOrAdd(topic.queues()), nowNanos);
+        scheduler.visitAll(partitions.of(topic.queues()), nowNanos);
         unrouted.onRoutes(topic.queues(), routes);
+        partitions.spool().onMetadata(topic, nowNanos);
     }
 
     @Override
@@ -59,9 +60,12 @@ public final class ClusterEvents implements Metadata.Listener, Brokers.Listener 
         if (isFinal) {
             bulk.failUnlessInFlight(topic.queues(), error.toFailure(), nowNanos);
         } else {
-            unrouted.onTopicUnavailable(topic.queues());
-            scheduler.visitAll(partitions.getOrAdd(topic.queues()), nowNanos);
+            if (!partitions.spool().takes(topic.queues())) {
+                unrouted.onTopicUnavailable(topic.queues());
+            }
+            scheduler.visitAll(partitions.of(topic.queues()), nowNanos);
         }
+        partitions.spool().onMetadata(topic, nowNanos);
     }
 
     @Override
@@ -75,11 +79,12 @@ public final class ClusterEvents implements Metadata.Listener, Brokers.Listener 
     public void onClusterReplaced() {
         identity.onClusterReplaced();
         partitions.onClusterReplaced();
+        partitions.spool().onClusterReplaced();
     }
 
     @Override
     public boolean forget(TopicMetadata topic) {
-        List<PartitionState> states = partitions.getOrAdd(topic.queues());
+        List<PartitionState<?>> states = partitions.of(topic.queues());
         boolean retired = partitions.tryRetire(topic.queues());
         if (retired) {
             states.forEach(index::cancelTimer);
@@ -89,13 +94,17 @@ public final class ClusterEvents implements Metadata.Listener, Brokers.Listener 
 
     @Override
     public boolean hasRecords() {
-        return !incomplete.isEmpty();
+        return !incomplete.isEmpty() || partitions.spool().hasRecords();
     }
 
     @Override
     public void onFailed(Broker broker, ConnectionFailure cause, long nowNanos) {
         metadata.onConnectionFailed(cause.step() == ConnectionFailure.Step.REQUESTS);
-        index.readyFor(broker).toList().forEach(partition -> metadata.refresh(partition.topic, nowNanos));
+        for (PartitionState<?> partition : index.readyFor(broker).toList()) {
+            metadata.refresh(partition.topic, nowNanos);
+            scheduler.visit(partition, nowNanos);
+        }
+        partitions.spool().onConnectionFailed(cause, nowNanos);
         if (cause.canHeal()) {
             return;
         }

@@ -1,6 +1,6 @@
 package io.sluice.producer.internal.sender;
 
-import io.sluice.producer.internal.accumulator.ProducerBatch;
+import io.sluice.producer.internal.accumulator.OutgoingBatch;
 import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.network.Clock;
 import java.util.Iterator;
@@ -34,22 +34,22 @@ final class DeliveryLog {
         this.clock = clock;
     }
 
-    void onRefused(PartitionState partition, BrokerError error, long nowNanos) {
+    void onRefused(PartitionState<?> partition, BrokerError error, long nowNanos) {
         Iterator<Long> oldestFirst = lastSeenNanos.values().iterator();
         while (oldestFirst.hasNext() && nowNanos - oldestFirst.next() > QUIET_NANOS) {
             oldestFirst.remove();
         }
         if (lastSeenNanos.put(partition.topic.name() + " " + error.code(), nowNanos) == null) {
             partition.troubleIsLogged = true;
-            LOG.warn("{} was refused a batch: {}", partition.queue.partition(), error.getMessage());
+            LOG.warn("{} was refused a batch: {}", partition.name, error.getMessage());
         }
     }
 
     /** An append time of -1 means that the topic keeps the records' own timestamps. */
-    void onAcknowledged(PartitionState partition, ProducerBatch batch, long appendTimeMillis) {
+    void onAcknowledged(PartitionState<?> partition, OutgoingBatch batch, long appendTimeMillis) {
         if (partition.troubleIsLogged) {
             partition.troubleIsLogged = false;
-            LOG.info("{} takes records again", partition.queue.partition());
+            LOG.info("{} takes records again", partition.name);
         }
         if (!warnedOfOldTimestamps
                 && batch.isNumbered()
@@ -60,7 +60,7 @@ final class DeliveryLog {
                     "Records for {} have timestamps over a day old. Brokers forget a producer by its records' timestamps,"
                             + " so a retry of such records can be written twice. For a backfill, raise the brokers'"
                             + " producer.id.expiration.ms above the records' age, or use LogAppendTime on the topic",
-                    partition.queue.partition());
+                    partition.name);
         }
     }
 }

@@ -25,7 +25,7 @@ public final class IdempotentIdentity implements ProducerIdentity {
     private @Nullable ProducerId issued;
     private @Nullable Throwable lastError;
     private boolean asking;
-    private IdWaiters bulk;
+    private BulkActions bulk;
     private long wakeNanos = PartitionState.NEVER;
 
     @SuppressWarnings("NullAway.Init") // attach sets the rest
@@ -36,12 +36,7 @@ public final class IdempotentIdentity implements ProducerIdentity {
 
     @Override
     public void attach(BulkActions newBulk) {
-        attachWaiters(newBulk);
-    }
-
-    /** With a spool, it is not the records in memory that wait for an id. */
-    public void attachWaiters(IdWaiters waiters) {
-        bulk = waiters;
+        bulk = newBulk;
     }
 
     @Override

@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Files each partition under what it waits for, so that an event finds just the partitions that it concerns. */
 public final class PartitionIndex {
-    private final TreeSet<PartitionState> timers = new TreeSet<>(new Comparator<PartitionState>() {
+    private final TreeSet<PartitionState<?>> timers = new TreeSet<>(new Comparator<PartitionState<?>>() {
         @Override
-        public int compare(PartitionState a, PartitionState b) {
+        public int compare(PartitionState<?> a, PartitionState<?> b) {
             return a.timerNanos != b.timerNanos
                     ? Long.compare(a.timerNanos, b.timerNanos)
-                    : Long.compare(a.serial, b.serial);
+                    : Long.compare(a.timerSerial, b.timerSerial);
         }
     });
     private final PartitionList forPermission = new PartitionList();
@@ -28,8 +28,9 @@ public final class PartitionIndex {
     private final List<PartitionList> lingering = new ArrayList<>();
 
     private long nextTimerNanos = PartitionState.NEVER;
+    private long timersSet;
 
-    /** Those that wait at one leader or, with a spool, at the disk, which is filed under no leader. */
+    /** Those that wait at one leader. Those that go to the spool are filed under no leader. */
     private static final class Waiting {
         final PartitionList ready = new PartitionList();
 
@@ -39,12 +40,12 @@ public final class PartitionIndex {
 
     /** Moves a partition. One that goes on waiting for the same thing keeps its turn. */
     @SuppressWarnings("ReferenceEquality")
-    void file(PartitionState partition, Wait wait, @Nullable Broker leader) {
+    void file(PartitionState<?> partition, Wait wait, @Nullable Broker leader) {
         PartitionList list = switch (wait) {
             case LINGER -> lingeringAt(leader, partition.settings().lingerNanos());
-            case READY_TO_SEND, DISK -> readyFor(leader);
+            case READY_TO_SEND -> readyFor(leader);
             case PERMISSION -> forPermission;
-            case NOTHING, BACKOFF, LEADER, PROGRESS -> null;
+            case NOTHING, BACKOFF, LEADER, PROGRESS, DISK -> null;
         };
         partition.wait = wait;
         if (list != partition.waitingIn) {
@@ -59,24 +60,24 @@ public final class PartitionIndex {
     }
 
     /** Puts a partition behind the others, whatever it waits for next. */
-    void endTurn(PartitionState partition) {
+    void endTurn(PartitionState<?> partition) {
         file(partition, Wait.PROGRESS, null);
     }
 
     /** Has a partition visited by then. A timer is not put back when its batch leaves: a needless visit costs less. */
-    void visitBy(PartitionState partition, long nanos) {
+    void visitBy(PartitionState<?> partition, long nanos) {
         if (nanos < partition.timerNanos) {
             setTimer(partition, nanos);
         }
     }
 
-    void cancelTimer(PartitionState partition) {
+    void cancelTimer(PartitionState<?> partition) {
         setTimer(partition, PartitionState.NEVER);
     }
 
     @Nullable
-    PartitionState pollDue(long nowNanos) {
-        PartitionState due = nextTimerNanos <= nowNanos ? timers.first() : null;
+    PartitionState<?> pollDue(long nowNanos) {
+        PartitionState<?> due = nextTimerNanos <= nowNanos ? timers.first() : null;
         if (due != null) {
             cancelTimer(due);
         }
@@ -99,8 +100,8 @@ public final class PartitionIndex {
         return next == null ? nextTimerNanos : Math.min(nextTimerNanos, next.lingerEndNanos);
     }
 
-    List<PartitionState> lingering() {
-        List<PartitionState> all = new ArrayList<>();
+    List<PartitionState<?>> lingering() {
+        List<PartitionState<?>> all = new ArrayList<>();
         for (PartitionList alike : lingering) {
             all.addAll(alike.toList());
         }
@@ -111,7 +112,7 @@ public final class PartitionIndex {
         return forPermission;
     }
 
-    /** The partitions that have a batch for this leader, or with none for the disk, in the order of their turns. */
+    /** The partitions that have a batch for this leader, or with none for the spool, in the order of their turns. */
     PartitionList readyFor(@Nullable Broker leader) {
         return at(leader).ready;
     }
@@ -156,9 +157,10 @@ public final class PartitionIndex {
         return added;
     }
 
-    private void setTimer(PartitionState partition, long nanos) {
+    private void setTimer(PartitionState<?> partition, long nanos) {
         timers.remove(partition);
         partition.timerNanos = nanos;
+        partition.timerSerial = ++timersSet;
         if (nanos != PartitionState.NEVER) {
             timers.add(partition);
         }

@@ -11,32 +11,32 @@ final class PartitionList {
     long lingerNanos;
     long lingerEndNanos = PartitionState.NEVER;
 
-    private @Nullable PartitionState first;
-    private @Nullable PartitionState last;
+    private @Nullable PartitionState<?> first;
+    private @Nullable PartitionState<?> last;
 
     boolean isEmpty() {
         return first == null;
     }
 
-    PartitionState first() {
+    PartitionState<?> first() {
         return Objects.requireNonNull(first);
     }
 
     /** A copy, since visiting a partition may move it. */
-    List<PartitionState> toList() {
-        List<PartitionState> partitions = new ArrayList<>();
-        for (PartitionState partition = first; partition != null; partition = partition.nextWaiting) {
+    List<PartitionState<?>> toList() {
+        List<PartitionState<?>> partitions = new ArrayList<>();
+        for (PartitionState<?> partition = first; partition != null; partition = partition.nextWaiting) {
             partitions.add(partition);
         }
         return partitions;
     }
 
-    void add(PartitionState partition) {
+    void add(PartitionState<?> partition) {
         connect(last, partition);
         connect(partition, null);
     }
 
-    void remove(PartitionState partition) {
+    void remove(PartitionState<?> partition) {
         connect(partition.previousWaiting, partition.nextWaiting);
         partition.previousWaiting = null;
         partition.nextWaiting = null;
@@ -45,7 +45,7 @@ final class PartitionList {
         }
     }
 
-    private void connect(@Nullable PartitionState earlier, @Nullable PartitionState later) {
+    private void connect(@Nullable PartitionState<?> earlier, @Nullable PartitionState<?> later) {
         if (earlier == null) {
             first = later;
         } else {

@@ -2,21 +2,28 @@ package io.sluice.producer.internal.sender;
 
 import io.sluice.idempotence.internal.sequence.Numbering;
 import io.sluice.idempotence.internal.sequence.PartitionSequencer;
+import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.accumulator.BatchSizing;
-import io.sluice.producer.internal.accumulator.PartitionQueue;
-import io.sluice.producer.internal.accumulator.ProducerBatch;
+import io.sluice.producer.internal.accumulator.OutgoingBatch;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.config.TopicSettings;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.TopicMetadata;
 import io.sluice.producer.internal.network.Backoff;
+import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The Sender's side of one partition: its batches on their way, and what it is waiting for. */
-public final class PartitionState {
-    static final long NEVER = Long.MAX_VALUE;
+/**
+ * One partition as a source of batches for the Sender: what it waits for, and its batches on their way. The {@link
+ * Scheduler}, {@link Dispatcher} and {@link ProduceResponseHandler} work on this class alone. A {@link MemoryPartition} takes
+ * its batches from the accumulator, and the spool's partitions read theirs from the disk.
+ */
+public abstract class PartitionState<B extends OutgoingBatch> {
+    public static final long NEVER = Long.MAX_VALUE;
 
     /** What a partition is waiting for. */
-    enum Wait {
+    public enum Wait {
         /** It is empty. */
         NOTHING(""),
         LINGER("it was lingering"),
@@ -25,10 +32,10 @@ public final class PartitionState {
         PERMISSION("it was waiting for a producer id, or to join its transaction"),
         /** An answer must come, or a codec finish, before another batch can go. */
         PROGRESS("it was waiting for the broker to answer"),
-        /** A batch can go as soon as the leader's connection takes it. */
-        READY_TO_SEND("it was waiting for the connection to its leader"),
-        /** With a spool: a batch can go as soon as the disk takes it. */
-        DISK("it was waiting for the spool's disk");
+        /** A batch must be written or read, or its numbers stored. */
+        DISK("it was waiting for the spool's disk"),
+        /** A batch can go as soon as the leader's connection, or the spool, takes it. */
+        READY_TO_SEND("it was waiting for the connection to its leader");
 
         final String description;
 
@@ -37,30 +44,30 @@ public final class PartitionState {
         }
     }
 
-    final PartitionQueue queue;
-    final TopicMetadata topic;
-    final PartitionSequencer<ProducerBatch> sequencer;
+    /** The records that a partition holds. */
+    public record Holdings(long records, long bytes, long oldestAgeNanos, boolean isHalted) {}
 
-    /** Breaks ties between timers, so that a run can be replayed. */
-    final long serial;
+    protected final TopicMetadata topic;
 
+    /** The last thing that went wrong since the last acknowledgement. */
+    protected @Nullable Throwable lastError;
+
+    final TopicPartition name;
     Wait wait = Wait.NOTHING;
     long timerNanos = NEVER;
-    int incarnation;
 
-    /** Null until something goes wrong, as it never does for most partitions. */
-    @Nullable
-    Backoff backoff;
+    /** Breaks ties between timers, so that a run can be replayed. */
+    long timerSerial;
 
     // Its place in the PartitionIndex, among the others that wait for the same thing.
     @Nullable
     PartitionList waitingIn;
 
     @Nullable
-    PartitionState previousWaiting;
+    PartitionState<?> previousWaiting;
 
     @Nullable
-    PartitionState nextWaiting;
+    PartitionState<?> nextWaiting;
 
     @Nullable
     Broker lastSentTo;
@@ -68,66 +75,117 @@ public final class PartitionState {
     /** The open batch leaves without waiting out its linger, to share a request with one that has. */
     boolean leavesEarly;
 
-    /** The last thing that went wrong since the last acknowledgement. */
-    @Nullable
-    Throwable lastError;
-
     /** Whether the leader has refused it, which shuts it out of the buffer's reserve. */
     boolean refused;
 
-    /** Whether the log has told of its trouble, and so owes word of the end of it. */
+    /** Whether the log has told of its trouble, and so must also tell when that ends. */
     boolean troubleIsLogged;
 
-    /** The budget group that it draws memory through: its leader's id, or the Scheduler's STALLED or DISK. */
-    int budgetGroup = Integer.MIN_VALUE;
+    private final Supplier<Backoff> backoffs;
 
-    PartitionState(
-            PartitionQueue queue, TopicMetadata topic, PartitionSequencer<ProducerBatch> sequencer, long serial) {
-        this.queue = queue;
+    /** Null until something goes wrong, as it never does for most partitions. */
+    private @Nullable Backoff backoff;
+
+    protected PartitionState(TopicMetadata topic, TopicPartition name, Supplier<Backoff> backoffs) {
         this.topic = topic;
-        this.sequencer = sequencer;
-
-        this.serial = serial;
-        this.incarnation = topic.incarnation();
+        this.name = name;
+        this.backoffs = backoffs;
     }
 
     public Numbering numbering() {
-        return sequencer.numbering();
+        return sequencer().numbering();
     }
 
-    int number() {
-        return queue.partition().partition();
+    protected abstract PartitionSequencer<B> sequencer();
+
+    protected abstract boolean isEmpty();
+
+    /** Whether it has a batch that is not in flight. */
+    protected abstract boolean hasMoreToSend();
+
+    protected abstract Holdings holdings(long nowNanos);
+
+    /** Acts on what has changed since the last visit, before the Scheduler asks what it waits for. */
+    protected abstract void beforeVisit(long nowNanos);
+
+    /** What the next batch waits for, given that nothing about the leader holds it up. */
+    protected abstract Wait nextBatchWait(@Nullable Broker leader, long nowNanos);
+
+    protected abstract void afterVisit(Wait filedUnder, @Nullable Broker leader);
+
+    /** Returns the sequencer's next batch, taking a new one if need be, or null if its bytes are not ready. */
+    protected abstract @Nullable B takeNext(long nowNanos);
+
+    /** Replaces a batch with about so many smaller ones of the same records. */
+    protected abstract void split(B batch, int parts);
+
+    /** Takes the records at these indexes out of a batch. The broker has refused them for good. */
+    protected abstract void dropRecords(B batch, Map<Integer, RecordFailure> refusals, long nowNanos);
+
+    /** Hears that the sequencer has acknowledged a batch. An offset or a time of -1 means that the broker gave none. */
+    protected abstract void succeed(B batch, long baseOffset, long appendTimeMillis, long nowNanos);
+
+    /** Hears that the sequencer has failed a batch. */
+    protected abstract void fail(B batch, RecordFailure failure, long nowNanos);
+
+    /** Hears of trouble that a retry cannot mend, such as a refused login. Batches in flight go on to their answers. */
+    protected abstract void onObstacle(RecordFailure failure, long nowNanos);
+
+    /** Hears that the producer has stopped. */
+    protected abstract void stop(RecordFailure failure, long nowNanos);
+
+    /** Starts a pause before the next attempt. The batches that were in flight together share one. */
+    protected void backOff(long nowNanos) {
+        if (backoff == null) {
+            backoff = backoffs.get();
+        }
+        if (!backoff.isWaiting(nowNanos)) {
+            backoff.start(nowNanos);
+        }
     }
 
-    TopicSettings settings() {
-        return queue.topic().settings();
+    protected final int number() {
+        return name.partition();
     }
 
-    BatchSizing sizing() {
-        return queue.topic().sizing();
+    protected final TopicSettings settings() {
+        return topic.queues().settings();
     }
 
-    int leaderId() {
+    protected final BatchSizing sizing() {
+        return topic.queues().sizing();
+    }
+
+    protected final int leaderId() {
         return number() < 0 ? -1 : topic.leaderId(number());
     }
 
-    @Nullable
-    ProducerBatch oldestBatch() {
-        return sequencer.batches().isEmpty()
-                ? queue.peek()
-                : sequencer.batches().get(0);
+    protected final boolean hasFailedBefore() {
+        return backoff != null && backoff.hasFailed();
+    }
+
+    /** Whether its batches go to the spool, and so need no leader. */
+    boolean goesToSpool() {
+        return false;
+    }
+
+    /** When the oldest batch's linger ends, if it is still open. */
+    long lingerEndNanos() {
+        return NEVER;
     }
 
     long expiryNanos() {
-        ProducerBatch oldest = oldestBatch();
-        return oldest == null ? NEVER : oldest.createdNanos() + settings().deliveryTimeoutNanos();
+        return NEVER;
     }
 
-    long backoffEndNanos() {
+    /** Fails the batches whose {@link #expiryNanos} has come. */
+    void expire(RecordFailure timedOut, long nowNanos) {}
+
+    final long backoffEndNanos() {
         return backoff == null ? 0 : backoff.endNanos();
     }
 
-    void onAcknowledged() {
+    final void onAcknowledged() {
         if (backoff != null) {
             backoff.reset();
         }

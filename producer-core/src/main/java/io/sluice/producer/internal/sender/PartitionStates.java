@@ -1,15 +1,15 @@
 package io.sluice.producer.internal.sender;
 
 import io.sluice.idempotence.internal.sequence.Numbering;
-import io.sluice.idempotence.internal.sequence.PartitionSequencer;
 import io.sluice.idempotence.internal.sequence.SequencingRules;
 import io.sluice.producer.TopicPartition;
+import io.sluice.producer.internal.accumulator.BatchPreparer;
 import io.sluice.producer.internal.accumulator.PartitionQueue;
 import io.sluice.producer.internal.accumulator.RecordAccumulator;
 import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.config.DeliverySettings;
 import io.sluice.producer.internal.config.Settings;
-import io.sluice.producer.internal.config.SpoolSettings;
+import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metadata.Metadata;
 import io.sluice.producer.internal.network.Backoff;
 import io.sluice.producer.internal.sender.PartitionState.Wait;
@@ -18,96 +18,95 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.random.RandomGenerator;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the Sender's state of a partition. Of a topic that has gone idle, it keeps only the sequence numbers. */
 public final class PartitionStates {
-    private static final @Nullable PartitionState[] NONE = {};
+    private static final @Nullable MemoryPartition[] NONE = {};
 
-    /** With a spool, how many of a partition's batches go to the disk at a time. */
-    private static final int MAX_BATCHES_PER_WRITE = 64;
-
-    private final Settings settings;
     private final RecordAccumulator accumulator;
     private final Metadata metadata;
-    private final SequencingRules rules;
-    private final RandomGenerator random;
-    private final Map<String, @Nullable PartitionState[]> byTopic = new HashMap<>();
+    private final MemoryPartition.Shared shared;
+    private final Map<String, @Nullable MemoryPartition[]> byTopic = new HashMap<>();
     private final Map<String, @Nullable Numbering[]> idleNumberings = new HashMap<>();
-    private final Map<String, PartitionState> unplaced = new HashMap<>();
-    private long made;
+    private final Map<String, MemoryPartition> unplaced = new HashMap<>();
+    private SpoolStage spool = SpoolStage.NONE;
 
     public PartitionStates(
             Settings settings,
             RecordAccumulator accumulator,
             Metadata metadata,
             ProducerIdentity identity,
-            RandomGenerator random) {
-        this.settings = settings;
+            MemoryBudget budget,
+            BatchPreparer preparer,
+            BatchCompleter completer,
+            Supplier<Backoff> backoffs) {
         this.accumulator = accumulator;
         this.metadata = metadata;
-        this.random = random;
-        this.rules = new SequencingRules(
+
+        SequencingRules rules = new SequencingRules(
                 identity.mode(),
-                spools() ? MAX_BATCHES_PER_WRITE : settings.get(DeliverySettings.MAX_IN_FLIGHT),
+                settings.get(DeliverySettings.MAX_IN_FLIGHT),
                 settings.get(DeliverySettings.RETRIES),
                 settings.get(DeliverySettings.ENABLE_GAPLESS_GUARANTEE),
                 identity);
+        this.shared =
+                new MemoryPartition.Shared(rules, budget, preparer, completer, topic -> spool.takes(topic), backoffs);
     }
 
-    public @Nullable PartitionState find(String topic, int partition) {
-        @Nullable PartitionState[] states = byTopic.getOrDefault(topic, NONE);
+    /** Called once, before anything else. The spool needs the Scheduler, so it cannot come in the constructor. */
+    public void attach(SpoolStage opened) {
+        spool = opened;
+    }
+
+    public @Nullable MemoryPartition find(String topic, int partition) {
+        @Nullable MemoryPartition[] states = byTopic.getOrDefault(topic, NONE);
         return partition >= 0 && partition < states.length ? states[partition] : null;
     }
 
-    boolean spools() {
-        return settings.isSet(SpoolSettings.SPOOL_DIR);
+    public SpoolStage spool() {
+        return spool;
     }
 
-    PartitionState getOrAdd(PartitionQueue queue) {
+    MemoryPartition getOrAdd(PartitionQueue queue) {
         TopicPartition name = queue.partition();
-        PartitionState state = name.partition() < 0 ? unplaced.get(name.topic()) : find(name.topic(), name.partition());
+        MemoryPartition state =
+                name.partition() < 0 ? unplaced.get(name.topic()) : find(name.topic(), name.partition());
         return state != null ? state : add(queue);
     }
 
-    List<PartitionState> getOrAdd(TopicQueues topic) {
-        List<PartitionState> states = new ArrayList<>();
+    List<MemoryPartition> getOrAdd(TopicQueues topic) {
+        List<MemoryPartition> states = new ArrayList<>();
         for (PartitionQueue queue : topic.queues()) {
             states.add(getOrAdd(queue));
         }
         return states;
     }
 
+    /** A topic's partitions of both kinds. */
+    List<PartitionState<?>> of(TopicQueues topic) {
+        List<PartitionState<?>> states = new ArrayList<>(getOrAdd(topic));
+        states.addAll(spool.partitionsOf(topic));
+        return states;
+    }
+
     /** For rare events only: the Sender's ordinary work never looks at every partition. */
-    List<PartitionState> all() {
-        List<PartitionState> states = new ArrayList<>();
+    List<PartitionState<?>> all() {
+        List<PartitionState<?>> states = new ArrayList<>();
         for (TopicQueues topic : accumulator.topics()) {
-            states.addAll(getOrAdd(topic));
+            states.addAll(of(topic));
         }
         return states;
     }
 
-    /** Starts a pause before the next attempt. The batches that were in flight together share one. */
-    void backOff(PartitionState state, long nowNanos) {
-        Backoff backoff = state.backoff != null ? state.backoff : Backoff.ofRetries(settings, random);
-        state.backoff = backoff;
-        if (!backoff.isWaiting(nowNanos)) {
-            backoff.start(nowNanos);
-        }
-    }
-
-    /** The broker has lost this partition's log, and with it our numbers. */
-    void onLogReplaced(PartitionState state) {
-        state.numbering().onLogReplaced(rules.mode());
-    }
-
     void onClusterReplaced() {
-        all().forEach(this::onLogReplaced);
+        SequencingRules.Mode mode = shared.rules().mode();
+        all().forEach(state -> state.numbering().onLogReplaced(mode));
         for (@Nullable Numbering[] numberings : idleNumberings.values()) {
             for (Numbering numbering : numberings) {
                 if (numbering != null) {
-                    numbering.onLogReplaced(rules.mode());
+                    numbering.onLogReplaced(mode);
                 }
             }
         }
@@ -115,10 +114,11 @@ public final class PartitionStates {
 
     /** Lets go of an idle topic, and returns false if it still has work. */
     boolean tryRetire(TopicQueues topic) {
-        List<PartitionState> states = getOrAdd(topic);
-        boolean isBusy =
-                states.stream().anyMatch(state -> state.wait != Wait.NOTHING || state.sequencer.inFlight() > 0);
-        if (isBusy || !accumulator.tryRetire(topic)) {
+        List<MemoryPartition> states = getOrAdd(topic);
+        boolean isBusy = states.stream()
+                .anyMatch(
+                        state -> state.wait != Wait.NOTHING || state.sequencer().inFlight() > 0);
+        if (isBusy || !spool.tryForget(topic) || !accumulator.tryRetire(topic)) {
             return false;
         }
         byTopic.remove(topic.name());
@@ -129,19 +129,16 @@ public final class PartitionStates {
         return true;
     }
 
-    private PartitionState add(PartitionQueue queue) {
+    private MemoryPartition add(PartitionQueue queue) {
         String topic = queue.partition().topic();
         int partition = queue.partition().partition();
-        PartitionState state = new PartitionState(
-                queue,
-                metadata.getOrAddTopic(queue.topic()),
-                new PartitionSequencer<>(rules, takeNumbering(topic, partition)),
-                made++);
+        MemoryPartition state = new MemoryPartition(
+                queue, metadata.getOrAddTopic(queue.topic()), takeNumbering(topic, partition), shared);
         if (partition < 0) {
             unplaced.put(topic, state);
             return state;
         }
-        @Nullable PartitionState[] states = byTopic.getOrDefault(topic, NONE);
+        @Nullable MemoryPartition[] states = byTopic.getOrDefault(topic, NONE);
         if (partition >= states.length) {
             states = Arrays.copyOf(states, Math.max(partition + 1, state.topic.partitionCount()));
             byTopic.put(topic, states);
@@ -150,7 +147,7 @@ public final class PartitionStates {
         return state;
     }
 
-    private void keepNumbering(String topic, PartitionState state) {
+    private void keepNumbering(String topic, MemoryPartition state) {
         if (state.numbering().producerId() == null) {
             return;
         }
@@ -165,7 +162,7 @@ public final class PartitionStates {
 
     private Numbering takeNumbering(String topic, int partition) {
         @Nullable Numbering[] kept = idleNumberings.get(topic);
-        Numbering numbering = kept == null || partition >= kept.length ? null : kept[partition];
+        Numbering numbering = kept == null || partition < 0 || partition >= kept.length ? null : kept[partition];
         return numbering != null ? numbering : new Numbering();
     }
 }

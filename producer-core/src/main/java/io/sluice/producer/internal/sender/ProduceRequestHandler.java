@@ -1,6 +1,7 @@
 package io.sluice.producer.internal.sender;
 
-import io.sluice.producer.internal.accumulator.ProducerBatch;
+import io.sluice.producer.TopicPartition;
+import io.sluice.producer.internal.accumulator.OutgoingBatch;
 import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.connection.ResponseHandler;
@@ -21,13 +22,18 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
     private static final ProduceResponse.Partition WRITTEN =
             new ProduceResponse.Partition(-1, ErrorCode.NONE, -1, -1, -1, List.of(), null, null);
 
+    /** From Produce 13 a topic goes by its id in place of its name. */
+    private static final int TOPIC_ID_BYTES = 16;
+
+    private record Attempt<B extends OutgoingBatch>(PartitionState<B> partition, B batch) {}
+
     private final ProduceResponseHandler responses;
     private final Broker broker;
     private final short version;
     private final boolean expectsResponse;
     private final RequestSizing sizing;
     private final long sentNanos;
-    private final Map<PartitionState, ProducerBatch> unanswered = new LinkedHashMap<>();
+    private final Map<TopicPartition, Attempt<?>> unanswered = new LinkedHashMap<>();
     private final Map<String, TopicData<ProduceRequest.Partition>> data = new LinkedHashMap<>();
     private long bytes;
     private int recordCount;
@@ -56,19 +62,20 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
         return recordCount;
     }
 
-    /** How large the request would be with one more batch, or a little more than that. */
-    long bytesWith(PartitionState partition, ProducerBatch batch) {
-        return bytes + batch.wireBytes() + partition.topic.name().length() + TopicQueues.REQUEST_FIELD_BYTES;
+    /** A request names a partition once, though one can have batches from memory and from the spool. */
+    boolean hasRoomFor(PartitionState<?> partition, OutgoingBatch batch) {
+        return isEmpty()
+                || (bytesWith(partition, batch) <= sizing.fillBytes() && !unanswered.containsKey(partition.name));
     }
 
     /** Adds a batch that has been pinned, which this request unpins once the connection is done with its bytes. */
-    void add(PartitionState partition, ProducerBatch batch, List<ByteBuffer> encoded) {
-        unanswered.put(partition, batch);
+    <B extends OutgoingBatch> void add(PartitionState<B> partition, B batch, List<ByteBuffer> encoded) {
+        unanswered.put(partition.name, new Attempt<>(partition, batch));
         bytes = bytesWith(partition, batch);
         recordCount += batch.recordCount();
         TopicData<ProduceRequest.Partition> topic = data.get(partition.topic.name());
         if (topic == null) {
-            topic = new TopicData<>(partition.topic.name(), new ArrayList<>());
+            topic = new TopicData<>(partition.topic.name(), partition.topic.id(), new ArrayList<>());
             data.put(topic.name(), topic);
         }
         topic.partitions().add(new ProduceRequest.Partition(partition.number(), encoded));
@@ -86,8 +93,7 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
         if (!expectsResponse) {
             sizing.onAnswered(bytes, nowNanos - sentNanos);
             responses.onRequestEnded();
-            unanswered.forEach(
-                    (partition, batch) -> responses.onAnswer(partition, batch, WRITTEN, broker, version, nowNanos));
+            unanswered.values().forEach(attempt -> onAnswer(attempt, WRITTEN, nowNanos));
         }
     }
 
@@ -99,10 +105,9 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
         responses.onEndpoints(response.nodeEndpoints(), nowNanos);
         for (TopicData<ProduceResponse.Partition> topic : response.topics()) {
             for (ProduceResponse.Partition answer : topic.partitions()) {
-                PartitionState partition = responses.find(topic.name(), answer.index());
-                ProducerBatch batch = unanswered.remove(partition);
-                if (partition != null && batch != null) {
-                    responses.onAnswer(partition, batch, answer, broker, version, nowNanos);
+                Attempt<?> attempt = unanswered.remove(new TopicPartition(topic.name(), answer.index()));
+                if (attempt != null) {
+                    onAnswer(attempt, answer, nowNanos);
                 }
             }
         }
@@ -120,16 +125,31 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
         failRest(cause, anyByteSent, nowNanos);
     }
 
+    /** How large the request would be with one more batch, or a little more than that. */
+    private long bytesWith(PartitionState<?> partition, OutgoingBatch batch) {
+        int topicBytes = Math.max(partition.topic.name().length(), TOPIC_ID_BYTES);
+        return bytes + batch.wireBytes() + topicBytes + TopicQueues.REQUEST_FIELD_BYTES;
+    }
+
+    private <B extends OutgoingBatch> void onAnswer(
+            Attempt<B> attempt, ProduceResponse.Partition answer, long nowNanos) {
+        responses.onAnswer(attempt.partition(), attempt.batch(), answer, broker, version, nowNanos);
+    }
+
     private void failRest(ConnectionFailure cause, boolean anyByteSent, long nowNanos) {
-        unanswered.forEach(
-                (partition, batch) -> responses.onUnanswered(partition, batch, cause, anyByteSent, nowNanos));
+        unanswered.values().forEach(attempt -> onUnanswered(attempt, cause, anyByteSent, nowNanos));
+    }
+
+    private <B extends OutgoingBatch> void onUnanswered(
+            Attempt<B> attempt, ConnectionFailure cause, boolean anyByteSent, long nowNanos) {
+        responses.onUnanswered(attempt.partition(), attempt.batch(), cause, anyByteSent, nowNanos);
     }
 
     private void unpin() {
         if (pinned) {
             pinned = false;
-            for (ProducerBatch batch : unanswered.values()) {
-                batch.unpin();
+            for (Attempt<?> attempt : unanswered.values()) {
+                attempt.batch().unpin();
             }
         }
     }

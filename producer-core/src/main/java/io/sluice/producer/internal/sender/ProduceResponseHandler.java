@@ -3,8 +3,7 @@ package io.sluice.producer.internal.sender;
 import io.sluice.idempotence.internal.sequence.Answer;
 import io.sluice.idempotence.internal.sequence.Verdict;
 import io.sluice.producer.Reason;
-import io.sluice.producer.internal.accumulator.BatchPreparer;
-import io.sluice.producer.internal.accumulator.ProducerBatch;
+import io.sluice.producer.internal.accumulator.OutgoingBatch;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.metadata.Broker;
@@ -24,31 +23,22 @@ import org.jspecify.annotations.Nullable;
 public final class ProduceResponseHandler {
     private final Metadata metadata;
     private final ProducerIdentity identity;
-    private final PartitionStates partitions;
     private final Scheduler scheduler;
     private final BulkActions bulk;
-    private final BatchCompleter completer;
-    private final BatchPreparer preparer;
     private final ProducerMetrics metrics;
     private final DeliveryLog log;
 
     public ProduceResponseHandler(
             Metadata metadata,
             ProducerIdentity identity,
-            PartitionStates partitions,
             Scheduler scheduler,
             BulkActions bulk,
-            BatchCompleter completer,
-            BatchPreparer preparer,
             ProducerMetrics metrics,
             Clock clock) {
         this.metadata = metadata;
         this.identity = identity;
-        this.partitions = partitions;
         this.scheduler = scheduler;
         this.bulk = bulk;
-        this.completer = completer;
-        this.preparer = preparer;
         this.metrics = metrics;
         this.log = new DeliveryLog(clock);
     }
@@ -57,27 +47,18 @@ public final class ProduceResponseHandler {
         identity.onProduceEnded();
     }
 
-    @Nullable
-    PartitionState find(String topic, int partition) {
-        return partitions.find(topic, partition);
-    }
-
     void onEndpoints(List<BrokerEndpoint> endpoints, long nowNanos) {
         if (!endpoints.isEmpty()) {
             metadata.learn(endpoints, nowNanos);
         }
     }
 
-    void onUnanswered(
-            PartitionState partition,
-            ProducerBatch batch,
-            ConnectionFailure cause,
-            boolean anyByteSent,
-            long nowNanos) {
-        Verdict verdict = partition.sequencer.onUnanswered(batch, anyByteSent);
+    <B extends OutgoingBatch> void onUnanswered(
+            PartitionState<B> partition, B batch, ConnectionFailure cause, boolean anyByteSent, long nowNanos) {
+        Verdict verdict = partition.sequencer().onUnanswered(batch, anyByteSent);
         partition.lastError = cause;
         if (verdict == Verdict.OUT_OF_RETRIES) {
-            completer.fail(partition, batch, outOfRetries(cause), nowNanos);
+            partition.fail(batch, outOfRetries(cause), nowNanos);
         } else if (verdict != Verdict.IGNORE) {
             backOff(partition, batch, nowNanos);
         }
@@ -85,18 +66,25 @@ public final class ProduceResponseHandler {
         scheduler.visit(partition, nowNanos);
     }
 
-    void onAnswer(
-            PartitionState partition,
-            ProducerBatch batch,
+    <B extends OutgoingBatch> void onAnswer(
+            PartitionState<B> partition,
+            B batch,
             ProduceResponse.Partition answer,
             Broker broker,
             short version,
             long nowNanos) {
         Map<Integer, RecordFailure> named =
                 answer.recordErrors().isEmpty() ? Map.of() : namedRecords(batch, answer, broker);
-        Verdict verdict = partition.sequencer.onAnswer(
-                batch,
-                new Answer(answer.errorCode(), version, answer.baseOffset(), answer.logStartOffset(), named.size()));
+        Verdict verdict = partition
+                .sequencer()
+                .onAnswer(
+                        batch,
+                        new Answer(
+                                answer.errorCode(),
+                                version,
+                                answer.baseOffset(),
+                                answer.logStartOffset(),
+                                named.size()));
         if (verdict == Verdict.ACKNOWLEDGE) {
             onAcknowledged(partition, batch, answer, nowNanos);
         } else if (answer.errorCode() != ErrorCode.NONE) {
@@ -107,24 +95,25 @@ public final class ProduceResponseHandler {
     }
 
     /** Splits a batch that is over the topic's limit into parts that should be under it. */
-    void splitToFit(PartitionState partition, ProducerBatch batch, long nowNanos) {
+    <B extends OutgoingBatch> void splitToFit(PartitionState<B> partition, B batch, long nowNanos) {
         split(partition, batch, partition.sizing().partsFor(batch), nowNanos);
     }
 
-    private void onAcknowledged(
-            PartitionState partition, ProducerBatch batch, ProduceResponse.Partition answer, long nowNanos) {
+    private <B extends OutgoingBatch> void onAcknowledged(
+            PartitionState<B> partition, B batch, ProduceResponse.Partition answer, long nowNanos) {
         // For a duplicate, a broker returns the batch's own timestamp as the append time, which is then no such thing.
         boolean echoed = batch.wasEverInDoubt() && answer.logAppendTimeMs() == batch.maxTimestampMillis();
         long appendTimeMillis = echoed ? -1 : answer.logAppendTimeMs();
         long baseOffset = answer.errorCode() == ErrorCode.NONE ? answer.baseOffset() : -1;
         partition.sizing().onAccepted(batch, nowNanos);
         log.onAcknowledged(partition, batch, appendTimeMillis);
-        completer.succeed(partition, batch, baseOffset, appendTimeMillis, nowNanos);
+        partition.onAcknowledged();
+        partition.succeed(batch, baseOffset, appendTimeMillis, nowNanos);
     }
 
-    private void onRefused(
-            PartitionState partition,
-            ProducerBatch batch,
+    private <B extends OutgoingBatch> void onRefused(
+            PartitionState<B> partition,
+            B batch,
             Verdict verdict,
             BrokerError error,
             ProduceResponse.Partition answer,
@@ -152,14 +141,11 @@ public final class ProduceResponseHandler {
                 splitToFit(partition, batch, nowNanos);
             }
             case BISECT -> split(partition, batch, 2, nowNanos);
-            case DROP_NAMED_RECORDS -> {
-                metrics.topic(partition.topic.name()).failed(Reason.INVALID_RECORD, named.size(), nowNanos);
-                partition.sequencer.replace(batch, List.of(preparer.without(batch, named)));
-            }
-            case FAIL -> completer.fail(partition, batch, error.toFailure(), nowNanos);
-            case OUT_OF_RETRIES -> completer.fail(partition, batch, outOfRetries(error), nowNanos);
+            case DROP_NAMED_RECORDS -> partition.dropRecords(batch, named, nowNanos);
+            case FAIL -> partition.fail(batch, error.toFailure(), nowNanos);
+            case OUT_OF_RETRIES -> partition.fail(batch, outOfRetries(error), nowNanos);
             case FAIL_PRODUCER -> {
-                completer.fail(partition, batch, error.toFailure(), nowNanos);
+                partition.fail(batch, error.toFailure(), nowNanos);
                 String explanation = "the producer can send nothing more, so close it: " + error.getMessage();
                 RecordFailure failure = new RecordFailure(Reason.PRODUCER_FAILED, explanation, error);
                 bulk.stopSending(failure.withBrokerError(error.code().name()), nowNanos);
@@ -168,17 +154,17 @@ public final class ProduceResponseHandler {
         }
     }
 
-    private void split(PartitionState partition, ProducerBatch batch, int parts, long nowNanos) {
+    private <B extends OutgoingBatch> void split(PartitionState<B> partition, B batch, int parts, long nowNanos) {
         metrics.topic(partition.topic.name()).batchSplit(nowNanos);
-        partition.sequencer.replace(batch, preparer.split(batch, parts));
+        partition.split(batch, parts);
     }
 
-    private void backOff(PartitionState partition, ProducerBatch batch, long nowNanos) {
+    private void backOff(PartitionState<?> partition, OutgoingBatch batch, long nowNanos) {
         metrics.topic(partition.topic.name()).batchRetried(batch.recordCount(), nowNanos);
-        partitions.backOff(partition, nowNanos);
+        partition.backOff(nowNanos);
     }
 
-    private static boolean followHint(PartitionState partition, ProduceResponse.@Nullable CurrentLeader hint) {
+    private static boolean followHint(PartitionState<?> partition, ProduceResponse.@Nullable CurrentLeader hint) {
         return hint != null && partition.topic.acceptHint(partition.number(), hint.leaderId(), hint.leaderEpoch());
     }
 
@@ -196,7 +182,7 @@ public final class ProduceResponseHandler {
     }
 
     private static Map<Integer, RecordFailure> namedRecords(
-            ProducerBatch batch, ProduceResponse.Partition answer, Broker broker) {
+            OutgoingBatch batch, ProduceResponse.Partition answer, Broker broker) {
         Map<Integer, RecordFailure> named = new HashMap<>();
         for (ProduceResponse.RecordError bad : answer.recordErrors()) {
             if (bad.batchIndex() >= 0 && bad.batchIndex() < batch.recordCount()) {

@@ -44,10 +44,10 @@ public interface ProducerIdentity extends ProducerIdSource {
     default void noteVersionsOf(BrokerConnection leader) {}
 
     /** Hears that a partition has a batch to send. */
-    default void maybeAddPartition(PartitionState partition) {}
+    default void maybeAddPartition(PartitionState<?> partition) {}
 
-    /** After a no, the partitions that wait for permission are visited when that may change. */
-    default boolean mayProduce(PartitionState partition) {
+    /** Whether the partition may send now. If not, this object has it visited again when the answer may have changed. */
+    default boolean mayProduce(PartitionState<?> partition) {
         return true;
     }
 

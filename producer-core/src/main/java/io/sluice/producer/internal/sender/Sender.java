@@ -2,6 +2,7 @@ package io.sluice.producer.internal.sender;
 
 import io.sluice.producer.internal.completion.CallbackWatch;
 import io.sluice.producer.internal.completion.IncompleteBatches;
+import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.metadata.Metadata;
 
@@ -92,12 +93,13 @@ public final class Sender {
         if (!hasStopped()) {
             metadata.advance(nowNanos);
             identity.advance(nowNanos);
-            dispatcher.dispatch(nowNanos);
             spool.advance(nowNanos);
+            dispatcher.dispatch(nowNanos);
         }
-        if (hasStopped()) {
+        RecordFailure terminal = incomplete.terminalFailure();
+        if (terminal != null) {
             brokers.closeAll("the producer has stopped", nowNanos);
-            spool.advanceStopped(nowNanos);
+            spool.advanceStopped(BulkActions.exceptionFor(terminal), nowNanos);
         }
         completer.handOver();
         completer.keepTopicsInUse(nowNanos);

@@ -102,8 +102,8 @@ public final class SenderCommands {
     }
 
     public CompletableFuture<List<PartitionStatus>> partitionStatus() {
-        return this.<List<PartitionStatus>>ask((answer, nowNanos) ->
-                        answer.complete(spool.withBacklog(status.of(accumulator.topics(), nowNanos))))
+        return this.<List<PartitionStatus>>ask(
+                        (answer, nowNanos) -> answer.complete(status.of(accumulator.topics(), nowNanos)))
                 .exceptionally(brokenDown -> List.of());
     }
 

@@ -2,18 +2,20 @@ package io.sluice.producer.internal.sender;
 
 import io.sluice.producer.PartitionStatus;
 import io.sluice.producer.TopicPartition;
-import io.sluice.producer.internal.accumulator.ProducerBatch;
 import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.accumulator.UnroutedRecords;
 import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.routing.Routes;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Answers "why is it stuck?", leaving out what is empty and well. */
 public final class StatusReport {
@@ -37,21 +39,39 @@ public final class StatusReport {
     }
 
     List<PartitionStatus> of(Collection<TopicQueues> topics, long nowNanos) {
-        List<PartitionStatus> statuses = new ArrayList<>();
+        Map<TopicPartition, PartitionStatus> statuses =
+                new TreeMap<>(Comparator.comparing(TopicPartition::topic).thenComparingInt(TopicPartition::partition));
         for (TopicQueues topic : topics) {
             if (topic.unrouted().size() > 0 || topic.hasHaltedWithoutQueue()) {
-                statuses.add(ofUnrouted(topic, nowNanos));
+                add(statuses, ofUnrouted(topic, nowNanos));
             }
-            for (PartitionState partition : partitions.getOrAdd(topic)) {
-                if (partition.oldestBatch() != null || partition.lastError != null || partition.queue.isHalted()) {
-                    statuses.add(of(partition, nowNanos));
+            for (PartitionState<?> partition : partitions.of(topic)) {
+                PartitionState.Holdings held = partition.holdings(nowNanos);
+                if (!partition.isEmpty() || partition.lastError != null || held.isHalted()) {
+                    add(statuses, of(partition, held));
                 }
             }
+            add(statuses, partitions.spool().statusOfUnassigned(topic, unrouted.lastErrorOf(topic)));
         }
-        statuses.sort(Comparator.comparing(
-                        (PartitionStatus status) -> status.partition().topic())
-                .thenComparingInt(status -> status.partition().partition()));
-        return List.copyOf(statuses);
+        return List.copyOf(statuses.values());
+    }
+
+    private static void add(Map<TopicPartition, PartitionStatus> statuses, @Nullable PartitionStatus status) {
+        if (status != null) {
+            statuses.merge(status.partition(), status, StatusReport::sum);
+        }
+    }
+
+    private static PartitionStatus sum(PartitionStatus inMemory, PartitionStatus onDisk) {
+        return new PartitionStatus(
+                onDisk.partition(),
+                onDisk.leader(),
+                inMemory.queuedRecords() + onDisk.queuedRecords(),
+                inMemory.queuedBytes() + onDisk.queuedBytes(),
+                inMemory.batchesInFlight() + onDisk.batchesInFlight(),
+                Collections.max(List.of(inMemory.oldestRecordAge(), onDisk.oldestRecordAge())),
+                onDisk.lastError().or(inMemory::lastError),
+                inMemory.halted() || onDisk.halted());
     }
 
     private PartitionStatus ofUnrouted(TopicQueues topic, long nowNanos) {
@@ -67,20 +87,15 @@ public final class StatusReport {
                 topic.hasHaltedWithoutQueue());
     }
 
-    private PartitionStatus of(PartitionState partition, long nowNanos) {
-        long records = partition.queue.queuedRecords();
-        for (ProducerBatch batch : partition.sequencer.batches()) {
-            records += batch.isSettled() ? 0 : batch.recordCount();
-        }
-        ProducerBatch oldest = partition.oldestBatch();
+    private PartitionStatus of(PartitionState<?> partition, PartitionState.Holdings held) {
         return new PartitionStatus(
-                partition.queue.partition(),
+                partition.name,
                 Optional.ofNullable(brokers.node(partition.leaderId())),
-                records,
-                budget.heldBytes(partition.queue.account()),
-                partition.sequencer.inFlight(),
-                Duration.ofNanos(oldest == null ? 0 : Math.max(0, nowNanos - oldest.createdNanos())),
+                held.records(),
+                held.bytes(),
+                partition.goesToSpool() ? 0 : partition.sequencer().inFlight(),
+                Duration.ofNanos(Math.max(0, held.oldestAgeNanos())),
                 Optional.ofNullable(scheduler.lastErrorOf(partition)).map(Throwable::getMessage),
-                partition.queue.isHalted());
+                held.isHalted());
     }
 }

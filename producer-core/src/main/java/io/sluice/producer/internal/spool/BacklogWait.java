@@ -7,27 +7,27 @@ import org.jspecify.annotations.Nullable;
 
 /** A wait for the records that the spool holds at one moment, however many come after them. */
 final class BacklogWait {
-    private record Unplaced(SpooledTopic topic, long end) {}
+    private record Unassigned(SpooledTopic topic, long end) {}
 
     private record Unsettled(SpooledPartition partition, long end) {}
 
     final CompletableFuture<Void> done;
     private final Backlogs backlogs;
-    private final ArrayDeque<Unplaced> unplaced = new ArrayDeque<>();
+    private final ArrayDeque<Unassigned> unassigned = new ArrayDeque<>();
 
-    /** Null until the unplaced records have their partitions. */
+    /** Null until the unassigned records have their partitions. */
     private @Nullable ArrayDeque<Unsettled> unsettled;
 
     BacklogWait(Backlogs backlogs, CompletableFuture<Void> done) {
         this.backlogs = backlogs;
         this.done = done;
-        for (SpooledTopic topic : backlogs.topics()) unplaced.add(new Unplaced(topic, topic.unplaced.end()));
+        for (SpooledTopic topic : backlogs.topics()) unassigned.add(new Unassigned(topic, topic.unassigned.end()));
     }
 
     /** Completes the future if the time has come, and returns whether it is complete. */
     boolean check() {
-        while (!unplaced.isEmpty() && isPlaced(unplaced.element())) unplaced.remove();
-        if (unplaced.isEmpty() && unsettled == null) {
+        while (!unassigned.isEmpty() && isAssigned(unassigned.element())) unassigned.remove();
+        if (unassigned.isEmpty() && unsettled == null) {
             unsettled = new ArrayDeque<>();
             for (SpooledPartition partition : backlogs.partitions()) {
                 unsettled.add(new Unsettled(partition, partition.backlog.end()));
@@ -40,12 +40,12 @@ final class BacklogWait {
         return done.isDone();
     }
 
-    private static boolean isPlaced(Unplaced wait) {
-        QueueSize backlog = wait.topic().unplaced;
+    private static boolean isAssigned(Unassigned wait) {
+        QueueSize backlog = wait.topic().unassigned;
         return backlog.records() <= backlog.end() - wait.end();
     }
 
     private static boolean isSettled(Unsettled wait) {
-        return wait.partition().storedSettled >= wait.end();
+        return wait.partition().window.storedSettled() >= wait.end();
     }
 }

@@ -17,13 +17,13 @@ import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
 /**
- * The Sender's end of the threads that use the disk. It runs one {@link DiskTurn} at a time, and hands each result back
+ * The Sender's end of the threads that use the disk. It runs one {@link DiskWork} at a time, and hands each result back
  * as a task of the Sender's, so the Sender never waits for the disk.
  */
 final class DiskThread {
     /** Hears on the Sender thread. */
     interface Listener {
-        void onTurnEnded(DiskTurn turn, long nowNanos);
+        void onWorkDone(DiskWork work, long nowNanos);
 
         void onSyncFailed(IOException failure, long nowNanos);
     }
@@ -33,7 +33,7 @@ final class DiskThread {
     private final Consumer<LongConsumer> sender;
     private final Clock clock;
     private final Listener listener;
-    private boolean isInTurn;
+    private boolean isBusy;
     private boolean isSyncing;
 
     DiskThread(Spool spool, SpoolEnvironment world, Consumer<LongConsumer> sender, Clock clock, Listener listener) {
@@ -45,7 +45,8 @@ final class DiskThread {
     }
 
     /** Locks the directory and recovers what it holds, on the caller's thread, so that the constructor can refuse it. */
-    static Spool open(Settings settings, SpoolEnvironment world, Consumer<Damage> damageListener) {
+    static Spool open(
+            Settings settings, SpoolEnvironment world, Consumer<Damage> damageListener, Consumer<Spool> recover) {
         String directory = settings.get(SpoolSettings.SPOOL_DIR);
         Spool.Options options = new Spool.Options(
                 settings.get(SpoolSettings.SPOOL_MAX_BYTES),
@@ -55,7 +56,9 @@ final class DiskThread {
         try {
             Disk disk = world.opener().open(Path.of(directory));
             try {
-                return new Spool(disk, options, damageListener);
+                Spool spool = new Spool(disk, options, damageListener);
+                recover.accept(spool);
+                return spool;
             } catch (IOException | RuntimeException | Error cannotRecover) {
                 disk.close();
                 throw cannotRecover;
@@ -69,22 +72,22 @@ final class DiskThread {
         }
     }
 
-    boolean isInTurn() {
-        return isInTurn;
+    boolean isBusy() {
+        return isBusy;
     }
 
     boolean isSyncing() {
         return isSyncing;
     }
 
-    void start(DiskTurn turn) {
-        isInTurn = true;
+    void start(DiskWork work) {
+        isBusy = true;
         world.diskThread().execute(() -> {
-            turn.run(spool, clock.currentTimeMillis());
+            work.run(spool, clock.currentTimeMillis());
             sender.accept(nowNanos -> {
-                isInTurn = false;
-                if (turn.unsynced != null) sync(turn.unsynced);
-                listener.onTurnEnded(turn, nowNanos);
+                isBusy = false;
+                if (work.unsynced != null) sync(work.unsynced);
+                listener.onWorkDone(work, nowNanos);
             });
         });
     }

@@ -1,15 +1,34 @@
 package io.sluice.producer.internal.spool;
 
+import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.memory.MemoryBudget;
-import io.sluice.spool.internal.format.Entry.Records;
-import io.sluice.spool.internal.log.EncodedBatch;
+import io.sluice.producer.internal.metadata.Broker;
+import io.sluice.producer.internal.sender.Scheduler;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /**
  * Ties {@code buffer.memory} to the spool. Records that are not on disk yet may take no more memory than the spool has
  * room for, so a full spool makes {@code send} wait, and a record that was accepted has its place on disk.
+ *
+ * <p>Spooled batches on their way to the brokers may hold a third of the buffer. Each leader has an equal share of that, so
+ * a stalled one stops no other.
  */
 final class SpoolMemory {
+    private static final int BUFFERS_PER_SPOOL_SHARE = 3;
+
+    private static final class Share {
+        /** The partitions that wait to read a batch, in the order in which they came. */
+        final Set<SpooledPartition> waiting = new LinkedHashSet<>();
+
+        long heldBytes;
+    }
+
+    private final Map<Broker, Share> shares = new LinkedHashMap<>();
     private final MemoryBudget budget;
     private final MemoryBudget.Account readBack;
     private final String directory;
@@ -26,11 +45,6 @@ final class SpoolMemory {
         this.directory = directory;
     }
 
-    /** What spooled batches may hold in all, on their way to the brokers. */
-    long shareBytes() {
-        return budget.capacityBytes() / 3;
-    }
-
     String whyFull() {
         return "the spool in " + directory + " has no room: " + whyFull;
     }
@@ -41,31 +55,64 @@ final class SpoolMemory {
         limitBudget();
     }
 
-    /** Keeps a batch that has just been stored, and is paid for already. */
-    HeldBatch keep(Records entry, EncodedBatch batch, LeaderLine line, Runnable unpin) {
-        int bytes = batch.bodyBytes();
-        hold(line, bytes);
-        return new HeldBatch(entry.first(), batch, entry.storedMillis(), () -> {
-            hold(line, -bytes);
-            unpin.run();
-        });
+    boolean hasRoom(Broker leader, long bytes) {
+        Share share = shareOf(leader);
+        return share.heldBytes + bytes <= shareBytes();
     }
 
-    /** Pays for a batch that has been read back. It cannot wait for the budget, or a full spool could never empty. */
-    HeldBatch adopt(long first, EncodedBatch batch, long storedMillis, LeaderLine line) {
-        int bytes = batch.bodyBytes();
-        budget.overdraw(readBack, bytes);
-        hold(line, bytes);
-        return new HeldBatch(first, batch, storedMillis, () -> {
-            hold(line, -bytes);
-            budget.release(readBack, bytes);
-        });
+    /** Whether it is the partition's turn to read. If not, {@link #wakeReaders} has it visited when it is. */
+    boolean mayRead(Broker leader, SpooledPartition partition) {
+        Set<SpooledPartition> waiting = shareOf(leader).waiting;
+        waiting.add(partition);
+        return hasRoom(leader, 0) && waiting.iterator().next().equals(partition) && waiting.remove(partition);
     }
 
-    private void hold(LeaderLine line, long bytes) {
-        line.heldBytes += bytes;
+    void wakeReaders(Scheduler scheduler, long nowNanos) {
+        for (Broker leader : List.copyOf(shares.keySet())) {
+            Share share = shareOf(leader);
+            while (!share.waiting.isEmpty() && hasRoom(leader, 0)) {
+                SpooledPartition first = share.waiting.iterator().next();
+                scheduler.visit(first, nowNanos);
+                share.waiting.remove(first);
+            }
+            if (share.heldBytes == 0 && leader.connection().state() != BrokerConnection.State.READY) {
+                shares.remove(leader);
+            }
+        }
+    }
+
+    /** Counts bytes against a leader's share, until what this returns is run. */
+    Runnable reserve(Broker leader, long bytes) {
+        Share share = shareOf(leader);
+        share.heldBytes += bytes;
+        return () -> share.heldBytes -= bytes;
+    }
+
+    /** Holds a batch that the budget counts already, until what this returns is run. That also runs {@code free}. */
+    Runnable keep(Broker leader, int bytes, Runnable free) {
+        Runnable reservation = reserve(leader, bytes);
         heldBytes += bytes;
         limitBudget();
+        return () -> {
+            reservation.run();
+            heldBytes -= bytes;
+            limitBudget();
+            free.run();
+        };
+    }
+
+    /** The same for a batch that has been read back. It cannot wait for the budget, or a full spool could never empty. */
+    Runnable adopt(Broker leader, int bytes) {
+        budget.overdraw(readBack, bytes);
+        return keep(leader, bytes, () -> budget.release(readBack, bytes));
+    }
+
+    private Share shareOf(Broker leader) {
+        return shares.computeIfAbsent(leader, unused -> new Share());
+    }
+
+    private long shareBytes() {
+        return budget.capacityBytes() / BUFFERS_PER_SPOOL_SHARE / shares.size();
     }
 
     private void limitBudget() {

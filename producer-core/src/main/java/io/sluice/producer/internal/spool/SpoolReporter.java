@@ -80,9 +80,9 @@ final class SpoolReporter {
         if (isDue("full", "", nowNanos)) LOG.warn("Sending waits, since {}", why);
     }
 
-    void onBuried(PartitionKey key, int records, Rejection first, long nowNanos) {
+    void onDeadLetters(PartitionKey key, int records, Rejection first, long nowNanos) {
         deadLetters.addAndGet(records);
-        if (isDue("buried", key.topic(), nowNanos)) {
+        if (isDue("dead letters", key.topic(), nowNanos)) {
             LOG.error(
                     "Spool {}: {} records for {} are refused for good, and kept in {}: {}",
                     directory,

@@ -3,7 +3,7 @@ package io.sluice.producer.internal.spool;
 import io.sluice.spool.internal.log.Spool;
 
 /**
- * How full the spool was at the end of a turn.
+ * How full the spool was when the disk thread last finished its work.
  *
  * @param freeBytes how many more bytes of records it takes
  * @param whyFull what to tell a sender once those are gone

@@ -1,132 +1,282 @@
 package io.sluice.producer.internal.spool;
 
-import io.sluice.idempotence.internal.sequence.NumberedRange;
-import io.sluice.idempotence.internal.sequence.ProducerId;
-import io.sluice.idempotence.internal.sequence.RangeSequencer;
+import io.sluice.idempotence.internal.sequence.PartitionSequencer;
+import io.sluice.idempotence.internal.sequence.SpoolPolicy;
+import io.sluice.producer.SluiceException;
+import io.sluice.producer.TopicPartition;
+import io.sluice.producer.internal.completion.RecordFailure;
+import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.metadata.Broker;
-import io.sluice.producer.internal.metadata.BrokerError;
-import io.sluice.producer.internal.network.Backoff;
-import io.sluice.protocol.internal.record.BatchHeader;
+import io.sluice.producer.internal.metadata.TopicMetadata;
+import io.sluice.producer.internal.pipeline.Wait;
+import io.sluice.producer.internal.sender.PartitionState;
 import io.sluice.spool.internal.format.Entry.Cursor;
-import io.sluice.spool.internal.format.Entry.Numbered;
+import io.sluice.spool.internal.format.Entry.Records;
 import io.sluice.spool.internal.format.PartitionKey;
-import io.sluice.spool.internal.log.BatchLimits;
+import io.sluice.spool.internal.log.EncodedBatch;
 import io.sluice.spool.internal.log.QueueSize;
-import java.util.ArrayDeque;
+import io.sluice.spool.internal.log.Rejection;
+import io.sluice.spool.internal.log.Spool;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The Sender's view of one partition's backlog: its numbers, and those of its batches that are in memory. */
-final class SpooledPartition {
-    final SpooledTopic topic;
+/**
+ * A partition whose batches come from the spool. A batch is loaded, numbered, and sent once the disk has its numbers. Nothing
+ * is loaded or numbered until the leader is connected, so an outage costs no memory and puts nothing in doubt.
+ *
+ * <p>Its records never expire, and trouble in the cluster only makes them wait. Those that a broker refuses for good go to the
+ * dead-letter file.
+ */
+final class SpooledPartition extends PartitionState<SpooledBatch> {
+    /** A broker forgets a producer once the timestamps of its last batch are this old, unless it is set otherwise. */
+    private static final long PRODUCER_EXPIRY_MILLIS = TimeUnit.DAYS.toMillis(1);
+
     final PartitionKey key;
-    final RangeSequencer<BrokerError> sequencer;
-    final Backoff backoff;
-
-    /** The batches that follow the numbered ones without a gap. */
-    final ArrayDeque<HeldBatch> ahead = new ArrayDeque<>(1);
-
+    final SpoolWindow window;
     QueueSize backlog;
-    UUID topicId;
 
-    /** The sequencer's last revision that was handed to the disk. */
-    long handedRevision;
+    private final SpoolContext spool;
+    private final BatchLoader loader;
+    private long lastAcknowledgedMillis = Long.MAX_VALUE;
+    private boolean isWritingDeadLetters;
 
-    /** As far as the disk knows. */
-    long storedSettled;
-
-    boolean isBeingRead;
-    boolean isBeingBuried;
-    long lastAcknowledgedMillis = Long.MAX_VALUE;
-
-    @Nullable
-    LeaderLine line;
-
-    @Nullable
-    Broker lastSentTo;
-
-    /** The last thing that went wrong since the last acknowledgement. */
-    @Nullable
-    Throwable lastError;
-
-    private final Map<NumberedRange, HeldBatch> numbered = new LinkedHashMap<>(2);
-
-    SpooledPartition(
-            SpooledTopic topic,
-            QueueSize backlog,
-            Cursor cursor,
-            RangeSequencer<BrokerError> sequencer,
-            Backoff backoff) {
-        this.topic = topic;
+    SpooledPartition(TopicMetadata topic, QueueSize backlog, Cursor cursor, boolean mayBeStale, SpoolContext spool) {
+        super(topic, new TopicPartition(topic.name(), backlog.key().partition()), spool.backoffs());
         this.key = backlog.key();
         this.backlog = backlog;
-        this.topicId = cursor.topicId();
-        this.storedSettled = cursor.settled();
-        this.sequencer = sequencer;
-        this.backoff = backoff;
+        this.spool = spool;
+        var policy = new SpoolPolicy<SpooledBatch>(() -> topic.hasFollowers(number()), this::countAsDuplicate);
+        this.window = new SpoolWindow(cursor, mayBeStale, spool.rules(), policy);
+        this.loader = new BatchLoader(this, window, sizing(), spool);
     }
 
-    boolean isEmpty() {
-        return sequencer.settled() >= backlog.end();
+    /** Offers a batch that has just been stored. Returns whether it is kept, and so never has to be read back. */
+    boolean offer(Records entry, EncodedBatch batch, Runnable unpin) {
+        Broker leader = spool.brokers().broker(leaderId());
+        return leader != null && isConnected(leader) && lastError == null && loader.keep(entry, batch, leader, unpin);
     }
 
-    Cursor cursor() {
-        List<Numbered> numbers = new ArrayList<>(sequencer.ranges().size());
-        for (NumberedRange range : sequencer.ranges()) {
-            ProducerId id = range.producerId();
-            numbers.add(new Numbered(range.records(), id.id(), id.epoch(), range.sequence(), range.isProbed()));
+    boolean isIdle() {
+        return isEmpty() && window.isAllStored();
+    }
+
+    @Override
+    protected PartitionSequencer<SpooledBatch> sequencer() {
+        return window.sequencer;
+    }
+
+    @Override
+    protected boolean isEmpty() {
+        return window.settled() >= backlog.end();
+    }
+
+    @Override
+    protected boolean hasMoreToSend() {
+        return window.end() < backlog.end() || !sequencer().allInFlight();
+    }
+
+    @Override
+    protected Holdings holdings(long nowNanos) {
+        long ageNanos = backlog.records() == 0 ? 0 : spool.ageNanos(backlog.oldestMillis());
+        return new Holdings(backlog.records(), backlog.bytes(), ageNanos, false);
+    }
+
+    @Override
+    protected void beforeVisit(long nowNanos) {
+        checkTopicId(nowNanos);
+        window.removeSettled();
+        SpooledBatch failed = window.failedHead();
+        if (failed != null && !isWritingDeadLetters) {
+            isWritingDeadLetters = true;
+            spool.orders().add(deadLettersOf(failed));
         }
-        return new Cursor(key, sequencer.settled(), sequencer.nextOffset(), topicId, sequencer.mayHaveGap(), numbers);
+        if (!isEmpty() && topic.partitionCount() > 0 && number() >= topic.partitionCount()) {
+            waitFor(new SluiceException("the topic has no partition " + number()), nowNanos);
+        }
     }
 
-    BatchLimits limits(int requestBytes) {
-        int maxBytes = Math.min(requestBytes, topic.tooLargeBytes - 1) - BatchHeader.BYTES;
-        return new BatchLimits(sequencer.maxRecords(), maxBytes, topic.targetBytes(requestBytes));
+    @Override
+    protected Wait nextBatchWait(@Nullable Broker leader, long nowNanos) {
+        if (window.failedHead() != null) {
+            return Wait.DISK;
+        }
+        if (!sequencer().mayNumber() && !sequencer().anyInDoubt()) {
+            return sequencer().inFlight() == 0 ? Wait.PERMISSION : Wait.PROGRESS;
+        }
+        if (!isConnected(Objects.requireNonNull(leader))) {
+            return Wait.READY_TO_SEND; // the Dispatcher connects, finds no batch, and has the partition visited again
+        }
+        sequencer().numberAhead();
+        loader.readAhead(leader);
+        return nextSendable() != null ? Wait.READY_TO_SEND : sequencer().inFlight() > 0 ? Wait.PROGRESS : Wait.DISK;
     }
 
-    /** The position of the first record that has neither numbers nor a place in memory. */
-    long firstUnread() {
-        return ahead.isEmpty() ? sequencer.nextPosition() : ahead.getLast().end();
+    @Override
+    protected void afterVisit(Wait filedUnder, @Nullable Broker leader) {
+        boolean isStalled = filedUnder == Wait.BACKOFF || filedUnder == Wait.NOTHING || window.failedHead() != null;
+        if (isStalled || leader == null || !isConnected(leader)) {
+            window.batches().forEach(SpooledBatch::unload);
+        }
+        if (window.updateCursor()) {
+            spool.orders().storeCursorOf(this);
+        }
     }
 
-    @Nullable
-    HeldBatch batchOf(NumberedRange range) {
-        return numbered.get(range);
+    @Override
+    protected @Nullable SpooledBatch takeNext(long nowNanos) {
+        SpooledBatch batch = nextSendable();
+        if (batch != null && batch.isInDoubt()) {
+            long oldestMillis = Math.min(lastAcknowledgedMillis, batch.maxTimestampMillis());
+            if (oldestMillis < spool.clock().currentTimeMillis() - PRODUCER_EXPIRY_MILLIS) {
+                countAsDuplicate(batch);
+            }
+        }
+        return batch;
     }
 
-    /** Gives a range the bytes to send, or lets go of them if they are no longer the right ones. */
-    void attach(NumberedRange range, HeldBatch batch) {
-        HeldBatch former = numbered.put(range, batch);
-        if (former != null) former.release();
-        releaseStale();
+    @Override
+    protected void split(SpooledBatch batch, int wishedParts) {
+        if (batch.isInDoubt()) {
+            window.splitOffProbe(batch);
+            return;
+        }
+        long records = batch.recordCount();
+        long count = Math.min(wishedParts, records);
+        List<SpooledBatch> parts = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            parts.add(batch.part((int) (records * i / count), (int) (records * (i + 1) / count)));
+        }
+        window.replace(batch, parts);
     }
 
-    /** Lets go of what the sequencer has settled, cut anew or reduced to a probe. */
-    void releaseStale() {
-        numbered.entrySet().removeIf(held -> {
-            NumberedRange range = held.getKey();
-            HeldBatch batch = held.getValue();
-            boolean isStale = !sequencer.ranges().contains(range)
-                    || batch.first != range.first()
-                    || batch.records() != range.recordsToSend();
-            if (isStale) batch.release();
-            return isStale;
-        });
-        if (!ahead.isEmpty() && ahead.getFirst().first != sequencer.nextPosition()) releaseAhead();
+    /** A batch is a run of positions, so it is cut wherever good and bad records meet. */
+    @Override
+    protected void dropRecords(SpooledBatch batch, Map<Integer, RecordFailure> refusals, long nowNanos) {
+        if (batch.isInDoubt()) {
+            window.splitOffProbe(batch);
+            return;
+        }
+        List<SpooledBatch> parts = new ArrayList<>();
+        for (int from = 0, to = 1; to <= batch.recordCount(); to++) {
+            if (to == batch.recordCount() || refusals.containsKey(to) != refusals.containsKey(from)) {
+                SpooledBatch part = batch.part(from, to);
+                part.rejections = IntStream.range(from, to)
+                        .filter(refusals::containsKey)
+                        .mapToObj(index -> rejection(Objects.requireNonNull(refusals.get(index)), batch))
+                        .toList();
+                parts.add(part);
+                from = to;
+            }
+        }
+        window.replace(batch, parts);
+        parts.stream().filter(part -> !part.rejections.isEmpty()).forEach(sequencer()::giveUp);
     }
 
-    /** A partition that cannot send holds no memory: all of it can be read again. */
-    void releaseAll() {
-        numbered.values().forEach(HeldBatch::release);
-        numbered.clear();
-        releaseAhead();
+    @Override
+    protected void succeed(SpooledBatch batch, long baseOffset, long appendTimeMillis, long nowNanos) {
+        lastAcknowledgedMillis = batch.maxTimestampMillis();
+        spool.metadata().touch(topic, nowNanos);
     }
 
-    void releaseAhead() {
-        while (!ahead.isEmpty()) ahead.removeFirst().release();
+    @Override
+    protected void fail(SpooledBatch batch, RecordFailure failure, long nowNanos) {
+        batch.rejections = Collections.nCopies(batch.recordCount(), rejection(failure, batch));
+    }
+
+    @Override
+    protected void onObstacle(RecordFailure failure, long nowNanos) {
+        if (!isEmpty()) {
+            waitFor(new SluiceException(failure.explanation(), failure.cause()), nowNanos);
+            super.backOff(nowNanos);
+        }
+    }
+
+    /** Whatever is spooled stays so. */
+    @Override
+    protected void stop(RecordFailure failure, long nowNanos) {
+        window.removeSettled();
+    }
+
+    /** One failure is everyday life, such as a leader that moves, so only the later ones are logged. */
+    @Override
+    protected void backOff(long nowNanos) {
+        if (lastError != null && hasFailedBefore()) {
+            waitFor(lastError, nowNanos);
+        }
+        super.backOff(nowNanos);
+    }
+
+    private @Nullable SpooledBatch nextSendable() {
+        SpooledBatch next = window.failedHead() == null ? sequencer().next() : null;
+        return next != null && next.isLoaded() && window.isStored(next) ? next : null;
+    }
+
+    /** The id is stored, so this also notices a topic that was made again while no producer ran. */
+    private void checkTopicId(long nowNanos) {
+        if (topic.id().equals(window.topicId) || topic.id().equals(Cursor.NO_TOPIC_ID)) {
+            return;
+        }
+        if (!window.topicId.equals(Cursor.NO_TOPIC_ID)) {
+            spool.reporter().onTopicReplaced(key.topic(), nowNanos);
+            numbering().onLogReplaced(spool.rules().mode());
+            window.policy.onGap();
+        }
+        window.topicId = topic.id();
+    }
+
+    private DiskWork.Task deadLettersOf(SpooledBatch batch) {
+        List<Rejection> rejections = batch.rejections;
+        long first = batch.end() - rejections.size();
+        return (disk, appended) -> {
+            Spool.Burial written = disk.bury(key, first, rejections);
+            return nowNanos -> onDeadLetters(batch, written.end() - first, written.records(), nowNanos);
+        };
+    }
+
+    /** Hears that so many positions are dealt with. The file has fewer records if damage has taken some. */
+    private void onDeadLetters(SpooledBatch batch, long positions, int records, long nowNanos) {
+        List<Rejection> rejections = batch.rejections;
+        if (positions == 0) {
+            spool.orders().addOnceRoomIsFreed(deadLettersOf(batch));
+            waitFor(
+                    new SluiceException("there is no room for " + Spool.DEAD_LETTER_FILE + " to grow; move it away"),
+                    nowNanos);
+            return;
+        }
+        if (records > 0) {
+            spool.reporter().onDeadLetters(key, records, rejections.get(0), nowNanos);
+        }
+        batch.rejections = rejections.subList((int) Math.min(positions, rejections.size()), rejections.size());
+        isWritingDeadLetters = false;
+        lastError = null;
+        spool.scheduler().visit(this, nowNanos);
+    }
+
+    private void waitFor(Throwable cause, long nowNanos) {
+        lastError = cause;
+        spool.reporter().onWaiting(key.topic(), String.valueOf(cause.getMessage()), nowNanos);
+    }
+
+    private void countAsDuplicate(SpooledBatch batch) {
+        if (!batch.isCountedAsDuplicate) {
+            batch.isCountedAsDuplicate = true;
+            spool.reporter()
+                    .onPossibleDuplicates(
+                            key, batch.recordCount(), spool.clock().nanoTime());
+        }
+    }
+
+    private static Rejection rejection(RecordFailure failure, SpooledBatch batch) {
+        return new Rejection(failure.reason().name(), batch.mayBeInLog(), failure.explanation());
+    }
+
+    private static boolean isConnected(Broker leader) {
+        return leader.connection().state() == BrokerConnection.State.READY;
     }
 }

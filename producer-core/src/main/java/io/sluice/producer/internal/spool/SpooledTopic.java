@@ -1,47 +1,103 @@
 package io.sluice.producer.internal.spool;
 
+import io.sluice.producer.PartitionStatus;
+import io.sluice.producer.TopicPartition;
+import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.metadata.TopicMetadata;
+import io.sluice.producer.internal.routing.Routes;
+import io.sluice.protocol.internal.record.RecordEncoder;
+import io.sluice.spool.internal.format.Entry.Records;
 import io.sluice.spool.internal.format.PartitionKey;
 import io.sluice.spool.internal.log.QueueSize;
+import io.sluice.spool.internal.log.Spool;
+import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The Sender's view of one topic's backlog. It lasts as long as the producer, and its sequence numbers with it. */
+/**
+ * One topic's backlog: its partitions, and the records that were stored before those were known. Once the topic has routes,
+ * it has the disk thread move these unassigned records to their partitions.
+ */
 final class SpooledTopic {
-    final String name;
-    final PartitionKey unplacedKey;
+    final TopicMetadata metadata;
     final Map<Integer, SpooledPartition> partitions = new TreeMap<>();
-    QueueSize unplaced;
+    QueueSize unassigned;
 
-    boolean lacksRoomToPlace;
+    private final SpoolContext spool;
+    private boolean isAssigning;
+    private boolean lacksRoomToAssign;
 
-    /** The smallest batch that the topic has refused for its size. */
-    int tooLargeBytes = Integer.MAX_VALUE;
-
-    private final Function<String, TopicMetadata> lookUp;
-    private @Nullable TopicMetadata metadata;
-
-    SpooledTopic(String name, Function<String, TopicMetadata> lookUp) {
-        this.name = name;
-        this.unplacedKey = new PartitionKey(name, PartitionKey.UNPLACED);
-        this.unplaced = new QueueSize(unplacedKey, 0, 0, 0, 0);
-        this.lookUp = lookUp;
+    SpooledTopic(TopicMetadata metadata, SpoolContext spool) {
+        this.metadata = metadata;
+        this.spool = spool;
+        this.unassigned = new QueueSize(new PartitionKey(metadata.name(), PartitionKey.UNPLACED), 0, 0, 0, 0);
     }
 
-    /** A topic that has been idle gets new metadata. */
-    TopicMetadata metadata() {
-        if (metadata == null || metadata.queues().isRetired()) metadata = lookUp.apply(name);
-        return metadata;
+    boolean isIdle() {
+        return unassigned.records() == 0
+                && !isAssigning
+                && partitions.values().stream().allMatch(SpooledPartition::isIdle);
     }
 
-    boolean hasBacklog() {
-        return unplaced.records() > 0 || partitions.values().stream().anyMatch(partition -> !partition.isEmpty());
+    /** Takes the next step for the unassigned records: asks for the topic's metadata, or moves some of them. */
+    void assignPartitions(long nowNanos) {
+        if (unassigned.records() == 0 || isAssigning) {
+            return;
+        }
+        if (metadata.queues().routes() == null) {
+            spool.metadata().refresh(metadata, nowNanos);
+        } else {
+            isAssigning = true;
+            spool.orders().add(assignment());
+        }
     }
 
-    /** How large to make a batch from smaller ones, or from a part of a larger. */
-    int targetBytes(int requestBytes) {
-        return Math.min(Math.min(metadata().queues().settings().batchBytes(), requestBytes / 2), tooLargeBytes / 2);
+    PartitionStatus statusOfUnassigned(@Nullable Throwable metadataError) {
+        String noRoom = lacksRoomToAssign ? "the spool has no room to move these records to their partitions" : null;
+        return new PartitionStatus(
+                new TopicPartition(metadata.name(), Routes.ANY_PARTITION),
+                Optional.empty(),
+                unassigned.records(),
+                unassigned.bytes(),
+                0,
+                Duration.ofNanos(spool.ageNanos(unassigned.oldestMillis())),
+                Optional.ofNullable(metadataError == null ? noRoom : metadataError.getMessage()),
+                false);
+    }
+
+    private DiskWork.Task assignment() {
+        PartitionKey key = unassigned.key();
+        TopicQueues queues = metadata.queues();
+        int batchBytes = spool.targetBytes(queues.sizing());
+        return (disk, appended) -> {
+            Routes routes = Objects.requireNonNull(queues.routes());
+            Spool.Placer placer = (recordKey, payloadBytes) ->
+                    routes.choose(Routes.ANY_PARTITION, recordKey, 0, RecordEncoder.lengthOf(recordKey), payloadBytes);
+            // The topic's new records queue behind the unassigned ones, so more must be moved than have just arrived.
+            long arrived = 0;
+            for (Records entry : appended) {
+                arrived += entry.key().equals(key) ? entry.shape().records() : 0;
+            }
+            long moved = 0;
+            long step;
+            do {
+                step = disk.place(key.topic(), placer, batchBytes);
+                moved += step;
+            } while (step > 0 && moved < 2 * arrived);
+            boolean movedAny = moved > 0;
+            return nowNanos -> onAssigned(movedAny, nowNanos);
+        };
+    }
+
+    private void onAssigned(boolean movedAny, long nowNanos) {
+        lacksRoomToAssign = !movedAny && unassigned.records() > 0;
+        isAssigning = lacksRoomToAssign;
+        if (lacksRoomToAssign) {
+            spool.orders().addOnceRoomIsFreed(assignment());
+        }
+        assignPartitions(nowNanos);
     }
 }

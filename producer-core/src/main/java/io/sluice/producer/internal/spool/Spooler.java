@@ -1,11 +1,11 @@
 package io.sluice.producer.internal.spool;
 
-import io.sluice.idempotence.internal.sequence.ProducerIdSource;
+import io.sluice.idempotence.internal.sequence.SequencingRules;
 import io.sluice.producer.PartitionStatus;
 import io.sluice.producer.Reason;
 import io.sluice.producer.SluiceException;
 import io.sluice.producer.internal.accumulator.RecordAccumulator;
-import io.sluice.producer.internal.accumulator.Refusal;
+import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.config.BatchSettings;
 import io.sluice.producer.internal.config.DeliverySettings;
@@ -13,7 +13,6 @@ import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.config.SpoolSettings;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.memory.MemoryBudget;
-import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.metadata.Metadata;
@@ -22,46 +21,53 @@ import io.sluice.producer.internal.metrics.Gauge;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.network.Backoff;
 import io.sluice.producer.internal.network.Clock;
+import io.sluice.producer.internal.sender.BulkActions;
+import io.sluice.producer.internal.sender.IdempotentIdentity;
+import io.sluice.producer.internal.sender.Mailbox;
+import io.sluice.producer.internal.sender.PartitionState;
+import io.sluice.producer.internal.sender.Scheduler;
+import io.sluice.producer.internal.sender.SpoolIntake;
+import io.sluice.producer.internal.sender.SpoolStage;
 import io.sluice.spool.internal.disk.FileDisk;
 import io.sluice.spool.internal.format.SegmentFormat;
-import io.sluice.spool.internal.log.QueueSize;
 import io.sluice.spool.internal.log.Spool;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
-import java.util.function.LongConsumer;
-import java.util.random.RandomGenerator;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a producer's spool. Each step it moves the backlog towards the brokers and, if the disk is free, gives it a turn:
- * new batches from the {@link Intake}, and whatever the backlog needs stored or read.
+ * Runs a producer's spool. Whenever the disk thread is free it gets new batches from the {@link SpoolIntake}, and whatever the
+ * {@link SpooledPartition}s need stored or read. Sending their batches is the Sender's ordinary work.
  */
-public final class Spooler implements DiskThread.Listener {
+public final class Spooler implements SpoolStage, DiskThread.Listener {
     /** How long {@code close} lets the cluster take the backlog. */
     private static final long CLOSING_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private static final long TICK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    /** Batches on their way to a broker wait for each turn, so turns are short unless each pays for a sync. */
-    private static final int TURN_BYTES = 2 << 20;
+    /** Batches on their way to a broker wait for each write, so writes are short unless each pays for a sync. */
+    private static final int WRITE_BYTES = 2 << 20;
 
-    private static final int SYNCED_TURN_BYTES = 8 << 20;
+    private static final int SYNCED_WRITE_BYTES = 8 << 20;
 
-    /** What a spool works with. {@code sender} runs a task on the Sender thread. */
+    /** The other parts of the producer that a spool works with. */
     public record Surroundings(
             SpoolEnvironment disk,
-            Consumer<LongConsumer> sender,
+            Mailbox mailbox,
             Clock clock,
-            RandomGenerator random,
+            Supplier<Backoff> backoffs,
             MemoryBudget budget,
             RecordAccumulator accumulator,
             Brokers brokers,
             Metadata metadata,
+            Scheduler scheduler,
+            BulkActions bulk,
+            SpoolIntake intake,
             ProducerMetrics metrics) {}
 
     private enum Stage {
@@ -73,88 +79,150 @@ public final class Spooler implements DiskThread.Listener {
     }
 
     private final Surroundings world;
-    private final Intake intake;
     private final String directory;
     private final boolean syncsAlways;
+    private final long closeLimitNanos;
+    private final IdempotentIdentity identity;
     private final SpoolReporter reporter;
     private final DiskThread disk;
     private final Backlogs backlogs;
-    private final DiskOrders orders;
+    private final DiskOrders orders = new DiskOrders();
     private final SpoolMemory memory;
-    private final Forwarder forwarder;
-    private final SpoolDispatcher dispatcher;
     private final List<BacklogWait> waits = new ArrayList<>(0);
-
     private Stage stage = Stage.RUNNING;
     private volatile SpoolRoom room;
-    private List<Intake.Sealed> inTurn = List.of();
     private String clusterId;
     private boolean isClusterIdNew;
     private boolean isIntakeBlocked;
     private boolean mayCleanMore = true;
-    private boolean hasStarted;
     private long tickNanos;
+    private long metadataGraceEndNanos = PartitionState.NEVER;
     private @Nullable CompletableFuture<Void> lastWait;
-    private long lastWaitEndNanos = Long.MAX_VALUE;
+    private long lastWaitEndNanos = PartitionState.NEVER;
+    private long abandonNanos = PartitionState.NEVER;
+    private boolean isAbandoned;
 
-    /** Throws a {@code ConfigException} if the directory cannot be used. */
-    public Spooler(Settings settings, Surroundings world, ProducerIdSource ids, Intake intake) {
+    private Spooler(Settings settings, Surroundings world) {
         this.world = world;
-        this.intake = intake;
         directory = settings.get(SpoolSettings.SPOOL_DIR);
         syncsAlways = SpoolSettings.syncsAlways(settings);
+        closeLimitNanos = settings.nanos(DeliverySettings.REQUEST_TIMEOUT_MS);
         reporter = new SpoolReporter(directory);
-        backlogs = new Backlogs(
-                this::metadataOf,
-                ids,
-                settings.get(DeliverySettings.MAX_IN_FLIGHT),
-                () -> Backoff.ofRetries(settings, world.random()));
-        orders = new DiskOrders(BatchSettings.requestFillBytes(settings));
         memory = new SpoolMemory(world.budget(), directory);
-        forwarder = new Forwarder(settings, backlogs, orders, world.brokers(), world.metadata(), memory, reporter);
-        dispatcher =
-                new SpoolDispatcher(settings, forwarder, world.metadata(), world.metrics(), reporter, world.clock());
+        identity = new IdempotentIdentity(world.brokers(), world.backoffs().get());
+        identity.attach(world.bulk());
+        SpoolIds ids = new SpoolIds(identity);
+        // With one batch on the wire, a batch in the log proves the ones before it: see SpoolPolicy.
+        var rules = new SequencingRules(SequencingRules.Mode.IDEMPOTENT, 1, Integer.MAX_VALUE, false, ids);
+        var context = new SpoolContext(
+                orders,
+                memory,
+                reporter,
+                rules,
+                world.scheduler(),
+                world.brokers(),
+                world.metadata(),
+                world.backoffs(),
+                world.clock(),
+                BatchSettings.requestFillBytes(settings));
+        backlogs = new Backlogs(world.accumulator(), ids, context);
 
-        Spool spool = DiskThread.open(settings, world.disk(), reporter::onDamage);
-        for (QueueSize size : spool.takeChanges()) {
-            backlogs.recover(size, spool.cursorOf(size.key()), spool.lostPower());
-        }
-        if (backlogs.isEmpty() && !spool.clusterId().isEmpty()) spool.setClusterId("");
+        Spool spool = DiskThread.open(settings, world.disk(), reporter::onDamage, backlogs::recover);
+        if (backlogs.records() == 0 && !spool.clusterId().isEmpty()) spool.setClusterId("");
         clusterId = spool.clusterId();
         room = SpoolRoom.of(spool);
         memory.onRoom(room);
         reporter.onOpened(spool, backlogs.records());
-        disk = new DiskThread(spool, world.disk(), world.sender(), world.clock(), this);
+        disk = new DiskThread(spool, world.disk(), world.mailbox()::post, world.clock(), this);
         addGauges(world.metrics());
+        world.mailbox().post(nowNanos -> {
+            backlogs.topics().forEach(topic -> topic.assignPartitions(nowNanos));
+            backlogs.partitions().forEach(partition -> world.scheduler().visit(partition, nowNanos));
+        });
     }
 
-    public void advance(long nowNanos) {
-        if (!hasStarted) {
-            hasStarted = true;
-            forwarder.visitAll(nowNanos);
+    /** Throws a {@code ConfigException} if the directory cannot be used. */
+    public static SpoolStage open(Settings settings, Surroundings world) {
+        return new Spooler(settings, world);
+    }
+
+    @Override
+    public boolean takes(TopicQueues topic) {
+        return true;
+    }
+
+    @Override
+    public Collection<? extends PartitionState<?>> partitionsOf(TopicQueues topic) {
+        SpooledTopic spooled = backlogs.topic(topic.name());
+        return spooled == null ? List.of() : spooled.partitions.values();
+    }
+
+    @Override
+    public @Nullable PartitionStatus statusOfUnassigned(TopicQueues topic, @Nullable Throwable metadataError) {
+        SpooledTopic spooled = backlogs.topic(topic.name());
+        return spooled == null || spooled.unassigned.records() == 0 ? null : spooled.statusOfUnassigned(metadataError);
+    }
+
+    @Override
+    public boolean hasRecords() {
+        return !backlogs.isEmpty();
+    }
+
+    @Override
+    public boolean tryForget(TopicQueues topic) {
+        return backlogs.tryForget(topic.name());
+    }
+
+    @Override
+    public void onMetadata(TopicMetadata topic, long nowNanos) {
+        SpooledTopic spooled = backlogs.topic(topic.name());
+        if (spooled == null) return;
+        spooled.assignPartitions(nowNanos);
+        BrokerError error = topic.lastError();
+        if (error != null && !spooled.isIdle()) {
+            reporter.onWaiting(topic.name(), String.valueOf(error.getMessage()), nowNanos);
         }
+    }
+
+    @Override
+    public void onConnectionFailed(ConnectionFailure cause, long nowNanos) {
+        if (hasRecords()) reporter.onWaiting("the cluster", String.valueOf(cause.getMessage()), nowNanos);
+    }
+
+    @Override
+    public void onClusterReplaced() {
+        identity.onClusterReplaced();
+    }
+
+    @Override
+    public void advance(long nowNanos) {
         if (!isOurCluster(nowNanos)) return;
-        dispatcher.dispatch(nowNanos);
-        if (!disk.isInTurn()) startTurn(nowNanos);
+        metadataGraceEndNanos = world.intake().stopWaitingForLateMetadata(nowNanos);
+        identity.advance(nowNanos);
+        memory.wakeReaders(world.scheduler(), nowNanos);
+        if (!disk.isBusy()) startDiskWork(nowNanos);
         if (!waits.isEmpty()) waits.removeIf(BacklogWait::check);
         if (lastWait != null && (nowNanos >= lastWaitEndNanos || isClusterAway())) {
-            lastWaitEndNanos = Long.MAX_VALUE;
+            lastWaitEndNanos = PartitionState.NEVER;
             lastWait.complete(null);
         }
     }
 
+    @Override
     public long nextDeadlineNanos() {
-        if (stage != Stage.RUNNING) return Long.MAX_VALUE;
-        long deadlineNanos = Math.min(forwarder.nextDeadlineNanos(), lastWaitEndNanos);
-        return !disk.isInTurn() && needsTicks() ? Math.min(deadlineNanos, tickNanos) : deadlineNanos;
+        if (stage != Stage.RUNNING) return isClosed() ? PartitionState.NEVER : abandonNanos;
+        long deadlineNanos = Math.min(identity.nextDeadlineNanos(), Math.min(metadataGraceEndNanos, lastWaitEndNanos));
+        if (disk.isBusy()) return deadlineNanos;
+        return !orders.isEmpty() ? 0 : needsTicks() ? Math.min(deadlineNanos, tickNanos) : deadlineNanos;
     }
 
-    /** Completes the future when Kafka, or the dead-letter file, has all that the spool holds now. */
+    @Override
     public void awaitBacklog(CompletableFuture<Void> done) {
         waits.add(new BacklogWait(backlogs, done));
     }
 
-    /** For {@code close}: completes when the backlog is gone, the cluster is seen to be away, or the time is up. */
+    /** Completes when the backlog is gone, the cluster is seen to be away, or the time is up. */
+    @Override
     public CompletableFuture<Void> finishBacklog(long nowNanos) {
         CompletableFuture<Void> done = new CompletableFuture<>();
         lastWait = done;
@@ -163,107 +231,53 @@ public final class Spooler implements DiskThread.Listener {
         return done;
     }
 
-    /** The step of a producer that has stopped, and closed its connections. Whatever is spooled stays so. */
-    public void advanceStopped(SluiceException cause) {
+    @Override
+    public void advanceStopped(SluiceException cause, long nowNanos) {
         waits.forEach(wait -> wait.done.completeExceptionally(cause));
         waits.clear();
-        if (stage == Stage.RUNNING) stage = Stage.STOPPED;
-        if (stage == Stage.STOPPED && !disk.isInTurn() && !disk.isSyncing()) {
-            forwarder.stop();
-            DiskTurn last = new DiskTurn();
+        if (stage == Stage.RUNNING) {
+            stage = Stage.STOPPED;
+            abandonNanos = nowNanos + closeLimitNanos;
+        }
+        isAbandoned = nowNanos >= abandonNanos; // a disk that hangs must not hang close
+        if (stage == Stage.STOPPED && !disk.isBusy() && !disk.isSyncing()) {
+            DiskWork last = orders.take();
             last.closes = true;
-            orders.addCursorsTo(last);
             stage = Stage.CLOSING;
             disk.start(last);
         }
     }
 
+    @Override
     public boolean isClosed() {
-        return stage == Stage.CLOSED;
+        return isAbandoned || stage == Stage.CLOSED;
     }
 
-    /** Lets go of the directory, even if the Sender could not close the spool. */
+    @Override
     public void release() {
         if (stage != Stage.CLOSED) disk.abandon();
     }
 
-    public boolean hasRecords() {
-        return !backlogs.isEmpty();
-    }
-
-    public boolean hasRecords(String topic) {
-        SpooledTopic spooled = backlogs.existingTopic(topic);
-        return spooled != null && spooled.hasBacklog();
-    }
-
-    public boolean waitsForId() {
-        return forwarder.waitsForId();
-    }
-
-    /** Hears that metadata has come for a topic, or that it cannot be had. */
-    public void onMetadata(TopicMetadata topic, long nowNanos) {
-        SpooledTopic spooled = backlogs.existingTopic(topic.name());
-        if (spooled == null || !spooled.hasBacklog()) return;
-        BrokerError error = topic.lastError();
-        if (error != null) onObstacle(topic.name(), error, nowNanos);
-        forwarder.visitWithPartitions(spooled, nowNanos);
-    }
-
-    public void onIdIssued(long nowNanos) {
-        forwarder.onIdIssued(nowNanos);
-    }
-
-    public void onClusterReplaced() {
-        for (SpooledPartition partition : backlogs.partitions()) partition.sequencer.onClusterReplaced();
-    }
-
-    public void onBrokersChanged(long nowNanos) {
-        forwarder.visitAll(nowNanos);
-    }
-
-    public void onConnectionFailed(Broker broker, ConnectionFailure cause, long nowNanos) {
-        forwarder.onConnectionFailed(broker, nowNanos);
-        if (hasRecords()) onObstacle("the cluster", cause, nowNanos);
-    }
-
-    /** Logs, now and then, something that keeps records waiting. */
-    public void onObstacle(String subject, Throwable cause, long nowNanos) {
-        reporter.onWaiting(subject, String.valueOf(cause.getMessage()), nowNanos);
-    }
-
-    /** Adds the backlog to the statuses of what is still in memory. */
-    public List<PartitionStatus> withBacklog(List<PartitionStatus> inMemory, @Nullable Throwable idError) {
-        return new BacklogStatus(world.brokers(), idError, world.clock().currentTimeMillis()).merge(inMemory, backlogs);
-    }
-
     @Override
-    public void onTurnEnded(DiskTurn turn, long nowNanos) {
-        List<Intake.Sealed> batches = inTurn;
-        inTurn = List.of();
-        SpoolRoom newRoom = turn.room;
+    public void onWorkDone(DiskWork work, long nowNanos) {
+        SpoolRoom newRoom = work.room;
         if (newRoom == null) {
-            batches.forEach(batch -> batch.unpin().run());
-            onLastTurnEnded(turn, nowNanos);
+            work.arrivals.forEach(arrival -> arrival.batch().unpin());
+            onLastWorkDone(work, nowNanos);
             return;
         }
         room = newRoom;
         memory.onRoom(newRoom);
-        reporter.onLostSoFar(turn.lostRecords);
-        mayCleanMore = turn.mayCleanMore;
-        isIntakeBlocked = !turn.freedRoom && (isIntakeBlocked || turn.appended.size() < batches.size());
-        if (turn.appended.size() < batches.size() || newRoom.isNearlyGone()) {
-            reporter.onFull(memory.whyFull(), nowNanos);
+        reporter.onLostSoFar(work.lostRecords);
+        mayCleanMore = work.mayCleanMore;
+        boolean refusedSome = work.appended.size() < work.arrivals.size();
+        isIntakeBlocked = !work.freedRoom && (isIntakeBlocked || refusedSome);
+        if (refusedSome || newRoom.isNearlyGone()) reporter.onFull(memory.whyFull(), nowNanos);
+        if (!work.arrivals.isEmpty()) {
+            world.intake().onStored(work.arrivals, work.appended.size(), memory.whyFull(), nowNanos);
         }
-        if (!batches.isEmpty()) intake.onStored(turn.appended.size(), memory.whyFull(), nowNanos);
-
-        Set<SpooledPartition> touched = forwarder.onTurn(turn, nowNanos);
-        for (int i = 0; i < batches.size(); i++) {
-            Intake.Sealed batch = batches.get(i);
-            if (i < turn.appended.size()) {
-                forwarder.offer(turn.appended.get(i), batch.arrival().batch(), batch.unpin());
-            } else batch.unpin().run();
-        }
-        for (SpooledPartition partition : touched) forwarder.visit(partition, nowNanos);
+        backlogs.onWorkDone(work, nowNanos);
+        if (work.freedRoom) orders.onRoomFreed();
     }
 
     @Override
@@ -273,31 +287,31 @@ public final class Spooler implements DiskThread.Listener {
         onDiskFailed(failure, nowNanos);
     }
 
-    private void startTurn(long nowNanos) {
-        DiskTurn turn = new DiskTurn();
-        if (!isIntakeBlocked) inTurn = intake.take(syncsAlways ? SYNCED_TURN_BYTES : TURN_BYTES, nowNanos);
-        for (Intake.Sealed batch : inTurn) turn.arrivals.add(batch.arrival());
-        orders.addAllTo(turn);
-        if (isClusterIdNew) turn.clusterId = clusterId;
+    private void startDiskWork(long nowNanos) {
+        DiskWork work = orders.take();
+        if (!isIntakeBlocked) {
+            work.arrivals = world.intake().take(syncsAlways ? SYNCED_WRITE_BYTES : WRITE_BYTES, nowNanos);
+        }
+        if (isClusterIdNew) work.clusterId = clusterId;
         isClusterIdNew = false;
         if (nowNanos >= tickNanos && needsTicks()) {
             tickNanos = nowNanos + TICK_NANOS;
-            turn.ticks = true;
-            turn.takesUnsynced = !syncsAlways && !disk.isSyncing();
+            work.ticks = true;
+            work.takesUnsynced = !syncsAlways && !disk.isSyncing();
         }
-        if (turn.hasOrders() || mayCleanMore) disk.start(turn);
+        if (!work.isEmpty() || mayCleanMore) disk.start(work);
     }
 
     private boolean needsTicks() {
         return room.needsTicks() || isIntakeBlocked || orders.waitsForRoom();
     }
 
-    private void onLastTurnEnded(DiskTurn turn, long nowNanos) {
+    private void onLastWorkDone(DiskWork work, long nowNanos) {
         if (stage == Stage.CLOSED) return;
-        if (turn.failure != null) {
-            onDiskFailed(turn.failure, nowNanos);
+        if (work.failure != null) {
+            onDiskFailed(work.failure, nowNanos);
         } else {
-            turn.backlogs.forEach(backlogs::update);
+            work.backlogs.forEach(backlogs::update);
             stage = Stage.CLOSED;
             reporter.onClosed(backlogs.records());
         }
@@ -311,7 +325,6 @@ public final class Spooler implements DiskThread.Listener {
                 cause,
                 nowNanos);
         stage = Stage.CLOSED;
-        forwarder.stop();
     }
 
     /** Numbers mean nothing to another cluster, and the records were not meant for it. An empty spool goes along. */
@@ -336,28 +349,17 @@ public final class Spooler implements DiskThread.Listener {
 
     private void fail(String explanation, @Nullable Throwable cause, long nowNanos) {
         reporter.onFailed(explanation, cause);
-        intake.onFailed(new RecordFailure(Reason.PRODUCER_FAILED, explanation, cause), nowNanos);
+        world.bulk().stopSending(new RecordFailure(Reason.PRODUCER_FAILED, explanation, cause), nowNanos);
     }
 
     private boolean isClusterAway() {
         return world.brokers().lastFailure() != null && !world.brokers().anyIsConnected();
     }
 
-    private TopicMetadata metadataOf(String topic) {
-        try {
-            return world.metadata().getOrAddTopic(world.accumulator().topic(topic));
-        } catch (Refusal refusal) {
-            throw new IllegalStateException(
-                    "The spool's records cannot be sent: " + refusal.failure().explanation(), refusal);
-        }
-    }
-
     private void addGauges(ProducerMetrics metrics) {
         metrics.gauge(Gauge.SPOOL_RECORDS, backlogs::records);
         metrics.gauge(Gauge.SPOOL_BYTES, backlogs::bytes);
-        metrics.gauge(
-                Gauge.SPOOL_AGE_SECONDS,
-                () -> backlogs.oldestAgeMillis(world.clock().currentTimeMillis()) / 1e3);
+        metrics.gauge(Gauge.SPOOL_AGE_SECONDS, backlogs::oldestAgeSeconds);
         metrics.gauge(Gauge.SPOOL_DISK_BYTES, () -> room.usedBytes());
         metrics.gauge(Gauge.SPOOL_DEAD_LETTERS, reporter.deadLetters::get);
         metrics.gauge(Gauge.SPOOL_POSSIBLE_DUPLICATES, reporter.possibleDuplicates::get);

@@ -1,5 +1,6 @@
 package io.sluice.idempotence.internal.sequence;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** All that a {@link PartitionSequencer} knows of a batch. Only the sequencer changes it. Sender thread only. */
@@ -24,6 +25,9 @@ public abstract class BatchDescriptor {
     boolean unrecognised;
 
     boolean acknowledged;
+
+    /** Whether it failed for its size or a record, which a broker checks before it appends. */
+    boolean refusedForContents;
 
     private ProducerId producerId = ProducerId.NONE;
     private int baseSequence = UNNUMBERED;
@@ -64,6 +68,10 @@ public abstract class BatchDescriptor {
         return state == State.SETTLED;
     }
 
+    public final boolean isAcknowledged() {
+        return acknowledged;
+    }
+
     public final boolean isNumbered() {
         return baseSequence != UNNUMBERED;
     }
@@ -73,8 +81,13 @@ public abstract class BatchDescriptor {
     }
 
     /** Whether it is a part of a batch that may have been written whole. */
-    final boolean inheritsDoubt() {
+    public final boolean inheritsDoubt() {
         return inheritedDoubt != null && inheritedDoubt.remains();
+    }
+
+    /** Whether both are parts of one batch that may have been written whole. */
+    public final boolean sharesDoubtWith(BatchDescriptor other) {
+        return inheritsDoubt() && Objects.equals(inheritedDoubt, other.inheritedDoubt);
     }
 
     final void doubt() {
@@ -84,8 +97,10 @@ public abstract class BatchDescriptor {
         }
     }
 
-    final void resolveOwnDoubt() {
+    final void resolveDoubt() {
         ownDoubt = null;
+        inheritedDoubt = null;
+        unrecognised = false;
     }
 
     /** A broker that takes a part has not taken the whole, and from now on would refuse it. */
@@ -105,7 +120,7 @@ public abstract class BatchDescriptor {
 
     /** Takes the sequence numbers from {@code first} on, and returns the one after them. */
     final int number(ProducerId id, int first) {
-        assert !isInDoubt() : "a batch in doubt keeps its numbers";
+        assert !hasOwnDoubt() : "a batch in doubt keeps its numbers";
         producerId = id;
         baseSequence = first;
         sequenceAfter = (first + recordCount()) & Integer.MAX_VALUE; // Kafka wraps to zero

@@ -12,16 +12,16 @@ public final class Numbering {
     /** How our sequence numbers stand with the broker's. */
     enum Standing {
         /** Nothing has been acknowledged. A broker with no state takes any sequence, so batches go one by one. */
-        UNPROVEN,
+        UNCONFIRMED,
         /** The broker checks every batch against the one before, so batches can be pipelined. */
-        PROVEN,
+        CONFIRMED,
         /** Some numbers may never be written. Batches go on under the old ones only to resolve doubt. */
         GAPPED,
         /** The broker has refused our oldest batch's numbers. Only batches in doubt are still sent under them. */
         REFUSED
     }
 
-    Standing standing = Standing.UNPROVEN;
+    Standing standing = Standing.UNCONFIRMED;
     long lastAcknowledgedOffset = -1;
 
     private @Nullable ProducerId producerId;
@@ -39,7 +39,7 @@ public final class Numbering {
     public void startAt(ProducerId id, int sequence) {
         producerId = id;
         nextSequence = sequence;
-        standing = Standing.UNPROVEN;
+        standing = Standing.UNCONFIRMED;
     }
 
     /** Says that the broker has lost this partition's log, and with it our numbers. */
@@ -49,17 +49,19 @@ public final class Numbering {
         }
     }
 
-    /** A broker may forget a producer that has been quiet for long. */
-    void onResumed() {
-        if (standing == Standing.PROVEN) {
-            standing = Standing.UNPROVEN;
+    /** Says that the partition has been quiet. The broker may have forgotten the producer, so the next batch goes alone. */
+    public void onResumed() {
+        if (standing == Standing.CONFIRMED) {
+            standing = Standing.UNCONFIRMED;
         }
     }
 
-    void onAcknowledged(long lastOffset) {
-        lastAcknowledgedOffset = Math.max(lastAcknowledgedOffset, lastOffset);
-        if (standing == Standing.UNPROVEN) {
-            standing = Standing.PROVEN;
+    void onAcknowledged(long baseOffset, int records) {
+        if (baseOffset >= 0) {
+            lastAcknowledgedOffset = baseOffset + records - 1;
+        }
+        if (standing == Standing.UNCONFIRMED) {
+            standing = Standing.CONFIRMED;
         }
     }
 

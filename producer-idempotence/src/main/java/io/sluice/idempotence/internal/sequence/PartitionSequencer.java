@@ -9,15 +9,18 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides, for one partition, which batch goes next, under which numbers, and what becomes of it afterwards. It holds
- * each batch from the moment it leaves the accumulator until it and all before it have an outcome. Sender thread only.
+ * One partition's window of batches, whether they come from memory or from a spool. It decides which goes next, under which
+ * numbers, and what becomes of it afterwards, and holds each until it and all before it are settled. Sender thread only.
  *
- * <p>One rule stands behind the rest: a record in doubt keeps its producer id, epoch and sequence number, so that the
- * broker can recognise it if it has it already.
+ * <p>A batch in doubt keeps its producer id, epoch and sequence number, so that the broker can recognise it if it has it
+ * already. The {@link DoubtPolicy} decides what happens when the broker no longer can.
+ *
+ * <p>A batch in doubt can be replaced by one with fewer records under the same first sequence number. A broker takes only
+ * one of the two and refuses the other as out of order, so this is how such a batch is split or loses a bad record.
  */
 public final class PartitionSequencer<B extends BatchDescriptor> {
     /** A broker recognises a retry only among the last five batches that it took from a producer. */
-    private static final int BROKER_MEMORY_BATCHES = 5;
+    public static final int BROKER_MEMORY_BATCHES = 5;
 
     /** Damage on the way does not strike a batch this often, so then the cause is one of its records. */
     private static final int CORRUPT_ANSWERS_TO_BLAME_A_RECORD = 3;
@@ -25,14 +28,16 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
     private final SequencingRules rules;
     private final List<B> batches = new ArrayList<>(0);
     private final Numbering numbering;
+    private final DoubtPolicy<B> policy;
     private int inFlight;
 
     /** Whether a batch of this epoch was failed in doubt and never refused, so that it may yet arrive. */
-    private boolean abandonedBatchMayArrive;
+    boolean abandonedBatchMayArrive;
 
     /** Goes on from a partition's earlier numbers, or from new ones. */
-    public PartitionSequencer(SequencingRules rules, Numbering numbering) {
+    public PartitionSequencer(SequencingRules rules, Numbering numbering, DoubtPolicy<B> policy) {
         this.rules = rules;
+        this.policy = policy;
         this.numbering = numbering;
         numbering.onResumed();
     }
@@ -53,12 +58,26 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
 
     /** Whether none of the batches held is waiting to be sent. */
     public boolean allInFlight() {
+        return oldestWaiting() == null;
+    }
+
+    /** The oldest batch that is neither in flight nor settled, whether or not it may be sent now. */
+    public @Nullable B oldestWaiting() {
         for (int i = 0; i < batches.size(); i++) {
             if (batches.get(i).state == State.WAITING) {
-                return false;
+                return batches.get(i);
             }
         }
-        return true;
+        return null;
+    }
+
+    public boolean anyInDoubt() {
+        return anyInDoubtFrom(0);
+    }
+
+    /** Whether batches can be given numbers now. If not, see {@link #restartSequenceIfDue}. */
+    public boolean mayNumber() {
+        return !numbering.needsRestart(rules) && numbering.standing != Standing.GAPPED;
     }
 
     /** Whether a batch that is admitted now would be the next to go, and could go at once. */
@@ -89,6 +108,48 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
 
     public void admit(B batch) {
         batches.add(batch);
+    }
+
+    /**
+     * Takes over a batch that an earlier process may have sent under these numbers. Nothing new is numbered under that id,
+     * since a copy of the spool's directory would use the same numbers for other records.
+     */
+    public void adopt(B batch, ProducerId id, int sequence) {
+        batch.number(id, sequence);
+        batches.add(batch);
+        markInDoubt(batch);
+    }
+
+    /** Says that an earlier process may have sent this batch as it is. */
+    public void markInDoubt(B batch) {
+        batch.doubt();
+    }
+
+    /** Numbers as many of the oldest batches as a broker would remember, so that a spool can store their numbers together. */
+    public void numberAhead() {
+        for (int i = 0; i < Math.min(batches.size(), BROKER_MEMORY_BATCHES) && mayNumber(); i++) {
+            if (batches.get(i).isSettled()) {
+                return;
+            }
+            if (!batches.get(i).isNumbered()) {
+                numbering.number(batches.get(i));
+            }
+        }
+    }
+
+    /** Counts a batch as in flight to a spool's disk, for which it needs no numbers. */
+    public void onStoring(B batch) {
+        batch.state = State.IN_FLIGHT;
+        inFlight++;
+    }
+
+    /** Ends that write. Returns whether it has settled the batch, which may have been given up meanwhile. */
+    public boolean onStored(B batch, boolean wasStored) {
+        boolean settles = endAttempt(batch) && wasStored;
+        if (settles) {
+            markWritten(batch);
+        }
+        return settles;
     }
 
     /**
@@ -127,11 +188,10 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
         if (!endAttempt(batch)) {
             return Verdict.IGNORE;
         }
-        if (answer.error() != ErrorCode.NONE) {
-            return onError(batch, answer);
+        if (answer.leavesDoubt()) {
+            batch.doubt();
         }
-        batch.resolveInheritedDoubt();
-        return acknowledge(batch, answer);
+        return policy.judge(this, batch, answer);
     }
 
     /**
@@ -156,7 +216,6 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
         batches.remove(position);
         batches.addAll(position, parts);
         if (batch.isNumbered() && sequence != batch.sequenceAfter()) {
-            assert !batch.isInDoubt() : "a batch in doubt lost a record";
             numbering.onGap(rules.mode());
         }
     }
@@ -177,58 +236,76 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
         while (settled.size() < batches.size() && batches.get(settled.size()).isSettled()) {
             settled.add(batches.get(settled.size()));
         }
-        batches.subList(0, settled.size()).clear();
+        if (!settled.isEmpty()) {
+            removeOldest(settled.size());
+        }
         return settled;
     }
 
-    private Verdict onError(B batch, Answer answer) {
-        if (answer.leavesDoubt()) {
-            batch.doubt();
+    /**
+     * Removes so many settled batches. If the last is a refused part of a batch in doubt, the next part moves up into its
+     * sequence numbers: behind a gap, it could never show whether the whole was written.
+     *
+     * @return whether a part has moved up
+     */
+    public boolean removeOldest(int count) {
+        B last = batches.get(count - 1);
+        batches.subList(0, count).clear();
+        if (batches.isEmpty() || !last.refusedForContents || last.hasOwnDoubt() || rules.mode() != Mode.IDEMPOTENT) {
+            return false;
         }
+        B next = batches.get(0);
+        boolean movesUp = next.state == State.WAITING && next.sharesDoubtWith(last) && !next.hasOwnDoubt();
+        if (movesUp) {
+            next.number(last.producerId(), last.baseSequence());
+        }
+        return movesUp;
+    }
+
+    Mode mode() {
+        return rules.mode();
+    }
+
+    /** The verdicts on which both policies agree. */
+    Verdict applyCommonRules(B batch, Answer answer) {
         return switch (answer.kind()) {
-            case WRITTEN -> acknowledge(batch, answer);
+            case WRITTEN -> {
+                batch.resolveInheritedDoubt();
+                yield acknowledge(batch, answer);
+            }
             // If no earlier attempt can be in the log, the numbers were passed by some other batch.
             case DUPLICATE ->
                 batch.isInDoubt() && batch.isNumbered() ? acknowledge(batch, answer) : onBadSequence(batch, answer);
             case RETRIABLE -> retry(batch, Verdict.RESEND);
-            case WRONG_LEADER -> retry(batch, Verdict.REFRESH_AND_RESEND);
-            case TOO_LARGE -> batch.recordCount() > 1 ? Verdict.SPLIT_TO_FIT : fail(batch, Verdict.FAIL);
+            case WRONG_LEADER, FAILS_BATCH, FAILS_PRODUCER -> retry(batch, Verdict.REFRESH_AND_RESEND);
+            case TOO_LARGE -> batch.recordCount() > 1 ? Verdict.SPLIT_TO_FIT : failForContents(batch);
             case BAD_RECORD -> onBadRecord(batch, answer.namedRecords());
             case CORRUPT_OR_BAD_RECORD ->
                 ++batch.corruptAnswers < CORRUPT_ANSWERS_TO_BLAME_A_RECORD && batch.failedAttempts < rules.retries()
                         ? retry(batch, Verdict.RESEND)
                         : onBadRecord(batch, answer.namedRecords());
             case BAD_SEQUENCE -> onBadSequence(batch, answer);
-            case FAILS_BATCH -> abandon(batch, Verdict.FAIL);
-            // A producer with no id has none to lose, and a transaction's state machine decides for itself.
-            case FAILS_PRODUCER ->
-                abandon(batch, rules.mode() == Mode.IDEMPOTENT ? Verdict.FAIL_PRODUCER : Verdict.FAIL);
         };
     }
 
     private Verdict onBadRecord(B batch, int namedRecords) {
         if (batch.recordCount() == 1 || namedRecords >= batch.recordCount() || rules.mode() == Mode.TRANSACTIONAL) {
-            return fail(batch, Verdict.FAIL);
+            return failForContents(batch);
         }
-        // Dropping a record moves those behind it to other numbers, and leaves a gap. Splitting does neither.
-        boolean mayDrop = namedRecords > 0 && !rules.gapless() && !(batch.isInDoubt() && batch.isNumbered());
-        return mayDrop ? Verdict.DROP_NAMED_RECORDS : Verdict.BISECT;
+        // Under the gapless guarantee the records behind a bad one must fail too, so it is found by splitting.
+        return namedRecords > 0 && !rules.gapless() ? Verdict.DROP_NAMED_RECORDS : Verdict.BISECT;
+    }
+
+    private Verdict failForContents(B batch) {
+        batch.refusedForContents = true;
+        return fail(batch, Verdict.FAIL);
     }
 
     private Verdict onBadSequence(B batch, Answer answer) {
         if (rules.mode() == Mode.PLAIN || needsAbort()) {
             return fail(batch, Verdict.FAIL);
         }
-        boolean isOldest = isOldestUnsettled(batch);
-        if (batch.isInDoubt() && (isOldest || numbering.standing == Standing.REFUSED)) {
-            if (!suggestsNeverWritten(batch, answer)) {
-                // The broker will never take these numbers, and new ones could write the records twice.
-                return abandon(batch, Verdict.FAIL);
-            }
-            batch.unrecognised = true;
-            resolveDoubtIfNoneIsRecognised();
-        }
-        if (!isOldest) {
+        if (!isOldestUnsettled(batch)) {
             return Verdict.RESEND_IN_TURN;
         }
         if (rules.mode() == Mode.TRANSACTIONAL && !wasForgottenThroughRetention(answer)) {
@@ -239,31 +316,22 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
         return expected ? Verdict.RESEND_IN_TURN : retry(batch, Verdict.RESEND);
     }
 
-    /**
-     * A broker recognises a batch that it has, unless it has taken a later one, for which see {@link
-     * #resolveDoubtIfNoneIsRecognised}. Nor can an old attempt still
-     * get in, unless a batch that we gave up arrives late and fills the gap before it.
-     */
-    private boolean suggestsNeverWritten(B batch, Answer answer) {
-        return answer.error() == ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER
-                && rules.mode() == Mode.IDEMPOTENT
-                && !batch.inheritsDoubt()
-                && !abandonedBatchMayArrive
-                && batches.stream().skip(batches.indexOf(batch)).noneMatch(later -> later.acknowledged);
+    /** Whether the broker has refused the numbers of every batch in doubt. */
+    boolean noneIsRecognised() {
+        return batches.stream().allMatch(batch -> batch.isSettled() || !batch.isInDoubt() || batch.unrecognised);
     }
 
-    /**
-     * A broker that has restarted remembers only our last batch, and refuses a retry of an earlier one as out of order
-     * although it has it. So refusals prove that nothing was written only once every batch in doubt has had one.
-     */
-    private void resolveDoubtIfNoneIsRecognised() {
-        if (batches.stream().allMatch(batch -> batch.isSettled() || !batch.isInDoubt() || batch.unrecognised)) {
-            for (B batch : batches) {
-                if (batch.unrecognised) {
-                    batch.unrecognised = false;
-                    batch.resolveOwnDoubt();
-                }
-            }
+    /** Ends all doubt, so that every unsettled batch goes under a new epoch. */
+    void abandonNumbers() {
+        batches.forEach(BatchDescriptor::resolveDoubt);
+        numbering.onGap(rules.mode());
+    }
+
+    /** Settles a batch that is known to be written, unless it is settled already. */
+    void markWritten(B batch) {
+        if (!batch.isSettled()) {
+            settle(batch);
+            batch.acknowledged = true;
         }
     }
 
@@ -287,9 +355,8 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
     }
 
     private Verdict acknowledge(B batch, Answer answer) {
-        settle(batch);
-        batch.acknowledged = true;
-        numbering.onAcknowledged(answer.baseOffset() + batch.recordCount() - 1);
+        markWritten(batch);
+        numbering.onAcknowledged(answer.error() == ErrorCode.NONE ? answer.baseOffset() : -1, batch.recordCount());
         return Verdict.ACKNOWLEDGE;
     }
 
@@ -298,7 +365,7 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
     }
 
     /** Fails a batch that a broker could still take, if an old attempt arrived. */
-    private Verdict abandon(B batch, Verdict how) {
+    Verdict abandon(B batch, Verdict how) {
         abandonedBatchMayArrive |= batch.isInDoubt();
         return fail(batch, how);
     }
@@ -321,10 +388,6 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
         return true;
     }
 
-    private boolean mayNumber() {
-        return !numbering.needsRestart(rules) && numbering.standing != Standing.GAPPED;
-    }
-
     private int firstWaiting() {
         int position = 0;
         while (position < batches.size() && !isWaitingItsTurn(batches.get(position))) {
@@ -343,13 +406,13 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
         if (sequenced && position >= BROKER_MEMORY_BATCHES && numbering.standing != Standing.REFUSED) {
             return false;
         }
-        if (inFlight == 0) {
-            return true;
+        if (inFlight == 0 || inFlight >= rules.maxInFlight()) {
+            return inFlight == 0;
         }
         // A split can push a batch in doubt beyond the fifth place. If it arrived late, the broker would forget ours.
         boolean oneByOne = rules.gapless()
-                || (sequenced && (numbering.standing != Standing.PROVEN || anyInDoubtFrom(BROKER_MEMORY_BATCHES)));
-        return !oneByOne && inFlight < rules.maxInFlight() && mayFollowAllInFlight(position);
+                || (sequenced && (numbering.standing != Standing.CONFIRMED || anyInDoubtFrom(BROKER_MEMORY_BATCHES)));
+        return !oneByOne && mayFollowAllInFlight(position);
     }
 
     /** A retry waits for the answers to the batches behind it, or it would be overtaken by their retries. */
@@ -371,7 +434,7 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
         return false;
     }
 
-    private boolean isOldestUnsettled(B batch) {
+    boolean isOldestUnsettled(B batch) {
         for (B held : batches) {
             if (!held.isSettled()) {
                 return held.equals(batch);

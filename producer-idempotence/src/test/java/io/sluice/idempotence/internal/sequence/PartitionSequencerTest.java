@@ -175,12 +175,24 @@ class PartitionSequencerTest implements ProducerIdSource {
         sendAll();
 
         answer(batches.get(0), ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER);
-        answer(batches.get(1), ErrorCode.NONE);
+        sequencer.onAnswer(batches.get(1), new Answer(ErrorCode.NONE, (short) 12, 2, 0, 0));
 
         assertThat(sendAll()).containsExactly("7/0/1");
         assertThat(answer(batches.get(0), ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER))
                 .isEqualTo(Verdict.FAIL);
         assertThat(batches.get(0).isInDoubt()).isTrue();
+    }
+
+    @Test
+    void aBatchForWhichTheLogHasNoRoomBeforeTheNextWasNeverWritten() {
+        List<Records> batches = pipelined(1, 1);
+        answer(batches.get(0), ErrorCode.NOT_LEADER_OR_FOLLOWER);
+        sequencer.onAnswer(batches.get(1), new Answer(ErrorCode.NONE, (short) 12, 1, 0, 0));
+        sendAll();
+
+        assertThat(answer(batches.get(0), ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER))
+                .isEqualTo(Verdict.RESEND);
+        assertThat(sendAll()).containsExactly("7/1/0");
     }
 
     @Test
@@ -231,7 +243,7 @@ class PartitionSequencerTest implements ProducerIdSource {
         "IDEMPOTENT, false, false, 1, DROP_NAMED_RECORDS",
         "IDEMPOTENT, false, false, 0, BISECT",
         "IDEMPOTENT, false, false, 3, FAIL",
-        "IDEMPOTENT, false, true, 1, BISECT",
+        "IDEMPOTENT, false, true, 1, DROP_NAMED_RECORDS",
         "IDEMPOTENT, true, false, 1, BISECT",
         "TRANSACTIONAL, false, false, 1, FAIL",
         "PLAIN, false, false, 1, DROP_NAMED_RECORDS"
@@ -339,7 +351,7 @@ class PartitionSequencerTest implements ProducerIdSource {
 
     private PartitionSequencer<Records> sequencer(Mode mode, int maxInFlight, int retries, boolean gapless) {
         return new PartitionSequencer<>(
-                new SequencingRules(mode, maxInFlight, retries, gapless, this), new Numbering());
+                new SequencingRules(mode, maxInFlight, retries, gapless, this), new Numbering(), new MemoryPolicy<>());
     }
 
     private List<Records> admit(int... recordCounts) {

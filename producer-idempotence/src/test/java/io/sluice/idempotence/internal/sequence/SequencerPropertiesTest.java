@@ -105,7 +105,8 @@ class SequencerPropertiesTest {
             sequencer = new PartitionSequencer<>(
                     new SequencingRules(
                             Mode.IDEMPOTENT, 1 + random.nextInt(5), retries, false, () -> new ProducerId(7, (short) 0)),
-                    new Numbering());
+                    new Numbering(),
+                    new MemoryPolicy<>());
         }
 
         void play() {
@@ -208,7 +209,7 @@ class SequencerPropertiesTest {
             } else if (verdict == Verdict.SPLIT_TO_FIT || verdict == Verdict.BISECT) {
                 sequencer.replace(batch, batch.halves());
             } else if (verdict == Verdict.DROP_NAMED_RECORDS) {
-                notWritten.add(batch.first);
+                if (!batch.wasEverInDoubt()) notWritten.add(batch.first);
                 sequencer.replace(batch, List.of(new Records(batch.first + 1, batch.recordCount() - 1)));
             }
         }

@@ -1,0 +1,131 @@
+package io.sluice.producer.internal.pipeline;
+
+import io.sluice.producer.internal.accumulator.BatchPreparer;
+import io.sluice.producer.internal.accumulator.QueueContext;
+import io.sluice.producer.internal.accumulator.RecordAccumulator;
+import io.sluice.producer.internal.completion.CallbackRunner;
+import io.sluice.producer.internal.completion.IncompleteBatches;
+import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.memory.MemoryBudget;
+import io.sluice.producer.internal.metadata.Brokers;
+import io.sluice.producer.internal.metadata.Metadata;
+import io.sluice.producer.internal.metrics.ProducerMetrics;
+import io.sluice.producer.internal.network.Backoff;
+import io.sluice.producer.internal.sender.BatchCompleter;
+import io.sluice.producer.internal.sender.Breakdown;
+import io.sluice.producer.internal.sender.BulkActions;
+import io.sluice.producer.internal.sender.ClusterEvents;
+import io.sluice.producer.internal.sender.Dispatcher;
+import io.sluice.producer.internal.sender.Mailbox;
+import io.sluice.producer.internal.sender.PartitionIndex;
+import io.sluice.producer.internal.sender.PartitionStates;
+import io.sluice.producer.internal.sender.ProduceResponseHandler;
+import io.sluice.producer.internal.sender.ProducerIdentity;
+import io.sluice.producer.internal.sender.Scheduler;
+import io.sluice.producer.internal.sender.Sender;
+import io.sluice.producer.internal.sender.SenderCommands;
+import io.sluice.producer.internal.sender.Shutdown;
+import io.sluice.producer.internal.sender.SpoolIntake;
+import io.sluice.producer.internal.sender.SpoolStage;
+import io.sluice.producer.internal.sender.StatusReport;
+import io.sluice.producer.internal.sender.UnroutedTopics;
+import io.sluice.producer.internal.spool.Spooler;
+import java.util.function.Supplier;
+
+/**
+ * Builds the parts that run on the Sender thread, from batches to outcomes, and joins them together.
+ *
+ * @param partitions for the Sender thread only
+ */
+record SenderParts(Sender sender, SenderCommands commands, PartitionStates partitions, SpoolStage spool) {
+    /** The parts that the Sender shares with the callers' threads, and its view of the cluster. */
+    record Shared(
+            QueueContext queues,
+            RecordAccumulator accumulator,
+            BatchPreparer preparer,
+            Brokers brokers,
+            Metadata metadata,
+            ProducerIdentity identity,
+            ProducerMetrics metrics) {}
+
+    static SenderParts build(Settings settings, Environment world, Shared shared) {
+        Mailbox mailbox = world.mailbox();
+        IncompleteBatches incomplete = shared.queues().incomplete();
+        MemoryBudget budget = shared.queues().budget();
+        CallbackRunner callbacks = shared.queues().callbacks();
+        RecordAccumulator accumulator = shared.accumulator();
+        Brokers brokers = shared.brokers();
+        Metadata metadata = shared.metadata();
+        ProducerIdentity identity = shared.identity();
+        Supplier<Backoff> backoffs = () -> Backoff.ofRetries(settings, world.random());
+
+        var index = new PartitionIndex();
+        var completer = new BatchCompleter(settings, callbacks, metadata, identity, shared.metrics());
+        var partitions = new PartitionStates(
+                settings, accumulator, metadata, identity, budget, shared.preparer(), completer, backoffs);
+        var scheduler = new Scheduler(
+                mailbox,
+                incomplete,
+                brokers,
+                metadata,
+                identity,
+                partitions,
+                index,
+                shared.preparer(),
+                shared.queues().linger());
+        var unrouted = new UnroutedTopics(
+                settings, mailbox, budget, accumulator, brokers, metadata, partitions, scheduler, completer);
+        var bulk = new BulkActions(
+                incomplete, accumulator, metadata, identity, partitions, index, unrouted, scheduler, completer);
+        var responses =
+                new ProduceResponseHandler(metadata, identity, scheduler, bulk, shared.metrics(), world.clock());
+        var dispatcher = new Dispatcher(settings, identity, index, scheduler, bulk, responses, shared.metrics());
+        var events = new ClusterEvents(
+                incomplete, budget, brokers, metadata, identity, partitions, index, unrouted, scheduler, bulk);
+        brokers.listen(events);
+        metadata.listen(events);
+        identity.attach(bulk);
+
+        if (world.spool() != null) {
+            var intake = new SpoolIntake(accumulator, partitions, index, unrouted, scheduler, completer);
+            partitions.attach(Spooler.open(
+                    settings,
+                    new Spooler.Surroundings(
+                            world.spool(),
+                            mailbox,
+                            world.clock(),
+                            backoffs,
+                            budget,
+                            accumulator,
+                            brokers,
+                            metadata,
+                            scheduler,
+                            bulk,
+                            intake,
+                            shared.metrics())));
+        }
+        SpoolStage spool = partitions.spool();
+
+        var shutdown = new Shutdown(settings, bulk, identity, brokers, spool, mailbox);
+        var status = new StatusReport(budget, brokers, partitions, unrouted, scheduler);
+        var commands =
+                new SenderCommands(mailbox, incomplete, budget, accumulator, metadata, bulk, status, spool, shutdown);
+        var breakdown = new Breakdown(
+                mailbox, incomplete, budget, accumulator, completer, callbacks, commands, identity, world.clock());
+        var sender = new Sender(
+                mailbox,
+                incomplete,
+                brokers,
+                metadata,
+                identity,
+                unrouted,
+                scheduler,
+                dispatcher,
+                completer,
+                callbacks.watch(),
+                spool,
+                shutdown,
+                breakdown);
+        return new SenderParts(sender, commands, partitions, spool);
+    }
+}
