@@ -11,7 +11,7 @@ public enum Codec {
     GZIP(1, 1, 9, -1, "the JDK"),
     SNAPPY(2, 0, 0, 0, "org.xerial.snappy:snappy-java"),
     LZ4(3, 1, 17, 9, "at.yawk.lz4:lz4-java"),
-    ZSTD(4, -131072, 22, 3, "com.github.luben:zstd-jni 1.5.5-1 or later");
+    ZSTD(4, -131072, 22, 3, "com.github.luben:zstd-jni 1.5.2-1 or later");
 
     private static final Codec[] BY_ID = values();
 

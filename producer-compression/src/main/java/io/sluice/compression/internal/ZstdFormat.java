@@ -1,28 +1,33 @@
 package io.sluice.compression.internal;
 
-import com.github.luben.zstd.EndDirective;
 import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.Zstd;
-import com.github.luben.zstd.ZstdCompressCtx;
+import com.github.luben.zstd.ZstdIOException;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
+import com.github.luben.zstd.util.Native;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One standard zstd frame, with no content size. Told the size, zstd picks other parameters, which made some batches of
  * JSON 4% larger than Apache's client makes them; so the input is streamed in, as it is there.
+ *
+ * <p>The library's other way of streaming takes only direct buffers, which a container may be short of. This one works on
+ * arrays, and keeps its native context from one frame to the next.
  */
 final class ZstdFormat implements Compressor {
-    private static final int STAGING_BYTES = 32 * 1024;
-
-    private final ByteBuffer input = ByteBuffer.allocateDirect(STAGING_BYTES);
-    private final ByteBuffer output = ByteBuffer.allocateDirect(STAGING_BYTES);
-    private final ZstdCompressCtx context = new ZstdCompressCtx(); // last, so that a failed buffer cannot leak it
+    private final FrameTarget target = new FrameTarget();
     private final int level;
+    private @Nullable ZstdOutputStreamNoFinalizer stream;
 
     ZstdFormat(int level) {
         this.level = level;
+        Native.load();
     }
 
     @Override
@@ -31,39 +36,65 @@ final class ZstdFormat implements Compressor {
     }
 
     @Override
-    public int compress(byte[] source, int sourceOffset, int sourceBytes, byte[] target, int targetOffset) {
-        // Forgets a frame that an exception left unfinished, and keeps the memory.
-        context.reset();
-        context.setLevel(level);
-        int position = targetOffset;
-        for (int done = 0; done < sourceBytes; done += STAGING_BYTES) {
-            input.clear()
-                    .put(source, sourceOffset + done, Math.min(STAGING_BYTES, sourceBytes - done))
-                    .flip();
-            while (input.hasRemaining()) {
-                context.compressDirectByteBufferStream(output.clear(), input, EndDirective.CONTINUE);
-                position = moveOutput(target, position);
+    public int compress(byte[] source, int sourceOffset, int sourceBytes, byte[] into, int intoOffset) {
+        target.aimAt(into, intoOffset);
+        boolean isWhole = false;
+        try {
+            if (stream == null) {
+                stream = new ZstdOutputStreamNoFinalizer(target, level).setCloseFrameOnFlush(true);
             }
+            stream.write(source, sourceOffset, sourceBytes);
+            stream.flush();
+            isWhole = true;
+            return target.position - intoOffset;
+        } catch (IOException e) {
+            if (e instanceof ZstdIOException zstd && zstd.getErrorCode() == Zstd.errMemoryAllocation()) {
+                throw new OutOfMemoryError("zstd could not allocate native memory");
+            }
+            throw new UncheckedIOException(e);
+        } finally {
+            target.aimAt(null, 0);
+            if (!isWhole) close(); // the next frame must not continue one that was left unfinished
         }
-        for (boolean ended = false; !ended; position = moveOutput(target, position)) {
-            ended = context.compressDirectByteBufferStream(output.clear(), input.limit(0), EndDirective.END);
-        }
-        return position - targetOffset;
-    }
-
-    private int moveOutput(byte[] target, int position) {
-        output.get(0, target, position, output.position());
-        return position + output.position();
     }
 
     @Override
     public void close() {
-        context.close();
+        try {
+            if (stream != null) stream.close();
+        } catch (IOException unfinishedFrame) {
+            // The native context has been freed all the same, and nobody wants the frame.
+        } finally {
+            stream = null;
+        }
     }
 
     static ByteBuffer decompress(ByteBuffer source, int maxBytes) throws IOException {
         try (InputStream stream = new ZstdInputStreamNoFinalizer(Streams.of(source), RecyclingBufferPool.INSTANCE)) {
             return Streams.drain(stream, source.remaining(), maxBytes);
+        }
+    }
+
+    /** The array that the present frame goes to. Between frames, whatever is written is dropped. */
+    private static final class FrameTarget extends OutputStream {
+        private byte @Nullable [] frame;
+        private int position;
+
+        void aimAt(byte @Nullable [] array, int offset) {
+            frame = array;
+            position = offset;
+        }
+
+        @Override
+        public void write(int oneByte) {
+            if (frame != null) frame[position++] = (byte) oneByte;
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) {
+            if (frame == null) return;
+            System.arraycopy(bytes, offset, frame, position, length);
+            position += length;
         }
     }
 }

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.github.luben.zstd.EndDirective;
 import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import java.lang.module.Configuration;
 import java.lang.module.ModuleFinder;
 import java.net.URISyntaxException;
@@ -36,7 +36,7 @@ class CodecLibrariesTest {
         }
     }
 
-    /** Old releases of kafka-clients bring a zstd-jni that loads, but has no streaming calls. */
+    /** Old releases of kafka-clients bring a zstd-jni that loads, but lacks the stream that we use. */
     @Test
     void aLibraryThatIsTooOldIsNamedWithTheOldestThatWorks() throws Exception {
         URL[] classPath = {
@@ -46,13 +46,13 @@ class CodecLibrariesTest {
         try (URLClassLoader old = new URLClassLoader(classPath, ClassLoader.getPlatformClassLoader()) {
             @Override
             protected Class<?> findClass(String name) throws ClassNotFoundException {
-                if (name.equals(EndDirective.class.getName())) throw new ClassNotFoundException(name);
+                if (name.equals(ZstdOutputStreamNoFinalizer.class.getName())) throw new ClassNotFoundException(name);
                 return super.findClass(name);
             }
         }) {
             assertThatThrownBy(() -> checkAvailable(old, Codec.ZSTD))
                     .cause()
-                    .hasMessageContainingAll("zstd-jni 1.5.5-1 or later", "an older release");
+                    .hasMessageContainingAll("zstd-jni 1.5.2-1 or later", "an older release");
         }
     }
 

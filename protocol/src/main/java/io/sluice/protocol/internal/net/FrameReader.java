@@ -17,7 +17,7 @@ final class FrameReader {
     private final Transport transport;
     private int maxFrameBytes;
 
-    /** Bytes that were read but belong to no frame yet. Direct, or the JDK would read through a buffer of its own. */
+    /** Bytes that were read but belong to no frame yet. */
     private ByteBuffer input = ByteBuffer.allocate(0);
 
     /** The last read left room, so another would find nothing: the selector will say when to try again. */
@@ -92,7 +92,7 @@ final class FrameReader {
         boolean wasFull = input.limit() == input.capacity();
         if (wasFull && input.capacity() < MAX_BUFFER_BYTES) {
             int capacity = Math.max(MIN_BUFFER_BYTES, GROWTH_FACTOR * input.capacity());
-            input = ByteBuffer.allocateDirect(capacity).put(input);
+            input = ByteBuffer.allocate(capacity).put(input);
         } else {
             input.compact();
         }

@@ -1,5 +1,6 @@
 package io.sluice.protocol.internal.tls;
 
+import io.sluice.protocol.internal.net.SocketBuffers;
 import io.sluice.protocol.internal.net.Transport;
 import java.io.EOFException;
 import java.io.IOException;
@@ -18,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * TLS over a connected, non-blocking socket, for either end: the engine knows which. One thread only.
  *
- * <p>An outgoing byte is copied twice. The engine gathers it from the caller's buffer into one record on the heap, where
- * the JDK's ciphers are fastest, and the record then joins others in the direct buffer that the socket reads.
+ * <p>An outgoing byte is copied twice. The engine gathers it from the caller's buffer into a run of records on the heap,
+ * where the JDK's ciphers are fastest, and {@link SocketBuffers} then takes those to the socket.
  */
 public final class TlsTransport implements Transport {
     /** One system call carries up to this many 16 KiB records. */
@@ -32,11 +33,10 @@ public final class TlsTransport implements Transport {
     private final SSLEngine engine;
     private final @Nullable Consumer<Runnable> taskRunner;
     private final ByteBuffer[] nothing = {ByteBuffer.allocate(0)};
-    private ByteBuffer record = ByteBuffer.allocate(0);
     private long sentBytes;
 
     // Between calls, each buffer holds its bytes from position to limit.
-    private ByteBuffer encryptedOut = ByteBuffer.allocateDirect(0);
+    private ByteBuffer encryptedOut = ByteBuffer.allocate(0);
     private ByteBuffer encryptedIn = ByteBuffer.allocate(0);
     private ByteBuffer plainIn = ByteBuffer.allocate(0);
 
@@ -162,12 +162,12 @@ public final class TlsTransport implements Transport {
 
     @Override
     public int writeBufferBytes() {
-        return record.capacity() + encryptedOut.capacity();
+        return encryptedOut.capacity();
     }
 
     /** Returns whether the socket has taken all that is encrypted. */
     private boolean flush() throws IOException {
-        if (encryptedOut.hasRemaining()) channel.write(encryptedOut);
+        if (encryptedOut.hasRemaining()) SocketBuffers.write(channel, encryptedOut);
         return !encryptedOut.hasRemaining();
     }
 
@@ -206,14 +206,15 @@ public final class TlsTransport implements Transport {
     }
 
     private SSLEngineResult wrap(ByteBuffer[] sources) throws SSLException {
-        int packetBytes = engine.getSession().getPacketBufferSize();
-        if (record.capacity() < packetBytes) record = ByteBuffer.allocate(packetBytes);
-        SSLEngineResult result = engine.wrap(sources, record.clear());
-        sentBytes += result.bytesConsumed();
-        encryptedOut = withRoom(encryptedOut, record.flip().remaining());
+        encryptedOut = withRoom(encryptedOut, engine.getSession().getPacketBufferSize());
         int start = startAppending(encryptedOut);
-        encryptedOut.put(record).limit(encryptedOut.position()).position(start);
-        return result;
+        try {
+            SSLEngineResult result = engine.wrap(sources, encryptedOut);
+            sentBytes += result.bytesConsumed();
+            return result;
+        } finally {
+            encryptedOut.limit(encryptedOut.position()).position(start);
+        }
     }
 
     /** Decrypts one record, and returns false if no whole one has arrived. */
@@ -236,7 +237,7 @@ public final class TlsTransport implements Transport {
         encryptedIn = withRoom(encryptedIn, engine.getSession().getPacketBufferSize());
         int start = startAppending(encryptedIn);
         try {
-            int count = channel.read(encryptedIn);
+            int count = SocketBuffers.read(channel, encryptedIn);
             ended = count < 0;
             return count > 0;
         } finally {
@@ -259,7 +260,6 @@ public final class TlsTransport implements Transport {
             return buffer.compact().flip();
         }
         int capacity = Math.max(2 * buffer.capacity(), buffer.remaining() + roomBytes);
-        ByteBuffer grown = buffer.isDirect() ? ByteBuffer.allocateDirect(capacity) : ByteBuffer.allocate(capacity);
-        return grown.put(buffer).flip();
+        return ByteBuffer.allocate(capacity).put(buffer).flip();
     }
 }
