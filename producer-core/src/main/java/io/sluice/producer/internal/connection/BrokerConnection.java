@@ -43,6 +43,9 @@ public final class BrokerConnection implements LinkListener {
     /** Shorter throttles are routine under a quota, and show only in the metrics. */
     private static final int LONG_THROTTLE_MILLIS = 100;
 
+    /** A keep-alive that is this late was held up by a suspended process, and a NAT may have forgotten the link meanwhile. */
+    private static final long KEEP_ALIVE_TOO_LATE_NANOS = TimeUnit.SECONDS.toNanos(30);
+
     private final Connector connector;
     private final String host;
     private final int port;
@@ -61,6 +64,7 @@ public final class BrokerConnection implements LinkListener {
     private boolean hasAskedForMetadata;
     private long throttleEndNanos;
     private long idleDeadlineNanos;
+    private long keepAliveNanos;
     private long renewalNanos;
     private long earliestLoginNanos;
 
@@ -189,7 +193,7 @@ public final class BrokerConnection implements LinkListener {
         if (state == State.READY) deadline = Math.min(deadline, renewalNanos);
         if (inFlight() > 0) return deadline;
         if (state == State.READY && !setup.isIdentified()) return throttleEndNanos;
-        return Math.min(deadline, state == State.READY ? idleDeadlineNanos : earliestLoginNanos);
+        return Math.min(deadline, state == State.READY ? Math.min(idleDeadlineNanos, keepAliveNanos) : earliestLoginNanos);
     }
 
     /** Acts on the passing of time. */
@@ -212,6 +216,8 @@ public final class BrokerConnection implements LinkListener {
         } else if (quiet && state == State.READY && !isThrottled(nowNanos) && !setup.isIdentified()) {
             state = State.IDENTIFYING;
             setup.checkIdentity(nowNanos);
+        } else if (quiet && state == State.READY && nowNanos >= keepAliveNanos) {
+            keepAlive(nowNanos);
         }
     }
 
@@ -295,6 +301,7 @@ public final class BrokerConnection implements LinkListener {
     /** Ends the setup, or a later login. The SASL session must be renewed at {@code renewAtNanos}. */
     void becomeReady(BrokerVersions agreed, long renewAtNanos, long nowNanos) {
         if (state == State.CONNECTING) postponeIdleness(nowNanos);
+        keepAliveNanos = nowNanos + connector.keepAliveNanos;
         state = State.READY;
         versions = agreed;
         renewalNanos = renewAtNanos;
@@ -366,7 +373,7 @@ public final class BrokerConnection implements LinkListener {
         log.answered(this);
         int throttleMillis = request.throttleMillis();
         if (throttleMillis > 0) throttle(throttleMillis, request.leavesThrottlingToClient(), nowNanos);
-        postponeIdleness(Math.max(nowNanos, throttleEndNanos));
+        if (request.request.apiKey() != ApiKey.API_VERSIONS) postponeIdleness(Math.max(nowNanos, throttleEndNanos));
         listener.onCompleted(request.bytesOut, request.bytesIn, nowNanos - request.sentNanos, throttleMillis, nowNanos);
     }
 
@@ -385,7 +392,22 @@ public final class BrokerConnection implements LinkListener {
         }
     }
 
+    /**
+     * A NAT or a load balancer forgets a quiet connection without telling either end, and the next request then waits for all
+     * of {@code request.timeout.ms}. Apache's client happens to prevent that on one connection, by asking for metadata every
+     * {@code metadata.max.age.ms}. We send something on every connection that often, until it is closed as idle.
+     */
+    private void keepAlive(long nowNanos) {
+        if (nowNanos - keepAliveNanos >= KEEP_ALIVE_TOO_LATE_NANOS) {
+            close("it was silent for longer than metadata.max.age.ms", nowNanos);
+        } else {
+            keepAliveNanos = nowNanos + connector.keepAliveNanos;
+            setup.keepAlive(nowNanos);
+        }
+    }
+
     private void postponeIdleness(long fromNanos) {
         idleDeadlineNanos = fromNanos + connector.maxIdleNanos;
+        keepAliveNanos = fromNanos + connector.keepAliveNanos;
     }
 }

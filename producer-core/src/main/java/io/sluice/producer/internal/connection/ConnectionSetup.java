@@ -74,6 +74,7 @@ final class ConnectionSetup {
     private @Nullable IOException tlsHangUp;
 
     private short apiVersionsVersion;
+    private short answeredVersion;
     private boolean fallsBackToOldest;
     private boolean suspectsSasl;
 
@@ -211,6 +212,7 @@ final class ConnectionSetup {
         ErrorCode error = answer.errorCode();
         if (error == ErrorCode.NONE) {
             fallsBackToOldest = apiVersionsVersion == 0;
+            answeredVersion = asked;
             onAgreed(new BrokerVersions(answer), nowNanos);
         } else if (error != ErrorCode.UNSUPPORTED_VERSION) {
             fail(new IOException("it answered " + error), nowNanos);
@@ -288,6 +290,11 @@ final class ConnectionSetup {
         connector.hasWorked = true;
         renewalNanos = lifetimeMillis > 0 ? startNanos + connector.usablePartNanos(lifetimeMillis) : NEVER;
         checkIdentity(nowNanos);
+    }
+
+    /** Sends a request that costs the broker nothing and needs no permission, in a version that it has answered before. */
+    void keepAlive(long nowNanos) {
+        ask(API_VERSIONS, answeredVersion, (answer, answeredNanos) -> {}, nowNanos);
     }
 
     /** Whether the link has shown all that its broker can show of the expected cluster and node. */

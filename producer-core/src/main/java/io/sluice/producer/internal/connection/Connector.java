@@ -26,12 +26,15 @@ public final class Connector implements AutoCloseable {
     /** An address to dial, and the name by which TLS and Kerberos know the broker there. */
     record Endpoint(String host, InetSocketAddress address) {}
 
+    private static final long MIN_KEEP_ALIVE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     final Network network;
     final Offload offload;
     final String clientId;
     final int maxInFlight;
     final long requestTimeoutNanos;
     final long maxIdleNanos;
+    final long keepAliveNanos;
     final boolean allowsAutoCreation;
     final @Nullable Tls tls;
     final @Nullable SaslMechanism sasl;
@@ -66,6 +69,7 @@ public final class Connector implements AutoCloseable {
         maxInFlight = settings.get(DeliverySettings.MAX_IN_FLIGHT);
         requestTimeoutNanos = settings.nanos(DeliverySettings.REQUEST_TIMEOUT_MS);
         maxIdleNanos = settings.nanos(ConnectionSettings.CONNECTIONS_MAX_IDLE_MS);
+        keepAliveNanos = Math.max(settings.nanos(ConnectionSettings.METADATA_MAX_AGE_MS), MIN_KEEP_ALIVE_NANOS);
         allowsAutoCreation = settings.get(ConnectionSettings.ALLOW_AUTO_CREATE_TOPICS);
         checksCluster = settings.get(ConnectionSettings.METADATA_CLUSTER_CHECK_ENABLE);
         canonicalBootstrap = !settings.get(ConnectionSettings.CLIENT_DNS_LOOKUP).equals("use_all_dns_ips");

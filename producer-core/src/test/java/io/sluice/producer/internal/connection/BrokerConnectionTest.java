@@ -33,14 +33,17 @@ class BrokerConnectionTest {
     };
 
     @Test
-    void aReadyConnectionKnowsVersionsAndWakesOnlyToCloseWhenIdle() {
+    void aReadyConnectionKnowsVersionsAndWakesOnlyToKeepAliveAndToCloseWhenIdle() {
         Rig rig = new Rig();
         Peer peer = rig.greet();
 
         assertThat(rig.connection.version(ApiKey.PRODUCE)).isEqualTo(ApiKey.PRODUCE.maxVersion());
         assertThat(rig.connection.featureLevel("transaction.version")).isEqualTo((short) 2);
         assertThat(rig.connection.featuresEpoch()).isEqualTo(7);
-        assertThat(rig.passToDeadline()).isEqualTo(540_000);
+        assertThat(rig.passToDeadline()).isEqualTo(300_000);
+        assertThat(peer.unanswered).extracting(RequestHeader::apiKey).containsExactly(ApiKey.API_VERSIONS);
+        peer.answer(Rig.allVersions());
+        assertThat(rig.passToDeadline()).isEqualTo(240_000);
         assertThat(peer.closed).isTrue();
         assertThat(rig.events).isEmpty();
         assertThat(rig.connection.nextDeadlineNanos()).isEqualTo(Long.MAX_VALUE);
