@@ -16,7 +16,26 @@ final class ChildJvm {
     /** Returns the last line that the program printed. */
     static String run(String javaHome, Path folder, List<String> options, Class<?> program, String... arguments)
             throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(List.of(
+        return launch(List.of(), javaHome, folder, options, program, arguments);
+    }
+
+    /** As {@link #run}, after a shell has set limits that hold for that JVM alone. */
+    static String runLimited(String ulimits, Path folder, List<String> options, Class<?> program, String... arguments)
+            throws IOException, InterruptedException {
+        List<String> shell = List.of("sh", "-c", ulimits + " && exec \"$@\"", "sh");
+        return launch(shell, System.getProperty("java.home"), folder, options, program, arguments);
+    }
+
+    private static String launch(
+            List<String> launcher,
+            String javaHome,
+            Path folder,
+            List<String> options,
+            Class<?> program,
+            String... arguments)
+            throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>(launcher);
+        command.addAll(List.of(
                 Path.of(javaHome, "bin", "java").toString(),
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",

@@ -109,6 +109,11 @@ final class SimulatedNetwork implements Network {
 
         void connect() {
             if (closed) return;
+            String shortage = world.shortages.refusalOfLink();
+            if (shortage != null) {
+                breakOff(shortage);
+                return;
+            }
             NodeServer occupant = world.reusedAddresses.occupantOf(port);
             leadsToWrongBroker = occupant != null;
             for (NodeServer server : leadsToWrongBroker ? List.of(occupant) : world.brokers.nodes()) {

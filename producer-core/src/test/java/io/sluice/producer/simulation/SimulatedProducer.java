@@ -14,6 +14,7 @@ import io.sluice.producer.internal.config.Plugins;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.metrics.Gauge;
 import io.sluice.producer.internal.network.Offload;
+import io.sluice.producer.internal.network.ThreadShortage;
 import io.sluice.producer.internal.pipeline.Engine;
 import io.sluice.producer.internal.pipeline.Environment;
 import io.sluice.producer.internal.pipeline.Wait;
@@ -47,7 +48,7 @@ final class SimulatedProducer {
     private final World world;
     private final Mailbox mailbox = new Mailbox(this::wakeSender);
     private final SimulatedNetwork network;
-    private final SimulatedThread completionThread;
+    private final ThreadShortage threadShortage = new ThreadShortage(mailbox::nudge);
     private final Engine<byte[], byte[]> engine;
     private final Sender sender;
     private final List<CompletableFuture<?>> questions = new ArrayList<>();
@@ -55,6 +56,7 @@ final class SimulatedProducer {
     private Scheduler.@Nullable Timer nextTurn;
     private long nextTurnNanos = Long.MAX_VALUE;
     private long lastTurnNanos;
+    private long callbacksQueuedNanos;
     private int turnsInThisInstant;
     private boolean hasBrokenDown;
     private boolean ended;
@@ -70,7 +72,7 @@ final class SimulatedProducer {
         this.instance = instance;
         network = new SimulatedNetwork(world, mailbox, this::wakeSender);
         boolean slowCallbacks = world.scenario.isStormy() && world.dice.percent(15);
-        completionThread = new SimulatedThread(slowCallbacks ? 60 * MILLISECOND : MILLISECOND);
+        Executor completionThread = thread("callbacks", slowCallbacks ? 60 * MILLISECOND : MILLISECOND);
         Settings settings = Settings.parse(given);
         engine = new Engine<>(
                 settings,
@@ -81,9 +83,11 @@ final class SimulatedProducer {
                         network,
                         host -> List.of(InetAddress.getLoopbackAddress()),
                         mailbox,
-                        new Offload(new SimulatedThread(MILLISECOND), mailbox::post),
-                        new SimulatedThread(5 * MILLISECOND),
-                        completionThread,
+                        new Offload(
+                                threadShortage.waitFor(new SimulatedThread("lookups", MILLISECOND, true)),
+                                mailbox::post),
+                        thread("compression", 5 * MILLISECOND),
+                        task -> completionThread.execute(notingWhenQueued(task)),
                         disk == null ? null : spoolOn(disk)));
         sender = engine.sender();
         wakeSender();
@@ -116,7 +120,7 @@ final class SimulatedProducer {
 
     /** Inside a callback: when the Sender handed its outcome over. */
     long decidedNanos() {
-        return completionThread.runningTaskQueuedNanos;
+        return callbacksQueuedNanos;
     }
 
     CompletableFuture<Void> flush() {
@@ -198,7 +202,20 @@ final class SimulatedProducer {
     private SpoolEnvironment spoolOn(Disk disk) {
         long slownessNanos = world.dice.oneOf(1, 1, 5, 30) * MILLISECOND;
         return new SpoolEnvironment(
-                directory -> disk, new SimulatedThread(slownessNanos), new SimulatedThread(slownessNanos));
+                directory -> disk, thread("spool", slownessNanos), thread("spool-sync", slownessNanos));
+    }
+
+    private Executor thread(String role, long maxDelayNanos) {
+        Executor thread = new SimulatedThread(role, maxDelayNanos, false);
+        return Heap.repeatUntilItFits(() -> threadShortage.waitForUntilClosing(thread));
+    }
+
+    private Runnable notingWhenQueued(Runnable callbacks) {
+        long queuedNanos = world.nanoTime();
+        return () -> {
+            callbacksQueuedNanos = queuedNanos;
+            callbacks.run();
+        };
     }
 
     private void wakeSender() {
@@ -222,6 +239,11 @@ final class SimulatedProducer {
         nextTurnNanos = Long.MAX_VALUE;
         mailbox.onAwake();
         long deadlineNanos = sender.advance(nowNanos);
+        try {
+            deadlineNanos = Math.min(deadlineNanos, threadShortage.retry(isBroken() || isClosing(), nowNanos));
+        } catch (SimulatedDisk.Killed inTheSendersHands) {
+            return;
+        }
         if (isBroken() && !hasBrokenDown) onBreakdown();
         if (sender.isFinished()) {
             ended = true;
@@ -245,21 +267,26 @@ final class SimulatedProducer {
 
     /** Runs tasks in order, each after a delay. */
     private final class SimulatedThread implements Executor {
+        private final String role;
         private final long maxDelayNanos;
+        private final boolean startsForEachTask;
         private long busyUntilNanos;
-        long runningTaskQueuedNanos;
+        private boolean hasStarted;
 
-        SimulatedThread(long maxDelayNanos) {
+        SimulatedThread(String role, long maxDelayNanos, boolean startsForEachTask) {
+            this.role = role;
+            this.startsForEachTask = startsForEachTask;
             this.maxDelayNanos = maxDelayNanos;
         }
 
         @Override
         public void execute(Runnable task) {
+            if (!hasStarted || startsForEachTask) world.shortages.startThread(role);
+            hasStarted = true;
             long nowNanos = world.nanoTime();
             busyUntilNanos = Math.max(busyUntilNanos, nowNanos + world.dice.skewedNanosUpTo(maxDelayNanos));
             world.after(busyUntilNanos - nowNanos, () -> {
                 if (isKilled) return;
-                runningTaskQueuedNanos = nowNanos;
                 try {
                     task.run();
                 } catch (SimulatedDisk.Killed ignored) {

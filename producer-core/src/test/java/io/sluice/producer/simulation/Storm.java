@@ -97,6 +97,7 @@ final class Storm {
             }
             later(scenario.busyNanos + 200 * Dice.MILLISECOND, world.heap::refill);
         }
+        if (dice.percent(10)) later(0, () -> world.shortages.begin(lasting())); // before any thread has started
         if (dice.percent(40)) batchFaults.armRestart();
         if (scenario.bulky) {
             if (dice.percent(50)) batchFaults.armOversize(); // the first batch meets a broker with no state
@@ -132,6 +133,7 @@ final class Storm {
         kinds.add(() -> toNode("fault: stale metadata", n -> n.freezeMetadata(true), n -> n.freezeMetadata(false)));
         kinds.add(() -> toNode("fault: node moved", n -> moveTo(n, 100), n -> moveTo(n, 0)));
         kinds.add(() -> toNode("fault: address reused", world.reusedAddresses::begin, world.reusedAddresses::end));
+        kinds.add(() -> world.shortages.begin(lasting()));
         kinds.add(() -> toPartition(this::moveLeader));
         kinds.add(() -> toPartition(this::moveLeader));
         kinds.add(this::failWithAnyRetriableError);

@@ -41,6 +41,7 @@ final class World implements Clock {
     final BrokerLogs logs;
     final Storm storm;
     final Heap heap = new Heap(this);
+    final Shortages shortages = new Shortages(this);
     final ReusedAddresses reusedAddresses = new ReusedAddresses(this);
 
     /** What went wrong while the producer was on the stack, where throwing would be taken for its own failure. */

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Does the work on sealed batches that is too slow for a lock or for the Sender: compressing and splitting. The caller
  * that fills a batch compresses it, and the helper thread does the rest. Whatever goes wrong, even an {@link Error} from a
- * native codec, fails just that batch. The monitor guards the idle scratch spaces.
+ * native codec, fails just that batch, but a codec that is short of memory is waited for.
+ * The monitor guards the idle scratch spaces.
  */
 public final class BatchPreparer implements AutoCloseable {
     /** Scratch space lies outside the budget, so callers beyond these leave the work to the helper. */
@@ -26,7 +27,7 @@ public final class BatchPreparer implements AutoCloseable {
     private final SenderSignals signals;
     private final AtomicInteger compressingCallers = new AtomicInteger();
     private final List<CompressionScratch> idle = new ArrayList<>(MAX_COMPRESSING_CALLERS + 1);
-    private boolean closed;
+    private volatile boolean closed;
 
     /** The executor must run one task at a time. */
     public BatchPreparer(Executor helperThread, SenderSignals signals) {
@@ -39,7 +40,7 @@ public final class BatchPreparer implements AutoCloseable {
         if (!queues.isEmpty()) {
             helperThread.execute(() -> {
                 for (int i = 0; i < queues.size(); i++) {
-                    compress(queues.get(i));
+                    compress(queues.get(i), true);
                 }
                 signals.wakeBy(0);
             });
@@ -79,7 +80,7 @@ public final class BatchPreparer implements AutoCloseable {
         }
         boolean isCrowded = compressingCallers.incrementAndGet() > MAX_COMPRESSING_CALLERS;
         if (!isCrowded || !tryCompressLater(queue)) {
-            compress(queue);
+            compress(queue, false);
             signals.wakeBy(0);
         }
         compressingCallers.decrementAndGet();
@@ -94,19 +95,44 @@ public final class BatchPreparer implements AutoCloseable {
         }
     }
 
-    private void compress(PartitionQueue queue) {
+    private void compress(PartitionQueue queue, boolean mayWait) {
         for (ProducerBatch batch = queue.pollToCompress(); batch != null; batch = queue.pollToCompress()) {
-            Throwable failure = null;
-            CompressionScratch scratch = null;
-            try {
-                scratch = borrow();
-                scratch.compress(batch);
-            } catch (Throwable thrown) {
-                failure = thrown;
+            compress(batch, mayWait);
+        }
+    }
+
+    private void compress(ProducerBatch batch, boolean mayWait) {
+        Throwable failure = null;
+        CompressionScratch scratch = null;
+        boolean isLeftToHelper = false;
+        try {
+            scratch = borrow();
+            if (mayWait) {
+                compressWhenMemoryAllows(scratch, batch);
+            } else if (!scratch.compress(batch)) {
+                helperThread.execute(() -> {
+                    compress(batch, true);
+                    signals.wakeBy(0);
+                });
+                isLeftToHelper = true;
             }
-            giveBack(scratch, failure);
+        } catch (Throwable thrown) {
+            failure = thrown;
+        }
+        giveBack(scratch, failure);
+        if (!isLeftToHelper) {
             batch.markReady(failure);
-            queue.post();
+            batch.queue.post();
+        }
+    }
+
+    /** Helper thread only. The wait ends at the latest when the batch times out or the producer closes. */
+    private void compressWhenMemoryAllows(CompressionScratch scratch, ProducerBatch batch) {
+        while (!scratch.compress(batch)) {
+            if (closed || batch.isSettled()) {
+                throw new OutOfMemoryError("The codec could not get memory");
+            }
+            batch.queue.topic().context().clock().awaitMemory();
         }
     }
 
@@ -121,7 +147,9 @@ public final class BatchPreparer implements AutoCloseable {
                     skipped,
                     parts);
             if (source.queue.topic().settings().codec() != Codec.NONE) {
-                parts.forEach(scratch::compress);
+                for (int i = 0; i < parts.size(); i++) {
+                    compressWhenMemoryAllows(scratch, parts.get(i));
+                }
             }
         } catch (Throwable thrown) {
             failure = thrown;

@@ -14,16 +14,32 @@ final class CompressionScratch implements AutoCloseable {
     private byte[] input = {};
     private byte[] output = {};
 
-    /** Compresses a sealed batch in one call, and leaves the result in the batch's own chunks. */
-    void compress(ProducerBatch batch) {
+    /**
+     * Compresses a sealed batch in one call, and leaves the result in the batch's own chunks.
+     *
+     * @return false, with the batch unchanged, if the codec could not get memory, which for most codecs is native memory
+     */
+    boolean compress(ProducerBatch batch) {
         TopicQueues topic = batch.queue.topic();
-        Compressor compressor =
-                compressorFor(topic.settings().codec(), topic.settings().level());
         int rawBytes = gather(batch.body);
+        Compressor compressor;
+        try {
+            compressor =
+                    compressorFor(topic.settings().codec(), topic.settings().level());
+        } catch (OutOfMemoryError noRoomForCodec) {
+            return false;
+        }
         output = atLeast(output, compressor.maxCompressedBytes(rawBytes));
-        int compressedBytes = compressor.compress(input, 0, rawBytes, output, 0);
+        int compressedBytes;
+        try {
+            compressedBytes = compressor.compress(input, 0, rawBytes, output, 0);
+        } catch (OutOfMemoryError noRoomForCodec) {
+            close();
+            return false;
+        }
         batch.body.overwrite(output, compressedBytes);
         topic.sizing().onCompressed(rawBytes, compressedBytes);
+        return true;
     }
 
     /** A ready batch's records, valid until this is used again. */

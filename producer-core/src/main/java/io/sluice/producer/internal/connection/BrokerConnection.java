@@ -193,7 +193,8 @@ public final class BrokerConnection implements LinkListener {
         if (state == State.READY) deadline = Math.min(deadline, renewalNanos);
         if (inFlight() > 0) return deadline;
         if (state == State.READY && !setup.isIdentified()) return throttleEndNanos;
-        return Math.min(deadline, state == State.READY ? Math.min(idleDeadlineNanos, keepAliveNanos) : earliestLoginNanos);
+        return Math.min(
+                deadline, state == State.READY ? Math.min(idleDeadlineNanos, keepAliveNanos) : earliestLoginNanos);
     }
 
     /** Acts on the passing of time. */

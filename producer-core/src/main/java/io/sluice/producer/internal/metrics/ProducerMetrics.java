@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,8 @@ public final class ProducerMetrics implements AutoCloseable {
 
     /** Rises whenever a group comes or goes. */
     private volatile long generation;
+
+    private volatile Executor threadStarter = Runnable::run;
 
     private volatile @Nullable String clusterId;
 
@@ -157,6 +160,11 @@ public final class ProducerMetrics implements AutoCloseable {
     }
 
     /** Closes the subscribers and ends their threads. The view stays readable. */
+    /** Has a publisher's thread started by a task of this executor, which repeats the task if no thread can be had. */
+    public void startThreadsThrough(Executor starter) {
+        threadStarter = starter;
+    }
+
     @Override
     public void close() {
         for (Publisher publisher : publishers) publisher.close();
@@ -180,6 +188,10 @@ public final class ProducerMetrics implements AutoCloseable {
         }
         view.invalidate();
         for (Publisher publisher : publishers) publisher.publishSoon();
+    }
+
+    Executor threadStarter() {
+        return threadStarter;
     }
 
     long generation() {

@@ -1,5 +1,6 @@
 package io.sluice.producer.internal.metrics;
 
+import io.sluice.producer.internal.network.ThreadShortage.NoThreadError;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -49,13 +50,25 @@ public final class Publisher {
         }
     }
 
-    synchronized void publishSoon() {
-        if (watching || closed) return;
+    void publishSoon() {
+        synchronized (this) {
+            if (watching || closed) return;
+            watching = true;
+        }
+        registry.threadStarter().execute(this::startThread);
+    }
+
+    private synchronized void startThread() {
+        if (closed) return;
         Thread previous = thread;
-        thread = new Thread(() -> publishUntilUpToDate(previous), "sluice-metrics | ".concat(registry.clientId()));
-        thread.setDaemon(true);
-        thread.start();
-        watching = true;
+        Thread next = new Thread(() -> publishUntilUpToDate(previous), "sluice-metrics | ".concat(registry.clientId()));
+        next.setDaemon(true);
+        try {
+            next.start();
+        } catch (OutOfMemoryError noThread) {
+            throw new NoThreadError(noThread.getMessage());
+        }
+        thread = next;
     }
 
     void close() {

@@ -9,6 +9,7 @@ import io.sluice.producer.internal.network.Clock;
 import io.sluice.producer.internal.network.Offload;
 import io.sluice.producer.internal.network.Resolver;
 import io.sluice.producer.internal.network.SocketNetwork;
+import io.sluice.producer.internal.network.ThreadShortage;
 import io.sluice.producer.internal.routing.Routes;
 import io.sluice.producer.internal.sender.Mailbox;
 import io.sluice.producer.internal.sender.Sender;
@@ -25,6 +26,7 @@ public final class ThreadedEngine<K, V> {
     private final Threads threads;
     private final Thread senderThread;
     private final Mailbox mailbox = new Mailbox(this::wakeSender);
+    private final ThreadShortage shortage = new ThreadShortage(mailbox::nudge);
     private final SocketNetwork network;
     private final Engine<K, V> engine;
     private final CountDownLatch ended = new CountDownLatch(1);
@@ -33,7 +35,7 @@ public final class ThreadedEngine<K, V> {
     public ThreadedEngine(Settings settings, Plugins<K, V> plugins, Clock clock, Resolver resolver) {
         this.plugins = plugins;
         this.clock = clock;
-        threads = new Threads(settings.clientId());
+        threads = new Threads(settings.clientId(), shortage);
         Offload offload = new Offload(threads.workers(), mailbox::post);
         network = new SocketNetwork(settings, offload);
         try {
@@ -48,6 +50,7 @@ public final class ThreadedEngine<K, V> {
                     threads.completion(),
                     settings.isSet(SpoolSettings.SPOOL_DIR) ? threads.spool() : null);
             engine = new Engine<>(settings, plugins, world);
+            engine.metrics().startThreadsThrough(shortage.waitFor(Runnable::run));
             senderThread = threads.newThread("sender", this::run);
             senderThread.start();
         } catch (RuntimeException | Error cannotStart) {
@@ -96,17 +99,22 @@ public final class ThreadedEngine<K, V> {
         while (true) {
             try {
                 threads.completion().execute(this::end); // closing plug-ins is users' code, which the Sender never runs
-                return;
+                break;
             } catch (OutOfMemoryError heapIsFull) {
                 clock.awaitMemory();
             }
+        }
+        // If no thread can be started, that task runs here after all, and so does whatever waited for the pools that it
+        // ends.
+        while (!shortage.offerAll(true)) {
+            clock.awaitMemory();
         }
     }
 
     private void serve() {
         Sender sender = engine.sender();
         long nowNanos = clock.nanoTime();
-        long deadlineNanos = sender.advance(nowNanos);
+        long deadlineNanos = takeTurn(sender, nowNanos);
         while (!mailbox.isBroken() && !sender.isFinished()) {
             long restNanos = clock.nanoTime();
             long workedNanos = restNanos - nowNanos;
@@ -116,9 +124,14 @@ public final class ThreadedEngine<K, V> {
             Thread.interrupted(); // only close() ends this thread, and a flag left set would make it spin
             nowNanos = clock.nanoTime();
             network.deliver(nowNanos);
-            deadlineNanos = sender.advance(nowNanos);
+            deadlineNanos = takeTurn(sender, nowNanos);
             engine.metrics().ioTurn(nowNanos - restNanos, workedNanos, nowNanos);
         }
+    }
+
+    private long takeTurn(Sender sender, long nowNanos) {
+        long deadlineNanos = sender.advance(nowNanos);
+        return Math.min(deadlineNanos, shortage.retry(engine.isClosed(), nowNanos));
     }
 
     /** Trusts neither the selector nor the clock's time, as either may be what failed. */
@@ -126,6 +139,7 @@ public final class ThreadedEngine<K, V> {
         while (!engine.sender().isFinished()) {
             mailbox.onAwake();
             engine.sender().advance(0);
+            shortage.offerAll(true);
             if (mailbox.prepareToSleep(Long.MAX_VALUE) && !engine.sender().isFinished()) {
                 LockSupport.park(this);
                 Thread.interrupted();

@@ -1,5 +1,7 @@
 package io.sluice.producer.internal.pipeline;
 
+import io.sluice.producer.internal.network.ThreadShortage;
+import io.sluice.producer.internal.network.ThreadShortage.NoThreadError;
 import io.sluice.producer.internal.spool.SpoolEnvironment;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -11,7 +13,10 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** A producer's threads. They are daemons, as Apache's is, and all but the Sender start when first needed. */
+/**
+ * A producer's threads. They are daemons, as Apache's is, and all but the Sender start when first needed. If one cannot start
+ * then, its tasks wait in the {@link ThreadShortage}.
+ */
 final class Threads {
     private static final long WORKER_IDLE_SECONDS = 10;
 
@@ -27,36 +32,47 @@ final class Threads {
     private final ExecutorService workers;
     private final ExecutorService answers;
 
-    Threads(String clientId) {
+    private final ThreadShortage shortage;
+    private final Executor waitingCompletion;
+    private final Executor waitingHelper;
+    private final Executor waitingWorkers;
+    private final Executor waitingAnswers;
+
+    Threads(String clientId, ThreadShortage shortage) {
         this.clientId = clientId;
+        this.shortage = shortage;
         this.workers = new Pool("lookups");
         this.answers = new Pool("answers");
+        this.waitingCompletion = shortage.waitForUntilClosing(completion);
+        this.waitingHelper = shortage.waitForUntilClosing(helper);
+        this.waitingWorkers = shortage.waitFor(workers);
+        this.waitingAnswers = shortage.waitFor(answers);
     }
 
     Executor completion() {
-        return completion;
+        return waitingCompletion;
     }
 
     Executor helper() {
-        return helper;
+        return waitingHelper;
     }
 
     SpoolEnvironment spool() {
-        return SpoolEnvironment.onFiles(disk, sync);
+        return SpoolEnvironment.onFiles(shortage.waitForUntilClosing(disk), shortage.waitForUntilClosing(sync));
     }
 
     /** For work that blocks, such as DNS: a thread per attempt to connect. One stuck task does not hold up another. */
     Executor workers() {
-        return workers;
+        return waitingWorkers;
     }
 
     /** For completing futures that the application may chain anything to, even {@code close}. Never interrupted. */
     Executor answers() {
-        return answers;
+        return waitingAnswers;
     }
 
     Thread newThread(String role, Runnable work) {
-        Thread thread = new Thread(work, "sluice-" + role + " | " + clientId);
+        Thread thread = new OwnedThread(work, "sluice-" + role + " | " + clientId);
         thread.setDaemon(true);
         owned.removeIf(old -> old.getState() == Thread.State.TERMINATED);
         owned.add(thread);
@@ -77,6 +93,22 @@ final class Threads {
         for (Thread thread : owned) {
             if (!thread.equals(Thread.currentThread())) {
                 thread.join(WORKER_EXIT_MILLIS);
+            }
+        }
+    }
+
+    private final class OwnedThread extends Thread {
+        OwnedThread(Runnable work, String name) {
+            super(work, name);
+        }
+
+        @Override
+        public synchronized void start() {
+            try {
+                super.start();
+            } catch (OutOfMemoryError noThread) {
+                owned.remove(this);
+                throw new NoThreadError(noThread.getMessage());
             }
         }
     }

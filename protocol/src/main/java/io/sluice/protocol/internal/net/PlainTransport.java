@@ -4,13 +4,11 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.Queue;
-import java.util.function.IntConsumer;
 
 /** A connected, non-blocking socket. It has no buffer of its own; see {@link SocketBuffers}. */
 public final class PlainTransport implements Transport {
     private final SocketChannel channel;
     private long sentBytes;
-    private final IntConsumer countSent = bytes -> sentBytes += bytes;
 
     public PlainTransport(SocketChannel channel) {
         this.channel = channel;
@@ -29,7 +27,7 @@ public final class PlainTransport implements Transport {
     @Override
     public boolean write(Queue<ByteBuffer> sources) throws IOException {
         while (!sources.isEmpty()) {
-            if (!SocketBuffers.writeOnce(channel, sources, countSent)) return false;
+            if (!SocketBuffers.writeOnce(channel, sources, bytes -> sentBytes += bytes)) return false;
         }
         return true;
     }

@@ -74,7 +74,8 @@ public final class SocketBuffers {
      * @param onWritten hears how many bytes the socket took
      * @return whether it took all that it was offered
      */
-    static boolean writeOnce(SocketChannel channel, Queue<ByteBuffer> sources, IntConsumer onWritten) throws IOException {
+    static boolean writeOnce(SocketChannel channel, Queue<ByteBuffer> sources, IntConsumer onWritten)
+            throws IOException {
         Slot slot = borrow();
         try {
             ByteBuffer direct = slot.cleared();
@@ -117,8 +118,11 @@ public final class SocketBuffers {
         }
         Slot first = SLOTS[0];
         first.lock.lock();
-        if (first.buffer != null || first.allocate(SMALL_BUFFER_BYTES)) return first;
-        first.lock.unlock();
+        try {
+            if (first.buffer != null || first.allocate(SMALL_BUFFER_BYTES)) return first;
+        } finally {
+            if (first.buffer == null) first.lock.unlock();
+        }
         throw new IOException("this JVM has no direct memory left for its sockets (-XX:MaxDirectMemorySize)");
     }
 

@@ -39,7 +39,8 @@ class DirectMemoryTest {
             broker.createTopic("orders", BROKERS, 1, Map.of());
             Path out = folder.resolve("out");
             Process child = new ProcessBuilder(
-                            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                            Path.of(System.getProperty("java.home"), "bin", "java")
+                                    .toString(),
                             "-XX:MaxDirectMemorySize=10m",
                             "-XX:ActiveProcessorCount=2",
                             "-Dorg.slf4j.simpleLogger.defaultLogLevel=off",
@@ -69,7 +70,8 @@ class DirectMemoryTest {
 
     /** Leaves every producer open, with the codecs in turn, and prints the direct memory that is then in use. */
     static final class Program {
-        private static final List<String> CODECS = List.of("none", "zstd", "none", "lz4", "none", "snappy", "zstd", "gzip");
+        private static final List<String> CODECS =
+                List.of("none", "zstd", "none", "lz4", "none", "snappy", "zstd", "gzip");
 
         private Program() {}
 
