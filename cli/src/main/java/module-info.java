@@ -13,6 +13,8 @@ module io.sluice.cli {
     requires io.sluice.producer;
     requires io.sluice.protocol;
     requires io.sluice.spool;
+    requires org.apache.commons.compress;
+    requires org.apache.commons.io;
 
     opens io.sluice.cli.internal to
             info.picocli;

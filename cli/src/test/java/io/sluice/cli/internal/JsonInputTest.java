@@ -59,6 +59,10 @@ class JsonInputTest extends WithBroker {
             "[14/Nov/2023:14:13:20.123 -0800]" |
             "Tue, 14 Nov 2023 22:13:20.123 GMT" |
             "Tue Nov 14 22:13:20.123 UTC 2023" |
+            "Tue Nov 14 23:13:20.123 GMT+01:00 2023" |
+            "14-NOV-2023 22:13:20.1239999999999 utc" |
+            "2023-11-15 01:13:20.123 +0300 +03" |
+            "[20231114T221320.123Z]"           |
             1700000000123456789                | ns
             """)
     void timestamps(String written, String unit) {

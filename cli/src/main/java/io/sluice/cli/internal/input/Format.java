@@ -26,4 +26,9 @@ public interface Format {
     default @Nullable ProducerRecord<byte[], byte[]> withoutValue() {
         return null;
     }
+
+    /** Whether a line shows by itself that nothing is missing at its end. */
+    default boolean isEvidentlyWhole(byte[] bytes, int from, int to) {
+        return isJson() && Json.isClosed(bytes, from, to);
+    }
 }

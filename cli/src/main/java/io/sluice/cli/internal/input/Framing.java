@@ -23,6 +23,10 @@ public final class Framing {
         return delimiter;
     }
 
+    public boolean isWholeFile() {
+        return this == WHOLE;
+    }
+
     boolean isText() {
         return this == LINES;
     }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
+import io.sluice.spool.internal.envelope.JsonNesting;
 import java.io.IOException;
 import java.util.regex.Pattern;
 
@@ -40,8 +41,18 @@ final class Json {
         }
     }
 
+    /** An object or an array shows by its last bracket that it is whole, whether a line end follows or not. */
+    static boolean isClosed(byte[] bytes, int from, int to) {
+        JsonNesting nesting = new JsonNesting();
+        for (int at = from; at < to; at++) nesting.follow(bytes[at]);
+        return to > from
+                && (bytes[to - 1] == '}' || bytes[to - 1] == ']')
+                && nesting.depth() == 0
+                && !nesting.isInString();
+    }
+
     static void refuseMark(byte[] bytes, int from, int to) throws BadLineException {
-        if (LineReader.startsWithMark(bytes, from, to)) {
+        if (Bytes.startsWith(bytes, from, to, FileHead.UTF_8_MARK)) {
             throw new BadLineException(
                     "the line starts with a byte-order mark; if files were joined, name each of them instead");
         }

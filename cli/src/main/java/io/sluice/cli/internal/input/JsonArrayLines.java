@@ -1,7 +1,9 @@
 package io.sluice.cli.internal.input;
 
 import io.sluice.spool.internal.envelope.JsonNesting;
+import java.io.BufferedInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,8 +11,6 @@ import org.jspecify.annotations.Nullable;
  * and brackets: whether an item is JSON is found when its line is parsed, so a bad item fails alone.
  */
 final class JsonArrayLines extends BlockStream {
-    private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
-
     private final JsonNesting nesting = new JsonNesting();
     private final byte[] block = new byte[64 << 10];
     private int position;
@@ -22,37 +22,39 @@ final class JsonArrayLines extends BlockStream {
     /** Thrown once the items before it have been read. */
     private @Nullable IOException failure;
 
-    JsonArrayLines(Lookahead in) throws IOException {
+    JsonArrayLines(InputStream in) {
         super(in);
-        if (in.startsWith(BYTE_ORDER_MARK)) in.skipNBytes(BYTE_ORDER_MARK.length());
     }
 
     /**
      * Whether the input is an array of records rather than JSON Lines whose first record is an array. It is if the array
      * does not end on its line, or if it holds objects and is all there is.
      */
-    static boolean isArray(Lookahead in, int maxLineBytes) {
-        int at = skipSpaces(in, in.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length() : 0, maxLineBytes);
-        if (in.peek(at) != '[') return false;
-        int firstOfItem = in.peek(skipSpaces(in, at + 1, maxLineBytes));
+    static boolean isArray(BufferedInputStream in, int maxLineBytes) throws IOException {
+        in.mark(maxLineBytes + 1);
+        boolean isArray = isArray(new Opening(in, maxLineBytes));
+        in.reset();
+        in.mark(0); // or the buffer would grow to hold all that the first mark allowed
+        return isArray;
+    }
+
+    private static boolean isArray(Opening opening) {
+        if (opening.nextAfterSpaces() != '[') return false;
+        opening.hasLineFeed = false;
+        int firstOfItem = opening.nextAfterSpaces();
         JsonNesting nesting = new JsonNesting();
-        do {
-            int b = in.peek(at++);
-            if (b < 0) return firstOfItem == '{';
-            if (b == '\n' || at > maxLineBytes) return opensItem(firstOfItem);
-            nesting.follow(b);
-        } while (nesting.depth() > 0);
-        return (firstOfItem == '{' || firstOfItem == ']') && in.peek(skipSpaces(in, at, maxLineBytes)) < 0;
+        nesting.follow('[');
+        for (int next = firstOfItem; ; next = opening.next()) {
+            if (opening.hasLineFeed || opening.bytesLeft == 0) return opensItem(firstOfItem);
+            if (next < 0) return firstOfItem == '{';
+            nesting.follow(next);
+            if (nesting.depth() == 0) break;
+        }
+        return (firstOfItem == '{' || firstOfItem == ']') && opening.nextAfterSpaces() < 0 && opening.bytesLeft > 0;
     }
 
     private static boolean opensItem(int b) {
         return "{[]\"-0123456789tfn".indexOf(b) >= 0;
-    }
-
-    private static int skipSpaces(Lookahead in, int from, int limit) {
-        int at = from;
-        while (at < limit && isSpace(in.peek(at))) at++;
-        return at;
     }
 
     @Override
@@ -116,5 +118,35 @@ final class JsonArrayLines extends BlockStream {
 
     private static boolean isInWord(int b) {
         return !isSpace(b) && "{}[],:\"".indexOf(b) < 0;
+    }
+
+    /** The start of the input, up to a limit. */
+    private static final class Opening {
+        private final InputStream in;
+        int bytesLeft;
+        boolean hasLineFeed;
+
+        Opening(InputStream in, int maxBytes) {
+            this.in = in;
+            this.bytesLeft = maxBytes;
+        }
+
+        /** Returns -1 at the end of the input, at the limit, and at a failure. */
+        int next() {
+            try {
+                int next = bytesLeft > 0 ? in.read() : -1;
+                if (next >= 0) bytesLeft--;
+                hasLineFeed |= next == '\n';
+                return next;
+            } catch (IOException metAgainByTheReader) {
+                return -1;
+            }
+        }
+
+        int nextAfterSpaces() {
+            int next = next();
+            while (isSpace(next)) next = next();
+            return next;
+        }
     }
 }

@@ -1,11 +1,14 @@
 package io.sluice.cli.internal.input;
 
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.Objects;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Splits a stream into lines, without decoding or copying them. The current line is {@code bytes()[start(), end())},
@@ -15,9 +18,6 @@ public final class LineReader {
     private static final int READ_BYTES = 128 << 10;
     private static final long LOW_BITS = 0x0101010101010101L;
     private static final long HIGH_BITS = 0x8080808080808080L;
-    private static final byte[] UTF_8_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
-    private static final byte[] UTF_16LE_MARK = {(byte) 0xFF, (byte) 0xFE};
-    private static final byte[] UTF_16BE_MARK = {(byte) 0xFE, (byte) 0xFF};
 
     private final InputStream in;
     private final byte[] delimiter;
@@ -30,11 +30,9 @@ public final class LineReader {
     private int end;
     private int unread;
     private int filled;
-    /** How much of the stream lies before {@link #bytes}. */
-    private long passedBytes;
-
     private long number;
     private boolean exhausted;
+    private @Nullable Checksum checksum;
 
     /** The bytes in view are only a piece of a line that is too long. */
     private boolean continues;
@@ -54,10 +52,8 @@ public final class LineReader {
     public boolean next() throws IOException {
         while (continues) advance();
         if (!advance()) return false;
-        if (++number > 1 || !text) return true;
-        inspectFirstLine();
-        // A mark with nothing after it, not even a line end, is how some editors save an empty file.
-        return start < unread;
+        if (++number == 1 && text) refuseBareCarriageReturns();
+        return true;
     }
 
     /** After {@link #next} has failed, moves to the start of a line that it had taken in. Returns false if there is none. */
@@ -84,24 +80,30 @@ public final class LineReader {
         return number;
     }
 
-    /** Where in the stream the current line starts. */
-    public long offset() {
-        return passedBytes + start;
+    /** Moves on to the line with this number, or to the last one. */
+    public void skipThrough(long lineNumber) throws IOException {
+        boolean hasMore = true;
+        while (hasMore && number < lineNumber) hasMore = next();
     }
 
-    /** Moves on to a later line whose {@link #offset} and number are known. Returns false if there is none. */
-    public boolean skipTo(long offset, long lineNumber) throws IOException {
-        if (offset < passedBytes + unread) return false;
-        try {
-            in.skipNBytes(offset - passedBytes - filled);
-        } catch (EOFException shorter) {
-            return false;
-        }
-        unread = (int) Math.min(offset - passedBytes, filled);
-        passedBytes = offset - unread;
-        continues = false;
-        number = lineNumber - 1;
-        return next();
+    /** Call it before the first line is read. */
+    public LineReader keepingChecksum() {
+        checksum = new CRC32C();
+        return this;
+    }
+
+    /**
+     * The CRC-32C of all lines so far, each followed by the delimiter whether it had one or not. Of a line that is too
+     * long, this reads the rest.
+     */
+    public long checksum() throws IOException {
+        while (continues) advance();
+        return Objects.requireNonNull(checksum).getValue();
+    }
+
+    /** Whether the input ends within the current line, before any delimiter. */
+    public boolean lacksDelimiter() {
+        return !continues && end == unread;
     }
 
     /** If so, only {@link #stream} gives all of the line. */
@@ -142,8 +144,9 @@ public final class LineReader {
                 return true;
             }
             if (exhausted) {
+                if (unread == filled && !continues) return false;
                 show(filled, filled, false);
-                return end > start;
+                return true;
             }
             // The last bytes may prove to be the first of a line end.
             searched = Math.max(0, filled - unread - delimiter.length);
@@ -160,6 +163,9 @@ public final class LineReader {
         end = lineEnd;
         unread = nextStart;
         continues = onlyPiece;
+        if (checksum == null) return;
+        checksum.update(bytes, start, end - start);
+        if (!onlyPiece) checksum.update(delimiter);
     }
 
     private int findDelimiter(int from) {
@@ -178,7 +184,6 @@ public final class LineReader {
     private void fill() throws IOException {
         if (unread > 0) {
             System.arraycopy(bytes, unread, bytes, 0, filled - unread);
-            passedBytes += unread;
             filled -= unread;
             unread = 0;
         }
@@ -194,16 +199,7 @@ public final class LineReader {
         }
     }
 
-    static boolean startsWithMark(byte[] bytes, int from, int to) {
-        return Bytes.startsWith(bytes, from, to, UTF_8_MARK);
-    }
-
-    private void inspectFirstLine() throws IOException {
-        if (startsWithMark(bytes, start, end)) start += UTF_8_MARK.length;
-        if (Bytes.startsWith(bytes, start, end, UTF_16LE_MARK) || Bytes.startsWith(bytes, start, end, UTF_16BE_MARK)) {
-            throw new IOException(
-                    "it starts like UTF-16 text; save it as UTF-8, or give -D '\\n' to send its bytes as they are");
-        }
+    private void refuseBareCarriageReturns() throws IOException {
         boolean sawNoLineFeed = end == unread;
         if (sawNoLineFeed && Bytes.indexOf(bytes, start, end, new byte[] {'\r'}) >= 0) {
             throw new IOException(

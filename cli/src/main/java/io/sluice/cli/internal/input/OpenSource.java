@@ -1,48 +1,69 @@
 package io.sluice.cli.internal.input;
 
-import io.sluice.cli.internal.common.Escaped;
-import io.sluice.cli.internal.common.Terminal;
+import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
-import java.nio.channels.FileChannel;
 import java.nio.channels.ReadableByteChannel;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A source that is being read. Its bytes pass through decompression, the splitting of a JSON array, and {@link LineReader}. */
 public final class OpenSource implements Closeable {
+    private static final int BUFFER_BYTES = 32 << 10;
+
     private final Source source;
     private final ReadableByteChannel channel;
-    private final Terminal terminal;
     private final AtomicLong bytesRead;
     private InputStream stream = new ChannelStream();
+    private boolean isCompressed;
 
-    OpenSource(Source source, ReadableByteChannel channel, Terminal terminal, AtomicLong bytesRead) {
+    OpenSource(Source source, ReadableByteChannel channel, AtomicLong bytesRead) {
         this.source = source;
         this.channel = channel;
-        this.terminal = terminal;
         this.bytesRead = bytesRead;
     }
 
     /** Call it once. It waits for the first bytes, to see what kind of file this is. */
     public LineReader lines(Framing framing, boolean isJson, int maxLineBytes) throws IOException {
         // Between delimiters of the user's choice, the first record may itself be compressed.
-        if (framing.isText() || (framing != Framing.WHOLE && source.isNamedAsCompressed())) {
-            stream = FileKinds.decompressed(stream);
-        }
+        if (framing.isText() || (framing != Framing.WHOLE && source.isNamedAsCompressed())) decompress();
         if (framing.isText()) {
-            Lookahead contents = new Lookahead(stream);
-            stream = contents;
-            FileKinds.requireLines(contents);
-            if (isJson && JsonArrayLines.isArray(contents, maxLineBytes)) {
-                terminal.note(
-                        Escaped.of(source.name()) + " is a JSON array: each item is a record, and counts as a line.");
-                stream = new JsonArrayLines(contents);
-            }
+            BufferedInputStream contents = buffered();
+            FileHead head = new FileHead(contents);
+            head.requireLines();
+            contents.skipNBytes(head.markBytes());
+            if (isJson && JsonArrayLines.isArray(contents, maxLineBytes)) stream = new JsonArrayLines(contents);
         }
         return new LineReader(stream, framing, maxLineBytes);
+    }
+
+    private void decompress() throws IOException {
+        BufferedInputStream raw = buffered();
+        FileHead head = new FileHead(raw);
+        if (head.isGzip()) {
+            stream = new GzipMembers(raw);
+        } else if (head.isZstd()) {
+            stream = new ZstdFrames(raw);
+        }
+        isCompressed = head.isGzip() || head.isZstd();
+    }
+
+    /** Reads as large as the buffer bypass it, so the reader of lines pays for no copy. */
+    private BufferedInputStream buffered() {
+        BufferedInputStream buffered =
+                stream instanceof BufferedInputStream already ? already : new BufferedInputStream(stream, BUFFER_BYTES);
+        stream = buffered;
+        return buffered;
+    }
+
+    public boolean isJsonArray() {
+        return stream instanceof JsonArrayLines;
+    }
+
+    public boolean isCompressed() {
+        return isCompressed;
     }
 
     /** Takes in nothing more. The lines that were taken in can still be read, up to a {@link ClosedChannelException}. */
@@ -61,15 +82,6 @@ public final class OpenSource implements Closeable {
     private final class ChannelStream extends BlockStream {
         ChannelStream() {
             super(InputStream.nullInputStream());
-        }
-
-        @Override
-        public long skip(long count) throws IOException {
-            if (source.size() < 0 || !(channel instanceof FileChannel file)) return super.skip(count);
-            long skipped = Math.max(0, Math.min(count, file.size() - file.position()));
-            file.position(file.position() + skipped);
-            bytesRead.addAndGet(skipped);
-            return skipped;
         }
 
         @Override

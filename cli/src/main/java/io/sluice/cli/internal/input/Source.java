@@ -34,7 +34,7 @@ public final class Source {
 
     /** Adds the bytes that it takes in to {@code bytesRead}, which another thread may watch. */
     public OpenSource open(Terminal terminal, AtomicLong bytesRead) throws IOException {
-        return new OpenSource(this, file == null ? terminal.in() : FileChannel.open(file), terminal, bytesRead);
+        return new OpenSource(this, file == null ? terminal.in() : FileChannel.open(file), bytesRead);
     }
 
     boolean isNamedAsCompressed() {

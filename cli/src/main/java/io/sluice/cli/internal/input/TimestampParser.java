@@ -1,13 +1,21 @@
 package io.sluice.cli.internal.input;
 
+import static java.time.temporal.ChronoField.DAY_OF_MONTH;
+import static java.time.temporal.ChronoField.HOUR_OF_DAY;
+import static java.time.temporal.ChronoField.MINUTE_OF_HOUR;
+import static java.time.temporal.ChronoField.MONTH_OF_YEAR;
+import static java.time.temporal.ChronoField.NANO_OF_SECOND;
+import static java.time.temporal.ChronoField.OFFSET_SECONDS;
+import static java.time.temporal.ChronoField.SECOND_OF_MINUTE;
+import static java.time.temporal.ChronoField.YEAR;
+
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.List;
-import java.util.Locale;
-import java.util.regex.Matcher;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -21,24 +29,6 @@ final class TimestampParser {
 
     private static final double[] LIKELY_MILLIS_FROM_OTHER_UNITS = {1e12, 4.1e12};
 
-    private static final List<String> MONTHS =
-            List.of("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec");
-    private static final String WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun),? )?";
-    private static final String TIME =
-            "(?<hour>\\d\\d):?(?<minute>\\d\\d)(?::?(?<second>\\d\\d)(?:[.,](?<fraction>\\d+))?)?";
-    /** After an offset, Java writes the zone's name and Go its abbreviation and the monotonic clock. They add nothing. */
-    private static final String ZONE =
-            "(?: ?(?:(?<utc>z|utc|gmt)|(?:utc|gmt)?(?<offset>[+-]\\d\\d(?::?\\d\\d){0,2})(?: [a-z]{2,5}| [+-]\\d+)?)"
-                    + "(?:\\[[\\w/+-]+])?(?: m=[+-][\\d.]+)?)?";
-
-    private static final List<Pattern> LAYOUTS = List.of(
-            // 2024-05-01T12:00:00.123+0200, 2024-05-01 12:00:00,123, 2024/05/01 12:00:00, 20240501T120000Z
-            layout("(?<year>\\d{4})[-/]?(?<month>\\d\\d)[-/]?(?<day>\\d\\d)[t ]" + TIME + ZONE),
-            // 01/May/2024:12:00:00 +0000, Wed, 01 May 2024 12:00:00 GMT
-            layout(WEEKDAY + "(?<day>\\d\\d?)[-/ ](?<month>[a-z]{3})[-/ ](?<year>\\d{4})[: ]" + TIME + ZONE),
-            // Wed May  1 12:00:00 UTC 2024
-            layout(WEEKDAY + "(?<month>[a-z]{3}) {1,2}(?<day>\\d\\d?) " + TIME + ZONE + " (?<year>\\d{4})"));
-
     private final @Nullable TimestampUnit unit;
     private final @Nullable ZoneId zone;
 
@@ -46,10 +36,6 @@ final class TimestampParser {
     TimestampParser(@Nullable TimestampUnit unit, @Nullable ZoneId zone) {
         this.unit = unit;
         this.zone = zone;
-    }
-
-    private static Pattern layout(String regex) {
-        return Pattern.compile("\\[?" + regex + "]?", Pattern.CASE_INSENSITIVE);
     }
 
     long toMillis(String written) throws BadLineException {
@@ -83,37 +69,30 @@ final class TimestampParser {
     }
 
     private long ofDate(String text) throws BadLineException {
-        for (Pattern layout : LAYOUTS) {
-            Matcher parts = layout.matcher(text);
-            if (!parts.matches()) continue;
-            return localTime(parts).atZone(zoneOf(parts)).toInstant().toEpochMilli();
+        TemporalAccessor fields = DateLayouts.parse(text);
+        if (fields == null) {
+            throw new BadLineException("the timestamp '" + text
+                    + "' is neither a number nor a date and time in a known form, such as 2024-05-01T12:00:00Z");
         }
-        throw new BadLineException("the timestamp '" + text
-                + "' is neither a number nor a date and time in a known form, such as 2024-05-01T12:00:00Z");
+        LocalDateTime time = LocalDateTime.of(
+                valueOf(YEAR, fields),
+                valueOf(MONTH_OF_YEAR, fields),
+                valueOf(DAY_OF_MONTH, fields),
+                valueOf(HOUR_OF_DAY, fields),
+                valueOf(MINUTE_OF_HOUR, fields),
+                valueOf(SECOND_OF_MINUTE, fields),
+                valueOf(NANO_OF_SECOND, fields));
+        return time.atZone(zoneOf(text, fields)).toInstant().toEpochMilli();
     }
 
-    private static LocalDateTime localTime(Matcher parts) {
-        String month = parts.group("month").toLowerCase(Locale.ROOT);
-        String fraction = parts.group("fraction") == null ? "" : parts.group("fraction");
-        return LocalDateTime.of(
-                number(parts, "year"),
-                Character.isDigit(month.charAt(0)) ? Integer.parseInt(month) : MONTHS.indexOf(month) + 1,
-                number(parts, "day"),
-                number(parts, "hour"),
-                number(parts, "minute"),
-                number(parts, "second"),
-                Integer.parseInt((fraction + "000").substring(0, 3)) * 1_000_000);
+    private static int valueOf(ChronoField field, TemporalAccessor fields) {
+        return fields.isSupported(field) ? (int) fields.getLong(field) : 0;
     }
 
-    private static int number(Matcher parts, String name) {
-        return parts.group(name) == null ? 0 : Integer.parseInt(parts.group(name));
-    }
-
-    private ZoneId zoneOf(Matcher parts) throws BadLineException {
-        if (parts.group("offset") != null) return ZoneOffset.of(parts.group("offset"));
-        if (parts.group("utc") != null) return ZoneOffset.UTC;
+    private ZoneId zoneOf(String text, TemporalAccessor fields) throws BadLineException {
+        if (fields.isSupported(OFFSET_SECONDS)) return ZoneOffset.ofTotalSeconds(valueOf(OFFSET_SECONDS, fields));
         if (zone != null) return zone;
-        throw new BadLineException("the timestamp '" + parts.group()
+        throw new BadLineException("the timestamp '" + text
                 + "' names no zone; write it with a zone, or give --timestamp-zone, such as UTC or Europe/Paris");
     }
 }

@@ -1,20 +1,19 @@
 package io.sluice.cli.internal.produce;
 
 import io.sluice.cli.internal.common.Terminal;
-import io.sluice.cli.internal.common.UsageException;
 import io.sluice.cli.internal.input.LineReader;
-import io.sluice.cli.internal.produce.CheckpointFile.Place;
 import io.sluice.spool.internal.disk.FileDisk;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows which lines are settled, and saves the last one that has no unsettled line before it. A line is settled once
- * it is acknowledged, skipped as empty, or kept in {@code --failed}.
+ * Follows which lines are settled, and saves for each file the last one that has no unsettled line before it. A line is
+ * settled once it is acknowledged, skipped as empty, or kept in {@code --failed}.
  *
  * <p>The reading thread adds lines to a chain, any thread settles them, and a thread of its own saves.
  */
@@ -42,89 +41,77 @@ final class Checkpoint implements AutoCloseable {
 
     private final CheckpointFile file;
     private final Terminal terminal;
-    private final @Nullable Place start;
-    private final CRC32C checksum = new CRC32C();
+    private final SettledInput earlier;
     private final CountDownLatch closed = new CountDownLatch(1);
     private final Thread saver = new Thread(this::saveUntilClosed, "sluice-checkpoint");
 
     /** Set once a line has failed for good, so that no later one can be saved. */
     private volatile boolean isBlocked;
 
-    private boolean fitsInput = true;
     private Line lastRead;
     private long linesRead;
-    private long firstLineChecksum;
 
     // Guarded by this.
+    private final List<Place> settled;
     private Line lastSettled;
     private long linesSettled;
 
-    private @Nullable Place saved;
+    private List<Place> saved;
+    private @Nullable Place lastSaved;
     private volatile boolean isUnwritable;
 
-    Checkpoint(CheckpointFile file, Terminal terminal) {
+    Checkpoint(CheckpointFile file, SettledInput earlier, Terminal terminal) {
         this.file = file;
+        this.earlier = earlier;
         this.terminal = terminal;
-        start = file.read();
-        saved = start;
-        lastRead = new Line(start);
+        saved = earlier.places();
+        settled = new ArrayList<>(saved);
+        lastSaved = saved.isEmpty() ? null : saved.get(saved.size() - 1);
+        lastRead = new Line(lastSaved);
         lastSettled = lastRead;
         try {
-            file.write(start);
+            file.write(saved);
         } catch (IOException e) {
-            throw new UsageException("--checkpoint cannot write " + FileDisk.explain(e));
+            throw CheckpointFile.cannotWrite(e);
         }
         saver.setDaemon(true);
         saver.start();
     }
 
-    /** Where an earlier run got to, or null. */
-    @Nullable
-    Place start() {
-        return start;
+    SettledInput earlier() {
+        return earlier;
     }
 
-    /** Where this run got to, once it is closed. */
+    /** The line up to which everything is settled and saved, once this is closed. Null if there is none. */
     @Nullable
-    Place saved() {
-        return saved;
+    Place lastSaved() {
+        return lastSaved;
     }
 
     /** Whether what is saved is all that was read. */
     boolean isUpToDate() {
-        return !isBlocked && !isUnwritable && Objects.equals(saved, lastRead.place);
-    }
-
-    boolean fitsInput() {
-        return fitsInput;
+        return !isBlocked && !isUnwritable && Objects.equals(lastSaved, lastRead.place);
     }
 
     boolean isUnwritable() {
         return isUnwritable;
     }
 
-    /** Moves the reader to the last settled line, without reading those before it if the file allows. */
-    void skipSettled(Place place, LineReader lines) throws IOException {
-        boolean isSame = lines.next() && checksumOf(lines) == place.firstLineChecksum();
-        if (isSame && place.line() > 1) {
-            isSame = lines.skipTo(place.offset(), place.line()) && checksumOf(lines) == place.lineChecksum();
-        }
-        if (!isSame) {
-            fitsInput = false;
-            throw new IOException("up to line " + place.line() + " it is not what " + file.path()
-                    + " was saved for; remove that to send everything again");
-        }
-        firstLineChecksum = place.firstLineChecksum();
+    /** Notes that reading has come to a file whose first lines earlier runs have settled. */
+    void passEarlierLines(int source) {
+        Place place = earlier.placeIn(source);
+        if (place.line() > 0) chain(place).end(true);
     }
 
     /** Adds the reader's current line. Returns null if there is no point in following it. */
     @Nullable
-    Line add(int source, LineReader line) throws InterruptedException {
+    Line add(int source, LineReader line) throws IOException, InterruptedException {
         while (linesRead % 1024 == 0 && !isBlocked && linesRead - countSettled() > MAX_LINES_AHEAD) Thread.sleep(1);
-        if (isBlocked) return null;
-        long lineChecksum = checksumOf(line);
-        if (line.number() == 1) firstLineChecksum = lineChecksum;
-        Line added = new Line(new Place(source, line.number(), line.offset(), lineChecksum, firstLineChecksum));
+        return isBlocked ? null : chain(new Place(source, line.number(), line.checksum()));
+    }
+
+    private Line chain(Place place) {
+        Line added = new Line(place);
         lastRead.next = added;
         lastRead = added;
         linesRead++;
@@ -155,15 +142,17 @@ final class Checkpoint implements AutoCloseable {
     }
 
     private void save() {
-        Place place;
+        List<Place> places;
+        Place last;
         synchronized (this) {
             countSettled();
-            place = lastSettled.place;
+            places = List.copyOf(settled);
+            last = lastSettled.place;
         }
-        if (Objects.equals(place, saved)) return;
         try {
-            file.write(place);
-            saved = place;
+            if (!places.equals(saved)) file.write(places);
+            saved = places;
+            lastSaved = last;
             isUnwritable = false;
         } catch (IOException e) {
             if (!isUnwritable) terminal.complain("Cannot save the checkpoint: " + FileDisk.explain(e));
@@ -173,16 +162,12 @@ final class Checkpoint implements AutoCloseable {
 
     private synchronized long countSettled() {
         for (Line line = lastSettled.next; line != null && line.isSettled; line = line.next) {
+            Place place = Objects.requireNonNull(line.place);
+            while (settled.size() <= place.source()) settled.add(Place.startOf(settled.size()));
+            settled.set(place.source(), place);
             lastSettled = line;
             linesSettled++;
         }
         return linesSettled;
-    }
-
-    /** How much of a line that is too long is in view depends on the reads, so it has no checksum. */
-    private long checksumOf(LineReader line) {
-        checksum.reset();
-        if (!line.isTooLong()) checksum.update(line.bytes(), line.start(), line.end() - line.start());
-        return checksum.getValue();
     }
 }

@@ -80,6 +80,14 @@ public final class ProduceCommand implements Subcommand {
     @Nullable
     Path checkpointPath;
 
+    @Option(
+            names = "--unfinished-line",
+            paramLabel = "WHAT",
+            description =
+                    "With --checkpoint, what to do at a last line that has no line end: stop (the default), wait for a later run, or send.")
+    @Nullable
+    UnfinishedLine unfinishedLine;
+
     @Option(names = "--transactional", description = "Send all of the input or, if anything fails, none.")
     boolean transactional;
 
@@ -120,16 +128,32 @@ public final class ProduceCommand implements Subcommand {
                 "spool.dir needs -b HOST:PORT, since the embedded broker would take the spool's records and keep nothing");
         Framing framing = input.framing(!files.isEmpty());
         Format format = input.format(!files.isEmpty(), !ClientOptions.hasAddress(settings), terminal);
-        int maxLineBytes = SizeLimits.maxLineBytes(settings);
-        boolean allOrNothing = settings.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
-        CheckpointFile saved = checkpointFile(sources, settings);
-        FailedFile kept = failedFile == null ? null : FailedFile.open(failedFile, saved != null && saved.exists());
-        boolean typed = sources.contains(Source.STANDARD_INPUT) && Terminal.isInteractive();
+        Input lines = new Input(sources, framing, format, SizeLimits.maxLineBytes(settings));
 
-        try (Failures failures = new Failures(terminal, kept, saved != null);
-                Checkpoint checkpoint = saved == null ? null : new Checkpoint(saved, terminal);
-                Destination unused = Destination.open(settings, embeddedPartitions(), terminal)) {
-            var plan = new ReadLoop.Plan(sources, framing, format, maxLineBytes, maxRecords, allOrNothing, checkpoint);
+        // Nothing is written before the checkpoint is locked and found to fit, and no checkpoint before --failed is
+        // open.
+        try (CheckpointFile saved = checkpointFile(lines, settings)) {
+            SettledInput earlier = saved == null ? null : new SettledInput(saved, lines, terminal);
+            FailedFile kept = failedFile == null ? null : FailedFile.open(failedFile, saved != null && saved.exists());
+            try (Failures failures = new Failures(terminal, kept, saved != null);
+                    Checkpoint checkpoint =
+                            saved == null || earlier == null ? null : new Checkpoint(saved, earlier, terminal)) {
+                var plan = new ReadLoop.Plan(
+                        lines,
+                        maxRecords,
+                        settings.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG),
+                        saved == null
+                                ? UnfinishedLine.SEND
+                                : Objects.requireNonNullElse(unfinishedLine, UnfinishedLine.STOP),
+                        checkpoint);
+                return send(plan, failures, settings, spool);
+            }
+        }
+    }
+
+    private int send(ReadLoop.Plan plan, Failures failures, Map<String, Object> settings, @Nullable String spool) {
+        boolean typed = plan.sources().contains(Source.STANDARD_INPUT) && Terminal.isInteractive();
+        try (Destination unused = Destination.open(settings, embeddedPartitions(), terminal)) {
             var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
             if (typed && !quiet) terminal.note("Type one record per line, and Ctrl-D to end.");
             Summary summary = new ProduceRun(
@@ -155,10 +179,12 @@ public final class ProduceCommand implements Subcommand {
         return settings;
     }
 
-    private @Nullable CheckpointFile checkpointFile(List<Source> sources, Map<String, Object> settings) {
+    private @Nullable CheckpointFile checkpointFile(Input lines, Map<String, Object> settings) {
+        UsageException.require(
+                unfinishedLine == null || checkpointPath != null, "--unfinished-line needs --checkpoint");
         if (checkpointPath == null) return null;
         UsageException.require(
-                sources.stream().allMatch(source -> source.size() >= 0),
+                lines.sources().stream().allMatch(source -> source.size() >= 0),
                 "--checkpoint needs files, since a pipe cannot be read again; for a pipe use -X spool.dir=DIR");
         UsageException.require(
                 !settings.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG),
@@ -173,7 +199,7 @@ public final class ProduceCommand implements Subcommand {
             UsageException.require(
                     !isSameFile(checkpointPath, file), "--checkpoint needs a file of its own, not one of the input");
         }
-        return new CheckpointFile(checkpointPath, sources, input.topic());
+        return new CheckpointFile(checkpointPath, lines, input.topic());
     }
 
     private static boolean isSameFile(Path one, Path other) {

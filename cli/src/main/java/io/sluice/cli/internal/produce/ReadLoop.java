@@ -5,7 +5,6 @@ import io.sluice.cli.internal.common.Terminal;
 import io.sluice.cli.internal.common.Units;
 import io.sluice.cli.internal.input.BadLineException;
 import io.sluice.cli.internal.input.Format;
-import io.sluice.cli.internal.input.Framing;
 import io.sluice.cli.internal.input.LineReader;
 import io.sluice.cli.internal.input.OpenSource;
 import io.sluice.cli.internal.input.ParsedRecord;
@@ -26,15 +25,18 @@ final class ReadLoop {
      * @param checkpoint where to start, and who follows the lines; null without {@code --checkpoint}
      */
     record Plan(
-            List<Source> sources,
-            Framing framing,
-            Format format,
-            int maxLineBytes,
+            Input input,
             long maxRecords,
             boolean allOrNothing,
-            @Nullable Checkpoint checkpoint) {}
+            UnfinishedLine unfinishedLine,
+            @Nullable Checkpoint checkpoint) {
+        List<Source> sources() {
+            return input.sources();
+        }
+    }
 
     private final Plan plan;
+    private final Format format;
     private final RecordSender sender;
     private final Failures failures;
     private final Terminal terminal;
@@ -51,6 +53,7 @@ final class ReadLoop {
 
     ReadLoop(Plan plan, RecordSender sender, Failures failures, Terminal terminal) {
         this.plan = plan;
+        this.format = plan.input().format();
         this.sender = sender;
         this.failures = failures;
         this.terminal = terminal;
@@ -59,54 +62,54 @@ final class ReadLoop {
     /** An interrupt ends it, even in the middle of a wait. */
     void run() {
         Checkpoint checkpoint = plan.checkpoint();
-        CheckpointFile.Place start = checkpoint == null ? null : checkpoint.start();
         for (sourceIndex = 0; sourceIndex < plan.sources().size(); sourceIndex++) {
-            Source source = plan.sources().get(sourceIndex);
-            if (start != null && sourceIndex < start.source()) {
-                bytesRead.addAndGet(source.size());
-                continue;
-            }
             if (stoppedAt != null || records == plan.maxRecords()) return;
-            if (terminal.interruption().isRaised()) stoppedAt = new InputLine(source.name(), 1);
-            else read(source);
+            Source source = plan.sources().get(sourceIndex);
+            linesDone = checkpoint == null
+                    ? 0
+                    : checkpoint.earlier().placeIn(sourceIndex).line();
+            if (checkpoint != null) checkpoint.passEarlierLines(sourceIndex);
+            if (checkpoint != null && checkpoint.earlier().hasNothingNew(sourceIndex)) {
+                bytesRead.addAndGet(source.size());
+            } else if (terminal.interruption().isRaised() || !read(source)) {
+                stoppedAt = new InputLine(source.name(), linesDone + 1);
+            }
         }
     }
 
-    private void read(Source source) {
-        linesDone = 0;
+    /** Returns whether it read all that was wanted. */
+    private boolean read(Source source) {
         try (OpenSource input = source.open(terminal, bytesRead)) {
-            LineReader lines = input.lines(plan.framing(), plan.format().isJson(), plan.maxLineBytes());
-            skipSettled(source, lines);
-            if (readLines(source, input, lines)) return;
+            LineReader lines = plan.input().linesOf(input);
+            if (input.isJsonArray()) {
+                terminal.note(
+                        Escaped.of(source.name()) + " is a JSON array: each item is a record, and counts as a line.");
+            }
+            if (plan.checkpoint() != null) plan.checkpoint().earlier().skip(sourceIndex, lines);
+            return readLines(source, input, lines);
         } catch (InterruptedException | ClosedChannelException ignored) {
             // The summary says where.
         } catch (IOException e) {
             terminal.complain("Cannot read " + source.name() + ": " + e.getMessage());
         }
-        stoppedAt = new InputLine(source.name(), linesDone + 1);
+        return false;
     }
 
-    private void skipSettled(Source source, LineReader lines) throws IOException {
-        Checkpoint checkpoint = plan.checkpoint();
-        CheckpointFile.Place start = checkpoint == null ? null : checkpoint.start();
-        if (checkpoint == null || start == null || start.source() != sourceIndex) return;
-        linesDone = start.line();
-        checkpoint.skipSettled(start, lines);
-        terminal.note("Going on after " + Escaped.of(new InputLine(source.name(), start.line()).toString()) + ".");
-    }
-
-    /** Returns whether it read all that was wanted. */
     private boolean readLines(Source source, OpenSource input, LineReader lines)
             throws IOException, InterruptedException {
         String name = source.name();
         boolean isPipe = source.size() < 0;
-        boolean isResumed = linesDone > 0;
+        long settledLines = linesDone;
         long recordsBefore = records;
         try {
             while (records < plan.maxRecords() && lines.next()) {
                 if (mustStop()) return false;
-                boolean opening = records == recordsBefore && !isResumed;
-                if (opening) plan.format().inspectOpening(lines.bytes(), lines.start(), lines.end());
+                if (lines.lacksDelimiter() && mayBeHalfWritten(input, lines)) return leaveUnfinished(name, lines);
+                if (settledLines > 0 && linesDone == settledLines) {
+                    terminal.note("Going on after " + Escaped.of(new InputLine(name, settledLines).toString()) + ".");
+                }
+                boolean opening = records == recordsBefore && settledLines == 0;
+                if (opening) format.inspectOpening(lines.bytes(), lines.start(), lines.end());
                 handle(lines, name);
                 linesDone++;
                 // Asked again so as not to wait on a quiet pipe for a line that would not be sent.
@@ -127,6 +130,26 @@ final class ReadLoop {
         }
     }
 
+    /** A compressed file that ends in a whole member or frame has been closed by its writer. */
+    private boolean mayBeHalfWritten(OpenSource input, LineReader line) {
+        return plan.unfinishedLine() != UnfinishedLine.SEND
+                && !input.isCompressed()
+                && !plan.input().framing().isWholeFile()
+                && !format.isEvidentlyWhole(line.bytes(), line.start(), line.end());
+    }
+
+    /** Returns whether the run may go on to the next file. */
+    private boolean leaveUnfinished(String source, LineReader line) {
+        String place = new InputLine(source, line.number()) + " has no line end";
+        if (plan.unfinishedLine() == UnfinishedLine.WAIT) {
+            terminal.note(Escaped.of(place) + " yet, and is left for a later run.");
+            return true;
+        }
+        terminal.complain(place + ", so it may be half written. The same command sends it once it has one."
+                + " Add --unfinished-line send if the file is complete, or wait if it is still being written");
+        return false;
+    }
+
     /** Whether lines that were read before an interrupt go to {@code --failed}. An aborted transaction starts afresh. */
     private boolean keepsUnsentLines() {
         return failures.areAllKept() && !plan.allOrNothing();
@@ -138,22 +161,14 @@ final class ReadLoop {
                 || (sender.hasOutage() && !failures.areAllKept());
     }
 
-    private void handle(LineReader line, String source) throws InterruptedException {
-        Checkpoint checkpoint = plan.checkpoint();
-        Checkpoint.Line followed = checkpoint == null ? null : checkpoint.add(sourceIndex, line);
+    private void handle(LineReader line, String source) throws IOException, InterruptedException {
         if (line.isTooLong()) {
-            String explanation = "the line is longer than " + Units.count(plan.maxLineBytes(), "byte")
-                    + "; the limit is 8 times max.request.size, and at most a sixteenth of the heap";
-            failures.ofLongLine(
-                    new InputLine(source, line.number()),
-                    FailureCause.ofLine(FailureCause.LINE_TOO_LONG, explanation),
-                    line,
-                    plan.format());
-            if (followed != null) followed.end(failures.areKept());
+            failTooLong(line, source);
             return;
         }
+        Checkpoint.Line followed = follow(line);
         try {
-            ParsedRecord record = plan.format().parse(line.bytes(), line.start(), line.end());
+            ParsedRecord record = format.parse(line.bytes(), line.start(), line.end());
             if (record == null) {
                 emptySkipped++;
                 if (followed != null) followed.end(true);
@@ -169,6 +184,25 @@ final class ReadLoop {
                     line);
             if (followed != null) followed.end(failures.areKept());
         }
+    }
+
+    private void failTooLong(LineReader line, String source) throws IOException, InterruptedException {
+        String explanation =
+                "the line is longer than " + Units.count(plan.input().maxLineBytes(), "byte")
+                        + "; the limit is 8 times max.request.size, and at most a sixteenth of the heap";
+        failures.ofLongLine(
+                new InputLine(source, line.number()),
+                FailureCause.ofLine(FailureCause.LINE_TOO_LONG, explanation),
+                line,
+                format);
+        // Following reads the line to its end for the checksum, so it must come after the line has been kept.
+        Checkpoint.Line followed = follow(line);
+        if (followed != null) followed.end(failures.areKept());
+    }
+
+    private Checkpoint.@Nullable Line follow(LineReader line) throws IOException, InterruptedException {
+        Checkpoint checkpoint = plan.checkpoint();
+        return checkpoint == null ? null : checkpoint.add(sourceIndex, line);
     }
 
     private void sendOrKeep(ParsedRecord record, String source, long line, Checkpoint.@Nullable Line followed)

@@ -86,7 +86,7 @@ record Summary(
     @Nullable
     InputLine settledUpTo() {
         Checkpoint checkpoint = readLoop.plan().checkpoint();
-        CheckpointFile.Place saved = checkpoint == null ? null : checkpoint.saved();
+        Place saved = checkpoint == null ? null : checkpoint.lastSaved();
         return saved == null
                 ? null
                 : new InputLine(readLoop.plan().sources().get(saved.source()).name(), saved.line());
@@ -94,9 +94,7 @@ record Summary(
 
     private void printCheckpoint(PrintStream out) {
         Checkpoint checkpoint = readLoop.plan().checkpoint();
-        if (checkpoint == null
-                || !checkpoint.fitsInput()
-                || (checkpoint.isUpToDate() && readLoop.stoppedAt() == null)) {
+        if (checkpoint == null || (checkpoint.isUpToDate() && readLoop.stoppedAt() == null)) {
             return;
         }
         InputLine settled = settledUpTo();
