@@ -27,6 +27,10 @@ final class AddPartitionsPolicy {
         shortestRoundTripNanos = Math.min(shortestRoundTripNanos, roundTripNanos);
     }
 
+    long shortestRoundTripNanos() {
+        return shortestRoundTripNanos;
+    }
+
     void onTransactionEnded() {
         if (firstLeaderId != NO_LEADER) {
             previousHadSeveralLeaders = hasSeveralLeaders;

@@ -259,10 +259,10 @@ final class CoordinatorClient {
             onRequestEnded(handler.recipient(), action, problem, nowNanos);
             if (action == ResponseAction.DONE) {
                 if (handler.apiKey() == ApiKey.END_TXN) {
-                    markerWait.onTransactionEnded(nowNanos);
+                    markerWait.onTransactionEnded(nowNanos - sentNanos - addPolicy.shortestRoundTripNanos(), nowNanos);
                     addPolicy.onTransactionEnded();
                 } else {
-                    markerWait.onAccepted(sentNanos);
+                    markerWait.onAccepted();
                 }
                 retryHeldPartitions.run();
             }

@@ -3,23 +3,25 @@ package io.sluice.producer.internal.transaction;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Times the requests that follow an EndTxn. The coordinator answers EndTxn before it has written the markers, and until
- * it has, refuses the next transaction with CONCURRENT_TRANSACTIONS. That takes two replications, so a fixed backoff
- * either wastes requests on a slow cluster or time on a fast one. This class learns how long it takes. Sender thread only.
+ * Times the requests that follow an EndTxn. Sender thread only.
+ *
+ * <p>The coordinator answers EndTxn first. It then replicates the markers and its own last entry, and refuses the next
+ * transaction with CONCURRENT_TRANSACTIONS meanwhile. Waiting that out in silence does not work: on an otherwise idle Kafka
+ * 4.4 cluster the refusals end one replication after our next request, however late that comes. So we ask a few times per
+ * replication, whose length the EndTxn has just shown.
  */
 final class MarkerWait {
+    /** The Sender's timers are no finer. */
     private static final long MIN_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
     private final long maxPauseNanos;
 
-    /** How long after an EndTxn's answer the coordinator is expected to be free. */
-    private long expectedNanos;
+    /** The lower of the last two samples, so that one slow EndTxn does not hold up the next transaction. */
+    private long replicationNanos;
 
-    /** When the wait began, if there is one. */
+    private long lastSampleNanos;
+    private boolean isWaiting;
     private long startNanos;
-
-    private boolean followsEndTxn;
-    private boolean wasRefused;
     private long endNanos;
 
     MarkerWait(long maxPauseNanos) {
@@ -31,38 +33,35 @@ final class MarkerWait {
         return endNanos;
     }
 
+    /** Whether a write that left now would probably find the coordinator busy, for longer than a pause takes. */
     boolean markersMayBePending(long nowNanos) {
-        return followsEndTxn && (wasRefused || nowNanos - startNanos < 2 * (expectedNanos + MIN_PAUSE_NANOS));
+        return isWaiting && isSlow() && nowNanos - startNanos < 4 * replicationNanos;
     }
 
-    void onTransactionEnded(long nowNanos) {
-        followsEndTxn = true;
-        wasRefused = false;
+    /** @param sampleNanos how long the EndTxn took beyond the link's round trip */
+    void onTransactionEnded(long sampleNanos, long nowNanos) {
+        replicationNanos = Math.min(sampleNanos, lastSampleNanos);
+        lastSampleNanos = sampleNanos;
+        isWaiting = true;
         startNanos = nowNanos;
-        endNanos = nowNanos + expectedNanos;
+        endNanos = nowNanos + (isSlow() ? Math.min(replicationNanos, maxPauseNanos) : 0);
     }
 
-    /** The pause is a quarter of the time waited so far, which bounds both the time lost and the number of requests. */
+    /** The pause also grows with the time waited, so that a stalled marker draws few requests. */
     void onBusy(long nowNanos) {
-        if (!followsEndTxn && !wasRefused) {
+        if (!isWaiting) {
+            isWaiting = true;
             startNanos = nowNanos;
         }
-        wasRefused = true;
-        endNanos = nowNanos + Math.min(Math.max((nowNanos - startNanos) / 4, MIN_PAUSE_NANOS), maxPauseNanos);
+        long pauseNanos = Math.max(replicationNanos / 4, (nowNanos - startNanos) / 8);
+        endNanos = nowNanos + Math.min(Math.max(pauseNanos, MIN_PAUSE_NANOS), maxPauseNanos);
     }
 
-    /**
-     * After a refusal the expected time rises to what was needed, but at most doubles, so that one stalled marker does not
-     * slow later transactions. Without a refusal it falls a little, to find out whether the cluster has become faster.
-     */
-    void onAccepted(long sentNanos) {
-        if (followsEndTxn && wasRefused) {
-            long limitNanos = Math.min(2 * expectedNanos + MIN_PAUSE_NANOS, maxPauseNanos);
-            expectedNanos = Math.min(sentNanos - startNanos, limitNanos);
-        } else if (followsEndTxn) {
-            expectedNanos -= expectedNanos / 8;
-        }
-        followsEndTxn = false;
-        wasRefused = false;
+    void onAccepted() {
+        isWaiting = false;
+    }
+
+    private boolean isSlow() {
+        return replicationNanos > 3 * MIN_PAUSE_NANOS;
     }
 }

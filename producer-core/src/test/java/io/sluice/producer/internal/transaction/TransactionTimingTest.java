@@ -13,32 +13,30 @@ class TransactionTimingTest {
     private int requests;
 
     @Test
-    void theWaitForMarkersIsLearntAndThenCostsFewRequestsAndLittleTime() {
-        for (int i = 0; i < 10; i++) nextTransaction(30);
+    void theWaitForMarkersTakesLittleMoreThanTwoReplicationsAndAFewRequests() {
+        nextTransaction(10, 10);
         requests = 0;
 
-        for (int i = 0; i < 100; i++) assertThat(nextTransaction(30)).isLessThan(38 * MILLISECOND);
-
-        assertThat(requests).isLessThan(170);
+        assertThat(nextTransaction(10, 12)).isLessThan(26 * MILLISECOND);
+        assertThat(requests).isLessThan(9);
     }
 
     @Test
-    void oneStalledMarkerHardlySlowsTheNextTransactions() {
-        for (int i = 0; i < 10; i++) nextTransaction(2);
-        requests = 0;
+    void aStalledMarkerDrawsFewRequestsAndDoesNotSlowTheNextTransaction() {
+        nextTransaction(1, 5000);
 
-        nextTransaction(5000);
-
-        assertThat(requests).isLessThan(80);
-        assertThat(nextTransaction(2)).isLessThan(8 * MILLISECOND);
+        assertThat(requests).isLessThan(100);
+        assertThat(nextTransaction(1, 1)).isEqualTo(2 * MILLISECOND);
     }
 
     @Test
-    void aClusterThatBecomesFasterIsFollowedWithinTwentyTransactions() {
-        for (int i = 0; i < 10; i++) nextTransaction(30);
-        for (int i = 0; i < 20; i++) nextTransaction(3);
+    void oneSlowEndTxnOnAFastClusterHoldsNothingUp() {
+        nextTransaction(1, 1);
 
-        assertThat(nextTransaction(3)).isLessThan(5 * MILLISECOND);
+        wait.onTransactionEnded(500 * MILLISECOND, nowNanos);
+
+        assertThat(wait.endNanos()).isEqualTo(nowNanos);
+        assertThat(wait.markersMayBePending(nowNanos)).isFalse();
     }
 
     @Test
@@ -61,17 +59,22 @@ class TransactionTimingTest {
         assertThat(policy.addsByRequest(2, true)).isFalse();
     }
 
-    /** Returns how long after the last transaction's end the coordinator accepted the next. */
-    private long nextTransaction(int markerMillis) {
+    /**
+     * Returns how long after the last transaction's end the coordinator accepted the next. Its last entry starts to
+     * replicate with the first request after the markers.
+     */
+    private long nextTransaction(int replicationMillis, int markerMillis) {
         long endedNanos = nowNanos;
-        wait.onTransactionEnded(endedNanos);
-        while (true) {
-            nowNanos = wait.endNanos();
+        long freeNanos = Long.MAX_VALUE;
+        wait.onTransactionEnded(replicationMillis * MILLISECOND, endedNanos);
+        for (nowNanos = wait.endNanos(); nowNanos < freeNanos; nowNanos = wait.endNanos()) {
             requests++;
-            if (nowNanos - endedNanos >= markerMillis * MILLISECOND) break;
+            if (nowNanos - endedNanos >= markerMillis * MILLISECOND) {
+                freeNanos = Math.min(freeNanos, nowNanos + replicationMillis * MILLISECOND);
+            }
             wait.onBusy(nowNanos);
         }
-        wait.onAccepted(nowNanos);
+        wait.onAccepted();
         return nowNanos - endedNanos;
     }
 }
