@@ -62,7 +62,7 @@ public final class ConstructorHook implements Function<@Nullable Object[], @Null
 
     private static Ruling rule(
             Map<?, ?> settings, Class<?> kafkaProducer, String unknownMethod, Relocation relocation) {
-        boolean asksForSpool = !textOf(settings, "spool.dir", "").isEmpty();
+        String spool = spoolDirectoryOf(settings);
         String enabled = textOf(settings, Ruling.ENABLED, "true");
         String exclusion = enabled.equalsIgnoreCase("false")
                 ? Ruling.ENABLED + " is false"
@@ -84,11 +84,21 @@ public final class ConstructorHook implements Function<@Nullable Object[], @Null
             obstacle = Ruling.ENABLED + " is " + enabled + "; give true or false";
         } else if (obstacle == null && !unknownMethod.isEmpty()) {
             obstacle = "this KafkaProducer has a method that Sluice does not know: " + unknownMethod;
-        } else if (forFlink && asksForSpool) {
+        } else if (forFlink && spool != null) {
             obstacle = "Flink completes a checkpoint when flush returns, and with spool.dir the records would then be"
                     + " on one machine's disk and not in Kafka";
         }
-        return new Ruling(RELEASE, options.isReportOnly(), exclusion, obstacle, asksForSpool, forFlink);
+        return new Ruling(RELEASE, options.isReportOnly(), exclusion, obstacle, spool, forFlink);
+    }
+
+    /** Sluice reads the names of its settings in any case, and with stray spaces. */
+    private static @Nullable String spoolDirectoryOf(Map<?, ?> settings) {
+        for (Map.Entry<?, ?> setting : settings.entrySet()) {
+            if (!String.valueOf(setting.getKey()).strip().equalsIgnoreCase("spool.dir")) continue;
+            String directory = Objects.toString(setting.getValue(), "").strip();
+            if (!directory.isEmpty()) return directory;
+        }
+        return null;
     }
 
     /** Both clients name a producer that has no {@code client.id} in this way, and add a number if it ends there. */

@@ -45,7 +45,7 @@ class SpoolTest extends AgentFixture {
     void soDoesAnySettingThatWouldHaveKeptApachesProducer() {
         String directory = spool.toString();
 
-        assertThatThrownBy(() -> new KafkaProducer<>(settings("spool.dir", directory, "spool.sync", "sometimes")))
+        assertThatThrownBy(() -> new KafkaProducer<>(settings(" Spool.Dir", directory, "spool.sync", "sometimes")))
                 .hasMessageContaining("spool.sync");
         assertThatThrownBy(() -> new KafkaProducer<>(settings("spool.dir", directory, "sluice.enabled", "off")))
                 .hasMessageContainingAll("spool.dir asks for a spool", "give true or false");

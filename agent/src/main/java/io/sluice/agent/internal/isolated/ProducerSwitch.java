@@ -109,7 +109,7 @@ public final class ProducerSwitch {
         Object clientId = settings.get("client.id");
         String which = clientId == null ? "" : " for " + oneLine(clientId);
         if (ruling.asksForSpool()) {
-            which += ", WITHOUT the spool in " + oneLine(settings.get("spool.dir"));
+            which += ", WITHOUT the spool in " + oneLine(ruling.spoolDirectory());
             LOG.error(KEEPING, which, reason + ". " + Ruling.HOW_TO_DRAIN, ruling.release());
         } else if (intended) {
             LOG.info(KEEPING, which, reason, ruling.release());
