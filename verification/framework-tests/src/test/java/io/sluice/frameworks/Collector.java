@@ -27,9 +27,12 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.InflaterInputStream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
+import org.msgpack.jackson.dataformat.MessagePackFactory;
 
 /** Stands in for a tracing vendor's server, on loopback. It keeps what it is sent. */
 final class Collector implements AutoCloseable {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final ObjectMapper MESSAGE_PACK = new ObjectMapper(new MessagePackFactory());
     private static final String PASSWORD = "stand-in";
 
     private final HttpServer server;
@@ -78,15 +81,18 @@ final class Collector implements AutoCloseable {
         return server.getAddress().getPort();
     }
 
-    /** Every value in the bodies of the requests whose address has this part. */
-    List<JsonNode> documents(String addressPart, ObjectMapper format) throws IOException {
+    /** Each line of JSON in the requests whose address has this part. */
+    List<JsonNode> json(String addressPart) throws IOException {
         List<JsonNode> documents = new ArrayList<>();
-        for (Map.Entry<String, byte[]> request : received) {
-            if (!request.getKey().contains(addressPart) || request.getValue().length == 0) continue;
-            try (var parser = format.createParser(request.getValue())) {
-                format.readerFor(JsonNode.class).<JsonNode>readValues(parser).forEachRemaining(documents::add);
-            }
+        for (byte[] body : bodies(addressPart)) {
+            for (String line : new String(body, UTF_8).lines().toList()) documents.add(JSON.readTree(line));
         }
+        return documents;
+    }
+
+    List<JsonNode> messagePack(String addressPart) throws IOException {
+        List<JsonNode> documents = new ArrayList<>();
+        for (byte[] body : bodies(addressPart)) documents.add(MESSAGE_PACK.readTree(body));
         return documents;
     }
 
@@ -94,6 +100,13 @@ final class Collector implements AutoCloseable {
     public void close() {
         server.stop(0);
         threads.shutdownNow();
+    }
+
+    private List<byte[]> bodies(String addressPart) {
+        return received.stream()
+                .filter(request -> request.getKey().contains(addressPart) && request.getValue().length > 0)
+                .map(Map.Entry::getValue)
+                .toList();
     }
 
     private void serve(HttpExchange exchange) throws IOException {

@@ -68,6 +68,21 @@ class ConnectTest {
     }
 
     @Test
+    void aSpoolIsRefusedByName() throws Exception {
+        appendLines(1);
+        Map<String, String> settings = worker();
+        settings.put("offset.storage.file.filename", folder.resolve("offsets").toString());
+        settings.put("producer.spool.dir", folder.resolve("spool").toString());
+
+        try (Program worker = start("cli.ConnectStandalone", file(settings), file(fileSource()))) {
+            worker.await(
+                    "the task fails", () -> worker.output().contains("spool.dir cannot be used under Kafka Connect"));
+        }
+
+        assertThat(committedValues(topic)).isEmpty();
+    }
+
+    @Test
     void aDistributedWorkerCopiesExactlyOnceThoughItIsKilled() throws Exception {
         Map<String, String> settings = worker();
         settings.put("group.id", topic);

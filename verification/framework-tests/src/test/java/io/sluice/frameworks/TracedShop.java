@@ -51,7 +51,7 @@ public final class TracedShop {
     /** The tracers are told to start a trace here. Returns what the callback was told went wrong. */
     public static Exception order(KafkaProducer<String, String> producer, String topic, String value) {
         CompletableFuture<Exception> outcome = new CompletableFuture<>();
-        producer.send(new ProducerRecord<>(topic, "key", value), (metadata, failure) -> outcome.complete(failure));
+        producer.send(new ProducerRecord<>(topic, 0, "key", value), (metadata, failure) -> outcome.complete(failure));
         return outcome.join();
     }
 
@@ -60,7 +60,7 @@ public final class TracedShop {
         @Override
         public ProducerRecord<String, String> onSend(ProducerRecord<String, String> record) {
             var headers = new ArrayList<>(List.of(record.headers().toArray()));
-            var copy = new ProducerRecord<>(record.topic(), null, record.key(), record.value(), headers);
+            var copy = new ProducerRecord<>(record.topic(), record.partition(), record.key(), record.value(), headers);
             copy.headers().add("intercepted-with-" + headers.size(), new byte[0]);
             return copy;
         }

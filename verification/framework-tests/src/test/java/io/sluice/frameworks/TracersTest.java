@@ -9,7 +9,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.File;
 import java.io.IOException;
@@ -30,8 +29,7 @@ import org.apache.kafka.common.header.Header;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.msgpack.jackson.dataformat.MessagePackFactory;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.slf4j.Logger;
 import org.slf4j.simple.SimpleLogger;
 
@@ -40,17 +38,10 @@ import org.slf4j.simple.SimpleLogger;
  * into the records and reports to its {@link Collector} must be the same for both.
  */
 class TracersTest {
-    private static final ObjectMapper JSON = new ObjectMapper();
-    private static final ObjectMapper MESSAGE_PACK = new ObjectMapper(new MessagePackFactory());
     private static final String SHOP = TracedShop.class.getName();
+    private static final String ORDER = "Sluice first: {0}; kafka-clients 4.4, not 3.7: {1}";
     private static final int WRITTEN = 3;
     private static final int SENT = WRITTEN + 1;
-
-    /** Tracers have other code for older releases of kafka-clients, so the two orders use two releases. */
-    enum Order {
-        SLUICE_FIRST_ON_THE_LATEST_CLIENTS,
-        TRACER_FIRST_ON_CLIENTS_3_7
-    }
 
     private final String apachesTopic = WatchedKafka.newTopic("traced-by-apache");
     private final String sluicesTopic = WatchedKafka.newTopic("traced-by-sluice");
@@ -68,9 +59,9 @@ class TracersTest {
                 .containsExactly("lo");
     }
 
-    @ParameterizedTest
-    @EnumSource
-    void datadog(Order order) throws Exception {
+    @ParameterizedTest(name = ORDER)
+    @CsvSource({"true, true", "false, false"})
+    void datadog(boolean sluiceFirst, boolean onLatest) throws Exception {
         String endpoints = "{\"endpoints\": [\"/v0.4/traces\", \"/v0.1/pipeline_stats\"], \"version\": \"7.60.0\"}";
         try (Collector collector = Collector.plain(Map.of("/info", endpoints))) {
             String options = """
@@ -79,9 +70,9 @@ class TracersTest {
                     trace.health.metrics.enabled=false crashtracking.enabled=false profiling.enabled=false
                     appsec.enabled=false cloud.provider.metadata=false trace.startup.logs=false
                     """.formatted(collector.port(), SHOP);
-            run(order, "dd-java-agent.jar", properties("dd.", options), () -> true);
+            run(sluiceFirst, onLatest, "dd-java-agent.jar", properties("dd.", options), () -> true);
 
-            List<JsonNode> spans = flatten(flatten(collector.documents("/traces", MESSAGE_PACK)));
+            List<JsonNode> spans = flatten(flatten(collector.messagePack("/traces")));
             List<JsonNode> sluices = sameForBoth(topic -> spans.stream()
                     .filter(span -> span.path("resource").asText().equals("Produce Topic " + topic))
                     .map(TracersTest::lastingPartOfDatadogsSpan)
@@ -95,7 +86,7 @@ class TracersTest {
                     .containsAll(sluicesHeaders("x-datadog-parent-id"));
 
             // Data Streams gives the records' sizes as a sketch, in buckets of ten seconds.
-            List<JsonNode> buckets = flatten(collector.documents("/pipeline_stats", MESSAGE_PACK).stream()
+            List<JsonNode> buckets = flatten(collector.messagePack("/pipeline_stats").stream()
                     .map(payload -> payload.path("Stats"))
                     .toList());
             List<JsonNode> edges =
@@ -110,30 +101,30 @@ class TracersTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource
-    void elastic(Order order) throws Exception {
+    @ParameterizedTest(name = ORDER)
+    @CsvSource({"true, true", "false, false"})
+    void elastic(boolean sluiceFirst, boolean onLatest) throws Exception {
         try (Collector collector = Collector.plain(Map.of("/", "{\"version\": \"8.15.0\"}"))) {
             String options = """
                     server_url=http://127.0.0.1:%d service_name=shop trace_methods=%s#order cloud_provider=NONE
                     central_config=false metrics_interval=0s span_compression_enabled=false api_request_time=1s
                     span_stack_trace_min_duration=-1ms
                     """.formatted(collector.port(), SHOP);
-            Callable<List<JsonNode>> reported = () -> collector.documents("/intake", JSON).stream()
+            Callable<List<JsonNode>> reported = () -> collector.json("/intake").stream()
                     .filter(event -> event.has("span"))
                     .map(event -> event.path("span"))
                     .toList();
             run(
-                    order,
+                    sluiceFirst,
+                    onLatest,
                     "elastic-apm-agent.jar",
                     properties("elastic.apm.", options),
                     () -> reported.call().size() >= 2 * SENT);
 
             List<JsonNode> spans = reported.call();
-            List<JsonNode> sluices = sameForBoth(topic -> spans.stream()
+            List<ObjectNode> sluices = sameForBoth(topic -> spans.stream()
                     .filter(span -> span.path("name").asText().endsWith(" " + topic))
-                    .map(span ->
-                            without(span, "id", "trace_id", "parent_id", "transaction_id", "timestamp", "duration"))
+                    .map(TracersTest::lastingPartOfElasticsSpan)
                     .toList());
             assertThat(sluices).hasSize(SENT);
             assertThat(sluices.get(0).at("/context/destination/port").asInt()).isPositive();
@@ -145,9 +136,10 @@ class TracersTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource
-    void newRelic(Order order) throws Exception {
+    /** This release of it instruments little of kafka-clients 4, with or without Sluice. */
+    @ParameterizedTest(name = ORDER)
+    @CsvSource({"true, false", "false, false"})
+    void newRelic(boolean sluiceFirst, boolean onLatest) throws Exception {
         Map<String, String> answers = Map.of("method=preconnect", """
                 {"return_value": {"redirect_host": "localhost"}}""", "method=connect", """
                 {"return_value": {"agent_run_id": "1", "account_id": "1", "primary_application_id": "1",
@@ -169,10 +161,10 @@ class TracersTest {
                     + locationOf(TracedShop.class).resolve("newrelic-extensions"));
             long[] checks = {0};
             // It reads the producers' metrics each second, but reports nothing until it exits.
-            run(order, "newrelic-agent.jar", options, () -> ++checks[0] > 10);
+            run(sluiceFirst, onLatest, "newrelic-agent.jar", options, () -> ++checks[0] > 10);
 
             Map<String, Long> counts = new TreeMap<>();
-            for (JsonNode report : collector.documents("method=metric_data", JSON)) {
+            for (JsonNode report : collector.json("method=metric_data")) {
                 for (JsonNode metric : report.path(3)) {
                     if (metric.at("/0/scope").asText().isEmpty()) {
                         counts.merge(
@@ -180,9 +172,6 @@ class TracersTest {
                     }
                 }
             }
-            System.out.println(counts.keySet().stream()
-                    .filter(n -> n.contains("traced-by"))
-                    .toList());
             for (String topic : List.of(apachesTopic, sluicesTopic)) {
                 assertThat(counts)
                         .containsEntry("MessageBroker/Kafka/Topic/Produce/Named/" + topic, (long) SENT)
@@ -195,12 +184,16 @@ class TracersTest {
     }
 
     /** Runs the shop until it has sold and the tracer has reported, and checks who wrote each topic. */
-    private void run(Order order, String tracerJar, List<String> options, Callable<Boolean> hasReported)
+    private void run(
+            boolean sluiceFirst,
+            boolean onLatest,
+            String tracerJar,
+            List<String> options,
+            Callable<Boolean> hasReported)
             throws Exception {
-        boolean sluiceFirst = order == Order.SLUICE_FIRST_ON_THE_LATEST_CLIENTS;
         String tracer = "-javaagent:" + TARGET.resolve(tracerJar);
         List<String> classPath = new ArrayList<>();
-        classPath.add((sluiceFirst ? locationOf(KafkaProducer.class) : TARGET.resolve("kafka-clients.jar")).toString());
+        classPath.add((onLatest ? locationOf(KafkaProducer.class) : TARGET.resolve("kafka-clients.jar")).toString());
         for (Class<?> type : List.of(TracedShop.class, Logger.class, SimpleLogger.class)) {
             classPath.add(locationOf(type).toString());
         }
@@ -222,8 +215,8 @@ class TracersTest {
     }
 
     /** Asserts that Sluice's topic gives what Apache's does, but for its name, and returns that. */
-    private <T> T sameForBoth(Function<String, T> observe) {
-        T sluices = observe.apply(sluicesTopic);
+    private <T> List<T> sameForBoth(Function<String, List<T>> observe) {
+        List<T> sluices = observe.apply(sluicesTopic);
         assertThat(sluices.toString().replace(sluicesTopic, "TOPIC"))
                 .isEqualTo(observe.apply(apachesTopic).toString().replace(apachesTopic, "TOPIC"));
         return sluices;
@@ -250,6 +243,15 @@ class TracersTest {
     private static JsonNode lastingPartOfDatadogsSpan(JsonNode span) {
         ObjectNode part = without(span, "trace_id", "span_id", "parent_id", "start", "duration");
         part.set("meta", without(span.path("meta"), "error.message", "error.stack", "pathway.hash", "_dd.p.tid"));
+        return part;
+    }
+
+    /** On either client, a record that fails inside {@code send} may be reported before its destination is set. */
+    private static ObjectNode lastingPartOfElasticsSpan(JsonNode span) {
+        ObjectNode part = without(span, "id", "trace_id", "parent_id", "transaction_id", "timestamp", "duration");
+        if (span.path("outcome").asText().equals("failure")) {
+            part.set("context", without(span.path("context"), "destination"));
+        }
         return part;
     }
 
