@@ -45,6 +45,7 @@ final class Lane implements AutoCloseable {
             case EARLY -> commands.earlyFlood(entrant.client(), workload);
             case NEW_BROKER_EACH_RUN -> commands.coldBroker(entrant);
             case NEW_COMMAND_EACH_RUN -> commands.timedCommand(entrant.client(), workload);
+            case NEW_FLINK_JOB_EACH_RUN -> FlinkRow.command(entrant.client(), workload);
         };
         worker = method.keepsItsJvm() ? new WorkerProcess(command) : null;
     }

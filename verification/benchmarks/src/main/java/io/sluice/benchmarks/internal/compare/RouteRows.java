@@ -26,7 +26,8 @@ final class RouteRows {
                 routes(
                         "large",
                         "21,000-byte values, 30 partitions",
-                        Workload.BASE.valueBytes(21_000).partitions(30)));
+                        Workload.BASE.valueBytes(21_000).partitions(30)),
+                FlinkRow.row());
     }
 
     private static Row routes(String name, String title, Workload workload) {

@@ -15,7 +15,8 @@ record Row(String name, String title, Method method, List<Entrant> entrants, Lis
         EARLY,
         NEW_PRODUCER_EACH_RUN,
         NEW_BROKER_EACH_RUN,
-        NEW_COMMAND_EACH_RUN;
+        NEW_COMMAND_EACH_RUN,
+        NEW_FLINK_JOB_EACH_RUN;
 
         boolean keepsItsJvm() {
             return this == WARMED_UP || this == BRIEFLY_WARMED_UP || this == NOT_WARMED_UP;
