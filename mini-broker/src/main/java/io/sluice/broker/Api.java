@@ -32,7 +32,9 @@ public enum Api {
     DELETE_TOPICS,
     DELETE_RECORDS,
     DESCRIBE_CONFIGS,
-    INCREMENTAL_ALTER_CONFIGS;
+    INCREMENTAL_ALTER_CONFIGS,
+    GET_TELEMETRY_SUBSCRIPTIONS,
+    PUSH_TELEMETRY;
 
     ApiKey key() {
         return ApiKey.valueOf(name());

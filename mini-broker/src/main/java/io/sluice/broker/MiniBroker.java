@@ -335,6 +335,31 @@ public final class MiniBroker implements AutoCloseable {
         nodes.forEach(node -> node.capVersion(api, maxVersion));
     }
 
+    /**
+     * Asks every client for the metrics whose names begin with these prefixes, or with {@code *} for all (KIP-714). A later
+     * call replaces the subscription. Only clients that connect after the first call learn that the cluster takes metrics.
+     */
+    public void subscribeToMetrics(Duration interval, String... prefixes) {
+        int millis = Checks.within(
+                "The interval in milliseconds",
+                (int) Math.min(Checks.notNegative("The interval", interval).toMillis(), Integer.MAX_VALUE),
+                1,
+                3_600_000);
+        List<String> wanted = List.of(prefixes);
+        loop.run(core -> {
+            core.clientMetrics().subscribe(millis, wanted);
+            core.nodes().forEach(node -> node.versions().offerTelemetry());
+        });
+    }
+
+    /** What clients have pushed, oldest first. The latest 16 MiB are kept. */
+    public List<PushedMetrics> pushedMetrics() {
+        return loop.call(core -> core.clientMetrics().pushes()).stream()
+                .map(push -> new PushedMetrics(
+                        push.clientInstanceId(), push.terminating(), push.data().asReadOnlyBuffer()))
+                .toList();
+    }
+
     /** Has a topic forget its producers' epochs and sequences, as Kafka does after a day without a write from them. */
     public void forgetProducers(String topic) {
         loop.run(core -> core.cluster().topics().get(topic).partitions().forEach(Partition::forgetProducers));

@@ -7,6 +7,7 @@ import io.sluice.broker.internal.fault.Faults;
 import io.sluice.broker.internal.group.Groups;
 import io.sluice.broker.internal.handler.Services;
 import io.sluice.broker.internal.security.Access;
+import io.sluice.broker.internal.telemetry.ClientMetrics;
 import io.sluice.broker.internal.transaction.TransactionCoordinator;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +30,8 @@ public final class ClusterCore {
                 groups,
                 new TransactionCoordinator(cluster, groups::settle),
                 new Faults(cluster.scheduler()),
-                new Access());
+                new Access(),
+                new ClientMetrics());
         cluster.nodes().forEach(node -> servers.add(new NodeServer(services, node)));
     }
 
@@ -53,6 +55,10 @@ public final class ClusterCore {
 
     public Cluster cluster() {
         return services.cluster();
+    }
+
+    public ClientMetrics clientMetrics() {
+        return services.clientMetrics();
     }
 
     public Faults faults() {

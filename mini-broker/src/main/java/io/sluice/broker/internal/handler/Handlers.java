@@ -19,9 +19,11 @@ import io.sluice.broker.internal.message.group.OffsetFetchRequest;
 import io.sluice.broker.internal.message.group.SyncGroupRequest;
 import io.sluice.protocol.internal.message.ApiVersionsRequest;
 import io.sluice.protocol.internal.message.FetchRequest;
+import io.sluice.protocol.internal.message.GetTelemetrySubscriptionsRequest;
 import io.sluice.protocol.internal.message.InitProducerIdRequest;
 import io.sluice.protocol.internal.message.MetadataRequest;
 import io.sluice.protocol.internal.message.ProduceRequest;
+import io.sluice.protocol.internal.message.PushTelemetryRequest;
 import io.sluice.protocol.internal.message.Request;
 import io.sluice.protocol.internal.message.SaslAuthenticateRequest;
 import io.sluice.protocol.internal.message.SaslHandshakeRequest;
@@ -68,6 +70,9 @@ public final class Handlers {
             case DESCRIBE_CONFIGS -> new DescribeConfigsHandler((DescribeConfigsRequest) request, context);
             case INCREMENTAL_ALTER_CONFIGS ->
                 new AlterConfigsHandler((IncrementalAlterConfigsRequest) request, context);
+            case GET_TELEMETRY_SUBSCRIPTIONS ->
+                new GetTelemetrySubscriptionsHandler((GetTelemetrySubscriptionsRequest) request, context);
+            case PUSH_TELEMETRY -> new PushTelemetryHandler((PushTelemetryRequest) request, context);
         };
     }
 }

@@ -6,6 +6,7 @@ import io.sluice.broker.internal.cluster.Coordinators;
 import io.sluice.broker.internal.fault.Faults;
 import io.sluice.broker.internal.group.Groups;
 import io.sluice.broker.internal.security.Access;
+import io.sluice.broker.internal.telemetry.ClientMetrics;
 import io.sluice.broker.internal.transaction.TransactionCoordinator;
 
 /** The parts of the cluster that handlers work on. */
@@ -15,7 +16,8 @@ public record Services(
         Groups groups,
         TransactionCoordinator transactions,
         Faults faults,
-        Access access) {
+        Access access,
+        ClientMetrics clientMetrics) {
 
     public Scheduler scheduler() {
         return cluster.scheduler();

@@ -14,6 +14,13 @@ import java.util.Map;
 public final class Versions {
     private final Map<ApiKey, Integer> caps = new EnumMap<>(ApiKey.class);
 
+    private boolean offersTelemetry;
+
+    /** Kafka lists the requests of KIP-714 only if it has a plug-in that takes the metrics. */
+    public void offerTelemetry() {
+        offersTelemetry = true;
+    }
+
     /** A cap below the API's oldest version takes the API away. */
     public void cap(ApiKey api, int maxVersion) {
         caps.put(api, maxVersion);
@@ -44,6 +51,7 @@ public final class Versions {
     }
 
     private short max(ApiKey api) {
+        if (!offersTelemetry && (api == ApiKey.GET_TELEMETRY_SUBSCRIPTIONS || api == ApiKey.PUSH_TELEMETRY)) return -1;
         return (short) Math.max(-1, Math.min(api.maxVersion(), caps.getOrDefault(api, Integer.MAX_VALUE)));
     }
 }

@@ -141,6 +141,7 @@ class MessagesAgainstApacheTest {
     private static Object comparable(Object value) {
         if (value instanceof ErrorCode error) return error.code();
         if (value instanceof Uuid id) return new UUID(id.getMostSignificantBits(), id.getLeastSignificantBits());
+        if (value instanceof byte[] bytes) return ByteBuffer.wrap(bytes);
         if (value instanceof MemoryRecords records) {
             return records.sizeInBytes() == 0 ? null : List.of(records.buffer());
         }

@@ -169,6 +169,13 @@ public final class BrokerConnection implements LinkListener {
         return Objects.requireNonNull(versions, "never connected").require(api, min, max, this);
     }
 
+    /** Whether it is ready, and the broker lists a version of this request that we know. */
+    public boolean offers(ApiKey api) {
+        return state == State.READY
+                && versions != null
+                && versions.highest(api, api.minVersion(), api.maxVersion()) >= 0;
+    }
+
     /** The finalized level of a cluster feature such as {@code transaction.version}; 0 if the broker named none. */
     public short featureLevel(String feature) {
         return versions == null ? 0 : versions.response().finalizedLevel(feature);

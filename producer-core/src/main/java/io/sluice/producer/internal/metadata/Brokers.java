@@ -12,6 +12,7 @@ import io.sluice.producer.internal.connection.Connector;
 import io.sluice.producer.internal.connection.WrongBrokerException;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.network.Clock;
+import io.sluice.protocol.internal.wire.ApiKey;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -47,6 +48,7 @@ public final class Brokers {
     private @Nullable ConnectionFailure lastFailure;
     private Listener listener = (broker, failure, nowNanos) -> {};
     private boolean metWrongBroker;
+    private long connectionsMade;
     private int turn;
     private long nextDialNanos;
     private boolean wakesToDial;
@@ -98,6 +100,21 @@ public final class Brokers {
 
     public boolean anyIsConnected() {
         return all.stream().anyMatch(broker -> broker.connection().isConnected());
+    }
+
+    /** How many connections have become ready so far, which tells cheaply when to ask {@link #connectedOffering} again. */
+    public long connectionsMade() {
+        return connectionsMade;
+    }
+
+    /** A connected broker that lists this request, if there is one. It dials nobody. */
+    public @Nullable Broker connectedOffering(ApiKey api) {
+        for (Broker broker : all) {
+            if (broker.connection().offers(api)) {
+                return broker;
+            }
+        }
+        return null;
     }
 
     public boolean anyMustDrainBeforeClose() {
@@ -283,6 +300,7 @@ public final class Brokers {
     }
 
     void onReady() {
+        connectionsMade++;
         replacement.reset();
         lastFailure = null;
     }

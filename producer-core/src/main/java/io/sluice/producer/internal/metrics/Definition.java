@@ -41,6 +41,10 @@ public final class Definition {
         return description;
     }
 
+    public boolean isTotal() {
+        return total != null;
+    }
+
     public double valueIn(MetricGroup group) {
         return formula.applyAsDouble(group);
     }

@@ -33,7 +33,9 @@ public enum ApiKey {
     SASL_AUTHENTICATE(36, 0, 2, 2),
     CREATE_PARTITIONS(37, 0, 3, 2),
     DELETE_GROUPS(42, 0, 2, 2),
-    INCREMENTAL_ALTER_CONFIGS(44, 0, 1, 1);
+    INCREMENTAL_ALTER_CONFIGS(44, 0, 1, 1),
+    GET_TELEMETRY_SUBSCRIPTIONS(71, 0, 0, 0),
+    PUSH_TELEMETRY(72, 0, 0, 0);
 
     private static final ApiKey[] ALL = values();
 

@@ -20,9 +20,11 @@ import io.sluice.broker.internal.message.group.SyncGroupRequest;
 import io.sluice.protocol.internal.message.ApiVersionsRequest;
 import io.sluice.protocol.internal.message.FetchRequest;
 import io.sluice.protocol.internal.message.Frames;
+import io.sluice.protocol.internal.message.GetTelemetrySubscriptionsRequest;
 import io.sluice.protocol.internal.message.InitProducerIdRequest;
 import io.sluice.protocol.internal.message.MetadataRequest;
 import io.sluice.protocol.internal.message.ProduceRequest;
+import io.sluice.protocol.internal.message.PushTelemetryRequest;
 import io.sluice.protocol.internal.message.Request;
 import io.sluice.protocol.internal.message.RequestHeader;
 import io.sluice.protocol.internal.message.SaslAuthenticateRequest;
@@ -76,6 +78,8 @@ public final class Requests {
             case CREATE_PARTITIONS -> CreatePartitionsRequest::readFrom;
             case DELETE_GROUPS -> DeleteGroupsRequest::readFrom;
             case INCREMENTAL_ALTER_CONFIGS -> IncrementalAlterConfigsRequest::readFrom;
+            case GET_TELEMETRY_SUBSCRIPTIONS -> GetTelemetrySubscriptionsRequest::readFrom;
+            case PUSH_TELEMETRY -> PushTelemetryRequest::readFrom;
         };
     }
 }
