@@ -1,5 +1,6 @@
 package io.sluice.producer.concurrency;
 
+import io.sluice.producer.internal.memory.Account;
 import io.sluice.producer.internal.accumulator.PartitionQueue;
 import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.completion.RecordFuture;
@@ -77,7 +78,7 @@ class HandOffsTest {
     void aWaitForMemoryAgainstReleaseAndInterrupt() {
         Race.explore(MANY, () -> {
             MemoryBudget budget = new MemoryBudget(100, () -> {});
-            MemoryBudget.Account account = new MemoryBudget.Account(budget.ledBy(0));
+            Account account = new Account(budget.ledBy(0));
             budget.overdraw(account, 100);
             Runnable patient = () -> Race.check(borrow(budget, account), "the next waiter was refused");
 
@@ -98,7 +99,7 @@ class HandOffsTest {
     void aWaitForMemoryAgainstClose() {
         Race.explore(MANY, () -> {
             MemoryBudget budget = new MemoryBudget(100, () -> {});
-            MemoryBudget.Account account = new MemoryBudget.Account(budget.ledBy(0));
+            Account account = new Account(budget.ledBy(0));
             budget.overdraw(account, 100);
 
             Race.together(() -> Race.check(!borrow(budget, account), "memory came from nowhere"), budget::close);
@@ -154,12 +155,12 @@ class HandOffsTest {
             long queued = current.queues().stream()
                     .mapToLong(PartitionQueue::queuedRecords)
                     .sum();
-            Race.check(queued + current.unrouted().size() == 1, "a record went to a topic that had been dropped");
+            Race.check(queued + current.unassigned().size() == 1, "a record went to a topic that had been dropped");
         });
     }
 
     /** Waits for most of the budget, and gives it back. */
-    private static boolean borrow(MemoryBudget budget, MemoryBudget.Account account) {
+    private static boolean borrow(MemoryBudget budget, Account account) {
         try {
             boolean granted = budget.reserve(account, 70, Long.MAX_VALUE);
             if (granted) budget.release(account, 70);

@@ -18,7 +18,7 @@ class ConnectionTroubleTest extends Story {
             broker.onNext(PRODUCE).throttle(Duration.ofHours(2));
             send("a").join();
             var record = send("b");
-            var unrouted = send("clicks", 0, "c");
+            var unassigned = send("clicks", 0, "c");
             var health = producer.checkHealth();
             producer.partitionStatus(); // returns once the Sender has taken all three
 
@@ -26,7 +26,7 @@ class ConnectionTroubleTest extends Story {
 
             String throttle = "throttled this producer for 7200000 ms";
             assertThat(assertFailed(record, Reason.TIMED_OUT, NOT_WRITTEN)).hasMessageContaining(throttle);
-            assertThat(assertFailed(unrouted, Reason.TIMED_OUT, NOT_WRITTEN)).hasMessageContaining(throttle);
+            assertThat(assertFailed(unassigned, Reason.TIMED_OUT, NOT_WRITTEN)).hasMessageContaining(throttle);
             assertThatThrownBy(health::join)
                     .hasMessageContaining(throttle)
                     .hasMessageNotContaining("No broker answered");

@@ -21,7 +21,7 @@ import io.sluice.producer.ProducerProbe;
 import io.sluice.producer.Reason;
 import io.sluice.producer.RecordMetadata;
 import io.sluice.producer.internal.memory.MemoryBudget;
-import io.sluice.producer.internal.memory.MemoryBudget.Account;
+import io.sluice.producer.internal.memory.Account;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.net.InetAddress;

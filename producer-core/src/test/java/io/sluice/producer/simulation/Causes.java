@@ -94,7 +94,7 @@ final class Causes {
         return scenario.gapless
                 && reason == Reason.PARTITION_HALTED
                 && (earlierInPartition(sent).anyMatch(other -> other.failure != null)
-                        || followsAnUnroutedFailure(sent));
+                        || followsAnUnassignedFailure(sent));
     }
 
     /** A call that ran out of memory may have been in the middle of refusing its record. A writer's "full" spoils nothing. */
@@ -105,7 +105,7 @@ final class Causes {
     }
 
     /** Records that fail while they wait for metadata halt their whole topic. */
-    private boolean followsAnUnroutedFailure(SentRecord sent) {
+    private boolean followsAnUnassignedFailure(SentRecord sent) {
         return records.subList(0, sent.number).stream()
                 .filter(other -> other.topic.equals(sent.topic) && other.accepted && other.failure != null)
                 .anyMatch(other -> other.attempts().isEmpty() && other.failure.reason() != Reason.PARTITION_HALTED);

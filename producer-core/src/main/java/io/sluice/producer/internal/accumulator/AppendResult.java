@@ -1,6 +1,6 @@
 package io.sluice.producer.internal.accumulator;
 
-/** What came of one try to put a record into a partition's queue, or among its topic's unrouted records. */
+/** What came of one try to put a record into a partition's queue, or among its topic's unassigned records. */
 enum AppendResult {
     ACCEPTED,
     NO_MEMORY,

@@ -26,7 +26,7 @@ public final class InliningBarrier {
             long.class);
     private static MethodHandle slowPath = findAppend(SlowPath.class, long.class);
     private static MethodHandle openBatch =
-            findAppend(OpenBatch.class, SerializedRecord.class, UnroutedRecord.class, Reservation.class);
+            findAppend(OpenBatch.class, SerializedRecord.class, UnassignedRun.class, Reservation.class);
 
     private InliningBarrier() {}
 
@@ -60,10 +60,10 @@ public final class InliningBarrier {
 
     /** Calls {@link OpenBatch#append}. */
     static boolean appendToBatch(
-            OpenBatch batch, SerializedRecord record, @Nullable UnroutedRecord unrouted, Reservation reservation)
+            OpenBatch batch, SerializedRecord record, @Nullable UnassignedRun unassigned, Reservation reservation)
             throws Refusal {
         try {
-            return (boolean) openBatch.invokeExact(batch, record, unrouted, reservation);
+            return (boolean) openBatch.invokeExact(batch, record, unassigned, reservation);
         } catch (Throwable thrown) {
             throw declared(thrown);
         }

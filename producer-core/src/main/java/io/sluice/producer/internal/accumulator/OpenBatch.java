@@ -1,8 +1,8 @@
 package io.sluice.producer.internal.accumulator;
 
+import io.sluice.producer.internal.memory.ChunkPool;
 import io.sluice.producer.internal.completion.BatchRecipients;
 import io.sluice.producer.internal.memory.Chunk;
-import io.sluice.protocol.internal.record.RecordEncoder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class OpenBatch {
     private static final int OVERHEAD_BYTES = BatchBody.OVERHEAD_BYTES + BatchRecipients.OVERHEAD_BYTES;
+
+    /** What a batch with the smallest chunk takes of the budget. */
+    static final long MIN_COST_BYTES = OVERHEAD_BYTES + Chunk.costOf(ChunkPool.MIN_CHUNK_BYTES);
 
     /** Bookkeeping is paid for ahead, so that most records find it paid: at most so much at a time. */
     private static final int MAX_BYTES_PAID_AHEAD = 64 * 1024;
@@ -37,12 +40,6 @@ final class OpenBatch {
         batch = new ProducerBatch(queue, body, records, createdNanos, lingerEndNanos);
     }
 
-    /** What a record takes of the budget as the only one in its batch. */
-    static long costOfLoneRecord(SerializedRecord record, QueueContext context) {
-        int chunkBytes = context.chunks().chunkBytesFor(RecordEncoder.sizeOf(0, 0, record.payloadBytes), 0);
-        return OVERHEAD_BYTES + Chunk.costOf(chunkBytes) + record.recipient.bookkeepingBytes();
-    }
-
     boolean hasRoomFor(SerializedRecord record) {
         return body.sizeOfNext(record.timestampMillis, record.payloadBytes) <= body.roomBytes();
     }
@@ -51,12 +48,12 @@ final class OpenBatch {
      * Whether a record should start a new batch, because this one has long been held up. A batch's records time out
      * together, so one that gathered all through an outage would fail the newest with the oldest.
      */
-    boolean isOverdueFor(SerializedRecord record, @Nullable UnroutedRecord unrouted) {
+    boolean isOverdueFor(SerializedRecord record, @Nullable UnassignedRun unassigned) {
         if (body.sizeOfNext(record.timestampMillis, record.payloadBytes) <= MIN_OVERDUE_BYTES - body.rawBytes()) {
             return false;
         }
         TopicQueues topic = batch.queue.topic();
-        long acceptedNanos = unrouted == null ? topic.context().clock().nanoTime() : unrouted.acceptedNanos();
+        long acceptedNanos = unassigned == null ? topic.context().clock().nanoTime() : unassigned.offeredNanos();
         long heldUpNanos =
                 acceptedNanos - batch.createdNanos() - topic.settings().lingerNanos();
         return heldUpNanos > topic.settings().deliveryTimeoutNanos() / GATHERINGS_PER_TIMEOUT;
@@ -65,18 +62,18 @@ final class OpenBatch {
     /**
      * Appends a record, or returns false if there is no memory for it. It is accepted only after all that can fail.
      *
-     * @param unrouted where the record waited for metadata; null if it is being accepted now
+     * @param unassigned where the record waited for metadata; null if it is being accepted now
      */
-    boolean append(SerializedRecord record, @Nullable UnroutedRecord unrouted, Reservation reservation) throws Refusal {
+    boolean append(SerializedRecord record, @Nullable UnassignedRun unassigned, Reservation reservation) throws Refusal {
         PartitionQueue queue = batch.queue;
         boolean isFirst = body.recordCount() == 0;
         int recordBytes = body.sizeOfNext(record.timestampMillis, record.payloadBytes);
         int bookkeepingBytes = record.recipient.bookkeepingBytes();
         // A busy partition pays ahead for what it will likely need, unless that would mean waiting.
-        int chunkBytes = body.chunkBytesFor(recordBytes, unrouted == null ? queue.lastBatchBytes() / 2 : 0);
+        int chunkBytes = body.chunkBytesFor(recordBytes, unassigned == null ? queue.lastBatchBytes() / 2 : 0);
         int paidRecords = record.recipient.hasRoomIn(records)
                 ? 0
-                : record.recipient.roundRoom(recordsToPayFor(bookkeepingBytes, unrouted == null));
+                : record.recipient.roundRoom(recordsToPayFor(bookkeepingBytes, unassigned == null));
         long overheadBytes = isFirst ? OVERHEAD_BYTES : 0;
         while (!reservation.tryCover(
                 queue.account(), overheadBytes + Chunk.costOf(chunkBytes) + (long) paidRecords * bookkeepingBytes)) {
@@ -94,7 +91,7 @@ final class OpenBatch {
             body.addChunk(chunkBytes);
         }
         if (isFirst) {
-            queue.topic().context().accept(records, unrouted);
+            queue.topic().context().accept(records, unassigned);
         }
         reservation.spend();
         records.charge((long) paidRecords * bookkeepingBytes);

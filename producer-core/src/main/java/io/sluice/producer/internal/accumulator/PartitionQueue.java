@@ -1,13 +1,13 @@
 package io.sluice.producer.internal.accumulator;
 
+import io.sluice.producer.internal.memory.AccountGroup;
 import io.sluice.compression.internal.Codec;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.completion.BatchRecipients;
 import io.sluice.producer.internal.completion.CallbackRunner;
 import io.sluice.producer.internal.completion.RecordNumber;
 import io.sluice.producer.internal.completion.RecordPromise;
-import io.sluice.producer.internal.memory.MemoryBudget;
-import io.sluice.producer.internal.memory.MemoryBudget.Account;
+import io.sluice.producer.internal.memory.Account;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -37,7 +37,7 @@ public final class PartitionQueue implements BatchRecipients.SourceQueue {
     /** Sealed batches that no one has begun to compress, linked. They may have left the queue. */
     private volatile @Nullable ProducerBatch toCompress;
 
-    PartitionQueue(TopicQueues topic, int partition, MemoryBudget.Group group, boolean halted) {
+    PartitionQueue(TopicQueues topic, int partition, AccountGroup group, boolean halted) {
         this.topic = topic;
         this.partition = new TopicPartition(topic.name(), partition);
         this.account = new Account(group);
@@ -87,7 +87,7 @@ public final class PartitionQueue implements BatchRecipients.SourceQueue {
         return true;
     }
 
-    /** Whether the unplaced queue's open batch is for this partition. The caller holds the monitor. */
+    /** Whether the unassigned queue's open batch is for this partition. The caller holds the monitor. */
     boolean isOpenFor(int requestedPartition) {
         return open != null && open.batch.requestedPartition == requestedPartition;
     }
@@ -96,9 +96,9 @@ public final class PartitionQueue implements BatchRecipients.SourceQueue {
      * The slow path: appends a record that needs a new chunk or batch, or fills one. The caller then sees to it that
      * what this has sealed is compressed.
      *
-     * @param unrouted where the record waited for metadata; null if it is being accepted now
+     * @param unassigned where the record waited for metadata; null if it is being accepted now
      */
-    AppendResult append(SerializedRecord record, @Nullable UnroutedRecord unrouted, Reservation reservation)
+    AppendResult append(SerializedRecord record, @Nullable UnassignedRun unassigned, Reservation reservation)
             throws Refusal {
         OpenBatch oldestOpen = null;
         boolean oldestChanged = false;
@@ -107,7 +107,7 @@ public final class PartitionQueue implements BatchRecipients.SourceQueue {
                 boolean wasEmpty = oldest == null;
                 boolean oldestWasOpen = oldest != null && oldest.isOpen();
                 try {
-                    return appendLocked(record, unrouted, reservation);
+                    return appendLocked(record, unassigned, reservation);
                 } finally {
                     // The Sender looks at the oldest batch alone, and comes back for the next by itself.
                     oldestChanged = oldest != null && (wasEmpty || (oldestWasOpen && oldest.isReady()));
@@ -115,7 +115,7 @@ public final class PartitionQueue implements BatchRecipients.SourceQueue {
                 }
             }
         } finally {
-            if (oldestChanged && unrouted == null) { // of those that waited, the Sender hears when all have moved
+            if (oldestChanged && unassigned == null) { // of those that waited, the Sender hears when all have moved
                 signal(oldestOpen);
             }
         }
@@ -247,17 +247,17 @@ public final class PartitionQueue implements BatchRecipients.SourceQueue {
     }
 
     private AppendResult appendLocked(
-            SerializedRecord record, @Nullable UnroutedRecord unrouted, Reservation reservation) throws Refusal {
+            SerializedRecord record, @Nullable UnassignedRun unassigned, Reservation reservation) throws Refusal {
         if (topic.isRetired()) {
             return AppendResult.STALE;
         }
-        if (halted && unrouted == null) {
+        if (halted && unassigned == null) {
             throw Refusal.halted();
         }
         if (open != null
                 && (!open.hasRoomFor(record)
-                        || open.isOverdueFor(record, unrouted)
-                        || (unrouted != null && unrouted.isOlderThan(open)))) {
+                        || open.isOverdueFor(record, unassigned)
+                        || (unassigned != null && unassigned.isOlderThan(open)))) {
             seal(hasCodec());
         }
         if (open != null && partition.partition() < 0 && open.batch.requestedPartition != record.requestedPartition) {
@@ -266,10 +266,10 @@ public final class PartitionQueue implements BatchRecipients.SourceQueue {
 
         OpenBatch batch = open;
         if (batch == null) {
-            long nowNanos = unrouted == null ? topic.context().clock().nanoTime() : unrouted.acceptedNanos();
+            long nowNanos = unassigned == null ? topic.context().clock().nanoTime() : unassigned.offeredNanos();
             batch = new OpenBatch(this, nowNanos, record.timestampMillis);
         }
-        if (!InliningBarrier.appendToBatch(batch, record, unrouted, reservation)) {
+        if (!InliningBarrier.appendToBatch(batch, record, unassigned, reservation)) {
             return AppendResult.NO_MEMORY;
         }
         if (open == null) {

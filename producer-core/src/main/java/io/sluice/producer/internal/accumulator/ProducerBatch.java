@@ -103,7 +103,7 @@ public final class ProducerBatch extends OutgoingBatch {
         return Math.min(1, (double) uncompressedBytes() / Math.max(1, body.capacityBytes()));
     }
 
-    /** In a topic's unplaced queue, the partition that all of its records were sent to, or -1. */
+    /** In a topic's unassigned queue, the partition that all of its records were sent to, or -1. */
     public int requestedPartition() {
         return requestedPartition;
     }

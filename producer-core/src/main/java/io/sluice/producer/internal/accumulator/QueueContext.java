@@ -32,11 +32,11 @@ public record QueueContext(
         long availabilityTimeoutNanos) {
 
     /**
-     * Lists a new batch or unrouted record. Listing before the check means that a commit waits for it or forbids it.
+     * Lists a new batch or run of unassigned records. Listing before the check means that a commit waits for it or forbids it.
      *
-     * @param predecessor the unrouted record that a batch starts with, which was accepted already
+     * @param predecessor the run that a batch's first record comes from, which was accepted already
      */
-    void accept(IncompleteEntry records, @Nullable UnroutedRecord predecessor) throws Refusal {
+    void accept(IncompleteEntry records, @Nullable UnassignedRun predecessor) throws Refusal {
         if (predecessor != null) {
             incomplete.addAfter(records, predecessor);
             return;

@@ -72,7 +72,7 @@ public final class RecordAccumulator {
             if (queue != null && queue.appendIfRoom(promise, payloadBytes, key, value, headers)) {
                 return true;
             }
-        } else if (topic.unrouted().appendIfRoom(requestedPartition, promise, payloadBytes, key, value, headers)) {
+        } else if (topic.unassigned().appendIfRoom(requestedPartition, promise, payloadBytes, key, value, headers)) {
             return true;
         }
         SerializedRecord record = serialized(requestedPartition, key, value, headers, promise);
@@ -92,7 +92,7 @@ public final class RecordAccumulator {
             if (queue != null && queue.appendIfRoom(record, number)) {
                 return true;
             }
-        } else if (topic.unrouted().appendIfRoom(record, number)) {
+        } else if (topic.unassigned().appendIfRoom(record, number)) {
             return true;
         }
         return InliningBarrier.appendSlowly(new SlowPath(this, topic, record, routes, partition), maxWaitNanos);
@@ -151,17 +151,17 @@ public final class RecordAccumulator {
     /** Takes a topic's new routes, and moves the records that waited for them into batches. Sender thread only. */
     public void onRoutes(TopicQueues topic, Routes routes) {
         topic.learn(routes);
-        topic.unrouted().apply(routes, helperThread, preparer);
+        topic.unassigned().assigner().apply(routes, helperThread, preparer);
     }
 
     /** For a spool: batches a topic's records as they come, until it has routes. Sender thread only. */
     public void acceptWithoutRoutes(TopicQueues topic) {
-        topic.unrouted().stopWaiting(helperThread, preparer);
+        topic.unassigned().assigner().stopWaiting(helperThread, preparer);
     }
 
     /** Drops an idle topic, unless it holds records or is halted. Sender thread only. */
     public boolean tryRetire(TopicQueues topic) {
-        return topic.unrouted().retireTopicIfEmpty() && topics.remove(topic.name(), topic);
+        return topic.unassigned().retireTopicIfEmpty() && topics.remove(topic.name(), topic);
     }
 
     /** Notes how many retired topics the Sender keeps sequence numbers for. */

@@ -1,7 +1,7 @@
 package io.sluice.producer.internal.accumulator;
 
 import io.sluice.producer.internal.memory.MemoryBudget;
-import io.sluice.producer.internal.memory.MemoryBudget.Account;
+import io.sluice.producer.internal.memory.Account;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +27,7 @@ final class Reservation implements AutoCloseable {
         return new Reservation(budget, false);
     }
 
-    /** One that covers any cost, for unrouted records: they were charged when accepted, and cannot be refused now. */
+    /** One that covers any cost, for unassigned records: they were charged when accepted, and cannot be refused now. */
     static Reservation overdraft(MemoryBudget budget) {
         return new Reservation(budget, true);
     }

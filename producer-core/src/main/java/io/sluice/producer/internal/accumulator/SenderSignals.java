@@ -12,7 +12,7 @@ public interface SenderSignals {
     void wakeBy(long nanos);
 
     /** The topic has its first record that waits for metadata, or such records have just been moved into batches. */
-    void onUnroutedChanged(TopicQueues topic);
+    void onUnassignedChanged(TopicQueues topic);
 
     /** Something has failed in a way that leaves the producer's state in doubt. This allocates nothing. */
     void onBroken(Throwable cause);

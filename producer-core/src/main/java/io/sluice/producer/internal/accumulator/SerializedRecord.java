@@ -1,7 +1,7 @@
 package io.sluice.producer.internal.accumulator;
 
+import io.sluice.protocol.internal.record.RecordCursor;
 import io.sluice.producer.internal.completion.Recipient;
-import io.sluice.producer.internal.completion.RecordOwner;
 import io.sluice.producer.internal.routing.Routes;
 import io.sluice.protocol.internal.record.RecordEncoder;
 import java.util.Arrays;
@@ -90,6 +90,17 @@ public final class SerializedRecord {
         return value == null ? null : Arrays.copyOfRange(value, valueFrom, valueFrom + valueLength);
     }
 
+    /** Takes the key, the value and the headers of an encoded record, without copying them. */
+    void setPayload(RecordCursor encoded) {
+        byte[] bytes = encoded.array();
+        int keyEnd = encoded.payloadPosition() + (int) RecordEncoder.fieldSize(encoded.keyLength());
+        int valueEnd = keyEnd + (int) RecordEncoder.fieldSize(encoded.valueLength());
+        setKey(encoded.keyLength() < 0 ? null : bytes, keyEnd - encoded.keyLength(), encoded.keyLength());
+        setValue(encoded.valueLength() < 0 ? null : bytes, valueEnd - encoded.valueLength(), encoded.valueLength());
+        setHeaders(bytes, valueEnd, encoded.payloadPosition() + encoded.payloadLength() - valueEnd);
+        payloadBytes = encoded.payloadLength();
+    }
+
     void measure() {
         payloadBytes = RecordEncoder.payloadSize(keyLength, valueLength, headersLength);
     }
@@ -124,20 +135,5 @@ public final class SerializedRecord {
             System.arraycopy(headers, headersFrom, out, next, headersLength);
         }
         return next + headersLength;
-    }
-
-    /** A copy that shares nothing with the caller, for an owner to keep. */
-    SerializedRecord copyFor(RecordOwner owner) {
-        SerializedRecord copy = new SerializedRecord(recipient.keepFor(owner));
-        copy.setPartition(requestedPartition);
-        copy.latePartitioner = latePartitioner;
-        copy.setTimestamp(timestampMillis);
-        copy.setKey(copyOfKey(), 0, keyLength);
-        copy.setValue(copyOfValue(), 0, valueLength);
-        if (headersLength > 1) {
-            copy.setHeaders(Arrays.copyOfRange(headers, headersFrom, headersFrom + headersLength), 0, headersLength);
-        }
-        copy.payloadBytes = payloadBytes;
-        return copy;
     }
 }

@@ -9,7 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** One record's way into a batch, or among its topic's unrouted records, when that takes memory or metadata. */
+/** One record's way into a batch, or among its topic's unassigned records, when that takes memory or metadata. */
 final class SlowPath {
     static final int NOT_CHOSEN = -1;
 
@@ -119,9 +119,9 @@ final class SlowPath {
         if (bytes > context.maxRequestBytes()) {
             throw tooLarge(bytes, "max.request.size", context.maxRequestBytes());
         }
-        long cost = UnroutedRecord.costOf(record, context);
-        if (cost > context.budget().capacityBytes()) {
-            throw tooLarge(cost, "buffer.memory", context.budget().capacityBytes());
+        // Apache's client counts the batch's bytes alone. So does this, and an empty buffer then takes the bookkeeping too.
+        if (bytes > context.budget().capacityBytes()) {
+            throw tooLarge(bytes, "buffer.memory", context.budget().capacityBytes());
         }
     }
 
@@ -136,10 +136,10 @@ final class SlowPath {
 
     private AppendResult tryOnce() throws Refusal {
         if (routes == null || partition >= routes.partitionCount()) {
-            AppendResult result = topic.unrouted().add(record, routes, reservation);
-            PartitionQueue unplaced = topic.unplacedQueue();
-            if (unplaced != null) {
-                accumulator.preparer().compressHere(unplaced);
+            AppendResult result = topic.unassigned().add(record, routes, reservation);
+            PartitionQueue forSpool = topic.unassignedQueue();
+            if (forSpool != null) {
+                accumulator.preparer().compressHere(forSpool);
             }
             return result;
         }

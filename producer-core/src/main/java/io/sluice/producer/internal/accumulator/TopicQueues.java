@@ -24,13 +24,13 @@ public final class TopicQueues implements PartitionLoad {
     private final TopicSettings settings;
     private final QueueContext context;
     private final BatchSizing sizing;
-    private final UnroutedRecords unrouted;
+    private final UnassignedRecords unassigned;
     private volatile @Nullable Routes routes;
 
     /** How many partitions the latest metadata showed. After an error for the topic it is 0, though the routes stay. */
     private volatile int existingPartitions;
 
-    /** The routes by which records are placed. They lag behind while unrouted records move into batches. */
+    /** The routes by which records are placed. They lag behind while unassigned records move into batches. */
     private volatile @Nullable Routes routesInUse;
 
     private volatile AtomicReferenceArray<@Nullable PartitionQueue> queues = new AtomicReferenceArray<>(0);
@@ -38,7 +38,7 @@ public final class TopicQueues implements PartitionLoad {
     private boolean halted;
 
     private final Set<Integer> haltedOtherwise = new HashSet<>(0);
-    private volatile @Nullable PartitionQueue unplacedQueue;
+    private volatile @Nullable PartitionQueue unassignedQueue;
     private volatile boolean everHalted;
     private volatile boolean retired;
     private volatile boolean getsKeyedRecords;
@@ -54,7 +54,7 @@ public final class TopicQueues implements PartitionLoad {
                 context.hearsRefusals() ? requestBytes : Math.min(requestBytes, settings.batchBytes()),
                 context.budget().capacityBytes(),
                 batchSizeIsSet);
-        this.unrouted = new UnroutedRecords(this, context);
+        this.unassigned = new UnassignedRecords(this, context);
     }
 
     public String name() {
@@ -69,8 +69,8 @@ public final class TopicQueues implements PartitionLoad {
         return sizing;
     }
 
-    public UnroutedRecords unrouted() {
-        return unrouted;
+    public UnassignedRecords unassigned() {
+        return unassigned;
     }
 
     /** Null until the topic's metadata is known. */
@@ -98,16 +98,16 @@ public final class TopicQueues implements PartitionLoad {
     }
 
     /** With a spool, the batches of records that were accepted without routes, once there have been any. */
-    public @Nullable PartitionQueue unplacedQueue() {
-        return unplacedQueue;
+    public @Nullable PartitionQueue unassignedQueue() {
+        return unassignedQueue;
     }
 
     /** The queues that exist, by partition number. */
     public List<PartitionQueue> queues() {
         AtomicReferenceArray<@Nullable PartitionQueue> all = queues;
         List<PartitionQueue> existing = new ArrayList<>();
-        if (unplacedQueue != null) {
-            existing.add(unplacedQueue);
+        if (unassignedQueue != null) {
+            existing.add(unassignedQueue);
         }
         for (int partition = 0; partition < all.length(); partition++) {
             PartitionQueue queue = all.get(partition);
@@ -189,12 +189,12 @@ public final class TopicQueues implements PartitionLoad {
         everHalted = true;
     }
 
-    synchronized PartitionQueue makeUnplacedQueue() {
-        PartitionQueue queue = unplacedQueue;
+    synchronized PartitionQueue makeUnassignedQueue() {
+        PartitionQueue queue = unassignedQueue;
         if (queue == null) {
             queue = new PartitionQueue(
-                    this, Routes.ANY_PARTITION, context.budget().unrouted(), false);
-            unplacedQueue = queue;
+                    this, Routes.ANY_PARTITION, context.budget().unassigned(), false);
+            unassignedQueue = queue;
         }
         return queue;
     }
@@ -232,7 +232,7 @@ public final class TopicQueues implements PartitionLoad {
         }
     }
 
-    /** A queue that these routes do not know may still be filling with unrouted records, which come first. */
+    /** A queue that these routes do not know may still be filling with unassigned records, which come first. */
     @Nullable
     PartitionQueue existingQueue(Routes known, int partition) {
         return partition < known.partitionCount() ? existingQueue(partition) : null;

@@ -81,7 +81,12 @@ public final class RecordNumber implements Recipient {
 
     @Override
     public RecordNumber keepFor(RecordOwner owner) {
-        return isKept ? this : kept(writer, number);
+        return keptAs(number);
+    }
+
+    /** The recipient of one earlier record of the same writer, or this if it stands for a single record already. */
+    public RecordNumber keptAs(long earlierNumber) {
+        return isKept ? this : kept(writer, earlierNumber);
     }
 
     @Override

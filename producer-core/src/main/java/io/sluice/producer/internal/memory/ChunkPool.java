@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
  * that chunks in use and chunks in waiting together stay within {@code buffer.memory}. The monitor guards the free lists.
  */
 public final class ChunkPool {
-    private static final int MIN_CHUNK_BYTES = 128;
+    public static final int MIN_CHUNK_BYTES = 128;
+
     private static final int MAX_CHUNK_BYTES = 64 * 1024;
 
     /** A small buffer gets small chunks, or a few half-empty ones would use it up. */
@@ -27,7 +28,7 @@ public final class ChunkPool {
         this.maxChunkBytes = (int) Math.max(MIN_CHUNK_BYTES, Math.min(MAX_CHUNK_BYTES, share));
     }
 
-    public int largestPooledRecordBytes() {
+    int largestPooledRecordBytes() {
         return maxChunkBytes / 4;
     }
 
@@ -55,7 +56,7 @@ public final class ChunkPool {
      * Takes a chain of chunks back, then releases what was paid for them and {@code otherBytes} more, so that a thread
      * this wakes finds them here.
      */
-    public void recycle(@Nullable Chunk first, MemoryBudget.Account account, long otherBytes) {
+    public void recycle(@Nullable Chunk first, Account account, long otherBytes) {
         budget.release(account, keep(first) + otherBytes);
     }
 

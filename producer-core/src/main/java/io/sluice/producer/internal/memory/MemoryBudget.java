@@ -11,18 +11,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shares out {@code buffer.memory}. Each partition draws through an {@link Account}, and the accounts of one leader
- * form a {@link Group}.
- *
- * <p>Three quarters are open to anyone. The last quarter is a reserve, open only to a group that would still hold less
- * than it leaves free, and never to partitions known to be stalled. So a broker that stops answering cannot take
- * everything, even before anyone has noticed that it stopped. Partitions that turn out to be stalled one after another
- * could still nibble the reserve away, so its second half takes proof: an acknowledgement since the trouble began. A
- * cluster's only broker has no other to starve, and is kept out of a sixteenth only.
+ * Hands out {@code buffer.memory}, and keeps the lines of those who wait for it. Each partition draws through an {@link
+ * Account}, the accounts of one leader form an {@link AccountGroup}, and {@link Shares} decides who may take more.
  *
  * <p>A group wakes its waiters one at a time, and meanwhile running threads may take what the next in line does not need.
- * Otherwise, among thousands of virtual threads, the whole buffer would be promised to threads that wait for a CPU, and
- * those that have one would have to join the line.
+ * If all were served at once, thousands of virtual threads that are not scheduled yet could hold the whole buffer, and
+ * the threads that are running would have to queue behind them.
  *
  * <p>A caller that may not wait can borrow. Its loan stands in the line in its place, and is charged when its turn comes.
  * Until then the debt is outside the budget, so it takes nothing from the reserve.
@@ -31,79 +25,30 @@ import org.jspecify.annotations.Nullable;
  * waits here does not pin its carrier. Releasing allocates nothing, so it cannot fail halfway.
  */
 public final class MemoryBudget {
-    /** What one partition, or one topic's unrouted records, holds. */
-    public static final class Account {
-        private Group group;
-        private long heldBytes;
-        private long owedBytes;
-        private @Nullable Waiter newestLoan;
-
-        /** Whether its last acknowledgement came while stalled partitions held most of the buffer. */
-        private boolean proven;
-
-        public Account(Group group) {
-            this.group = group;
-        }
-    }
-
-    /** Accounts that tend to stall together. Its waiters are served in the order in which they came. */
-    public static final class Group {
-        private final List<Waiter> waiters = new ArrayList<>(0);
-        private long heldBytes;
-
-        /** Whether a waiter has been served and has yet to run. */
-        private boolean isWaking;
-    }
-
-    /** A thread that waits or, if it has {@code covered}, a loan. */
-    private static final class Waiter {
-        final @Nullable Thread thread;
-        final Account account;
-        final @Nullable CompletableFuture<Void> covered;
-        long bytes;
-        volatile @Nullable Group servedBy;
-
-        Waiter(Account account, long bytes, @Nullable CompletableFuture<Void> covered) {
-            this.thread = covered == null ? Thread.currentThread() : null;
-            this.account = account;
-            this.bytes = bytes;
-            this.covered = covered;
-        }
-    }
-
     /** An account's small loans share a place in the line, up to this part of the buffer, so the line stays short. */
     private static final int LOANS_PER_BUFFER = 256;
 
-    /** What a partition with no proof may hold of the reserve's second half, in order to get some. */
-    private static final int PROBE_BYTES = 2048;
-
-    private final long capacityBytes;
+    private final Shares shares;
     private final Runnable onExhausted;
-    private final Group stalled = new Group();
-    private final Group unrouted = new Group();
-    private final Map<Integer, Group> byLeader = new HashMap<>();
-    private final List<Group> groupsWithWaiters = new ArrayList<>();
-    private boolean hasOneBroker;
-    private long limitBytes = Long.MAX_VALUE;
+    private final Map<Integer, AccountGroup> byLeader = new HashMap<>();
+    private final List<AccountGroup> groupsWithWaiters = new ArrayList<>();
     private @Nullable Supplier<String> whyLimited;
-    private volatile long freeBytes;
     private volatile long owedBytes;
     private volatile int waitingThreads;
     private volatile boolean closed;
 
     /** Makes a budget that calls {@code onExhausted}, which must not fail, when the first wait or loan begins. */
     public MemoryBudget(long capacityBytes, Runnable onExhausted) {
-        this.capacityBytes = capacityBytes;
-        this.freeBytes = capacityBytes;
+        this.shares = new Shares(capacityBytes);
         this.onExhausted = onExhausted;
     }
 
     public long capacityBytes() {
-        return capacityBytes;
+        return shares.capacityBytes;
     }
 
     public long freeBytes() {
-        return freeBytes;
+        return shares.freeBytes();
     }
 
     public int waitingThreads() {
@@ -116,21 +61,21 @@ public final class MemoryBudget {
     }
 
     /** The group of whatever has no leader, or was refused by it. */
-    public Group stalled() {
-        return stalled;
+    public AccountGroup stalled() {
+        return shares.stalled;
     }
 
     /** The group of records whose topic has not been looked up yet. */
-    public Group unrouted() {
-        return unrouted;
+    public AccountGroup unassigned() {
+        return shares.unassigned;
     }
 
-    public synchronized Group ledBy(int nodeId) {
-        return byLeader.computeIfAbsent(nodeId, id -> new Group());
+    public synchronized AccountGroup ledBy(int nodeId) {
+        return byLeader.computeIfAbsent(nodeId, id -> new AccountGroup());
     }
 
     public synchronized void onBrokersChanged(int brokerCount) {
-        hasOneBroker = brokerCount == 1;
+        shares.hasOneBroker = brokerCount == 1;
         serveWaiters();
     }
 
@@ -140,19 +85,16 @@ public final class MemoryBudget {
 
     /** Compares accounts by how soon a loan is likely to be covered: the less its group holds, the sooner. */
     public synchronized long backlogBytes(Account account) {
-        return account.group.equals(stalled) ? Long.MAX_VALUE : account.group.heldBytes;
+        return account.group.equals(shares.stalled) ? Long.MAX_VALUE : account.group.heldBytes;
     }
 
     /** Moves an account, with all that it holds and all who wait for it. */
-    public synchronized void assign(Account account, Group group) {
-        Group old = account.group;
+    public synchronized void assign(Account account, AccountGroup group) {
+        AccountGroup old = account.group;
         if (old.equals(group)) {
             return;
         }
-        old.heldBytes -= account.heldBytes;
-        group.heldBytes += account.heldBytes;
-        account.group = group;
-        account.proven &= !group.equals(stalled);
+        shares.move(account, group);
         for (Iterator<Waiter> waiters = old.waiters.iterator(); waiters.hasNext(); ) {
             Waiter waiter = waiters.next();
             if (waiter.account.equals(account)) {
@@ -176,11 +118,11 @@ public final class MemoryBudget {
             return true;
         }
         List<Waiter> line = account.group.waiters;
-        Waiter next = paidBytes == 0 && !isMostlyStalled() && !line.isEmpty() ? line.get(0) : null;
-        if (!hasRoom(account.group, next == null ? bytes : bytes + next.bytes) || needsProof(account, bytes)) {
+        Waiter next = paidBytes == 0 && !shares.isMostlyStalled() && !line.isEmpty() ? line.get(0) : null;
+        if (!shares.hasRoom(account.group, next == null ? bytes : bytes + next.bytes) || shares.mustAwaitAcknowledgement(account, bytes)) {
             return false;
         }
-        charge(account, bytes);
+        shares.charge(account, bytes);
         return true;
     }
 
@@ -218,12 +160,12 @@ public final class MemoryBudget {
         Waiter loan;
         boolean isFirst;
         synchronized (this) {
-            // A debt of unrouted records turns into an overdraft when they move into batches.
-            if (owedBytes + Math.max(0, -freeBytes) >= capacityBytes) {
+            // A debt of unassigned records turns into an overdraft when they move into batches.
+            if (owedBytes + Math.max(0, -shares.freeBytes()) >= shares.capacityBytes) {
                 return null;
             }
             loan = account.newestLoan;
-            if (loan == null || loan.bytes == 0 || loan.bytes + bytes > capacityBytes / LOANS_PER_BUFFER) {
+            if (loan == null || loan.bytes == 0 || loan.bytes + bytes > shares.capacityBytes / LOANS_PER_BUFFER) {
                 loan = new Waiter(account, 0, new CompletableFuture<>());
                 enqueue(loan);
                 account.newestLoan = loan;
@@ -240,16 +182,16 @@ public final class MemoryBudget {
 
     /** Notes that a broker has acknowledged one of the account's batches. */
     public synchronized void onAcknowledged(Account account) {
-        account.proven = isMostlyStalled();
+        account.acknowledgedDuringStall = shares.isMostlyStalled();
     }
 
     /** Charges without asking, for records that are accepted already and only change their form. */
     public synchronized void overdraw(Account account, long bytes) {
-        charge(account, bytes);
+        shares.charge(account, bytes);
     }
 
     public synchronized void release(Account account, long bytes) {
-        charge(account, -bytes);
+        shares.charge(account, -bytes);
         if (account.heldBytes < 0) {
             coverReleasedLoans(account);
         }
@@ -259,20 +201,20 @@ public final class MemoryBudget {
 
     /** Hands out no more than this in all, for a reason outside the buffer. */
     public synchronized void limitTo(long bytes, Supplier<String> reason) {
-        limitBytes = bytes;
+        shares.limitBytes = bytes;
         whyLimited = reason;
         serveWaiters();
     }
 
     /** The reason for the limit, if that is tighter than the buffer's own size. */
     public synchronized @Nullable String whyLimited() {
-        return whyLimited != null && limitBytes < capacityBytes ? whyLimited.get() : null;
+        return whyLimited != null && shares.limitBytes < shares.capacityBytes ? whyLimited.get() : null;
     }
 
     /** Ends every wait, now and later. */
     public synchronized void close() {
         closed = true;
-        for (Group group : groupsWithWaiters) {
+        for (AccountGroup group : groupsWithWaiters) {
             group.waiters.forEach(waiter -> LockSupport.unpark(waiter.thread));
         }
     }
@@ -287,7 +229,7 @@ public final class MemoryBudget {
 
     /** Ends a wait, and returns whether the bytes are reserved. */
     private synchronized boolean leave(Waiter waiter) {
-        Group servedBy = waiter.servedBy;
+        AccountGroup servedBy = waiter.servedBy;
         boolean reserved = servedBy != null;
         if (servedBy != null) {
             servedBy.isWaking = false;
@@ -303,7 +245,7 @@ public final class MemoryBudget {
     }
 
     private void enqueue(Waiter waiter) {
-        Group group = waiter.account.group;
+        AccountGroup group = waiter.account.group;
         if (!groupsWithWaiters.contains(group)) {
             groupsWithWaiters.add(group);
         }
@@ -312,13 +254,13 @@ public final class MemoryBudget {
 
     private synchronized void serveWaiters() {
         for (int i = groupsWithWaiters.size() - 1; i >= 0; i--) {
-            Group group = groupsWithWaiters.get(i);
+            AccountGroup group = groupsWithWaiters.get(i);
             for (int place = 0; !group.isWaking && place < group.waiters.size(); place++) {
                 Waiter waiter = group.waiters.get(place);
-                if (needsProof(waiter.account, waiter.bytes)) {
+                if (shares.mustAwaitAcknowledgement(waiter.account, waiter.bytes)) {
                     continue;
                 }
-                if (!hasRoom(group, waiter.bytes)) {
+                if (!shares.hasRoom(group, waiter.bytes)) {
                     break;
                 }
                 if (waiter.covered != null) {
@@ -327,7 +269,7 @@ public final class MemoryBudget {
                     continue;
                 }
                 group.waiters.remove(place);
-                charge(waiter.account, waiter.bytes);
+                shares.charge(waiter.account, waiter.bytes);
                 waitingThreads--;
                 group.isWaking = true;
                 waiter.servedBy = group;
@@ -356,7 +298,7 @@ public final class MemoryBudget {
 
     private void cover(Waiter loan, long bytes) {
         addDebt(loan, -bytes);
-        charge(loan.account, bytes);
+        shares.charge(loan.account, bytes);
         if (loan.bytes == 0 && loan.covered != null) {
             loan.covered.complete(null);
         }
@@ -366,35 +308,5 @@ public final class MemoryBudget {
         loan.bytes += bytes;
         loan.account.owedBytes += bytes;
         owedBytes += bytes;
-    }
-
-    private boolean hasRoom(Group group, long bytes) {
-        long leftBytes = freeBytes - bytes;
-        if (capacityBytes - leftBytes > limitBytes) {
-            return false;
-        }
-        boolean isOnlyBroker = hasOneBroker && !group.equals(stalled) && !group.equals(unrouted);
-        if (leftBytes >= capacityBytes / (isOnlyBroker ? 16 : 4)) {
-            return true;
-        }
-        // A record that needs most of the buffer gets it when the buffer is empty.
-        return freeBytes == capacityBytes || (!group.equals(stalled) && group.heldBytes + bytes <= leftBytes);
-    }
-
-    private boolean needsProof(Account account, long bytes) {
-        return isMostlyStalled()
-                && freeBytes - bytes < capacityBytes / 8
-                && !account.proven
-                && account.heldBytes + bytes > PROBE_BYTES;
-    }
-
-    private boolean isMostlyStalled() {
-        return stalled.heldBytes > capacityBytes / 2;
-    }
-
-    private synchronized void charge(Account account, long bytes) {
-        account.heldBytes += bytes;
-        account.group.heldBytes += bytes;
-        freeBytes -= bytes;
     }
 }

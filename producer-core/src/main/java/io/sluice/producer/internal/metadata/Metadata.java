@@ -33,7 +33,7 @@ public final class Metadata {
 
     /** What the Sender does about metadata. */
     public interface Listener {
-        /** These routes should be in force. It is called even if they are unchanged, since unrouted records may wait for the answer. */
+        /** These routes should be in force. It is called even if they are unchanged, since unassigned records may wait for the answer. */
         void onRoutes(TopicMetadata topic, Routes routes, long nowNanos);
 
         /** The answer for the topic was its {@link TopicMetadata#lastError}, which waiting cannot mend if it is final. */
@@ -228,7 +228,7 @@ public final class Metadata {
     /** Asks again for what is still awaited, and for missing leaders, whose partitions get no keyless records. */
     void requestAgainIfNeeded(List<TopicMetadata> asked) {
         for (TopicMetadata topic : asked) {
-            if (topic.queues().unrouted().needsMetadata()
+            if (topic.queues().unassigned().needsMetadata()
                     || waiters.anyFor(topic)
                     || (topic.lacksLeader() && active.all().contains(topic))) {
                 updater.requestUpdate(topic, false);

@@ -142,7 +142,7 @@ final class MetadataUpdater {
         List<String> names = new ArrayList<>(stale.size());
         for (TopicMetadata topic : stale) {
             names.add(topic.name());
-            topic.queues().unrouted().onLookupStarted();
+            topic.queues().unassigned().onLookupStarted();
         }
         stale.clear();
         wantsBrokers = false;

@@ -73,21 +73,21 @@ record SenderParts(Sender sender, SenderCommands commands, PartitionStates parti
                 index,
                 shared.preparer(),
                 shared.queues().linger());
-        var unrouted = new UnroutedTopics(
+        var unassigned = new UnroutedTopics(
                 settings, mailbox, budget, accumulator, brokers, metadata, partitions, scheduler, completer);
         var bulk = new BulkActions(
-                incomplete, accumulator, metadata, identity, partitions, index, unrouted, scheduler, completer);
+                incomplete, accumulator, metadata, identity, partitions, index, unassigned, scheduler, completer);
         var responses =
                 new ProduceResponseHandler(metadata, identity, scheduler, bulk, shared.metrics(), world.clock());
         var dispatcher = new Dispatcher(settings, identity, index, scheduler, bulk, responses, shared.metrics());
         var events = new ClusterEvents(
-                incomplete, budget, brokers, metadata, identity, partitions, index, unrouted, scheduler, bulk);
+                incomplete, budget, brokers, metadata, identity, partitions, index, unassigned, scheduler, bulk);
         brokers.listen(events);
         metadata.listen(events);
         identity.attach(bulk);
 
         if (world.spool() != null) {
-            var intake = new SpoolIntake(accumulator, partitions, index, unrouted, scheduler, completer);
+            var intake = new SpoolIntake(accumulator, partitions, index, unassigned, scheduler, completer);
             partitions.attach(Spooler.open(
                     settings,
                     new Spooler.Surroundings(
@@ -107,7 +107,7 @@ record SenderParts(Sender sender, SenderCommands commands, PartitionStates parti
         SpoolStage spool = partitions.spool();
 
         var shutdown = new Shutdown(settings, bulk, identity, brokers, spool, mailbox);
-        var status = new StatusReport(budget, brokers, partitions, unrouted, scheduler);
+        var status = new StatusReport(budget, brokers, partitions, unassigned, scheduler);
         var commands =
                 new SenderCommands(mailbox, incomplete, budget, accumulator, metadata, bulk, status, spool, shutdown);
         var breakdown = new Breakdown(
@@ -118,7 +118,7 @@ record SenderParts(Sender sender, SenderCommands commands, PartitionStates parti
                 brokers,
                 metadata,
                 identity,
-                unrouted,
+                unassigned,
                 scheduler,
                 dispatcher,
                 completer,

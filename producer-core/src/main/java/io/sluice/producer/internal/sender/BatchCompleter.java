@@ -3,7 +3,7 @@ package io.sluice.producer.internal.sender;
 import io.sluice.producer.Reason;
 import io.sluice.producer.internal.accumulator.ProducerBatch;
 import io.sluice.producer.internal.accumulator.TopicQueues;
-import io.sluice.producer.internal.accumulator.UnroutedRecord;
+import io.sluice.producer.internal.accumulator.UnassignedRun;
 import io.sluice.producer.internal.completion.CallbackRunner;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.config.DeliverySettings;
@@ -103,14 +103,14 @@ public final class BatchCompleter {
     }
 
     /** Fails records that waited for metadata. They have no partition, so a gap halts the whole topic. */
-    void failUnrouted(TopicQueues topic, List<UnroutedRecord> records, RecordFailure failure, long nowNanos) {
+    void failUnassigned(TopicQueues topic, List<UnassignedRun> records, RecordFailure failure, long nowNanos) {
         if (records.isEmpty()) {
             return;
         }
-        settleUnrouted(topic, records, failure, nowNanos);
+        settleUnassigned(topic, records, failure, nowNanos);
         if (gapless) {
             topic.setHalted(Routes.ANY_PARTITION, true);
-            settleUnrouted(topic, topic.unrouted().takeToFail(ALL), BEHIND_A_GAP, nowNanos);
+            settleUnassigned(topic, topic.unassigned().takeToFail(ALL), BEHIND_A_GAP, nowNanos);
         }
     }
 
@@ -185,13 +185,14 @@ public final class BatchCompleter {
         return batch.recordCount();
     }
 
-    private void settleUnrouted(TopicQueues topic, List<UnroutedRecord> records, RecordFailure failure, long nowNanos) {
-        for (UnroutedRecord record : records) {
-            completions.add(() -> record.failRemaining(failure));
+    private void settleUnassigned(TopicQueues topic, List<UnassignedRun> runs, RecordFailure failure, long nowNanos) {
+        int count = UnassignedRun.recordsIn(runs);
+        for (UnassignedRun run : runs) {
+            completions.add(() -> run.failRemaining(failure));
         }
-        if (!records.isEmpty()) {
-            identity.onRecordsFailed(failure, failure.toException(records.get(0).describe()), false);
-            metrics.topic(topic.name()).failed(failure.reason(), records.size(), nowNanos);
+        if (count > 0) {
+            identity.onRecordsFailed(failure, failure.toException(runs.get(0).describe()), false);
+            metrics.topic(topic.name()).failed(failure.reason(), count, nowNanos);
         }
     }
 

@@ -108,7 +108,7 @@ public final class Breakdown {
     /** Afterwards no record can join a batch, or move into one. */
     private void emptyQueues() {
         for (TopicQueues topic : accumulator.topics()) {
-            topic.unrouted().takeToFail(Long.MAX_VALUE);
+            topic.unassigned().takeToFail(Long.MAX_VALUE);
             for (PartitionQueue queue : topic.queues()) {
                 queue.takeToFail(Long.MAX_VALUE);
             }

@@ -20,7 +20,7 @@ public final class Mailbox implements SenderSignals {
 
     private final Runnable wakeUp;
     private final Queue<LongConsumer> tasks = new ConcurrentLinkedQueue<>();
-    private final Queue<TopicQueues> unroutedChanged = new ConcurrentLinkedQueue<>();
+    private final Queue<TopicQueues> unassignedChanged = new ConcurrentLinkedQueue<>();
     private final AtomicLong asleepUntilNanos = new AtomicLong(AWAKE);
     private final AtomicBoolean lingerEnded = new AtomicBoolean();
 
@@ -72,8 +72,8 @@ public final class Mailbox implements SenderSignals {
     }
 
     @Override
-    public void onUnroutedChanged(TopicQueues topic) {
-        unroutedChanged.add(topic);
+    public void onUnassignedChanged(TopicQueues topic) {
+        unassignedChanged.add(topic);
         wakeBy(0);
     }
 
@@ -93,7 +93,7 @@ public final class Mailbox implements SenderSignals {
     /** Says that the Sender will sleep until then, and returns false if there is mail that it must read first. */
     public boolean prepareToSleep(long deadlineNanos) {
         asleepUntilNanos.set(deadlineNanos);
-        return !nudged && changed.get() == null && tasks.isEmpty() && unroutedChanged.isEmpty();
+        return !nudged && changed.get() == null && tasks.isEmpty() && unassignedChanged.isEmpty();
     }
 
     /** Called before each step. */
@@ -131,8 +131,8 @@ public final class Mailbox implements SenderSignals {
     }
 
     @Nullable
-    TopicQueues pollUnroutedChanged() {
-        return unroutedChanged.poll();
+    TopicQueues pollUnassignedChanged() {
+        return unassignedChanged.poll();
     }
 
     void runTasks(long nowNanos) {
@@ -144,7 +144,7 @@ public final class Mailbox implements SenderSignals {
     void discardMail() {
         changed.set(null);
         tasks.clear();
-        unroutedChanged.clear();
+        unassignedChanged.clear();
     }
 
     private synchronized void runLateTasks() {

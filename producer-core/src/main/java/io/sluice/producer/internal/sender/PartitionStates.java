@@ -30,7 +30,7 @@ public final class PartitionStates {
     private final MemoryPartition.Shared shared;
     private final Map<String, @Nullable MemoryPartition[]> byTopic = new HashMap<>();
     private final Map<String, @Nullable Numbering[]> idleNumberings = new HashMap<>();
-    private final Map<String, MemoryPartition> unplaced = new HashMap<>();
+    private final Map<String, MemoryPartition> unassigned = new HashMap<>();
     private SpoolStage spool = SpoolStage.NONE;
 
     public PartitionStates(
@@ -72,7 +72,7 @@ public final class PartitionStates {
     MemoryPartition getOrAdd(PartitionQueue queue) {
         TopicPartition name = queue.partition();
         MemoryPartition state =
-                name.partition() < 0 ? unplaced.get(name.topic()) : find(name.topic(), name.partition());
+                name.partition() < 0 ? unassigned.get(name.topic()) : find(name.topic(), name.partition());
         return state != null ? state : add(queue);
     }
 
@@ -122,7 +122,7 @@ public final class PartitionStates {
             return false;
         }
         byTopic.remove(topic.name());
-        unplaced.remove(topic.name());
+        unassigned.remove(topic.name());
         for (int i = states.size() - 1; i >= 0; i--) { // the highest first, so that the array grows once
             keepNumbering(topic.name(), states.get(i));
         }
@@ -135,7 +135,7 @@ public final class PartitionStates {
         MemoryPartition state = new MemoryPartition(
                 queue, metadata.getOrAddTopic(queue.topic()), takeNumbering(topic, partition), shared);
         if (partition < 0) {
-            unplaced.put(topic, state);
+            unassigned.put(topic, state);
             return state;
         }
         @Nullable MemoryPartition[] states = byTopic.getOrDefault(topic, NONE);

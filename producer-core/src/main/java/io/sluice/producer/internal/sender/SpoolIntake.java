@@ -28,7 +28,7 @@ public final class SpoolIntake {
     private final RecordAccumulator accumulator;
     private final PartitionStates partitions;
     private final PartitionIndex index;
-    private final UnroutedTopics unrouted;
+    private final UnroutedTopics unassigned;
     private final Scheduler scheduler;
     private final BatchCompleter completer;
     private long bytesLeft;
@@ -37,13 +37,13 @@ public final class SpoolIntake {
             RecordAccumulator accumulator,
             PartitionStates partitions,
             PartitionIndex index,
-            UnroutedTopics unrouted,
+            UnroutedTopics unassigned,
             Scheduler scheduler,
             BatchCompleter completer) {
         this.accumulator = accumulator;
         this.partitions = partitions;
         this.index = index;
-        this.unrouted = unrouted;
+        this.unassigned = unassigned;
         this.scheduler = scheduler;
         this.completer = completer;
     }
@@ -51,8 +51,8 @@ public final class SpoolIntake {
     /** Has records batched without partitions if their topic's metadata is late. Returns when the next will be. */
     public long stopWaitingForLateMetadata(long nowNanos) {
         long nextNanos = PartitionState.NEVER;
-        for (TopicQueues topic : unrouted.topics()) {
-            long oldestNanos = topic.unrouted().oldestNanos();
+        for (TopicQueues topic : unassigned.topics()) {
+            long oldestNanos = topic.unassigned().oldestNanos();
             if (topic.routes() != null
                     || oldestNanos == PartitionState.NEVER
                     || !partitions.spool().takes(topic)) {
@@ -60,7 +60,7 @@ public final class SpoolIntake {
             }
             long endNanos = oldestNanos
                     + Math.min(METADATA_GRACE_NANOS, topic.settings().deliveryTimeoutNanos() / 2);
-            if (nowNanos >= endNanos || unrouted.lastErrorOf(topic) != null) {
+            if (nowNanos >= endNanos || unassigned.lastErrorOf(topic) != null) {
                 accumulator.acceptWithoutRoutes(topic);
             } else {
                 nextNanos = Math.min(nextNanos, endNanos);
@@ -82,7 +82,7 @@ public final class SpoolIntake {
             MemoryPartition partition = (MemoryPartition) ready.first();
             // Records that were accepted before the topic's partitions were known are older than any in those
             // partitions.
-            PartitionQueue queue = partition.queue.topic().unplacedQueue();
+            PartitionQueue queue = partition.queue.topic().unassignedQueue();
             MemoryPartition unassigned = queue == null || partition.number() < 0 ? null : partitions.getOrAdd(queue);
             if (unassigned != null && unassigned.hasMoreToSend()) {
                 takeFrom(unassigned, true, taken, nowNanos);

@@ -3,7 +3,7 @@ package io.sluice.producer.internal.sender;
 import io.sluice.producer.PartitionStatus;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.accumulator.TopicQueues;
-import io.sluice.producer.internal.accumulator.UnroutedRecords;
+import io.sluice.producer.internal.accumulator.UnassignedRecords;
 import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.routing.Routes;
@@ -22,19 +22,19 @@ public final class StatusReport {
     private final MemoryBudget budget;
     private final Brokers brokers;
     private final PartitionStates partitions;
-    private final UnroutedTopics unrouted;
+    private final UnroutedTopics unassigned;
     private final Scheduler scheduler;
 
     public StatusReport(
             MemoryBudget budget,
             Brokers brokers,
             PartitionStates partitions,
-            UnroutedTopics unrouted,
+            UnroutedTopics unassigned,
             Scheduler scheduler) {
         this.budget = budget;
         this.brokers = brokers;
         this.partitions = partitions;
-        this.unrouted = unrouted;
+        this.unassigned = unassigned;
         this.scheduler = scheduler;
     }
 
@@ -42,8 +42,8 @@ public final class StatusReport {
         Map<TopicPartition, PartitionStatus> statuses =
                 new TreeMap<>(Comparator.comparing(TopicPartition::topic).thenComparingInt(TopicPartition::partition));
         for (TopicQueues topic : topics) {
-            if (topic.unrouted().size() > 0 || topic.hasHaltedWithoutQueue()) {
-                add(statuses, ofUnrouted(topic, nowNanos));
+            if (topic.unassigned().size() > 0 || topic.hasHaltedWithoutQueue()) {
+                add(statuses, ofUnassigned(topic, nowNanos));
             }
             for (PartitionState<?> partition : partitions.of(topic)) {
                 PartitionState.Holdings held = partition.holdings(nowNanos);
@@ -51,7 +51,7 @@ public final class StatusReport {
                     add(statuses, of(partition, held));
                 }
             }
-            add(statuses, partitions.spool().statusOfUnassigned(topic, unrouted.lastErrorOf(topic)));
+            add(statuses, partitions.spool().statusOfUnassigned(topic, unassigned.lastErrorOf(topic)));
         }
         return List.copyOf(statuses.values());
     }
@@ -74,8 +74,8 @@ public final class StatusReport {
                 inMemory.halted() || onDisk.halted());
     }
 
-    private PartitionStatus ofUnrouted(TopicQueues topic, long nowNanos) {
-        UnroutedRecords records = topic.unrouted();
+    private PartitionStatus ofUnassigned(TopicQueues topic, long nowNanos) {
+        UnassignedRecords records = topic.unassigned();
         return new PartitionStatus(
                 new TopicPartition(topic.name(), Routes.ANY_PARTITION),
                 Optional.empty(),
@@ -83,7 +83,7 @@ public final class StatusReport {
                 budget.heldBytes(records.account()),
                 0,
                 Duration.ofNanos(Math.max(0, nowNanos - records.oldestNanos())),
-                Optional.ofNullable(unrouted.lastErrorOf(topic)).map(Throwable::getMessage),
+                Optional.ofNullable(unassigned.lastErrorOf(topic)).map(Throwable::getMessage),
                 topic.hasHaltedWithoutQueue());
     }
 

@@ -3,7 +3,7 @@ package io.sluice.producer.internal.sender;
 import io.sluice.producer.Reason;
 import io.sluice.producer.internal.accumulator.RecordAccumulator;
 import io.sluice.producer.internal.accumulator.TopicQueues;
-import io.sluice.producer.internal.accumulator.UnroutedRecord;
+import io.sluice.producer.internal.accumulator.UnassignedRun;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.config.BatchSettings;
 import io.sluice.producer.internal.config.Settings;
@@ -55,7 +55,7 @@ public final class UnroutedTopics {
     }
 
     void advance(long nowNanos) {
-        for (TopicQueues topic = mailbox.pollUnroutedChanged(); topic != null; topic = mailbox.pollUnroutedChanged()) {
+        for (TopicQueues topic = mailbox.pollUnassignedChanged(); topic != null; topic = mailbox.pollUnassignedChanged()) {
             if (!topic.isRetired()) {
                 onChanged(topic, nowNanos);
             }
@@ -79,20 +79,21 @@ public final class UnroutedTopics {
     }
 
     void onRoutes(TopicQueues topic, Routes routes) {
-        budget.assign(topic.unrouted().account(), budget.unrouted());
+        budget.assign(topic.unassigned().account(), budget.unassigned());
         accumulator.onRoutes(topic, routes);
     }
 
     /** The cluster has no metadata for the topic, so its records are shut out of the buffer's reserve. */
     void onTopicUnavailable(TopicQueues topic) {
-        budget.assign(topic.unrouted().account(), budget.stalled());
+        budget.assign(topic.unassigned().account(), budget.stalled());
     }
 
-    /** Fails all of a topic's unrouted records, and returns their number. */
+    /** Fails all of a topic's unassigned records, and returns their number. */
     int fail(TopicQueues topic, RecordFailure failure, long nowNanos) {
-        List<UnroutedRecord> records = topic.unrouted().takeToFail(Long.MAX_VALUE);
-        completer.failUnrouted(topic, records, failure, nowNanos);
-        return records.size();
+        List<UnassignedRun> runs = topic.unassigned().takeToFail(Long.MAX_VALUE);
+        int records = UnassignedRun.recordsIn(runs);
+        completer.failUnassigned(topic, runs, failure, nowNanos);
+        return records;
     }
 
     @Nullable
@@ -104,13 +105,13 @@ public final class UnroutedTopics {
                 : connectionFailure;
     }
 
-    /** The topic has its first unrouted record, or the helper thread has moved all that it could into batches. */
+    /** The topic has its first unassigned record, or the helper thread has moved all that it could into batches. */
     private void onChanged(TopicQueues topic, long nowNanos) {
-        List<UnroutedRecord> withoutPartition = topic.unrouted().takeWithoutPartition(nowNanos - partitionWaitNanos);
+        List<UnassignedRun> withoutPartition = topic.unassigned().takeWithoutPartition(nowNanos - partitionWaitNanos);
         if (!withoutPartition.isEmpty()) {
-            completer.failUnrouted(topic, withoutPartition, noSuchPartition(topic), nowNanos);
+            completer.failUnassigned(topic, withoutPartition, noSuchPartition(topic), nowNanos);
         }
-        if (topic.unrouted().needsMetadata()) {
+        if (topic.unassigned().needsMetadata()) {
             metadata.refresh(metadata.getOrAddTopic(topic), nowNanos);
         }
         track(topic);
@@ -122,7 +123,7 @@ public final class UnroutedTopics {
             RecordFailure timedOut = BatchCompleter.timedOut(
                     topic.settings(), "it was waiting for its topic's metadata", lastErrorOf(topic));
             long acceptedByNanos = nowNanos - topic.settings().deliveryTimeoutNanos();
-            completer.failUnrouted(topic, topic.unrouted().takeToFail(acceptedByNanos), timedOut, nowNanos);
+            completer.failUnassigned(topic, topic.unassigned().takeToFail(acceptedByNanos), timedOut, nowNanos);
         }
     }
 
@@ -132,13 +133,13 @@ public final class UnroutedTopics {
             topics.add(topic);
             nextExpiryNanos = Math.min(nextExpiryNanos, expiryNanos);
         } else if (topics.remove(topic)) {
-            budget.assign(topic.unrouted().account(), budget.unrouted());
+            budget.assign(topic.unassigned().account(), budget.unassigned());
             nextExpiryNanos = topics.isEmpty() ? PartitionState.NEVER : nextExpiryNanos;
         }
     }
 
     private static long expiryNanos(TopicQueues topic) {
-        long oldestNanos = topic.unrouted().oldestNanos();
+        long oldestNanos = topic.unassigned().oldestNanos();
         return oldestNanos == PartitionState.NEVER
                 ? PartitionState.NEVER
                 : oldestNanos + topic.settings().deliveryTimeoutNanos();

@@ -1,6 +1,7 @@
 package io.sluice.producer.internal.spool;
 
 import io.sluice.producer.internal.connection.BrokerConnection;
+import io.sluice.producer.internal.memory.Account;
 import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.sender.Scheduler;
@@ -30,7 +31,7 @@ final class SpoolMemory {
 
     private final Map<Broker, Share> shares = new LinkedHashMap<>();
     private final MemoryBudget budget;
-    private final MemoryBudget.Account readBack;
+    private final Account readBack;
     private final String directory;
     private long roomBytes;
     private volatile String whyFull = "";
@@ -41,7 +42,7 @@ final class SpoolMemory {
 
     SpoolMemory(MemoryBudget budget, String directory) {
         this.budget = budget;
-        this.readBack = new MemoryBudget.Account(budget.unrouted());
+        this.readBack = new Account(budget.unassigned());
         this.directory = directory;
     }
 

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(60)
 class BudgetTest {
     private final MemoryBudget budget = new MemoryBudget(1_000, () -> {});
-    private final MemoryBudget.Account account = new MemoryBudget.Account(budget.ledBy(0));
+    private final Account account = new Account(budget.ledBy(0));
 
     @Test
     void aRunningThreadIsNotHeldUpByWaitersThatHaveYetToWake() throws Exception {

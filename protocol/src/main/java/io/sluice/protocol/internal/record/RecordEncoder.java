@@ -127,12 +127,13 @@ public final class RecordEncoder {
         return field == null ? NULL_LENGTH : field.length;
     }
 
-    private static int lengthOf(int offsetDelta, long timestampDelta, int payloadSize) {
-        return ATTRIBUTES_BYTES + Varints.sizeOf(timestampDelta) + Varints.sizeOf(offsetDelta) + payloadSize;
+    /** The size of a key or value with its length in front. The length of null is -1. */
+    public static long fieldSize(int length) {
+        return (long) Varints.sizeOf(length) + Math.max(0, length);
     }
 
-    private static long fieldSize(int length) {
-        return (long) Varints.sizeOf(length) + Math.max(0, length);
+    private static int lengthOf(int offsetDelta, long timestampDelta, int payloadSize) {
+        return ATTRIBUTES_BYTES + Varints.sizeOf(timestampDelta) + Varints.sizeOf(offsetDelta) + payloadSize;
     }
 
     private static int writeField(byte[] out, int position, byte @Nullable [] field) {
