@@ -61,6 +61,12 @@ final class ApacheSettings {
         if (agent != null) ((Consumer<AgentAccess<?, ?>>) agent).accept(access.get());
     }
 
+    /** {@code retry.backoff.ms}, but no longer than its default or than {@code max.block.ms}. */
+    long fencingPauseMillis() {
+        long backoffMillis = config.getLong(ProducerConfig.RETRY_BACKOFF_MS_CONFIG);
+        return Math.min(Math.min(backoffMillis, 100), config.getLong(ProducerConfig.MAX_BLOCK_MS_CONFIG));
+    }
+
     /** What serializers, partitioners and interceptors are configured with. */
     Map<String, Object> forPlugins() {
         return config.originals(Map.of(ProducerConfig.CLIENT_ID_CONFIG, clientId));

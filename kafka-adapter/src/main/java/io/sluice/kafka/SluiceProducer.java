@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Callback;
@@ -40,6 +41,7 @@ import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.metrics.KafkaMetric;
 import org.apache.kafka.common.metrics.MetricsReporter;
@@ -73,6 +75,8 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
     private final ApacheRecords<K, V> records;
     private final SendPath<ProducerRecord<K, V>, Callback, SentRecord> sendPath;
     private final Wait sendWait;
+    private final long fencingPauseMillis;
+    private final AtomicBoolean hasPausedBeforeFencing = new AtomicBoolean();
     private final Publisher metricsPublisher;
     private final Map<MetricName, KafkaMetric> metrics;
     private final PartitionLists partitionLists = new PartitionLists();
@@ -100,6 +104,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
             @Nullable Serializer<V> valueSerializer) {
         SpoolRefusals.checkCallers(configs);
         ApacheSettings settings = new ApacheSettings(configs, keySerializer, valueSerializer);
+        fencingPauseMillis = settings.fencingPauseMillis();
         PluginHost host = new PluginHost(settings);
         metrics = Collections.unmodifiableMap(host.metrics().metrics());
         io.sluice.producer.Producer<byte[], byte[]> started = null;
@@ -282,6 +287,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
 
     @Override
     public void initTransactions() {
+        if (engine.transactions() != null && !hasPausedBeforeFencing.getAndSet(true)) pauseBeforeFencing();
         translating(core::initTransactions);
     }
 
@@ -377,6 +383,19 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
     private void sendOffsets(
             Map<TopicPartition, OffsetAndMetadata> offsets, io.sluice.producer.ConsumerGroupMetadata group) {
         translating(() -> core.sendOffsetsToTransaction(FromApache.offsets(offsets), group));
+    }
+
+    /**
+     * Apache's first {@code initTransactions} sleeps for {@code retry.backoff.ms} between finding the coordinator and fencing
+     * the former owner of the id. The records that one has just sent arrive meanwhile, which decides the exceptions
+     * that it gets afterwards. Programs that hand an id from one producer to the next, as Apache's own tests do, rely on it.
+     */
+    private void pauseBeforeFencing() {
+        try {
+            Thread.sleep(fencingPauseMillis);
+        } catch (InterruptedException interrupted) {
+            throw new InterruptException(interrupted);
+        }
     }
 
     private static void translating(Runnable call) {

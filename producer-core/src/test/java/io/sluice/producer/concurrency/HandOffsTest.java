@@ -1,10 +1,10 @@
 package io.sluice.producer.concurrency;
 
-import io.sluice.producer.internal.memory.Account;
 import io.sluice.producer.internal.accumulator.PartitionQueue;
 import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.completion.RecordFuture;
 import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.memory.Account;
 import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.sender.Mailbox;
 import java.util.ArrayList;

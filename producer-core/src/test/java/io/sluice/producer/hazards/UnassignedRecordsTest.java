@@ -52,8 +52,10 @@ class UnassignedRecordsTest extends Story {
 
         var heldRecords = broker.onEvery(Api.PRODUCE).hold();
         held.clear();
-        await("they are in batches", () -> producer.partitionStatus().stream()
-                .allMatch(status -> status.partition().partition() >= 0));
+        await(
+                "they are in batches",
+                () -> producer.partitionStatus().stream()
+                        .allMatch(status -> status.partition().partition() >= 0));
         assertThat(ProducerProbe.engineOf(producer).budget().freeBytes()).isNotNegative();
         heldRecords.clear();
         producer.flush();
@@ -84,10 +86,13 @@ class UnassignedRecordsTest extends Story {
 
         for (int i = 0; i < 300; i++) {
             if (i % 3 == 2) {
-                assertThat(assertFailed(futures.get(i), Reason.UNKNOWN_PARTITION, NOT_WRITTEN).partition()).isEqualTo(2);
+                assertThat(assertFailed(futures.get(i), Reason.UNKNOWN_PARTITION, NOT_WRITTEN)
+                                .partition())
+                        .isEqualTo(2);
                 continue;
             }
-            StoredRecord stored = broker.records(ORDERS, i % 3).get((int) futures.get(i).join().offset());
+            StoredRecord stored = broker.records(ORDERS, i % 3)
+                    .get((int) futures.get(i).join().offset());
             assertThat(stored.offset()).isEqualTo(i / 3);
             assertThat(stored.timestamp()).isEqualTo(1000L * (300 - i));
             assertThat(stored.keyText()).isEqualTo(key(i));
@@ -136,7 +141,8 @@ class UnassignedRecordsTest extends Story {
             Integer partition = way == Way.TO_PARTITIONS_IN_TURN ? i % PARTITIONS : null;
             return way == Way.WRITER
                     ? writer.tryWrite(null, value.getBytes(UTF_8)) != RecordWriter.FULL
-                    : !producer.trySend(new ProducerRecord<>(ORDERS, partition, null, value)).isDone();
+                    : !producer.trySend(new ProducerRecord<>(ORDERS, partition, null, value))
+                            .isDone();
         };
         return (int) IntStream.iterate(0, isTaken, i -> i + 1).count();
     }

@@ -117,7 +117,8 @@ final class Assigner {
     private void refuse(UnassignedRun run, LatePartitioner late, Refusal refusal) {
         if (records.withdraw(run)) {
             run.takeAll(record -> late.refuse(
-                    record.recipient, new Refusal(refusal.failure()).withPartitionIfUnknown(record.requestedPartition)));
+                    record.recipient,
+                    new Refusal(refusal.failure()).withPartitionIfUnknown(record.requestedPartition)));
         }
     }
 }

@@ -1,7 +1,7 @@
 package io.sluice.producer.internal.accumulator;
 
-import io.sluice.producer.internal.memory.Chunk;
 import io.sluice.producer.internal.memory.Account;
+import io.sluice.producer.internal.memory.Chunk;
 import io.sluice.protocol.internal.record.BatchHeader;
 import io.sluice.protocol.internal.record.RecordEncoder;
 import java.nio.ByteBuffer;

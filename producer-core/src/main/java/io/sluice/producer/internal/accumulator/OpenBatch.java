@@ -1,8 +1,8 @@
 package io.sluice.producer.internal.accumulator;
 
-import io.sluice.producer.internal.memory.ChunkPool;
 import io.sluice.producer.internal.completion.BatchRecipients;
 import io.sluice.producer.internal.memory.Chunk;
+import io.sluice.producer.internal.memory.ChunkPool;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,7 +64,8 @@ final class OpenBatch {
      *
      * @param unassigned where the record waited for metadata; null if it is being accepted now
      */
-    boolean append(SerializedRecord record, @Nullable UnassignedRun unassigned, Reservation reservation) throws Refusal {
+    boolean append(SerializedRecord record, @Nullable UnassignedRun unassigned, Reservation reservation)
+            throws Refusal {
         PartitionQueue queue = batch.queue;
         boolean isFirst = body.recordCount() == 0;
         int recordBytes = body.sizeOfNext(record.timestampMillis, record.payloadBytes);

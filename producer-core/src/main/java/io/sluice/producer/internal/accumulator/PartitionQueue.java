@@ -1,6 +1,5 @@
 package io.sluice.producer.internal.accumulator;
 
-import io.sluice.producer.internal.memory.AccountGroup;
 import io.sluice.compression.internal.Codec;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.completion.BatchRecipients;
@@ -8,6 +7,7 @@ import io.sluice.producer.internal.completion.CallbackRunner;
 import io.sluice.producer.internal.completion.RecordNumber;
 import io.sluice.producer.internal.completion.RecordPromise;
 import io.sluice.producer.internal.memory.Account;
+import io.sluice.producer.internal.memory.AccountGroup;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

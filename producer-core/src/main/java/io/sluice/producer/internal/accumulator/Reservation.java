@@ -1,7 +1,7 @@
 package io.sluice.producer.internal.accumulator;
 
-import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.memory.Account;
+import io.sluice.producer.internal.memory.MemoryBudget;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package io.sluice.producer.internal.accumulator;
 
-import io.sluice.protocol.internal.record.RecordCursor;
 import io.sluice.producer.internal.completion.Recipient;
 import io.sluice.producer.internal.routing.Routes;
+import io.sluice.protocol.internal.record.RecordCursor;
 import io.sluice.protocol.internal.record.RecordEncoder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

@@ -119,7 +119,8 @@ final class SlowPath {
         if (bytes > context.maxRequestBytes()) {
             throw tooLarge(bytes, "max.request.size", context.maxRequestBytes());
         }
-        // Apache's client counts the batch's bytes alone. So does this, and an empty buffer then takes the bookkeeping too.
+        // Apache's client counts the batch's bytes alone. So does this, and an empty buffer then takes the bookkeeping
+        // too.
         if (bytes > context.budget().capacityBytes()) {
             throw tooLarge(bytes, "buffer.memory", context.budget().capacityBytes());
         }

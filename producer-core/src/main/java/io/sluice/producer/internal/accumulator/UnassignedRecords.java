@@ -207,7 +207,8 @@ public final class UnassignedRecords implements RecordOwner {
             SerializedRecord first, @Nullable UnassignedRun previous, Reservation reservation, long nowNanos)
             throws Refusal {
         QueueContext context = topic.context();
-        int capacityBytes = UnassignedRun.bytesFor(first, previous, context.budget().capacityBytes());
+        int capacityBytes =
+                UnassignedRun.bytesFor(first, previous, context.budget().capacityBytes());
         long cost = UnassignedRun.costOfNew(first, capacityBytes);
         if (!reservation.tryCover(account, cost)) {
             // A run for this record alone may still fit, and is all that it should wait for.

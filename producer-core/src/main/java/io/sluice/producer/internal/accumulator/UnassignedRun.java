@@ -1,7 +1,5 @@
 package io.sluice.producer.internal.accumulator;
 
-import java.util.List;
-import java.util.function.Consumer;
 import io.sluice.producer.RecordMetadata;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.completion.IncompleteEntry;
@@ -11,7 +9,9 @@ import io.sluice.producer.internal.completion.RecordNumber;
 import io.sluice.producer.internal.routing.Routes;
 import io.sluice.protocol.internal.record.RecordCursor;
 import io.sluice.protocol.internal.record.RecordEncoder;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -196,8 +196,8 @@ public final class UnassignedRun extends IncompleteEntry {
             recipients[added] = record.recipient.keepFor(topic.unassigned());
         }
         long timestampDelta = record.timestampMillis - baseTimestampMillis;
-        int payloadPosition =
-                RecordEncoder.writePrefix(bytes, length, record.requestedPartition, timestampDelta, record.payloadBytes);
+        int payloadPosition = RecordEncoder.writePrefix(
+                bytes, length, record.requestedPartition, timestampDelta, record.payloadBytes);
         length = record.writePayload(bytes, payloadPosition);
         delayNanos[added++] = (int) (nowNanos - createdNanos);
         size++;

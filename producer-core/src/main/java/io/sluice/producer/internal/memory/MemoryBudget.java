@@ -119,7 +119,8 @@ public final class MemoryBudget {
         }
         List<Waiter> line = account.group.waiters;
         Waiter next = paidBytes == 0 && !shares.isMostlyStalled() && !line.isEmpty() ? line.get(0) : null;
-        if (!shares.hasRoom(account.group, next == null ? bytes : bytes + next.bytes) || shares.mustAwaitAcknowledgement(account, bytes)) {
+        if (!shares.hasRoom(account.group, next == null ? bytes : bytes + next.bytes)
+                || shares.mustAwaitAcknowledgement(account, bytes)) {
             return false;
         }
         shares.charge(account, bytes);

@@ -55,7 +55,9 @@ public final class UnroutedTopics {
     }
 
     void advance(long nowNanos) {
-        for (TopicQueues topic = mailbox.pollUnassignedChanged(); topic != null; topic = mailbox.pollUnassignedChanged()) {
+        for (TopicQueues topic = mailbox.pollUnassignedChanged();
+                topic != null;
+                topic = mailbox.pollUnassignedChanged()) {
             if (!topic.isRetired()) {
                 onChanged(topic, nowNanos);
             }
