@@ -6,6 +6,7 @@ import io.sluice.producer.internal.completion.RecordFuture;
 import io.sluice.producer.internal.config.MetricSettings;
 import io.sluice.producer.internal.config.Plugins;
 import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.config.SpoolSettings;
 import io.sluice.producer.internal.metrics.BlockingCall;
 import io.sluice.producer.internal.network.Clock;
 import io.sluice.producer.internal.network.Resolver;
@@ -15,6 +16,7 @@ import io.sluice.producer.internal.pipeline.SendPath;
 import io.sluice.producer.internal.pipeline.ThreadedEngine;
 import io.sluice.producer.internal.pipeline.Wait;
 import io.sluice.producer.internal.sender.SenderCommands;
+import io.sluice.producer.internal.spooldir.SpoolDirectory;
 import io.sluice.producer.internal.transaction.TransactionManager;
 import java.time.Duration;
 import java.util.List;
@@ -50,6 +52,7 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
     }
 
     private final ThreadedEngine<K, V> threads;
+    private final @Nullable SpoolDirectory spoolDirectory;
     private final Engine<K, V> engine;
     private final SendPath<ProducerRecord<K, V>, Callback, RecordFuture> sendPath;
     private final SenderCommands commands;
@@ -85,8 +88,15 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
             Clock clock,
             Resolver resolver) {
 
-        threads = new ThreadedEngine<>(
-                settings, new Plugins<>(settings, keySerializer, valueSerializer), clock, resolver);
+        Plugins<K, V> plugins = new Plugins<>(settings, keySerializer, valueSerializer);
+        if (settings.isSet(SpoolSettings.SPOOL_DIR)) {
+            SpoolDirectory.Started<K, V> started = SpoolDirectory.start(settings, plugins, clock, resolver);
+            threads = started.threads();
+            spoolDirectory = started.directory();
+        } else {
+            threads = new ThreadedEngine<>(settings, plugins, clock, resolver, null);
+            spoolDirectory = null;
+        }
         engine = threads.engine();
         maxBlockNanos = engine.maxBlockNanos();
         sendPath = engine.sendPath();
@@ -161,12 +171,13 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
     public boolean awaitBacklog(Duration limit) {
         long startNanos = System.nanoTime();
         boolean flushed = flush(limit);
-        if (!flushed || !engine.hasSpool()) {
+        if (!flushed || spoolDirectory == null) {
             return flushed;
         }
         CompletableFuture<Void> sent = engine.commands().awaitBacklog();
         try {
-            sent.get(nanosOf(limit) - (System.nanoTime() - startNanos), TimeUnit.NANOSECONDS);
+            CompletableFuture.allOf(sent, spoolDirectory.awaitLeftBacklog())
+                    .get(nanosOf(limit) - (System.nanoTime() - startNanos), TimeUnit.NANOSECONDS);
             return true;
         } catch (java.util.concurrent.TimeoutException late) {
             return false;
@@ -202,7 +213,8 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
 
     @Override
     public List<PartitionStatus> partitionStatus() {
-        return commands.partitionStatus().join();
+        List<PartitionStatus> own = commands.partitionStatus().join();
+        return spoolDirectory == null ? own : spoolDirectory.withLeftBacklog(own);
     }
 
     @Override
@@ -272,14 +284,15 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
 
     @Override
     public void close(Duration limit) {
-        commands.close(nanosOf(limit));
+        beginClose(nanosOf(limit));
         if (callbacks.isInsideCallback()) {
             return;
         }
         try {
             threads.awaitEnd();
+            if (spoolDirectory != null) spoolDirectory.awaitEnd();
         } catch (InterruptedException interrupted) {
-            commands.close(0);
+            beginClose(0);
             throw new InterruptException("Interrupted while closing; records without an outcome now fail", interrupted);
         }
     }
@@ -298,6 +311,11 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
         } finally {
             engine.metrics().timeSpent(call, System.nanoTime() - startNanos);
         }
+    }
+
+    private void beginClose(long limitNanos) {
+        if (spoolDirectory != null) spoolDirectory.close(limitNanos);
+        commands.close(limitNanos);
     }
 
     private TransactionManager transactions() {

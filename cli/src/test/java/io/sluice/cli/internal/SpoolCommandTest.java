@@ -109,6 +109,52 @@ class SpoolCommandTest extends WithBroker {
     }
 
     @Test
+    void everyCommandSeesAllTheProducersOfADirectory() {
+        broker.nodes().get(0).stop();
+        leaveFromTwoProducers("a", "b");
+        leaveFromTwoProducers("c", "d");
+        broker.nodes().get(0).start();
+
+        assertThat(Run.of("spool", "status", spool).expect(0).out())
+                .contains("Waiting: 2 records", "Waiting in producer-2/: 2 records");
+        assertThat(Run.of("spool", "status", "--json", spool).out())
+                .contains("\"records\":4,", "\"log\":\"producer-2/\"");
+        assertThat(Run.of("spool", "export", spool).expect(0).out().lines())
+                .extracting(line -> line.replaceAll(".*\"payload\":\"(.)\".*", "$1"))
+                .containsExactly("a", "b", "c", "d");
+        assertThat(drain().expect(0).out()).contains("Sent 4 records");
+        assertThat(broker.values("t")).containsExactlyInAnyOrder("a", "b", "c", "d");
+        assertThat(Path.of(spool).toFile().list()).containsExactly("lock");
+    }
+
+    @Test
+    void discardMovesOneTopicToAFile() throws IOException {
+        broker.nodes().get(0).stop();
+        try (var first = open();
+                var second = open()) {
+            first.send(new ProducerRecord<>("misspelt", "a")).join();
+            first.send(new ProducerRecord<>("t", "kept")).join();
+            second.send(new ProducerRecord<>("misspelt", "b")).join();
+        }
+        broker.nodes().get(0).start();
+        Path taken = Files.writeString(folder.resolve("taken"), "mine");
+        assertThat(discard("mispelt").expect(2).err()).contains("it holds records of misspelt, t");
+        assertThat(discard("misspelt", "-o", taken.toString()).expect(2).err()).contains("exists already");
+        assertThat(discard("misspelt", "-o", folder + "/no/such").expect(2).err())
+                .contains("Nothing was dropped");
+
+        assertThat(discard("misspelt").expect(0).out()).contains("Moved 2 records of misspelt", "discarded-1.jsonl");
+
+        assertThat(taken).hasContent("mine");
+        assertThat(Files.readAllLines(Path.of(spool, "discarded-1.jsonl")))
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("\"topic\":\"misspelt\"", "\"payload\":\"a\""),
+                        line -> assertThat(line).contains("\"payload\":\"b\""));
+        assertThat(drain().expect(0).out()).contains("Sent 1 record");
+        assertThat(broker.values("t")).containsExactly("kept");
+    }
+
+    @Test
     void aSlipDoesNoHarm() {
         assertThat(drain().expect(2).err()).contains("does not exist");
         assertThat(Run.of("spool", "status", folder.toString()).expect(2).err()).contains("holds no spool");
@@ -120,7 +166,22 @@ class SpoolCommandTest extends WithBroker {
             assertThat(Run.of("spool", "drain", spool).expect(2).err()).contains("No address");
             assertThat(drain().expect(2).err()).contains("locked");
             assertThat(Run.of("spool", "export", spool).expect(2).err()).contains("locked");
+            assertThat(discard("t").expect(2).err()).contains("locked");
             Run.of("spool", "status", spool).expect(0);
+        }
+    }
+
+    private Run discard(String topic, String... more) {
+        return Run.of(Stream.concat(Stream.of("spool", "discard", "--topic", topic, spool), Stream.of(more))
+                .toArray(String[]::new));
+    }
+
+    private void leaveFromTwoProducers(String one, String other) {
+        try (var first = open()) {
+            first.send(new ProducerRecord<>("t", one)).join();
+            try (var second = open()) {
+                second.send(new ProducerRecord<>("t", other)).join();
+            }
         }
     }
 

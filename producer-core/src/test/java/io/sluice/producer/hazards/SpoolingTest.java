@@ -286,6 +286,7 @@ class SpoolingTest extends Story {
                         line -> assertThat(line).contains("\"TOO_LARGE\"", "\"NOT_WRITTEN\"", "x".repeat(600)),
                         line -> assertThat(line).contains("\"INVALID_RECORD\"", "\"key\":\"k\"", "too early"));
         assertThat(metric("spool-dead-letters")).isEqualTo(2);
+        assertThat(metric("record-error-total")).isEqualTo(2);
     }
 
     @Test
@@ -334,6 +335,7 @@ class SpoolingTest extends Story {
         assertThat(assertFailed(last, Reason.BUFFER_FULL, NOT_WRITTEN))
                 .hasMessageContaining("spool.max.bytes (262144)");
         assertThat(metric("spool-disk-bytes")).isBetween(150_000.0, 262_144.0);
+        assertThat(metric("spool-available-bytes")).isZero();
 
         startCluster();
         producer.awaitBacklog(LONG);
@@ -429,10 +431,11 @@ class SpoolingTest extends Story {
 
     @Test
     void aDirectoryThatCannotBeUsedIsRefusedByName() throws IOException {
-        start();
-        assertThatThrownBy(this::start)
-                .isInstanceOf(ConfigException.class)
-                .hasMessageContainingAll("spool.dir", spool.toString(), "locked");
+        try (FileDisk unused = FileDisk.open(spool)) {
+            assertThatThrownBy(this::start)
+                    .isInstanceOf(ConfigException.class)
+                    .hasMessageContainingAll("spool.dir", spool.toString(), "locked");
+        }
 
         use(Files.createFile(folder.resolve("file")));
         assertThatThrownBy(this::start).isInstanceOf(ConfigException.class).hasMessageContaining("is not a directory");

@@ -11,11 +11,18 @@ import io.sluice.cli.internal.common.UsageException;
 import io.sluice.producer.ByteArraySerializer;
 import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.ProducerConfig;
+import io.sluice.spool.internal.disk.Disk;
+import io.sluice.spool.internal.disk.FileDisk;
+import io.sluice.spool.internal.disk.LogDirectories;
+import io.sluice.spool.internal.log.LogSummary;
 import io.sluice.spool.internal.log.Spool;
+import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -26,7 +33,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = {
             "Send the waiting records to Kafka, exactly as the application's next start would.",
-            "Give it the application's settings, at least those for security and for partitioning."
+            "Give it the application's settings, at least those for security."
         },
         abbreviateSynopsis = true,
         sortOptions = false,
@@ -72,28 +79,54 @@ final class DrainCommand implements Subcommand {
         if (ClientOptions.find(settings, ProducerConfig.SPOOL_MAX_BYTES_CONFIG) == null) {
             settings.put(ProducerConfig.SPOOL_MAX_BYTES_CONFIG, Long.MAX_VALUE);
         }
+        // With a client id of its own, the command would pass for another producer and not for the application.
+        settings.remove(ProducerConfig.CLIENT_ID_CONFIG);
+        long records = waitingRecords();
         terminal.interruption().onRaise(() -> {}); // so that the process waits for the spool to be closed
 
         long startNanos = System.nanoTime();
         var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
         SpoolDrain drain = new SpoolDrain(producer, terminal);
-        long records = drain.waitingRecords();
         String obstacle;
         try {
             obstacle = drain.await(Duration.ofSeconds(timeoutSeconds), terminal.columns() > 0 && !quiet);
         } finally {
             producer.close(Duration.ZERO);
         }
+        long left = waitingRecords();
+        if (obstacle == null && left > 0) obstacle = "they are for another cluster; sluice spool status shows which";
         boolean isClean =
                 obstacle == null && drain.deadLetters() == 0 && drain.damagedBytes() == 0 && drain.lostRecords() == 0;
-        if (!quiet || !isClean) printSummary(drain, records, obstacle, (System.nanoTime() - startNanos) / 1e9);
+        if (!quiet || !isClean) {
+            printSummary(drain, records - left, left, obstacle, (System.nanoTime() - startNanos) / 1e9);
+        }
         if (terminal.interruption().isRaised()) return ExitCode.INTERRUPTED;
         return isClean ? ExitCode.OK : ExitCode.FAILED;
     }
 
-    private void printSummary(SpoolDrain drain, long recordsAtStart, @Nullable String obstacle, double seconds) {
+    private long waitingRecords() {
+        try (Disk unused = FileDisk.openToRead(directory)) {
+            return LogSummary.recordsOfAll(directory);
+        } catch (IOException e) {
+            throw SpoolCommand.unusable(directory, e);
+        }
+    }
+
+    private String deadLetterFiles() {
+        try {
+            return LogDirectories.in(directory).stream()
+                    .map(log -> log.resolve(Spool.DEAD_LETTER_FILE))
+                    .filter(Files::exists)
+                    .map(Path::toString)
+                    .collect(Collectors.joining(" and "));
+        } catch (IOException e) {
+            throw SpoolCommand.unusable(directory, e);
+        }
+    }
+
+    private void printSummary(SpoolDrain drain, long gone, long left, @Nullable String obstacle, double seconds) {
         PrintStream out = terminal.out();
-        long sent = recordsAtStart - drain.waitingRecords() - drain.deadLetters();
+        long sent = gone - drain.deadLetters();
         out.println((drain.damagedBytes() > 0 ? "Sent at most " : "Sent ") + Units.count(sent, "record") + " in "
                 + Units.decimal(seconds, 2) + " s.");
         if (drain.possibleDuplicates() > 0) {
@@ -101,7 +134,7 @@ final class DrainCommand implements Subcommand {
         }
         if (drain.deadLetters() > 0) {
             out.println("REFUSED: " + Units.count(drain.deadLetters(), "record") + ", kept in "
-                    + Escaped.of(directory.resolve(Spool.DEAD_LETTER_FILE).toString()));
+                    + Escaped.of(deadLetterFiles()));
         }
         if (drain.damagedBytes() > 0) {
             out.println("DAMAGED: " + Units.count(drain.damagedBytes(), "byte")
@@ -109,7 +142,7 @@ final class DrainCommand implements Subcommand {
         }
         if (drain.lostRecords() > 0) out.println("LOST: at least " + Units.count(drain.lostRecords(), "record"));
         if (obstacle != null) {
-            out.println("LEFT: " + Units.count(drain.waitingRecords(), "record") + ": " + Escaped.of(obstacle));
+            out.println("LEFT: " + Units.count(left, "record") + ": " + Escaped.of(obstacle));
         }
     }
 }

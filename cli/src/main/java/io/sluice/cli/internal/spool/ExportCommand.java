@@ -4,13 +4,8 @@ import io.sluice.cli.internal.common.ExitCode;
 import io.sluice.cli.internal.common.Subcommand;
 import io.sluice.cli.internal.common.Terminal;
 import io.sluice.cli.internal.common.Units;
-import io.sluice.spool.internal.disk.Disk;
 import io.sluice.spool.internal.disk.FileDisk;
-import io.sluice.spool.internal.log.Damage;
-import io.sluice.spool.internal.log.SpoolContents;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -36,19 +31,14 @@ final class ExportCommand implements Subcommand {
     @Override
     public int run() {
         SpoolCommand.requireSpool(directory);
-        try (Disk disk = FileDisk.openToRead(directory)) {
-            SpoolContents contents = new SpoolContents(disk);
-            OutputStream out = new BufferedOutputStream(terminal.out(), 1 << 16);
-            long records = contents.export(out);
-            out.flush();
-            for (Damage damage : contents.damage()) terminal.complain(damage.describe());
-            if (contents.lostRecords() > 0) terminal.complain("LOST: " + Units.count(contents.lostRecords(), "record"));
+        try (SpoolLogs logs = new SpoolLogs(directory, FileDisk::openToRead)) {
+            long records = logs.export(topic -> true, terminal.out(), terminal);
             if (terminal.out().checkError()) {
                 terminal.complain("Cannot write to standard output, so the export is not complete");
                 return ExitCode.FAILED;
             }
             terminal.note("Exported " + Units.count(records, "record") + ".");
-            return contents.isSound() ? ExitCode.OK : ExitCode.FAILED;
+            return logs.isSound() ? ExitCode.OK : ExitCode.FAILED;
         } catch (IOException e) {
             throw SpoolCommand.unusable(directory, e);
         }

@@ -13,13 +13,14 @@ import picocli.CommandLine.Command;
 
 /** {@code sluice spool}, which only groups its subcommands. */
 @Command(
-        description = "Look into, send on or export the records in a spool's directory.",
+        description = "Look into, send on, export or discard the records in a spool's directory.",
         synopsisSubcommandLabel = "COMMAND",
         footerHeading = "%nExamples:%n",
         footer = {
             "  sluice spool status /var/lib/shop/spool",
             "  sluice spool drain -b localhost:9092 /var/lib/shop/spool",
-            "  sluice spool export /var/lib/shop/spool > waiting.jsonl"
+            "  sluice spool export /var/lib/shop/spool > waiting.jsonl",
+            "  sluice spool discard --topic odrers /var/lib/shop/spool"
         })
 public final class SpoolCommand {
     private SpoolCommand() {}
@@ -28,7 +29,8 @@ public final class SpoolCommand {
         return new CommandLine(new SpoolCommand())
                 .addSubcommand("status", new StatusCommand(terminal))
                 .addSubcommand("drain", new DrainCommand(terminal))
-                .addSubcommand("export", new ExportCommand(terminal));
+                .addSubcommand("export", new ExportCommand(terminal))
+                .addSubcommand("discard", new DiscardCommand(terminal));
     }
 
     /** A slip in the name must not look like an empty spool, or make one. */

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import io.sluice.cli.internal.common.Escaped;
 import io.sluice.cli.internal.common.Table;
 import io.sluice.cli.internal.common.Units;
+import io.sluice.cli.internal.spool.SpoolLogs.Log;
 import io.sluice.spool.internal.format.PartitionKey;
 import io.sluice.spool.internal.log.Damage;
 import io.sluice.spool.internal.log.QueueSize;
@@ -14,43 +15,43 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.io.StringWriter;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** A spool's contents, for people and for programs. */
 final class SpoolStatus {
-    private final SpoolContents contents;
-    private final List<QueueSize> backlogs;
-    private final List<String> setAside;
-    private final long deadLetterBytes;
+    private final SpoolLogs logs;
+    private final List<QueueSize> backlogs = new ArrayList<>();
+    private final List<String> setAside = new ArrayList<>();
+    private final Map<String, Long> deadLetterBytesByFile = new LinkedHashMap<>();
+    private final long tornBytes;
     private final long nowMillis;
 
-    SpoolStatus(SpoolContents contents, long nowMillis) throws IOException {
-        this.contents = contents;
-        this.backlogs = contents.backlogs();
-        this.setAside = contents.setAsideFiles();
-        this.deadLetterBytes = contents.deadLetterBytes();
+    SpoolStatus(SpoolLogs logs, long nowMillis) throws IOException {
+        this.logs = logs;
         this.nowMillis = nowMillis;
+        tornBytes =
+                logs.all().stream().mapToLong(log -> log.contents().tornBytes()).sum();
+        for (Log log : logs.all()) {
+            backlogs.addAll(log.contents().backlogs());
+            for (String file : log.contents().setAsideFiles()) setAside.add(log.prefix() + file);
+            long bytes = log.contents().deadLetterBytes();
+            if (bytes > 0) deadLetterBytesByFile.put(log.prefix() + Spool.DEAD_LETTER_FILE, bytes);
+        }
     }
 
     void print(PrintStream out) {
-        if (backlogs.isEmpty()) {
-            out.println("No records are waiting.");
-        } else {
-            String cluster = contents.clusterId().isEmpty() ? "" : " for cluster " + Escaped.of(contents.clusterId());
-            out.println("Waiting" + cluster + ": " + Units.count(sum(QueueSize::records), "record") + " ("
-                    + Units.size(sum(QueueSize::bytes)) + "), the oldest for " + spoken(oldestAgeSeconds()));
-            printTable(out);
-        }
-        if (deadLetterBytes > 0) {
-            out.println(Spool.DEAD_LETTER_FILE + " holds " + Units.size(deadLetterBytes)
-                    + " of records that a broker refused.");
-        }
-        for (Damage damage : contents.damage()) out.println("DAMAGE: " + damage.describe());
-        if (contents.lostRecords() > 0) out.println("LOST: at least " + Units.count(contents.lostRecords(), "record"));
-        if (contents.tornBytes() > 0) {
-            out.println("The last " + Units.count(contents.tornBytes(), "byte") + " are an unfinished write.");
-        }
+        if (backlogs.isEmpty()) out.println("No records are waiting.");
+        for (Log log : logs.all()) printBacklog(log, out);
+        deadLetterBytesByFile.forEach((file, bytes) ->
+                out.println(file + " holds " + Units.size(bytes) + " of records that a broker refused."));
+        for (Damage damage : logs.damage()) out.println("DAMAGE: " + damage.describe());
+        if (logs.lostRecords() > 0) out.println("LOST: at least " + Units.count(logs.lostRecords(), "record"));
+        if (tornBytes > 0) out.println("The last " + Units.count(tornBytes, "byte") + " are an unfinished write.");
         for (String file : setAside) out.println(file + " was set aside for damage; its other records have been sent.");
     }
 
@@ -58,18 +59,24 @@ final class SpoolStatus {
         StringWriter text = new StringWriter();
         try (JsonGenerator json = new JsonFactory().createGenerator(text)) {
             json.writeStartObject();
-            json.writeStringField("clusterId", contents.clusterId().isEmpty() ? null : contents.clusterId());
-            json.writeNumberField("records", sum(QueueSize::records));
-            json.writeNumberField("bytes", sum(QueueSize::bytes));
-            json.writeNumberField("oldestAgeSeconds", oldestAgeSeconds());
-            json.writeNumberField("deadLetterBytes", deadLetterBytes);
-            json.writeNumberField("lostRecords", contents.lostRecords());
-            json.writeNumberField("tornBytes", contents.tornBytes());
+            json.writeStringField("clusterId", onlyClusterId());
+            json.writeNumberField("records", sum(backlogs, QueueSize::records));
+            json.writeNumberField("bytes", sum(backlogs, QueueSize::bytes));
+            json.writeNumberField("oldestAgeSeconds", oldestAgeSeconds(backlogs));
+            json.writeNumberField(
+                    "deadLetterBytes",
+                    deadLetterBytesByFile.values().stream()
+                            .mapToLong(Long::longValue)
+                            .sum());
+            json.writeNumberField("lostRecords", logs.lostRecords());
+            json.writeNumberField("tornBytes", tornBytes);
             json.writeArrayFieldStart("partitions");
-            for (QueueSize backlog : backlogs) write(backlog, json);
+            for (Log log : logs.all()) {
+                for (QueueSize backlog : log.contents().backlogs()) write(log, backlog, json);
+            }
             json.writeEndArray();
             json.writeArrayFieldStart("damage");
-            for (Damage damage : contents.damage()) write(damage, json);
+            for (Damage damage : logs.damage()) write(damage, json);
             json.writeEndArray();
             json.writeArrayFieldStart("setAside");
             for (String file : setAside) json.writeString(file);
@@ -79,9 +86,17 @@ final class SpoolStatus {
         out.println(text);
     }
 
-    private void printTable(PrintStream out) {
+    private void printBacklog(Log log, PrintStream out) {
+        SpoolContents contents = log.contents();
+        List<QueueSize> waiting = contents.backlogs();
+        if (waiting.isEmpty()) return;
+        String place = log.prefix().isEmpty() ? "" : " in " + log.prefix();
+        String cluster = contents.clusterId().isEmpty() ? "" : " for cluster " + Escaped.of(contents.clusterId());
+        out.println("Waiting" + place + cluster + ": " + Units.count(sum(waiting, QueueSize::records), "record") + " ("
+                + Units.size(sum(waiting, QueueSize::bytes)) + "), the oldest for "
+                + spoken(oldestAgeSeconds(waiting)));
         Table table = new Table("topic", "partition", "records", "in doubt", "size", "oldest");
-        for (QueueSize backlog : backlogs) {
+        for (QueueSize backlog : waiting) {
             PartitionKey key = backlog.key();
             table.add(
                     Escaped.of(key.topic()),
@@ -94,7 +109,8 @@ final class SpoolStatus {
         table.print(out);
     }
 
-    private void write(QueueSize backlog, JsonGenerator json) throws IOException {
+    private void write(Log log, QueueSize backlog, JsonGenerator json) throws IOException {
+        SpoolContents contents = log.contents();
         json.writeStartObject();
         json.writeStringField("topic", backlog.key().topic());
         json.writeNumberField("partition", backlog.key().partition());
@@ -102,6 +118,8 @@ final class SpoolStatus {
         json.writeNumberField("recordsInDoubt", contents.recordsInDoubt(backlog.key()));
         json.writeNumberField("bytes", backlog.bytes());
         json.writeNumberField("oldestAgeSeconds", ageSeconds(backlog));
+        json.writeStringField("log", log.prefix());
+        json.writeStringField("clusterId", contents.clusterId().isEmpty() ? null : contents.clusterId());
         json.writeEndObject();
     }
 
@@ -113,12 +131,22 @@ final class SpoolStatus {
         json.writeEndObject();
     }
 
-    private long sum(ToLongFunction<QueueSize> figure) {
-        return backlogs.stream().mapToLong(figure).sum();
+    /** Null if no cluster has answered yet, or if the logs are for several. */
+    private @Nullable String onlyClusterId() {
+        List<String> ids = logs.all().stream()
+                .map(log -> log.contents().clusterId())
+                .filter(id -> !id.isEmpty())
+                .distinct()
+                .toList();
+        return ids.size() == 1 ? ids.get(0) : null;
     }
 
-    private long oldestAgeSeconds() {
-        return backlogs.stream().mapToLong(this::ageSeconds).max().orElse(0);
+    private static long sum(List<QueueSize> queues, ToLongFunction<QueueSize> figure) {
+        return queues.stream().mapToLong(figure).sum();
+    }
+
+    private long oldestAgeSeconds(List<QueueSize> queues) {
+        return queues.stream().mapToLong(this::ageSeconds).max().orElse(0);
     }
 
     private long ageSeconds(QueueSize backlog) {

@@ -3,9 +3,7 @@ package io.sluice.cli.internal.spool;
 import io.sluice.cli.internal.common.ExitCode;
 import io.sluice.cli.internal.common.Subcommand;
 import io.sluice.cli.internal.common.Terminal;
-import io.sluice.spool.internal.disk.Disk;
 import io.sluice.spool.internal.disk.FileDisk;
-import io.sluice.spool.internal.log.SpoolContents;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -38,12 +36,11 @@ final class StatusCommand implements Subcommand {
     public int run() {
         SpoolCommand.requireSpool(directory);
         for (int tries = 1; ; tries++) {
-            try (Disk disk = FileDisk.openToWatch(directory)) {
-                SpoolContents contents = new SpoolContents(disk);
-                SpoolStatus status = new SpoolStatus(contents, System.currentTimeMillis());
+            try (SpoolLogs logs = new SpoolLogs(directory, FileDisk::openToWatch)) {
+                SpoolStatus status = new SpoolStatus(logs, System.currentTimeMillis());
                 if (json) status.printJson(terminal.out());
                 else status.print(terminal.out());
-                return contents.isSound() ? ExitCode.OK : ExitCode.FAILED;
+                return logs.isSound() ? ExitCode.OK : ExitCode.FAILED;
             } catch (NoSuchFileException | EOFException changedByProducer) {
                 if (tries == MAX_TRIES) throw SpoolCommand.unusable(directory, changedByProducer);
             } catch (IOException e) {

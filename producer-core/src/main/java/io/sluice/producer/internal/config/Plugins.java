@@ -64,6 +64,17 @@ public final class Plugins<K, V> implements AutoCloseable {
         }
     }
 
+    private Plugins(Serializer<K> key, Serializer<V> value) {
+        keySerializer = key;
+        valueSerializer = value;
+        partitioner = null;
+    }
+
+    /** For an engine that is never given a record, and so must not make the application's plug-ins a second time. */
+    public static Plugins<byte[], byte[]> none() {
+        return new Plugins<>(new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
     private Serializer<?> serializer(Settings settings, Setting<Object> setting, @Nullable Serializer<?> passed) {
         Object named = passed != null ? passed : settings.orNull(setting);
         if (named == null) {

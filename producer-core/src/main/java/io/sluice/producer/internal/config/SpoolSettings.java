@@ -16,12 +16,12 @@ public final class SpoolSettings {
             "spool.dir",
             Type.TEXT,
             null,
-            "Turns the [spool](spool.md) on: a record's future succeeds once it is in this directory, and it reaches Kafka however long that takes. Made if missing; one producer at a time.");
+            "Turns the [spool](spool.md) on: a record's future succeeds once it is in this directory, and it reaches Kafka however long that takes. Made if missing. The producers of one process may share it; another process is refused.");
     public static final Setting<Long> SPOOL_MAX_BYTES = ROWS.honoured(
             "spool.max.bytes",
             Type.longAtLeast(MIN_BYTES),
             1L << 30,
-            "The most disk that the spool may use, its dead-letter file included. An unset `max.request.size` is at most an eighth of it.");
+            "The most disk that `spool.dir` may use, with its dead letters and the records of all its producers. An unset `max.request.size` is at most an eighth of it.");
     private static final Setting<String> SPOOL_SYNC = ROWS.honoured(
             "spool.sync",
             Type.oneOf("always", "periodic"),

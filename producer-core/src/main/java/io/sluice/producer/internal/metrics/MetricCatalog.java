@@ -122,7 +122,15 @@ final class MetricCatalog {
                         "spool-oldest-record-age",
                         Gauge.SPOOL_AGE_SECONDS,
                         "Seconds since the oldest of them was stored")
-                .gauge("spool-disk-bytes", Gauge.SPOOL_DISK_BYTES, "Bytes of all the spool's files")
+                .gauge("spool-disk-bytes", Gauge.SPOOL_DISK_BYTES, "Bytes of the spool's files, without its reserve")
+                .gauge(
+                        "spool-available-bytes",
+                        Gauge.SPOOL_AVAILABLE_BYTES,
+                        "Bytes of records that the spool would still take")
+                .gauge(
+                        "spool-dead-letter-file-records",
+                        Gauge.SPOOL_DEAD_LETTER_FILE_RECORDS,
+                        "Records that the dead-letter files of spool.dir hold now")
                 .gauge("spool-dead-letters", Gauge.SPOOL_DEAD_LETTERS, "Records put into the dead-letter file so far")
                 .gauge(
                         "spool-possible-duplicates",

@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.DoubleConsumer;
 import java.util.function.DoubleSupplier;
+import java.util.function.DoubleUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,6 +100,13 @@ public final class MetricGroup {
     void set(Gauge gauge, DoubleSupplier supplier) {
         synchronized (registry.lock) {
             gauges.put(gauge, supplier);
+        }
+    }
+
+    void adjust(Gauge gauge, DoubleUnaryOperator adjustment) {
+        synchronized (registry.lock) {
+            DoubleSupplier own = gauges.getOrDefault(gauge, () -> 0);
+            gauges.put(gauge, () -> adjustment.applyAsDouble(own.getAsDouble()));
         }
     }
 

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.function.DoubleSupplier;
+import java.util.function.DoubleUnaryOperator;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -94,6 +95,24 @@ public final class ProducerMetrics implements AutoCloseable {
     /** Says where to ask for a gauge's value. The supplier is called on readers' threads, with no lock held. */
     public void gauge(Gauge gauge, DoubleSupplier supplier) {
         overall.set(gauge, supplier);
+    }
+
+    /** Has a gauge report a function of what it has reported so far. */
+    public void adjustGauge(Gauge gauge, DoubleUnaryOperator adjustment) {
+        overall.adjust(gauge, adjustment);
+    }
+
+    /** Counts all of another engine's failed records too, both past and future. */
+    public void countFailuresOf(ProducerMetrics other) {
+        synchronized (other.lock) {
+            for (Reason reason : Reason.values()) {
+                other.failuresFor(reason)
+                        .feed(
+                                Quantity.FAILED_RECORDS,
+                                Statistic.SUM,
+                                records -> failed(reason, (int) records, nowNanos()));
+            }
+        }
     }
 
     /** One gauge's value, without the names and maps of {@link #view}. */

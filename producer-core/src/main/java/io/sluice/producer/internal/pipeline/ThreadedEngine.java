@@ -3,7 +3,6 @@ package io.sluice.producer.internal.pipeline;
 import io.sluice.producer.Node;
 import io.sluice.producer.internal.config.Plugins;
 import io.sluice.producer.internal.config.Settings;
-import io.sluice.producer.internal.config.SpoolSettings;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.network.Clock;
 import io.sluice.producer.internal.network.Offload;
@@ -13,11 +12,13 @@ import io.sluice.producer.internal.network.ThreadShortage;
 import io.sluice.producer.internal.routing.Routes;
 import io.sluice.producer.internal.sender.Mailbox;
 import io.sluice.producer.internal.sender.Sender;
+import io.sluice.producer.internal.spool.SpoolEnvironment;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Runs an {@link Engine} on real threads and sockets. The Sender's loop is here, and holds no decisions. */
 public final class ThreadedEngine<K, V> {
@@ -29,10 +30,19 @@ public final class ThreadedEngine<K, V> {
     private final ThreadShortage shortage = new ThreadShortage(mailbox::nudge);
     private final SocketNetwork network;
     private final Engine<K, V> engine;
-    private final CountDownLatch ended = new CountDownLatch(1);
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
-    /** Takes the plug-ins over, and closes them when it ends or if it cannot start. */
-    public ThreadedEngine(Settings settings, Plugins<K, V> plugins, Clock clock, Resolver resolver) {
+    /**
+     * Takes the plug-ins over, and closes them when it ends or if it cannot start.
+     *
+     * @param spoolLog null without a spool
+     */
+    public ThreadedEngine(
+            Settings settings,
+            Plugins<K, V> plugins,
+            Clock clock,
+            Resolver resolver,
+            SpoolEnvironment.@Nullable Opener spoolLog) {
         this.plugins = plugins;
         this.clock = clock;
         threads = new Threads(settings.clientId(), shortage);
@@ -48,7 +58,7 @@ public final class ThreadedEngine<K, V> {
                     offload,
                     threads.helper(),
                     threads.completion(),
-                    settings.isSet(SpoolSettings.SPOOL_DIR) ? threads.spool() : null);
+                    spoolLog == null ? null : threads.spool(spoolLog));
             engine = new Engine<>(settings, plugins, world);
             engine.metrics().startThreadsThrough(shortage.waitFor(Runnable::run));
             senderThread = threads.newThread("sender", this::run);
@@ -82,9 +92,18 @@ public final class ThreadedEngine<K, V> {
         return result;
     }
 
+    /** Completes when a close has run its course. */
+    public CompletableFuture<Void> ended() {
+        return ended;
+    }
+
     /** Waits until a close has run its course and the threads are gone. */
     public void awaitEnd() throws InterruptedException {
-        ended.await();
+        try {
+            ended.get();
+        } catch (ExecutionException impossible) {
+            throw new AssertionError("an end cannot fail", impossible);
+        }
         threads.join();
     }
 
@@ -176,7 +195,7 @@ public final class ThreadedEngine<K, V> {
             try {
                 engine.callbacks().runAsCallback(plugins::close);
             } finally {
-                ended.countDown();
+                ended.complete(null);
                 threads.shutDown();
             }
         }

@@ -57,8 +57,8 @@ final class Threads {
         return waitingHelper;
     }
 
-    SpoolEnvironment spool() {
-        return SpoolEnvironment.onFiles(shortage.waitForUntilClosing(disk), shortage.waitForUntilClosing(sync));
+    SpoolEnvironment spool(SpoolEnvironment.Opener log) {
+        return new SpoolEnvironment(log, shortage.waitForUntilClosing(disk), shortage.waitForUntilClosing(sync));
     }
 
     /** For work that blocks, such as DNS: a thread per attempt to connect. One stuck task does not hold up another. */

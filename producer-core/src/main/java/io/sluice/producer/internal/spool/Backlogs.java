@@ -70,6 +70,7 @@ final class Backlogs {
 
     /** Passes on what the disk thread has done, and visits the partitions that it concerns. */
     void onWorkDone(DiskWork work, long nowNanos) {
+        spool.orders().putBack(work.tasks);
         Set<SpooledPartition> toVisit = new LinkedHashSet<>();
         for (QueueSize backlog : work.backlogs) {
             SpooledPartition partition = update(backlog);
@@ -122,6 +123,7 @@ final class Backlogs {
                     .values()
                     .forEach(partition -> ids.onForgotten(partition.numbering().producerId()));
             topics.remove(name);
+            spool.orders().forget(name);
         }
         return !topics.containsKey(name);
     }

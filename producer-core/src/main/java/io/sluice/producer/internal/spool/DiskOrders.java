@@ -3,6 +3,7 @@ package io.sluice.producer.internal.spool;
 import io.sluice.spool.internal.format.Entry.Cursor;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.Set;
 final class DiskOrders {
     private final Set<SpooledPartition> changedCursors = new LinkedHashSet<>();
     private final ArrayDeque<DiskWork.Task> tasks = new ArrayDeque<>();
+    private final List<String> forgottenTopics = new ArrayList<>(0);
     private final List<DiskWork.Task> waitingForRoom = new ArrayList<>(0);
 
     /** Cursors that the spool has taken, and the disk has not. */
@@ -24,6 +26,15 @@ final class DiskOrders {
 
     void add(DiskWork.Task task) {
         tasks.add(task);
+    }
+
+    /** Tasks that the disk thread had no time for keep their places at the front. */
+    void putBack(Deque<DiskWork.Task> notRun) {
+        notRun.descendingIterator().forEachRemaining(tasks::addFirst);
+    }
+
+    void forget(String topic) {
+        forgottenTopics.add(topic);
     }
 
     void addOnceRoomIsFreed(DiskWork.Task task) {
@@ -56,6 +67,8 @@ final class DiskOrders {
         }
         work.tasks.addAll(tasks);
         tasks.clear();
+        work.forgottenTopics.addAll(forgottenTopics);
+        forgottenTopics.clear();
         return work;
     }
 

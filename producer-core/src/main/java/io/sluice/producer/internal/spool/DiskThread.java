@@ -25,7 +25,7 @@ final class DiskThread {
     interface Listener {
         void onWorkDone(DiskWork work, long nowNanos);
 
-        void onSyncFailed(IOException failure, long nowNanos);
+        void onSyncFailed(Throwable failure, long nowNanos);
     }
 
     private final Spool spool;
@@ -82,13 +82,17 @@ final class DiskThread {
 
     void start(DiskWork work) {
         isBusy = true;
+        LongConsumer onDone = nowNanos -> {
+            isBusy = false;
+            if (work.unsynced != null) sync(work.unsynced);
+            listener.onWorkDone(work, nowNanos);
+        };
         world.diskThread().execute(() -> {
-            work.run(spool, clock.currentTimeMillis());
-            sender.accept(nowNanos -> {
-                isBusy = false;
-                if (work.unsynced != null) sync(work.unsynced);
-                listener.onWorkDone(work, nowNanos);
-            });
+            try {
+                work.run(spool, clock.currentTimeMillis());
+            } finally {
+                tellSender(onDone);
+            }
         });
     }
 
@@ -105,16 +109,33 @@ final class DiskThread {
 
     private void sync(PendingSync unsynced) {
         isSyncing = true;
+        LongConsumer onDone = nowNanos -> {
+            isSyncing = false;
+            Throwable failure = unsynced.failure();
+            if (failure != null) listener.onSyncFailed(failure, nowNanos);
+        };
         world.syncThread().execute(() -> {
             try {
                 unsynced.run(true);
-                sender.accept(nowNanos -> isSyncing = false);
-            } catch (IOException failure) {
-                sender.accept(nowNanos -> {
-                    isSyncing = false;
-                    listener.onSyncFailed(failure, nowNanos);
-                });
+            } catch (Throwable kept) {
+                // The Sender finds it in the PendingSync, and so does the spool before it calls another write safe.
             }
+            tellSender(onDone);
         });
+    }
+
+    /**
+     * If the Sender never heard that some work had ended, it would start no more. So the task is made before the work
+     * begins, and a full heap is waited out here.
+     */
+    private void tellSender(LongConsumer task) {
+        while (true) {
+            try {
+                sender.accept(task);
+                return;
+            } catch (OutOfMemoryError heapIsFull) {
+                clock.awaitMemory();
+            }
+        }
     }
 }

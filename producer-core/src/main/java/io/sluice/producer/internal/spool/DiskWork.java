@@ -9,8 +9,10 @@ import io.sluice.spool.internal.log.Spool;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Queue;
+import java.util.Set;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +34,10 @@ final class DiskWork {
     // What is wanted.
     List<SpoolIntake.Storing> arrivals = List.of();
     final List<Cursor> cursors = new ArrayList<>();
-    final Queue<Task> tasks = new ArrayDeque<>();
+    final Set<String> forgottenTopics = new HashSet<>();
+
+    /** Those that are left afterwards have not been run. */
+    final Deque<Task> tasks = new ArrayDeque<>();
 
     @Nullable
     String clusterId;
@@ -64,7 +69,12 @@ final class DiskWork {
     Throwable failure;
 
     boolean isEmpty() {
-        return !ticks && clusterId == null && arrivals.isEmpty() && cursors.isEmpty() && tasks.isEmpty();
+        return !ticks
+                && clusterId == null
+                && arrivals.isEmpty()
+                && cursors.isEmpty()
+                && tasks.isEmpty()
+                && forgottenTopics.isEmpty();
     }
 
     /** Disk thread. */
@@ -88,6 +98,7 @@ final class DiskWork {
     }
 
     private void store(Spool spool, long nowMillis) throws IOException {
+        if (!forgottenTopics.isEmpty()) spool.forget(forgottenTopics);
         if (ticks) spool.tick();
         if (clusterId != null) spool.setClusterId(clusterId);
         for (Cursor cursor : cursors) spool.move(cursor);
@@ -100,7 +111,10 @@ final class DiskWork {
     }
 
     private void runTasksAndClean(Spool spool) throws IOException {
-        while (!tasks.isEmpty()) results.add(tasks.remove().run(spool, appended));
+        // New records wait for this work, so a long line of reads is served a part at a time.
+        while (!tasks.isEmpty() && !spool.hasReadEnough()) {
+            results.add(tasks.remove().run(spool, appended));
+        }
         long usedBytes = spool.usedBytes();
         mayCleanMore = spool.clean();
         freedRoom = ticks || spool.usedBytes() < usedBytes;

@@ -4,6 +4,7 @@ import io.sluice.idempotence.internal.sequence.SequencingRules;
 import io.sluice.producer.internal.accumulator.BatchSizing;
 import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.metadata.Metadata;
+import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.network.Backoff;
 import io.sluice.producer.internal.network.Clock;
 import io.sluice.producer.internal.sender.Scheduler;
@@ -24,6 +25,7 @@ record SpoolContext(
         Brokers brokers,
         Metadata metadata,
         Supplier<Backoff> backoffs,
+        ProducerMetrics metrics,
         Clock clock,
         int requestBytes) {
 

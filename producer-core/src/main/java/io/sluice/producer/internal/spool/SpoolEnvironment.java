@@ -1,7 +1,6 @@
 package io.sluice.producer.internal.spool;
 
 import io.sluice.spool.internal.disk.Disk;
-import io.sluice.spool.internal.disk.FileDisk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Executor;
@@ -13,12 +12,8 @@ import java.util.concurrent.Executor;
  * @param syncThread syncs under {@code spool.sync=periodic}, so that writing need not stop for it
  */
 public record SpoolEnvironment(Opener opener, Executor diskThread, Executor syncThread) {
-    /** Opens and locks a directory. */
+    /** Opens the producer's log in its {@code spool.dir}, which is locked by then. */
     public interface Opener {
         Disk open(Path directory) throws IOException;
-    }
-
-    public static SpoolEnvironment onFiles(Executor diskThread, Executor syncThread) {
-        return new SpoolEnvironment(FileDisk::open, diskThread, syncThread);
     }
 }

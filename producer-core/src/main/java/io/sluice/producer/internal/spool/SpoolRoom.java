@@ -13,6 +13,11 @@ record SpoolRoom(long usedBytes, long freeBytes, String whyFull, boolean needsTi
         return freeBytes <= usedBytes / 100;
     }
 
+    /** For the metric. The last bytes are too few for most batches, so they count as none. */
+    long availableBytes() {
+        return isNearlyGone() ? 0 : freeBytes;
+    }
+
     static SpoolRoom of(Spool spool) {
         return new SpoolRoom(spool.usedBytes(), spool.roomBytes(), spool.whyFull(), spool.needsTicks());
     }

@@ -2,6 +2,7 @@ package io.sluice.producer.internal.spool;
 
 import io.sluice.idempotence.internal.sequence.PartitionSequencer;
 import io.sluice.idempotence.internal.sequence.SpoolPolicy;
+import io.sluice.producer.Reason;
 import io.sluice.producer.SluiceException;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.completion.RecordFailure;
@@ -234,7 +235,7 @@ final class SpooledPartition extends PartitionState<SpooledBatch> {
         List<Rejection> rejections = batch.rejections;
         long first = batch.end() - rejections.size();
         return (disk, appended) -> {
-            Spool.Burial written = disk.bury(key, first, rejections);
+            Spool.DeadLettered written = disk.writeDeadLetters(key, first, rejections);
             return nowNanos -> onDeadLetters(batch, written.end() - first, written.records(), nowNanos);
         };
     }
@@ -251,6 +252,9 @@ final class SpooledPartition extends PartitionState<SpooledBatch> {
         }
         if (records > 0) {
             spool.reporter().onDeadLetters(key, records, rejections.get(0), nowNanos);
+        }
+        for (Rejection written : rejections.subList(0, records)) {
+            spool.metrics().topic(key.topic()).failed(Reason.valueOf(written.reason()), 1, nowNanos);
         }
         batch.rejections = rejections.subList((int) Math.min(positions, rejections.size()), rejections.size());
         isWritingDeadLetters = false;

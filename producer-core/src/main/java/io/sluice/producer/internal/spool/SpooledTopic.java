@@ -56,7 +56,9 @@ final class SpooledTopic {
     }
 
     PartitionStatus statusOfUnassigned(@Nullable Throwable metadataError) {
-        String noRoom = lacksRoomToAssign ? "the spool has no room to move these records to their partitions" : null;
+        String noRoom = lacksRoomToAssign
+                ? "these records wait for room in the spool, or for older ones that another producer has left there"
+                : null;
         return new PartitionStatus(
                 new TopicPartition(metadata.name(), Routes.ANY_PARTITION),
                 Optional.empty(),

@@ -101,6 +101,7 @@ public final class Spooler implements SpoolStage, DiskThread.Listener {
     private long lastWaitEndNanos = PartitionState.NEVER;
     private long abandonNanos = PartitionState.NEVER;
     private boolean isAbandoned;
+    private volatile boolean hasFailed;
 
     private Spooler(Settings settings, Surroundings world) {
         this.world = world;
@@ -123,6 +124,7 @@ public final class Spooler implements SpoolStage, DiskThread.Listener {
                 world.brokers(),
                 world.metadata(),
                 world.backoffs(),
+                world.metrics(),
                 world.clock(),
                 BatchSettings.requestFillBytes(settings));
         backlogs = new Backlogs(world.accumulator(), ids, context);
@@ -281,7 +283,7 @@ public final class Spooler implements SpoolStage, DiskThread.Listener {
     }
 
     @Override
-    public void onSyncFailed(IOException failure, long nowNanos) {
+    public void onSyncFailed(Throwable failure, long nowNanos) {
         if (stage == Stage.CLOSED) return;
         disk.abandon();
         onDiskFailed(failure, nowNanos);
@@ -348,6 +350,7 @@ public final class Spooler implements SpoolStage, DiskThread.Listener {
     }
 
     private void fail(String explanation, @Nullable Throwable cause, long nowNanos) {
+        hasFailed = true;
         reporter.onFailed(explanation, cause);
         world.bulk().stopSending(new RecordFailure(Reason.PRODUCER_FAILED, explanation, cause), nowNanos);
     }
@@ -361,6 +364,7 @@ public final class Spooler implements SpoolStage, DiskThread.Listener {
         metrics.gauge(Gauge.SPOOL_BYTES, backlogs::bytes);
         metrics.gauge(Gauge.SPOOL_AGE_SECONDS, backlogs::oldestAgeSeconds);
         metrics.gauge(Gauge.SPOOL_DISK_BYTES, () -> room.usedBytes());
+        metrics.gauge(Gauge.SPOOL_AVAILABLE_BYTES, () -> hasFailed ? 0 : room.availableBytes());
         metrics.gauge(Gauge.SPOOL_DEAD_LETTERS, reporter.deadLetters::get);
         metrics.gauge(Gauge.SPOOL_POSSIBLE_DUPLICATES, reporter.possibleDuplicates::get);
         metrics.gauge(Gauge.SPOOL_LOST_RECORDS, reporter.lostRecords::get);

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * from a class loader that shares no static field with the first. It therefore locks the directory itself first, as a
  * guard: the JVM keeps one table of file locks for all class loaders, and refuses a second one on the same file.
  */
-public final class DirectoryLock implements Closeable {
+final class DirectoryLock implements Closeable {
     private final @Nullable FileChannel guard;
     private final FileChannel channel;
 
@@ -25,7 +25,7 @@ public final class DirectoryLock implements Closeable {
     }
 
     /** Readers share the lock, and need no permission to write. */
-    public static DirectoryLock take(Path directory, boolean toWrite) throws IOException {
+    static DirectoryLock take(Path directory, boolean toWrite) throws IOException {
         Path file = directory.resolve(FileDisk.LOCK_FILE);
         FileChannel guard = FileDisk.isPosix(directory) ? locked(FileChannel.open(directory), true) : null;
         try {

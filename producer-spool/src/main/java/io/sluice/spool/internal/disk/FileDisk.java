@@ -1,5 +1,6 @@
 package io.sluice.spool.internal.disk;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -19,7 +20,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A real directory. An interrupt closes a channel, so its threads must be ones that nobody interrupts. */
 public final class FileDisk implements Disk {
@@ -34,39 +34,86 @@ public final class FileDisk implements Disk {
 
     private final Path directory;
     private final boolean writable;
-    private final @Nullable DirectoryLock lock;
+    private final Siblings siblings;
+    private final Closeable lock;
     private final Map<String, FileChannel> recentlyUsed = new LinkedHashMap<>(MAX_OPEN_FILES, 0.75f, true);
     private final ByteBuffer transfer = ByteBuffer.allocateDirect(TRANSFER_BYTES);
 
     /** A producer's constructor or a command, which should report a shortage of file descriptors and not hang in it. */
     private final long openingThreadId = Thread.currentThread().getId();
 
-    private FileDisk(Path directory, boolean writable, @Nullable DirectoryLock lock) {
+    private FileDisk(Path directory, boolean writable, Siblings siblings, Closeable lock) {
         this.directory = directory;
         this.writable = writable;
+        this.siblings = siblings;
         this.lock = lock;
     }
 
     /** Makes the directory if it is missing, and locks it. */
     public static FileDisk open(Path directory) throws IOException {
-        if (!Files.isDirectory(directory)) {
-            create(directory.toAbsolutePath());
-        }
-        if (!Files.isWritable(directory)) {
-            throw new AccessDeniedException(directory.toString());
-        }
-        return new FileDisk(directory, true, DirectoryLock.take(directory, true));
+        prepare(directory);
+        return openLocked(directory, Siblings.NONE, lock(directory));
+    }
+
+    /** Opens a directory that the caller has locked. Closing it closes the lock. */
+    public static FileDisk openLocked(Path directory, Siblings siblings, Closeable lock) {
+        return new FileDisk(directory, true, siblings, lock);
     }
 
     /** Opens a directory to read, and keeps producers out meanwhile. */
     public static FileDisk openToRead(Path directory) throws IOException {
-        boolean hasLock = Files.exists(directory.resolve(LOCK_FILE));
-        return new FileDisk(directory, false, hasLock ? DirectoryLock.take(directory, false) : null);
+        if (!Files.exists(directory.resolve(LOCK_FILE))) return openToWatch(directory);
+        return new FileDisk(directory, false, Siblings.NONE, DirectoryLock.take(directory, false));
     }
 
     /** Opens a directory to read, though a producer may be changing it. */
     public static FileDisk openToWatch(Path directory) {
-        return new FileDisk(directory, false, null);
+        return new FileDisk(directory, false, Siblings.NONE, () -> {});
+    }
+
+    /** Makes the directory if it is missing, and throws if it cannot be written. */
+    public static void prepare(Path directory) throws IOException {
+        if (!Files.isDirectory(directory)) create(directory.toAbsolutePath());
+        if (!Files.isWritable(directory)) throw new AccessDeniedException(directory.toString());
+    }
+
+    public static Closeable lock(Path directory) throws IOException {
+        return DirectoryLock.take(directory, true);
+    }
+
+    /** Deletes a directory that holds nothing but a lock that nobody has taken. */
+    public static void deleteIfUnused(Path directory) throws IOException {
+        try (Closeable unused = lock(directory)) {
+            if (sizesIn(directory).size() > 1) return;
+        }
+        Files.delete(directory.resolve(LOCK_FILE));
+        Files.delete(directory);
+    }
+
+    /** Writes a small file so that a crash leaves either its old contents or the new ones. */
+    public static void replace(Path file, byte[] contents) throws IOException {
+        Path draft = file.resolveSibling(file.getFileName() + ".new");
+        try {
+            try (FileChannel channel = openToWrite(draft)) {
+                channel.truncate(0);
+                for (ByteBuffer rest = ByteBuffer.wrap(contents); rest.hasRemaining(); ) channel.write(rest);
+                channel.force(false);
+            }
+            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+        syncDirectory(Objects.requireNonNull(file.getParent()));
+    }
+
+    /** The size of each file, by name. */
+    public static Map<String, Long> sizesIn(Path directory) throws IOException {
+        Map<String, Long> sizes = new TreeMap<>();
+        try (Stream<Path> files = Files.list(directory)) {
+            files.forEach(file ->
+                    sizes.put(file.getFileName().toString(), file.toFile().length()));
+        }
+        return sizes;
     }
 
     /** What went wrong, for people: some of the JDK's exceptions name only the file. */
@@ -84,14 +131,7 @@ public final class FileDisk implements Disk {
 
     @Override
     public Map<String, Long> list() throws IOException {
-        Map<String, Long> sizes = new TreeMap<>();
-        return open(() -> {
-            try (Stream<Path> files = Files.list(directory)) {
-                files.forEach(file ->
-                        sizes.put(file.getFileName().toString(), file.toFile().length()));
-            }
-            return sizes;
-        });
+        return open(() -> sizesIn(directory));
     }
 
     @Override
@@ -176,12 +216,23 @@ public final class FileDisk implements Disk {
     }
 
     @Override
+    public Siblings siblings() {
+        return siblings;
+    }
+
+    @Override
     public void close() throws IOException {
         try {
             for (String file : List.copyOf(recentlyUsed.keySet())) release(file);
         } finally {
-            if (lock != null) lock.close();
+            lock.close();
         }
+    }
+
+    /** Makes a file for records, which like a segment can be read by its owner alone. */
+    public static FileChannel createNew(Path file) throws IOException {
+        return FileChannel.open(
+                file, Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE), ownerOnly(file, "rw-------"));
     }
 
     static FileChannel openToWrite(Path file) throws IOException {
@@ -191,7 +242,7 @@ public final class FileDisk implements Disk {
                 ownerOnly(file, "rw-------"));
     }
 
-    private static void create(Path directory) throws IOException {
+    static void create(Path directory) throws IOException {
         Path existing = directory;
         while (existing != null && !Files.exists(existing)) existing = existing.getParent();
         Files.createDirectories(directory, ownerOnly(directory, "rwx------"));
@@ -200,7 +251,7 @@ public final class FileDisk implements Disk {
         }
     }
 
-    private static void syncDirectory(Path directory) throws IOException {
+    public static void syncDirectory(Path directory) throws IOException {
         if (isPosix(directory)) { // Windows cannot open a directory
             try (FileChannel channel = FileChannel.open(directory)) {
                 channel.force(true);

@@ -23,7 +23,7 @@ final class DeadLetters {
     }
 
     /** Copies records there, one for each rejection or as many as there is room for, and syncs them. */
-    Spool.Burial add(QueueIndex queue, long first, List<Rejection> rejections) throws IOException {
+    Spool.DeadLettered add(QueueIndex queue, long first, List<Rejection> rejections) throws IOException {
         ByteArrayOutputStream lines = new ByteArrayOutputStream();
         boolean isFirstLine = size() == 0;
         List<Rejection> written = new ArrayList<>();
@@ -38,7 +38,7 @@ final class DeadLetters {
             return written.add(rejection);
         });
         if (!written.isEmpty()) write(lines.toByteArray());
-        return new Spool.Burial(end, written.size());
+        return new Spool.DeadLettered(end, written.size());
     }
 
     /** Cuts off a line that a crash left unfinished. Its record is still in the spool, and will come again. */

@@ -12,13 +12,17 @@ public final class PendingSync {
     private final List<String> files;
     private final boolean includesDirectory;
 
-    /** Read by the spool's thread, which must not call a later write safe once this has failed. */
-    volatile @Nullable Throwable failure;
+    private volatile @Nullable Throwable failure;
 
     PendingSync(Disk disk, List<String> files, boolean includesDirectory) {
         this.disk = disk;
         this.files = files;
         this.includesDirectory = includesDirectory;
+    }
+
+    /** What ended it, if it has failed. No later write may be called safe then. Any thread may ask. */
+    public @Nullable Throwable failure() {
+        return failure;
     }
 
     /** Beside a spool that goes on, a file may have gone meanwhile because its records have reached Kafka. */

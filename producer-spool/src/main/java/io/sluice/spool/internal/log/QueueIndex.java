@@ -25,6 +25,9 @@ final class QueueIndex {
     long liveBytes;
     long lostUpTo;
 
+    /** Whether the producer keeps none of its positions, so that they may start again from 0. */
+    boolean isForgotten;
+
     /** Of all extents, so with the settled part of the first. */
     long extentRecords;
 

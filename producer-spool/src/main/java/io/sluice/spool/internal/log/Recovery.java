@@ -159,6 +159,7 @@ final class Recovery implements SegmentReader.Visitor {
             index.move(queue, queue.cursor);
             if (queue.isEmpty()) {
                 queue.cursor = Cursor.at(queue.key, queue.end);
+                queue.isForgotten = true;
             }
         }
     }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -42,8 +43,8 @@ public final class Spool {
      */
     public record Arrival(String topic, int partition, boolean isRouted, EncodedBatch batch) {}
 
-    /** The outcome of {@link #bury}: the records up to {@code end} are dealt with, and so many are in the file. */
-    public record Burial(long end, int records) {}
+    /** The outcome of {@link #writeDeadLetters}: the records up to {@code end} are dealt with, and so many are in the file. */
+    public record DeadLettered(long end, int records) {}
 
     /** Chooses the partition of a record that was stored before its topic's were known. */
     public interface Placer {
@@ -68,6 +69,7 @@ public final class Spool {
     private final DeadLetters deadLetters;
     private final SegmentCleaner cleaner;
     private final EarlierRecords earlier;
+    private final String bootId;
     private final boolean lostPower;
     private final long tornBytes;
     private @Nullable String refusal;
@@ -81,15 +83,17 @@ public final class Spool {
         index.locations.useFiles(space);
         recovered.read();
         Owner former = recovered.owner;
-        String bootId = SegmentFormat.storable(disk.bootId());
+        bootId = SegmentFormat.storable(disk.bootId());
         Owner owner = new Owner(former == null ? "" : former.clusterId(), bootId, options.syncsAlways(), 0);
+        lostPower = former != null && !former.isSynced() && !former.bootId().equals(bootId);
+        // If this process dies too, the next must still learn that the cursors may be out of date.
+        if (former != null && lostPower && index.hasRecords()) owner = former;
         this.disk = disk;
         syncsAlways = options.syncsAlways();
         writer = new LogWriter(disk, index, space, owner, recovered.lastSegmentNumber);
         parts = new Parts(index, new LogReader(disk, index), writer, space);
         deadLetters = new DeadLetters(disk, parts.reader(), space);
         cleaner = new SegmentCleaner(parts, syncsAlways);
-        lostPower = former != null && !former.isSynced() && !former.bootId().equals(bootId);
         tornBytes = recovered.tornBytes;
         earlier = new EarlierRecords(disk.siblings(), recovered, clusterId());
         repair();
@@ -112,8 +116,11 @@ public final class Spool {
 
     /** It is stored by the next {@link #writeCursors}. */
     public void setClusterId(String clusterId) {
-        writer.setOwner(
-                new Owner(SegmentFormat.storable(clusterId), writer.owner().bootId(), syncsAlways, 0));
+        writer.setOwner(new Owner(
+                SegmentFormat.storable(clusterId),
+                writer.owner().bootId(),
+                writer.owner().isSynced(),
+                0));
     }
 
     /** The backlogs that have changed since the last call, or since recovery. */
@@ -191,12 +198,12 @@ public final class Spool {
     }
 
     /** Copies records to the dead-letter file, as far as there is room. Settling them is up to the caller. */
-    public Burial bury(PartitionKey key, long first, List<Rejection> rejections) throws IOException {
+    public DeadLettered writeDeadLetters(PartitionKey key, long first, List<Rejection> rejections) throws IOException {
         try {
             return deadLetters.add(index.queue(key), first, rejections);
         } catch (WriteRefusedException refused) {
             refusal = refused.getMessage();
-            return new Burial(first, 0);
+            return new DeadLettered(first, 0);
         }
     }
 
@@ -217,10 +224,24 @@ public final class Spool {
         }
     }
 
+    /** Hears that the caller keeps no positions of these topics any more. Those that have no records leave the index. */
+    public void forget(Set<String> topics) throws IOException {
+        if (writeCursors()) index.forget(topics); // A cursor that was written later would be of the old positions.
+    }
+
+    /** Drops all of a topic's records, whether or not they have been sent. */
+    public void discard(String topic) throws IOException {
+        for (QueueIndex queue : List.copyOf(index.queues())) {
+            if (queue.key.topic().equals(topic)) move(Cursor.at(queue.key, queue.end));
+        }
+        writer.writeCursors();
+        writer.sync();
+        clean();
+    }
+
     /** Frees what it can in one step, and returns whether another might free more. */
     public boolean clean() throws IOException {
         writer.markDamagedSegments();
-        parts.reader().startTurn();
         earlier.publishIfAwaited(clusterId());
         try {
             long usedBytes = space.usedBytes();
@@ -230,12 +251,17 @@ public final class Spool {
         } catch (WriteRefusedException refused) {
             refusal = refused.getMessage();
             return false;
+        } finally {
+            parts.reader().startTurn();
         }
     }
 
     /** To be called about once a second while {@link #needsTicks}. */
     public void tick() throws IOException {
         earlier.publish(clusterId());
+        if (!writer.owner().bootId().equals(bootId) && !index.hasRecords()) {
+            writer.setOwner(new Owner(clusterId(), bootId, syncsAlways, 0));
+        }
         Map<String, Long> files = space.measure();
         for (Segment segment : index.segments.values()) {
             if (files.getOrDefault(segment.file(), -1L) < segment.bytes) {
@@ -345,7 +371,7 @@ public final class Spool {
     }
 
     private void checkHandedOverSync() throws IOException {
-        Throwable failure = handedOver == null ? null : handedOver.failure;
+        Throwable failure = handedOver == null ? null : handedOver.failure();
         if (failure != null) throw new IOException("a sync has failed: " + failure, failure);
     }
 

@@ -1,19 +1,15 @@
 package io.sluice.spool.internal.log;
 
-import io.sluice.protocol.internal.record.RecordCursor;
 import io.sluice.spool.internal.disk.Disk;
 import io.sluice.spool.internal.disk.FileDisk;
 import io.sluice.spool.internal.format.Entry.Cursor;
 import io.sluice.spool.internal.format.PartitionKey;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
-import java.util.PriorityQueue;
 
-/** A look into a spool's directory that changes nothing, and checks every byte. */
+/** A look into one log that changes nothing, and checks every byte. */
 public final class SpoolContents {
     private final Disk disk;
     private final Recovery recovered;
@@ -84,58 +80,11 @@ public final class SpoolContents {
         return disk.list().getOrDefault(DeadLetters.FILE, 0L);
     }
 
-    /** Writes every waiting record as an envelope, each partition's in order, and returns their number. */
-    public long export(OutputStream out) throws IOException {
-        long records = 0;
-        try (LogReader reader = new LogReader(disk, recovered.index)) {
-            // Segment by segment where it can be, so that no segment's heads are read once for each partition.
-            PriorityQueue<Export> partitions = new PriorityQueue<>(Comparator.comparingLong(Export::turn));
-            for (QueueSize backlog : backlogs()) partitions.add(new Export(recovered.index.queue(backlog.key()), out));
-            for (Export next = partitions.poll(); next != null; next = partitions.poll()) {
-                records += next.writeExtent(reader);
-                if (next.queue.extentFrom(next.position) != null) partitions.add(next);
-            }
-        }
-        return records;
+    SpoolIndex index() {
+        return recovered.index;
     }
 
-    /** How far the export of one queue has got. */
-    private static final class Export implements LogReader.Taker {
-        final QueueIndex queue;
-        long position;
-        private final OutputStream out;
-
-        Export(QueueIndex queue, OutputStream out) {
-            this.queue = queue;
-            this.position = queue.cursor.settled();
-            this.out = out;
-        }
-
-        long turn() {
-            return queue.key.isUnplaced() ? Long.MAX_VALUE : nextExtent().segment.number;
-        }
-
-        long writeExtent(LogReader reader) throws IOException {
-            long first = position;
-            long end = reader.walk(queue, first, this);
-            long written = position - first;
-            position = end;
-            return written;
-        }
-
-        @Override
-        public boolean goesOnTo(Extent next, boolean isUnknown) {
-            return false;
-        }
-
-        @Override
-        public boolean take(LogReader.Stored from, RecordCursor record) throws IOException {
-            out.write(Envelopes.waiting(from.entry(), record, position++ < queue.cursor.numberedEnd()));
-            return true;
-        }
-
-        private Extent nextExtent() {
-            return Objects.requireNonNull(queue.extentFrom(position));
-        }
+    LogReader newReader() {
+        return new LogReader(disk, recovered.index);
     }
 }

@@ -101,6 +101,7 @@ final class SpoolIndex {
         }
         extent.end = location.end();
         extent.entries++;
+        queue.isForgotten = false;
         queue.end = Math.max(queue.end, location.end());
         queue.extentRecords += location.records();
         addLiveBytes(extent, location.bytes());
@@ -118,13 +119,29 @@ final class SpoolIndex {
     void remove(Segment segment) throws IOException {
         segments.remove(segment.number);
         locations.remove(segment);
-        for (QueueIndex queue : segment.queuesWithEntries) queue.segmentsWithEntries--;
+        for (QueueIndex queue : segment.queuesWithEntries) {
+            queue.segmentsWithEntries--;
+            if (isUnneeded(queue)) queues.remove(queue.key);
+        }
+    }
+
+    /** Has each empty queue of these topics leave the index, once no segment holds an entry of it. */
+    void forget(Set<String> topics) {
+        for (QueueIndex queue : queues.values()) {
+            queue.isForgotten |= queue.isEmpty() && topics.contains(queue.key.topic());
+        }
+        queues.values().removeIf(SpoolIndex::isUnneeded);
+    }
+
+    private static boolean isUnneeded(QueueIndex queue) {
+        return queue.isForgotten && queue.segmentsWithEntries == 0;
     }
 
     /** Takes a queue's new cursor, and stops counting what that settles. */
     void move(QueueIndex queue, Cursor cursor) throws IOException {
         long settled = cursor.settled();
         queue.cursor = cursor;
+        queue.isForgotten = false;
         queue.end = Math.max(queue.end, cursor.numberedEnd());
         while (!queue.isEmpty() && queue.extents.firstEntry().getValue().end <= settled) {
             remove(queue.extents.firstEntry().getValue());

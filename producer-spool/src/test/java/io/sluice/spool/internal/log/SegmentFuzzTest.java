@@ -109,7 +109,10 @@ class SegmentFuzzTest {
                     position = spool.read(backlog.key(), position, Spools.ANY).end();
                 }
             }
-            new SpoolContents(diskOf(bytes.array(), false)).export(OutputStream.nullOutputStream());
+            SpoolExport.write(
+                    List.of(new SpoolContents(diskOf(bytes.array(), false))),
+                    topic -> true,
+                    OutputStream.nullOutputStream());
         }
     }
 

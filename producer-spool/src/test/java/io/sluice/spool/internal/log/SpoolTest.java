@@ -27,6 +27,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
@@ -183,7 +184,7 @@ class SpoolTest {
         restart();
         append(spool, ORDERS_0, values(0, 1));
 
-        spool.bury(ORDERS_0, 0, List.of(new Rejection("TOO_LARGE", false, "no")));
+        spool.writeDeadLetters(ORDERS_0, 0, List.of(new Rejection("TOO_LARGE", false, "no")));
 
         assertThat(Files.readAllLines(file)).hasSize(2).startsWith("{\"payload\":\"edited\"}");
     }
@@ -271,8 +272,8 @@ class SpoolTest {
         append(spool, ORDERS_1, List.of("good", "\"bad\"\n"));
         Path file = directory.resolve("failed.jsonl");
 
-        assertThat(spool.bury(ORDERS_1, 1, List.of(new Rejection("TOO_LARGE", false, "no"))))
-                .isEqualTo(new Spool.Burial(2, 1));
+        assertThat(spool.writeDeadLetters(ORDERS_1, 1, List.of(new Rejection("TOO_LARGE", false, "no"))))
+                .isEqualTo(new Spool.DeadLettered(2, 1));
         Files.writeString(file, "{\"version\":1,\"rea", StandardOpenOption.APPEND);
         restart();
 
@@ -338,6 +339,45 @@ class SpoolTest {
         append(spool, ORDERS_0, values(1, 2));
 
         assertThatThrownBy(spool::commit).hasMessageContainingAll("a sync has failed", "OutOfMemoryError");
+    }
+
+    @Test
+    void aTopicThatIsForgottenLeavesTheIndexWithItsLastSegment() throws IOException {
+        restart();
+        append(spool, ORDERS_0, values(0, 3));
+        drain(spool, ORDERS_0);
+        spool.forget(Set.of("orders"));
+        assertThat(spool.cursorOf(ORDERS_0).settled()).isEqualTo(3);
+
+        spool.tick();
+        spool.tick();
+        spool.clean();
+
+        assertThat(spool.cursorOf(ORDERS_0).settled()).isZero();
+        append(spool, ORDERS_0, values(3, 5));
+        restart();
+        assertThat(drain(spool, ORDERS_0)).isEqualTo(values(3, 5));
+    }
+
+    @Test
+    void aPowerLossIsRememberedThoughTheNextProcessIsKilled() throws IOException {
+        AtomicBoolean hasRebooted = new AtomicBoolean();
+        MemoryDisk disk = new MemoryDisk() {
+            @Override
+            public String bootId() {
+                return "boot " + hasRebooted;
+            }
+        };
+        Spool.Options periodic = new Spool.Options(maxBytes, 1000, false);
+        append(new Spool(disk, periodic, damage::add), ORDERS_0, values(0, 1));
+        hasRebooted.set(true);
+        assertThat(new Spool(disk, periodic, damage::add).lostPower()).isTrue();
+
+        Spool third = new Spool(disk, periodic, damage::add);
+        assertThat(third.lostPower()).isTrue();
+        third.close();
+
+        assertThat(new Spool(disk, periodic, damage::add).lostPower()).isFalse();
     }
 
     private void restart() throws IOException {
