@@ -4,13 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.protocol.internal.sasl.Scram;
 import io.sluice.protocol.internal.sasl.ScramFields;
+import io.sluice.protocol.internal.sasl.ScramPassword;
 import java.util.Base64;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Function;
 import javax.security.sasl.AuthenticationException;
 import javax.security.sasl.SaslException;
 import org.jspecify.annotations.Nullable;
 
-/** The broker's side of SCRAM (RFC 5802). It knows the passwords themselves, and salts them anew for each login. */
+/** The broker's side of SCRAM (RFC 5802). It knows the passwords themselves, and gives every user the same salt. */
 public final class ScramServer implements ServerLogin {
     private enum Step {
         CHALLENGE,
@@ -18,9 +21,11 @@ public final class ScramServer implements ServerLogin {
         COMPLETE
     }
 
+    private static final byte[] SALT = Scram.randomText().getBytes(UTF_8);
+
     private final Scram scram;
     private final Function<String, @Nullable String> passwords;
-    private final byte[] salt = Scram.randomText().getBytes(UTF_8);
+    private final Map<String, ScramPassword> salted;
     private Step step = Step.CHALLENGE;
     private String header = "";
     private String user = "";
@@ -29,7 +34,13 @@ public final class ScramServer implements ServerLogin {
 
     /** Takes a lookup from a user to the password, or to null for an unknown user. */
     public ScramServer(Scram scram, Function<String, @Nullable String> passwords) {
+        this(scram, passwords, new HashMap<>());
+    }
+
+    /** Logins that share the map salt each password only once, as Kafka does when the user is created. */
+    public ScramServer(Scram scram, Function<String, @Nullable String> passwords, Map<String, ScramPassword> salted) {
         this.scram = scram;
+        this.salted = salted;
         this.passwords = passwords;
     }
 
@@ -53,7 +64,7 @@ public final class ScramServer implements ServerLogin {
         Principals.requireActingAsSelf(authorizationId, user);
         nonce = fields.text('r') + Scram.randomText();
         String challenge =
-                "r=" + nonce + ",s=" + Base64.getEncoder().encodeToString(salt) + ",i=" + Scram.MIN_ITERATIONS;
+                "r=" + nonce + ",s=" + Base64.getEncoder().encodeToString(SALT) + ",i=" + Scram.MIN_ITERATIONS;
         transcript = introduction.substring(header.length()) + "," + challenge;
         step = Step.CHECK;
         return challenge;
@@ -71,7 +82,7 @@ public final class ScramServer implements ServerLogin {
         String password = passwords.apply(user);
         if (password == null) throw Principals.wrongCredentials();
         Scram.Proofs proofs =
-                scram.prove(password, salt, Scram.MIN_ITERATIONS, transcript + "," + answer.substring(0, proofAt));
+                salted.computeIfAbsent(scram + password, key -> new ScramPassword(scram, password)).prove(SALT, Scram.MIN_ITERATIONS, transcript + "," + answer.substring(0, proofAt));
         if (!Scram.matches(proofs.client(), answer.substring(proofAt + 3))) throw Principals.wrongCredentials();
         step = Step.COMPLETE;
         return "v=" + proofs.server();

@@ -5,6 +5,7 @@ import io.sluice.broker.internal.sasl.PlainServer;
 import io.sluice.broker.internal.sasl.ScramServer;
 import io.sluice.broker.internal.sasl.ServerLogin;
 import io.sluice.protocol.internal.sasl.Scram;
+import io.sluice.protocol.internal.sasl.ScramPassword;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,6 +22,7 @@ public final class Access {
     public static final List<String> MECHANISMS = List.of("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER");
 
     private final Map<String, String> passwords = new HashMap<>();
+    private final Map<String, ScramPassword> saltedPasswords = new HashMap<>();
     private final Map<String, BearerServer.Grant> tokens = new HashMap<>();
     private final Map<String, Set<String>> deniedTopics = new HashMap<>();
     private List<String> mechanisms = List.of();
@@ -34,6 +36,7 @@ public final class Access {
 
     public void setPassword(String user, String password) {
         passwords.put(user, password);
+        saltedPasswords.clear();
     }
 
     public void acceptToken(String token, String user, long expiryMillis) {
@@ -64,7 +67,7 @@ public final class Access {
     ServerLogin begin(String mechanism, LongSupplier wallClock) {
         if (mechanism.equals("PLAIN")) return new PlainServer(passwords::get);
         Scram scram = Scram.named(mechanism);
-        if (scram != null) return new ScramServer(scram, passwords::get);
+        if (scram != null) return new ScramServer(scram, passwords::get, saltedPasswords);
         return new BearerServer(token -> {
             BearerServer.Grant grant = tokens.get(token);
             return grant != null && grant.expiryMillis() > wallClock.getAsLong() ? grant : null;

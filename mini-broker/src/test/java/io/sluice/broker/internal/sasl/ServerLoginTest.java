@@ -8,6 +8,7 @@ import io.sluice.protocol.internal.sasl.BearerClient;
 import io.sluice.protocol.internal.sasl.PlainClient;
 import io.sluice.protocol.internal.sasl.Scram;
 import io.sluice.protocol.internal.sasl.ScramClient;
+import io.sluice.protocol.internal.sasl.ScramPassword;
 import java.util.Base64;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -40,7 +41,7 @@ class ServerLoginTest {
         String[] fields = challenge.split(",");
         String answer = "c=biws,r=abc" + fields[0].substring(2);
         byte[] salt = Base64.getDecoder().decode(fields[1].substring(2));
-        Scram.Proofs proofs = Scram.SHA_256.prove("pencil", salt, 4096, "n=user,r=abc," + challenge + "," + answer);
+        Scram.Proofs proofs = new ScramPassword(Scram.SHA_256, "pencil").prove(salt, 4096, "n=user,r=abc," + challenge + "," + answer);
 
         assertThat(server.respond(bytes(answer + ",p=" + proofs.client()))).isEqualTo(bytes("v=" + proofs.server()));
     }

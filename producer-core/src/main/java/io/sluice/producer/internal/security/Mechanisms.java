@@ -18,6 +18,7 @@ import io.sluice.producer.internal.config.Settings;
 import io.sluice.protocol.internal.sasl.PlainClient;
 import io.sluice.protocol.internal.sasl.Scram;
 import io.sluice.protocol.internal.sasl.ScramClient;
+import io.sluice.protocol.internal.sasl.ScramPassword;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -101,12 +102,10 @@ public final class Mechanisms {
                     + " and " + SASL_PASSWORD);
         }
         Scram scram = Scram.named(name);
+        if (scram == null) return new BuiltIn(name, () -> new PlainClient(user, password));
         boolean delegationToken = Boolean.parseBoolean(login.get("tokenauth"));
-        return new BuiltIn(
-                name,
-                () -> scram == null
-                        ? new PlainClient(user, password)
-                        : new ScramClient(scram, user, password, delegationToken));
+        ScramPassword shared = new ScramPassword(scram, password);
+        return new BuiltIn(name, () -> new ScramClient(user, shared, delegationToken));
     }
 
     private static Map<String, String> passwordLogin(String name, Settings settings) {

@@ -51,12 +51,20 @@ public enum Scram {
         return Base64.getUrlEncoder().encodeToString(bytes);
     }
 
-    /** Derives what both sides must show from the password and the three messages so far. Slow by design. */
-    public Proofs prove(String password, byte[] salt, int iterations, String transcript) throws SaslException {
+    /** Slow by design; {@link ScramPassword} keeps the result. */
+    byte[] salt(String password, byte[] salt, int iterations) throws SaslException {
         try {
-            byte[] saltedPassword = SecretKeyFactory.getInstance("PBKDF2WithHmacSHA" + bits)
+            return SecretKeyFactory.getInstance("PBKDF2WithHmacSHA" + bits)
                     .generateSecret(new PBEKeySpec(password.toCharArray(), salt, iterations, bits))
                     .getEncoded();
+        } catch (GeneralSecurityException e) {
+            throw cannotCompute(e);
+        }
+    }
+
+    /** Derives what both sides must show from the salted password and the three messages so far. */
+    Proofs prove(byte[] saltedPassword, String transcript) throws SaslException {
+        try {
             byte[] clientKey = hmac(saltedPassword, "Client Key");
             byte[] storedKey = MessageDigest.getInstance("SHA-" + bits).digest(clientKey);
             byte[] clientProof = hmac(storedKey, transcript);
@@ -68,8 +76,12 @@ public enum Scram {
                     Base64.getEncoder().encodeToString(clientProof),
                     Base64.getEncoder().encodeToString(serverSignature));
         } catch (GeneralSecurityException e) {
-            throw new SaslException("This JVM cannot compute " + mechanism(), e);
+            throw cannotCompute(e);
         }
+    }
+
+    private SaslException cannotCompute(GeneralSecurityException cause) {
+        return new SaslException("This JVM cannot compute " + mechanism(), cause);
     }
 
     private byte[] hmac(byte[] key, String text) throws GeneralSecurityException {

@@ -18,8 +18,7 @@ public final class ScramClient extends ClientLogin {
         COMPLETE
     }
 
-    private final Scram scram;
-    private final String password;
+    private final ScramPassword password;
     private final String nonce;
     private final String introduction;
     private Step step = Step.INTRODUCE;
@@ -27,12 +26,16 @@ public final class ScramClient extends ClientLogin {
 
     /** With {@code delegationToken}, the user and password are a token's id and HMAC. */
     public ScramClient(Scram scram, String user, String password, boolean delegationToken) {
-        this(scram, user, password, delegationToken, Scram.randomText());
+        this(user, new ScramPassword(scram, password), delegationToken);
     }
 
-    ScramClient(Scram scram, String user, String password, boolean delegationToken, String nonce) {
-        super(scram.mechanism());
-        this.scram = scram;
+    /** Logins that share the password salt it only once. */
+    public ScramClient(String user, ScramPassword password, boolean delegationToken) {
+        this(user, password, delegationToken, Scram.randomText());
+    }
+
+    ScramClient(String user, ScramPassword password, boolean delegationToken, String nonce) {
+        super(password.scram().mechanism());
         this.password = password;
         this.nonce = nonce;
         this.introduction = "n=" + Scram.escapeName(user) + ",r=" + nonce + (delegationToken ? ",tokenauth=true" : "");
@@ -69,7 +72,7 @@ public final class ScramClient extends ClientLogin {
                     + Scram.MIN_ITERATIONS + " to " + MAX_ITERATIONS);
         }
         String answer = "c=biws,r=" + fullNonce; // biws is "n,," in Base64
-        Scram.Proofs proofs = scram.prove(password, salt, iterations, introduction + "," + challenge + "," + answer);
+        Scram.Proofs proofs = password.prove(salt, iterations, introduction + "," + challenge + "," + answer);
         expectedSignature = proofs.server();
         step = Step.VERIFY;
         return (answer + ",p=" + proofs.client()).getBytes(UTF_8);

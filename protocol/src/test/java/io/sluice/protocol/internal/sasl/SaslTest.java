@@ -65,7 +65,7 @@ class SaslTest {
     }
 
     private static SaslClient exampleClient() {
-        return new ScramClient(Scram.SHA_256, "user", "pencil", false, CLIENT_NONCE);
+        return new ScramClient("user", new ScramPassword(Scram.SHA_256, "pencil"), false, CLIENT_NONCE);
     }
 
     private static String answer(SaslClient client, String challenge) throws SaslException {
