@@ -51,6 +51,9 @@ class SimulationTest {
                 "outcome: BUFFER_FULL, NOT_WRITTEN",
                 "outcome: INVALID_RECORD, NOT_WRITTEN",
                 "outcome: PARTITION_HALTED, NOT_WRITTEN",
+                "shortage: no thread for callbacks",
+                "shortage: no thread for lookups",
+                "shortage: DESCRIPTORS",
                 "stall: the frozen broker's share of the buffer ran out");
     }
 
@@ -96,6 +99,7 @@ class SimulationTest {
                 "outcome: BUFFER_FULL, NOT_WRITTEN",
                 "spool: a batch in doubt was probed",
                 "spool: a dead letter, NOT_WRITTEN",
+                "shortage: no thread for spool",
                 "spool: records were copied forward",
                 "spool: unplaced records were placed");
     }

@@ -17,12 +17,14 @@ import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.network.Backoff;
 import io.sluice.protocol.internal.message.Request;
 import io.sluice.protocol.internal.message.Response;
+import io.sluice.protocol.internal.message.transaction.TxnOffsetCommitRequest;
 import io.sluice.protocol.internal.wire.ApiKey;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +44,7 @@ final class CoordinatorClient {
 
     private final Map<Recipient<?>, Location> locations = new HashMap<>();
 
+    private final ConsumedTopicIds consumedTopics = new ConsumedTopicIds();
     private boolean isInFlight;
     private long sentNanos;
     private long deadlineNanos = NEVER;
@@ -247,13 +250,30 @@ final class CoordinatorClient {
             isInFlight = true;
             sentNanos = nowNanos;
             deadlineNanos = NEVER;
-            connection.send(request, version, true, this, nowNanos);
+            if (request instanceof TxnOffsetCommitRequest commit && version >= ConsumedTopicIds.FIRST_VERSION_WITH_IDS) {
+                sendWithTopicIds(commit, connection, nowNanos);
+            } else {
+                connection.send(request, version, true, this, nowNanos);
+            }
+        }
+
+        /** If ids have to be looked up first, nothing else is sent now, and the machine offers the commit again afterwards. */
+        @SuppressWarnings("unchecked") // the copy is of the same type as this request
+        private void sendWithTopicIds(TxnOffsetCommitRequest commit, BrokerConnection connection, long nowNanos) {
+            LongConsumer resume = endedNanos -> {
+                isInFlight = false;
+                deadlineNanos = endedNanos;
+            };
+            if (!consumedTopics.lookUpMissing(commit, connection, resume, nowNanos)) {
+                connection.send((Request<R>) consumedTopics.withIds(commit), version, true, this, nowNanos);
+            }
         }
 
         @Override
         public void onResponse(R response, long nowNanos) {
             addPolicy.onAnswered(nowNanos - sentNanos);
             ErrorCode error = handler.errorOf(response);
+            if (error == ErrorCode.UNKNOWN_TOPIC_ID) consumedTopics.onUnknownId();
             ResponseAction action = manager.updateAndGet(machine -> handler.onResponse(response));
             String problem = error == ErrorCode.NONE ? null : error + " to " + handler.apiKey();
             onRequestEnded(handler.recipient(), action, problem, nowNanos);
