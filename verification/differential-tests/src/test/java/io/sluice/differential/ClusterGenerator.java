@@ -95,6 +95,7 @@ final class ClusterGenerator {
             story.cluster("has transaction version 1", builder -> builder.transactionVersion(1));
         }
         if (story.isTransactional() && kind < 55 && random.percent(60)) {
+            story.splitsTransactionProtocols = kind < 34 || kind >= 40;
             story.given(ClusterChange.finalizeTransactionVersion(2));
         }
         return true;

@@ -12,6 +12,7 @@ import static io.sluice.differential.Finding.Kind.RETURNED_LATE;
 import static io.sluice.differential.Finding.Kind.SLOWER;
 import static io.sluice.differential.Finding.Kind.STUCK;
 import static io.sluice.differential.Finding.Kind.UNTRUE_OUTCOME;
+import static io.sluice.differential.Finding.Kind.WRONG_CLUSTER;
 
 import io.sluice.broker.Api;
 import io.sluice.differential.StoryResult.RecordResult;
@@ -64,6 +65,9 @@ final class Comparison {
         Comparison comparison = new Comparison(story, apache, sluice);
         int begunByBoth = Math.min(apache.rounds.size(), sluice.rounds.size());
         for (int index = 0; index < begunByBoth; index++) comparison.compareRound(index);
+        if (!sluice.requestsToForeignCluster.isEmpty()) {
+            comparison.findings.add(new Finding(WRONG_CLUSTER, "it was sent " + sluice.requestsToForeignCluster));
+        }
         return comparison.findings;
     }
 
@@ -80,7 +84,7 @@ final class Comparison {
         checkOutcomes(ours);
         // To give up is quicker and cheaper than to deliver, so costs are comparable only where neither did.
         if (theirs.delivered() == round.burst.count && ours.delivered() == round.burst.count) {
-            compareCosts(theirs, ours);
+            compareCosts(round, theirs, ours);
         }
     }
 
@@ -99,7 +103,8 @@ final class Comparison {
                 OTHER_PARTITION,
                 ours,
                 inBoth.and(record -> isPlacedByRule(record, round)
-                        && copy(record).partition() != copy(twin(record)).partition()),
+                        && copy(record).partition() != copy(twin(record)).partition()
+                        && !followsTheTrueCount(record, ours)),
                 record -> copy(record) + ", but Apache's is " + copy(twin(record)));
         report(
                 OTHER_CONTENTS,
@@ -114,6 +119,12 @@ final class Comparison {
         String partitioner = story.settings.get("partitioner.class");
         if (partitioner != null) return !partitioner.equals(RoundRobinPartitioner.class.getName());
         return record.hasKey && !"true".equals(story.settings.get("partitioner.ignore.keys"));
+    }
+
+    /** Where the two differ and this holds, it is Apache's producer that has an old number of partitions. */
+    private static boolean followsTheTrueCount(RecordResult record, RoundResult round) {
+        Integer count = round.partitionCounts.get(record.topic);
+        return count != null && !record.namesPartition && record.rule.applyAsInt(count) == copy(record).partition();
     }
 
     private boolean hasSameContents(RecordResult record) {
@@ -204,9 +215,11 @@ final class Comparison {
         return failure != null && SluiceProducer.deliveryOf(failure).equals(Optional.of(Delivery.NOT_WRITTEN));
     }
 
-    private void compareCosts(RoundResult theirs, RoundResult ours) {
+    private void compareCosts(Round round, RoundResult theirs, RoundResult ours) {
+        // Among several faults one can cut another short, so what they took from Apache's producer is then not known.
+        long unluckyMillis = Math.max(0, ours.struckMillis - (round.faults.size() == 1 ? theirs.struckMillis : 0));
         // A send that blocks puts off the faults that start at later records, so the whole round must be longer too.
-        if (isFarLonger(ours.recoveryMillis, theirs.recoveryMillis) && ours.totalMillis > theirs.totalMillis) {
+        if (isFarLonger(ours.recoveryMillis - unluckyMillis, theirs.recoveryMillis) && ours.totalMillis > theirs.totalMillis) {
             add(SLOWER, ours.recoveryMillis + " ms against " + theirs.recoveryMillis);
         }
         ours.requests.forEach((api, count) -> {
@@ -223,9 +236,7 @@ final class Comparison {
 
     private boolean isFarLonger(long millis, long otherMillis) {
         // A fault can end just after one producer has begun a pause, and just before the other ends one.
-        long backoffMillis =
-                Math.max(story.number("retry.backoff.max.ms", 1000), story.number("reconnect.backoff.max.ms", 1000));
-        return millis > FACTOR * otherMillis + SLACK_MILLIS + (disturbedSoFar ? backoffMillis : 0);
+        return millis > FACTOR * otherMillis + SLACK_MILLIS + (disturbedSoFar ? story.longestBackoffMillis() : 0);
     }
 
     /** The acknowledged records whose first copy follows that of a record sent later. */

@@ -48,6 +48,16 @@ class ComparisonTest {
     }
 
     @Test
+    void noticesARecordThatWentToAnotherCluster() {
+        Story story = new Story(2)
+                .given(ClusterChange.createTopic("a", 2))
+                .then(new Round(new Burst(20, 10, "a"))
+                        .with(ScheduledFault.foreignCluster(1).lasting(1500)));
+
+        assertThat(findingsWith("metadata.cluster.check.enable", "false", story)).contains(Kind.WRONG_CLUSTER);
+    }
+
+    @Test
     void noticesAnotherPartition() {
         Story story = withTopicOf(6).then(new Round(new Burst(20, 10, "a")));
 

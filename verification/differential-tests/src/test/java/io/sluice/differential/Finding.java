@@ -9,6 +9,7 @@ record Finding(Kind kind, String detail) {
         DUPLICATED,
         REORDERED,
         UNTRUE_OUTCOME,
+        WRONG_CLUSTER,
         RETURNED_EARLY,
         RETURNED_LATE,
         FAILED_LATER,
@@ -23,7 +24,7 @@ record Finding(Kind kind, String detail) {
             return switch (this) {
                 case NOT_DELIVERED, OTHER_PARTITION, DUPLICATED, REORDERED, SLOWER, MORE_REQUESTS, STUCK -> true;
                 case RETURNED_EARLY, RETURNED_LATE, FAILED_LATER -> true;
-                case OTHER_CONTENTS, UNTRUE_OUTCOME, CRASHED -> false;
+                case OTHER_CONTENTS, UNTRUE_OUTCOME, WRONG_CLUSTER, CRASHED -> false;
             };
         }
     }

@@ -21,41 +21,50 @@ record ScheduledFault(String description, Function<TestCluster, Runnable> start,
     static final int REST_OF_ROUND = -1;
 
     /** The requests that a fault strikes. */
-    record Requests(String description, Function<TestCluster, FutureRequests> select) {
+    record Requests(String description, boolean isCounted, Function<TestCluster, FutureRequests> select) {
         static Requests next(int count, Api api) {
-            return new Requests("the next " + count + " " + api, cluster -> cluster.broker.onNext(count, api));
+            return new Requests("the next " + count + " " + api, true, cluster -> cluster.broker.onNext(count, api));
         }
 
         static Requests every(Api api) {
-            return new Requests("every " + api, cluster -> cluster.broker.onEvery(api));
+            return new Requests("every " + api, false, cluster -> cluster.broker.onEvery(api));
         }
 
         Requests atNode(int node) {
-            return new Requests(description + " at node " + node, select.andThen(all -> all.atNode(node)));
+            return new Requests(description + " at node " + node, isCounted, select.andThen(all -> all.atNode(node)));
         }
 
         Requests forTopic(String topic) {
-            return new Requests(description + " for " + topic, select.andThen(all -> all.forTopic(topic)));
+            return new Requests(description + " for " + topic, isCounted, select.andThen(all -> all.forTopic(topic)));
         }
 
         Requests forPartition(String topic, int partition) {
             return new Requests(
-                    description + " for " + topic + "-" + partition,
+                    description + " for " + topic + "-" + partition, isCounted,
                     select.andThen(all -> all.forPartition(topic, partition)));
         }
 
         Requests reloginsOnly() {
-            return new Requests(description + " of a re-login", select.andThen(FutureRequests::reloginsOnly));
+            return new Requests(description + " of a re-login", isCounted, select.andThen(FutureRequests::reloginsOnly));
         }
 
         ScheduledFault suffer(Effect effect) {
-            return of(
-                    description + ": " + effect.description, cluster -> effect.arm.apply(select.apply(cluster))::clear);
+            return of(description + ": " + effect.description, cluster -> {
+                Fault fault = effect.arm.apply(select.apply(cluster));
+                cluster.strikes.watch(fault, effect, isCounted);
+                return fault::clear;
+            });
         }
     }
 
-    /** What a fault does to them. */
-    record Effect(String description, Function<FutureRequests, Fault> arm) {
+    /**
+     * What a fault does to them.
+     *
+     * @param delayMillis how long it holds up a request that it strikes, before any backoff
+     */
+    record Effect(String description, int delayMillis, Function<FutureRequests, Fault> arm) {
+        static final int UNTIL_REQUEST_TIMEOUT = Integer.MAX_VALUE;
+
         static final Effect DISCONNECT = new Effect("disconnected", FutureRequests::disconnect);
         static final Effect RESET = new Effect("reset", FutureRequests::reset);
         static final Effect LOST_ANSWER =
@@ -65,11 +74,15 @@ record ScheduledFault(String description, Function<TestCluster, Runnable> start,
         static final Effect LATE =
                 new Effect("disconnected, and carried out when the fault ends", FutureRequests::disconnectAndHold);
         static final Effect HOLD = new Effect("held", FutureRequests::hold);
-        static final Effect SILENCE = new Effect("ignored", FutureRequests::goSilent);
+        static final Effect SILENCE = new Effect("ignored", UNTIL_REQUEST_TIMEOUT, FutureRequests::goSilent);
         static final Effect SILENCE_AFTER =
-                new Effect("carried out, and never answered", FutureRequests::appendThenGoSilent);
+                new Effect("carried out, and never answered", UNTIL_REQUEST_TIMEOUT, FutureRequests::appendThenGoSilent);
         static final Effect REFUSED_LOGIN =
                 new Effect("refused", requests -> requests.refuseLogin("Too many connects"));
+
+        Effect(String description, Function<FutureRequests, Fault> arm) {
+            this(description, 0, arm);
+        }
 
         static Effect error(KafkaError error) {
             return new Effect("refused with " + error, requests -> requests.failWith(error));
@@ -80,17 +93,17 @@ record ScheduledFault(String description, Function<TestCluster, Runnable> start,
         }
 
         static Effect delay(int millis) {
-            return new Effect("delayed by " + millis + " ms", requests -> requests.delay(Duration.ofMillis(millis)));
+            return new Effect("delayed by " + millis + " ms", millis, requests -> requests.delay(Duration.ofMillis(millis)));
         }
 
         static Effect lateAnswer(int millis) {
             return new Effect(
-                    "answered " + millis + " ms late", requests -> requests.appendThenDelay(Duration.ofMillis(millis)));
+                    "answered " + millis + " ms late", millis, requests -> requests.appendThenDelay(Duration.ofMillis(millis)));
         }
 
         static Effect throttle(int millis) {
             return new Effect(
-                    "throttled for " + millis + " ms", requests -> requests.throttle(Duration.ofMillis(millis)));
+                    "throttled for " + millis + " ms", millis, requests -> requests.throttle(Duration.ofMillis(millis)));
         }
     }
 
@@ -131,6 +144,19 @@ record ScheduledFault(String description, Function<TestCluster, Runnable> start,
                 cluster.readLogs();
                 cluster.broker.node(node).start();
                 cluster.broker.nodes().forEach(BrokerNode::start);
+            };
+        });
+    }
+
+    /** The node first moves away from its bootstrap address, since both producers may rightly follow one of those. */
+    static ScheduledFault foreignCluster(int node) {
+        return of("node " + node + " moves to an address that leads to another cluster", cluster -> {
+            BrokerNode stranger = cluster.foreign().node(node);
+            cluster.broker.node(node).moveToNewPort();
+            cluster.broker.node(node).divertTo(stranger);
+            return () -> {
+                cluster.broker.node(node).endDiversion();
+                stranger.dropConnections();
             };
         });
     }

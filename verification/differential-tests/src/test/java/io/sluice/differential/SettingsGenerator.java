@@ -14,7 +14,7 @@ final class SettingsGenerator {
         timing(story, random);
         batching(story, random, bulky);
         placement(story, random);
-        if (random.percent(18)) story.login();
+        if (random.percent(18)) story.login(random.oneOf("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"));
     }
 
     private static void guarantees(Story story, SeededRandom random) {

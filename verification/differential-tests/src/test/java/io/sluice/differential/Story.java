@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.kafka.common.security.plain.PlainLoginModule;
+import org.apache.kafka.common.security.scram.ScramLoginModule;
 
 /** A cluster, a producer's settings, and the rounds that the producer goes through. Playing it does not change it. */
 final class Story {
@@ -16,6 +17,12 @@ final class Story {
     final List<ClusterChange> setup = new ArrayList<>();
     final Map<String, String> settings = new TreeMap<>();
     final List<Round> rounds = new ArrayList<>();
+
+    /**
+     * True if the cluster has transaction version 2 but lacks one of its requests. The two producers then choose different
+     * protocols, of which only one outlives a transaction's timeout.
+     */
+    boolean splitsTransactionProtocols;
 
     Story(int nodes) {
         this.nodes = nodes;
@@ -37,15 +44,15 @@ final class Story {
         return this;
     }
 
-    /** Always with PLAIN: the hashing of SCRAM would starve the other stories of CPU. */
-    Story login() {
+    Story login(String mechanism) {
+        Class<?> module = mechanism.equals("PLAIN") ? PlainLoginModule.class : ScramLoginModule.class;
         return cluster("demands a login", builder -> builder.user(TestCluster.USER, TestCluster.PASSWORD))
                 .set("security.protocol", "SASL_PLAINTEXT")
-                .set("sasl.mechanism", "PLAIN")
+                .set("sasl.mechanism", mechanism)
                 .set(
                         "sasl.jaas.config",
                         "%s required username=\"%s\" password=\"%s\";"
-                                .formatted(PlainLoginModule.class.getName(), TestCluster.USER, TestCluster.PASSWORD));
+                                .formatted(module.getName(), TestCluster.USER, TestCluster.PASSWORD));
     }
 
     Story then(Round round) {
@@ -55,6 +62,10 @@ final class Story {
 
     long number(String name, long ifUnset) {
         return settings.containsKey(name) ? Long.parseLong(settings.get(name)) : ifUnset;
+    }
+
+    long longestBackoffMillis() {
+        return Math.max(number("retry.backoff.max.ms", 1000), number("reconnect.backoff.max.ms", 1000));
     }
 
     String acks() {

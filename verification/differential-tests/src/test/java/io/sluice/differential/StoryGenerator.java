@@ -93,19 +93,16 @@ final class StoryGenerator {
     }
 
     private int drawSizeLimit(String topic) {
-        sizeLimits.put(
-                topic,
-                bulky
-                        ? random.oneOf(20_000, 100_000, 100_000, 200_000)
-                        : random.oneOf(hasBadRecords ? 3000 : 20_000, 20_000));
+        int limit = bulky
+                ? random.oneOf(20_000, 100_000, 100_000, 200_000)
+                : random.oneOf(hasBadRecords ? 3000 : 20_000, 20_000);
+        // With acks=0 and a batch.size that is set above the limit, both producers lose batches, but not the same ones.
+        sizeLimits.put(topic, hasBadRecords ? limit : Math.max(limit, 2 * (int) story.number("batch.size", 0)));
         return sizeLimits.get(topic);
     }
 
     private List<ClusterChange> drawChanges() {
         String topic = random.among(List.copyOf(partitions.keySet()));
-        boolean exists =
-                story.rounds.stream().anyMatch(round -> round.burst.topics.contains(topic) && round.faults.isEmpty())
-                        || !story.clusterOptions.containsKey(ClusterGenerator.CREATES_TOPICS);
         // A producer that cannot retry loses whichever records first meet a cluster that has changed.
         int kind = random.below(faults.canRetry() ? 10 : 5);
         if (kind == 0 || onDemandTopics.contains(topic)) {

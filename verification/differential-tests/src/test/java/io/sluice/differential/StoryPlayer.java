@@ -8,6 +8,7 @@ import io.sluice.differential.StoryResult.RecordResult;
 import io.sluice.differential.StoryResult.RoundResult;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /** Plays a story with one producer, as an application would. It does not know whose producer that is. */
@@ -75,6 +77,7 @@ final class StoryPlayer {
             } finally {
                 if (producer != null) producer.close(Duration.ZERO);
             }
+            result.requestsToForeignCluster = cluster.requestsToForeignCluster();
             result.logs = cluster.readLogs();
             result.logs.forEach(copy -> result.records.get(copy.id()).copies.add(copy));
         }
@@ -113,6 +116,8 @@ final class StoryPlayer {
         cluster.requestCounts().forEach((api, count) -> {
             if (count > requestsBefore.get(api)) roundResult.requests.put(api, count - requestsBefore.get(api));
         });
+        roundResult.partitionCounts = cluster.partitionCounts();
+        roundResult.struckMillis = cluster.strikes.takeMillis();
         roundResult.finished = true;
     }
 
@@ -125,6 +130,13 @@ final class StoryPlayer {
                     record.key() != null,
                     record.partition() != null,
                     record.timestamp());
+            if (ByValuePartitioner.class.getName().equals(story.settings.get("partitioner.class"))) {
+                int hash = Arrays.hashCode(record.value());
+                recordResult.rule = count -> Math.floorMod(hash, count);
+            } else if (record.key() != null && record.partition() == null) {
+                int hash = Utils.toPositive(Utils.murmur2(record.key()));
+                recordResult.rule = count -> hash % count;
+            }
             result.records.add(recordResult);
             roundResult.records.add(recordResult);
         }

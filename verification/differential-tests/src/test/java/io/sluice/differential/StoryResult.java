@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntUnaryOperator;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,10 @@ final class StoryResult {
         final boolean hasKey;
         final boolean namesPartition;
         final @Nullable Long timestamp;
+
+        /** The partition that its key or the story's partitioner gives it, for a number of partitions. */
+        IntUnaryOperator rule = count -> -1;
+
         final CompletableFuture<RecordMetadata> outcome = new CompletableFuture<>();
         final List<Stored> copies = new ArrayList<>(1);
 
@@ -65,6 +70,10 @@ final class StoryResult {
         /** To the last outcome, from the start of the round. */
         long totalMillis;
 
+        /** See {@link Strikes}. */
+        long struckMillis;
+
+        Map<String, Integer> partitionCounts = Map.of();
         boolean finished;
         boolean committed;
         boolean aborted;
@@ -104,6 +113,7 @@ final class StoryResult {
     final List<RecordResult> records = new ArrayList<>();
 
     List<Stored> logs = List.of();
+    List<Api> requestsToForeignCluster = List.of();
 
     /** Where the run was when its time ran out, if it did. */
     @Nullable

@@ -8,12 +8,16 @@ import io.sluice.broker.StoredRecord;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The cluster of one run, and every record that a consumer could have read from it. */
 final class TestCluster implements AutoCloseable {
@@ -30,14 +34,21 @@ final class TestCluster implements AutoCloseable {
     private static final AtomicInteger PORTS_USED =
             new AtomicInteger(ThreadLocalRandom.current().nextInt(PORTS));
 
+    private static final int OPENING_WAIT_MILLIS = 3000;
     private static final int MARKER_WAIT_MILLIS = 1000;
 
     final MiniBroker broker;
 
+    final Strikes strikes;
+    private final Story story;
     private final boolean transactional;
     private final Set<Stored> stored = new LinkedHashSet<>();
 
+    private @Nullable TestCluster foreign;
+
     TestCluster(Story story) {
+        this.story = story;
+        strikes = new Strikes(story);
         MiniBrokerBuilder builder = MiniBroker.builder().nodes(story.nodes);
         story.clusterOptions.values().forEach(option -> option.accept(builder));
         broker = start(builder, story.nodes);
@@ -64,6 +75,41 @@ final class TestCluster implements AutoCloseable {
                 broker.moveLeader(topic, partition, inSync.get((inSync.indexOf(state.leader()) + 1) % inSync.size()));
             }
         }
+    }
+
+    /** Another cluster of the same kind, with the same topics and users. It starts when first asked for. */
+    MiniBroker foreign() {
+        if (foreign == null) {
+            foreign = new TestCluster(story);
+            story.setup.forEach(change -> change.action().accept(foreign));
+        }
+        return foreign.broker;
+    }
+
+    /** What the other cluster was sent, beyond the requests by which a client finds out where it is. */
+    List<Api> requestsToForeignCluster() {
+        if (foreign == null) return List.of();
+        Set<Api> harmless = EnumSet.of(Api.API_VERSIONS, Api.METADATA, Api.SASL_HANDSHAKE, Api.SASL_AUTHENTICATE);
+        return Arrays.stream(Api.values())
+                .filter(api -> !harmless.contains(api) && foreign.broker.requestCount(api) > 0)
+                .toList();
+    }
+
+    /** Returns once a transaction has a record in a log, or when it seems that none will. */
+    void awaitOpenTransaction() {
+        for (int waitedMillis = 0; waitedMillis < OPENING_WAIT_MILLIS && !hasOpenTransaction(); waitedMillis += 20) {
+            StoryPlayer.sleep(20);
+        }
+    }
+
+    private boolean hasOpenTransaction() {
+        return broker.topics().stream()
+                .anyMatch(topic -> IntStream.range(0, broker.partitionCount(topic))
+                        .anyMatch(partition -> !isStable(broker.partition(topic, partition))));
+    }
+
+    Map<String, Integer> partitionCounts() {
+        return broker.topics().stream().collect(Collectors.toMap(topic -> topic, broker::partitionCount));
     }
 
     Map<Api, Long> requestCounts() {
@@ -116,5 +162,6 @@ final class TestCluster implements AutoCloseable {
     @Override
     public void close() {
         broker.close();
+        if (foreign != null) foreign.close();
     }
 }
