@@ -52,7 +52,9 @@ class TopicIdsTest extends Story {
         producer.inTransaction(() -> producer.sendOffsetsToTransaction(
                 Map.of(new TopicPartition("input", 0), new OffsetAndMetadata(offset)),
                 new ConsumerGroupMetadata("readers")));
-        await("the offset counts", () -> broker.committedOffset("readers", "input", 0).orElse(-1) == offset);
+        await(
+                "the offset counts",
+                () -> broker.committedOffset("readers", "input", 0).orElse(-1) == offset);
     }
 
     private void recreate(String topic) {

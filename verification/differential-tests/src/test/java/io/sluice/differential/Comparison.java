@@ -124,7 +124,9 @@ final class Comparison {
     /** Where the two differ and this holds, it is Apache's producer that has an old number of partitions. */
     private static boolean followsTheTrueCount(RecordResult record, RoundResult round) {
         Integer count = round.partitionCounts.get(record.topic);
-        return count != null && !record.namesPartition && record.rule.applyAsInt(count) == copy(record).partition();
+        return count != null
+                && !record.namesPartition
+                && record.rule.applyAsInt(count) == copy(record).partition();
     }
 
     private boolean hasSameContents(RecordResult record) {
@@ -219,7 +221,8 @@ final class Comparison {
         // Among several faults one can cut another short, so what they took from Apache's producer is then not known.
         long unluckyMillis = Math.max(0, ours.struckMillis - (round.faults.size() == 1 ? theirs.struckMillis : 0));
         // A send that blocks puts off the faults that start at later records, so the whole round must be longer too.
-        if (isFarLonger(ours.recoveryMillis - unluckyMillis, theirs.recoveryMillis) && ours.totalMillis > theirs.totalMillis) {
+        if (isFarLonger(ours.recoveryMillis - unluckyMillis, theirs.recoveryMillis)
+                && ours.totalMillis > theirs.totalMillis) {
             add(SLOWER, ours.recoveryMillis + " ms against " + theirs.recoveryMillis);
         }
         ours.requests.forEach((api, count) -> {

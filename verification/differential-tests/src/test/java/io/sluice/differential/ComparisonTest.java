@@ -54,7 +54,8 @@ class ComparisonTest {
                 .then(new Round(new Burst(20, 10, "a"))
                         .with(ScheduledFault.foreignCluster(1).lasting(1500)));
 
-        assertThat(findingsWith("metadata.cluster.check.enable", "false", story)).contains(Kind.WRONG_CLUSTER);
+        assertThat(findingsWith("metadata.cluster.check.enable", "false", story))
+                .contains(Kind.WRONG_CLUSTER);
     }
 
     @Test

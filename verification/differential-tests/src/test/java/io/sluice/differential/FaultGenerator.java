@@ -123,7 +123,10 @@ final class FaultGenerator {
         return round.with(
                 switch (kind) {
                     case 4 -> ScheduledFault.denyTopic(story.logsIn() ? TestCluster.USER : "ANONYMOUS", topic);
-                    case 5 -> story.isTransactional() && !story.splitsTransactionProtocols ? lostTransaction().at(1) : toTopic.suffer(finalError());
+                    case 5 ->
+                        story.isTransactional() && !story.splitsTransactionProtocols
+                                ? lostTransaction().at(1)
+                                : toTopic.suffer(finalError());
                     case 6, 7 -> toTopic.suffer(produceError());
                     default ->
                         Requests.every(Api.PRODUCE).suffer(random.oneOf(lostConnection(), Effect.HOLD, Effect.SILENCE));
@@ -194,7 +197,9 @@ final class FaultGenerator {
         List<Integer> all = IntStream.range(0, story.nodes).boxed().toList();
         List<Integer> some = random.percent(25) ? all : List.of(node);
         boolean mayLag = story.acks().equals("all");
-        if (node > 0 && random.percent(25)) return ScheduledFault.foreignCluster(node).lasting(outage());
+        if (node > 0 && random.percent(25)) {
+            return ScheduledFault.foreignCluster(node).lasting(outage());
+        }
         return switch (random.below(8)) {
             case 0 -> ScheduledFault.of(ClusterChange.dropConnections());
             case 1 -> ScheduledFault.of(ClusterChange.moveLeaders());

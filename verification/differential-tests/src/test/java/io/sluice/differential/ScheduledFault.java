@@ -40,12 +40,14 @@ record ScheduledFault(String description, Function<TestCluster, Runnable> start,
 
         Requests forPartition(String topic, int partition) {
             return new Requests(
-                    description + " for " + topic + "-" + partition, isCounted,
+                    description + " for " + topic + "-" + partition,
+                    isCounted,
                     select.andThen(all -> all.forPartition(topic, partition)));
         }
 
         Requests reloginsOnly() {
-            return new Requests(description + " of a re-login", isCounted, select.andThen(FutureRequests::reloginsOnly));
+            return new Requests(
+                    description + " of a re-login", isCounted, select.andThen(FutureRequests::reloginsOnly));
         }
 
         ScheduledFault suffer(Effect effect) {
@@ -75,8 +77,8 @@ record ScheduledFault(String description, Function<TestCluster, Runnable> start,
                 new Effect("disconnected, and carried out when the fault ends", FutureRequests::disconnectAndHold);
         static final Effect HOLD = new Effect("held", FutureRequests::hold);
         static final Effect SILENCE = new Effect("ignored", UNTIL_REQUEST_TIMEOUT, FutureRequests::goSilent);
-        static final Effect SILENCE_AFTER =
-                new Effect("carried out, and never answered", UNTIL_REQUEST_TIMEOUT, FutureRequests::appendThenGoSilent);
+        static final Effect SILENCE_AFTER = new Effect(
+                "carried out, and never answered", UNTIL_REQUEST_TIMEOUT, FutureRequests::appendThenGoSilent);
         static final Effect REFUSED_LOGIN =
                 new Effect("refused", requests -> requests.refuseLogin("Too many connects"));
 
@@ -93,17 +95,22 @@ record ScheduledFault(String description, Function<TestCluster, Runnable> start,
         }
 
         static Effect delay(int millis) {
-            return new Effect("delayed by " + millis + " ms", millis, requests -> requests.delay(Duration.ofMillis(millis)));
+            return new Effect(
+                    "delayed by " + millis + " ms", millis, requests -> requests.delay(Duration.ofMillis(millis)));
         }
 
         static Effect lateAnswer(int millis) {
             return new Effect(
-                    "answered " + millis + " ms late", millis, requests -> requests.appendThenDelay(Duration.ofMillis(millis)));
+                    "answered " + millis + " ms late",
+                    millis,
+                    requests -> requests.appendThenDelay(Duration.ofMillis(millis)));
         }
 
         static Effect throttle(int millis) {
             return new Effect(
-                    "throttled for " + millis + " ms", millis, requests -> requests.throttle(Duration.ofMillis(millis)));
+                    "throttled for " + millis + " ms",
+                    millis,
+                    requests -> requests.throttle(Duration.ofMillis(millis)));
         }
     }
 

@@ -81,8 +81,8 @@ public final class ScramServer implements ServerLogin {
         }
         String password = passwords.apply(user);
         if (password == null) throw Principals.wrongCredentials();
-        Scram.Proofs proofs =
-                salted.computeIfAbsent(scram + password, key -> new ScramPassword(scram, password)).prove(SALT, Scram.MIN_ITERATIONS, transcript + "," + answer.substring(0, proofAt));
+        Scram.Proofs proofs = salted.computeIfAbsent(scram + password, key -> new ScramPassword(scram, password))
+                .prove(SALT, Scram.MIN_ITERATIONS, transcript + "," + answer.substring(0, proofAt));
         if (!Scram.matches(proofs.client(), answer.substring(proofAt + 3))) throw Principals.wrongCredentials();
         step = Step.COMPLETE;
         return "v=" + proofs.server();

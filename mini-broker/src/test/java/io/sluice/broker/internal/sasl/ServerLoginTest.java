@@ -41,7 +41,8 @@ class ServerLoginTest {
         String[] fields = challenge.split(",");
         String answer = "c=biws,r=abc" + fields[0].substring(2);
         byte[] salt = Base64.getDecoder().decode(fields[1].substring(2));
-        Scram.Proofs proofs = new ScramPassword(Scram.SHA_256, "pencil").prove(salt, 4096, "n=user,r=abc," + challenge + "," + answer);
+        Scram.Proofs proofs = new ScramPassword(Scram.SHA_256, "pencil")
+                .prove(salt, 4096, "n=user,r=abc," + challenge + "," + answer);
 
         assertThat(server.respond(bytes(answer + ",p=" + proofs.client()))).isEqualTo(bytes("v=" + proofs.server()));
     }

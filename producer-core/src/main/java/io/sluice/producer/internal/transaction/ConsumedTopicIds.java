@@ -28,7 +28,8 @@ final class ConsumedTopicIds {
     private final Map<String, UUID> ids = new HashMap<>();
 
     /** Asks for the ids that a commit lacks, if any, and returns whether it did. {@code then} hears when the lookup is over. */
-    boolean lookUpMissing(TxnOffsetCommitRequest commit, BrokerConnection connection, LongConsumer then, long nowNanos) {
+    boolean lookUpMissing(
+            TxnOffsetCommitRequest commit, BrokerConnection connection, LongConsumer then, long nowNanos) {
         List<String> names = commit.topics().stream().map(TopicData::name).toList();
         if (ids.keySet().containsAll(names)) return false;
         if (ids.size() > MAX_TOPICS) ids.clear();

@@ -250,7 +250,8 @@ final class CoordinatorClient {
             isInFlight = true;
             sentNanos = nowNanos;
             deadlineNanos = NEVER;
-            if (request instanceof TxnOffsetCommitRequest commit && version >= ConsumedTopicIds.FIRST_VERSION_WITH_IDS) {
+            if (request instanceof TxnOffsetCommitRequest commit
+                    && version >= ConsumedTopicIds.FIRST_VERSION_WITH_IDS) {
                 sendWithTopicIds(commit, connection, nowNanos);
             } else {
                 connection.send(request, version, true, this, nowNanos);

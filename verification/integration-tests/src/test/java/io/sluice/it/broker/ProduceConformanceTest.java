@@ -13,6 +13,8 @@ import static io.sluice.protocol.internal.wire.ErrorCode.MESSAGE_TOO_LARGE;
 import static io.sluice.protocol.internal.wire.ErrorCode.NONE;
 import static io.sluice.protocol.internal.wire.ErrorCode.OFFSET_OUT_OF_RANGE;
 import static io.sluice.protocol.internal.wire.ErrorCode.OUT_OF_ORDER_SEQUENCE_NUMBER;
+import static io.sluice.protocol.internal.wire.ErrorCode.REBOOTSTRAP_REQUIRED;
+import static io.sluice.protocol.internal.wire.ErrorCode.UNKNOWN_TOPIC_ID;
 import static io.sluice.protocol.internal.wire.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 import static io.sluice.protocol.internal.wire.ErrorCode.UNSUPPORTED_COMPRESSION_TYPE;
 import static io.sluice.protocol.internal.wire.ErrorCode.UNSUPPORTED_VERSION;
@@ -25,9 +27,11 @@ import io.sluice.protocol.internal.message.FetchResponse;
 import io.sluice.protocol.internal.message.Frames;
 import io.sluice.protocol.internal.message.MetadataRequest;
 import io.sluice.protocol.internal.message.MetadataResponse;
+import io.sluice.protocol.internal.message.ProduceRequest;
 import io.sluice.protocol.internal.message.ProduceResponse;
 import io.sluice.protocol.internal.message.SaslAuthenticateRequest;
 import io.sluice.protocol.internal.message.SaslHandshakeRequest;
+import io.sluice.protocol.internal.message.TopicData;
 import io.sluice.protocol.internal.record.BatchHeader;
 import io.sluice.protocol.internal.record.RecordBatch;
 import io.sluice.protocol.internal.wire.ApiKey;
@@ -38,6 +42,8 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -367,6 +373,46 @@ class ProduceConformanceTest {
         assertThat(response.versionsOf(ApiKey.API_VERSIONS)).isNotNull();
         assertThat(client.call(new ApiVersionsRequest("no spaces", "1"), 3).errorCode())
                 .isEqualTo(INVALID_REQUEST);
+    }
+
+    @Test
+    void apiVersionsIsRefusedIfItNamesAnotherClusterOrNode() {
+        MetadataResponse metadata = client.call(MetadataRequest.forTopics(List.of(), false), 12);
+        String cluster = metadata.clusterId();
+        int node = metadata.brokers().get(0).nodeId();
+        ApiVersionsRequest request = new ApiVersionsRequest("raw", "1");
+
+        assertThat(Stream.of(
+                                request,
+                                request.addressedTo(cluster, node),
+                                request.addressedTo("another", node),
+                                request.addressedTo(cluster, node + 1),
+                                request.addressedTo(cluster, ApiVersionsRequest.ANY_NODE))
+                        .map(each -> client.call(each, 5).errorCode()))
+                .containsExactly(NONE, NONE, REBOOTSTRAP_REQUIRED, REBOOTSTRAP_REQUIRED, INVALID_REQUEST);
+    }
+
+    @Test
+    void produceFindsATopicByItsIdAlone() {
+        begin(Map.of());
+        UUID id = client.call(MetadataRequest.forTopics(List.of(topic), false), 12)
+                .topics()
+                .get(0)
+                .topicId();
+
+        assertThat(Stream.of(id, new UUID(1, 2)).map(each -> {
+                    var data = new TopicData<>(
+                            topic,
+                            each,
+                            List.of(new ProduceRequest.Partition(
+                                    0, List.of(Batch.of(1).bytes()))));
+                    var answer = client.call(new ProduceRequest(null, (short) -1, 60_000, List.of(data)), 13)
+                            .topics()
+                            .get(0);
+                    assertThat(answer.name()).isEqualTo(topic);
+                    return answer.partitions().get(0).errorCode();
+                }))
+                .containsExactly(NONE, UNKNOWN_TOPIC_ID);
     }
 
     @Test

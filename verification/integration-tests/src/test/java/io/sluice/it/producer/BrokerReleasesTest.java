@@ -16,12 +16,16 @@ import io.sluice.realkafka.internal.FaultyProxy;
 import io.sluice.realkafka.internal.FaultyProxy.Fault;
 import io.sluice.realkafka.internal.RealKafka;
 import io.sluice.realkafka.internal.Release;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
@@ -85,6 +89,35 @@ class BrokerReleasesTest {
         }
         assertThat(ledger.failures()).isEmpty();
         assertThat(ledger.audit(kafka.topics())).isEmpty();
+    }
+
+    /** It starts a second cluster, so it runs only with the old brokers. */
+    @Test
+    @EnabledIfSystemProperty(named = "sluice.old.brokers", matches = "true")
+    void noRecordGoesToAnotherClusterAtTheAdvertisedAddress() {
+        String topic = kafka.topics().fresh("strayed", 1);
+        List<String> values =
+                IntStream.range(0, 1000).mapToObj(Integer::toString).toList();
+        try (RealKafka foreign = RealKafka.builder().release(release).start();
+                FaultyProxy proxy = kafka.openProxy();
+                var producer = Producers.open(proxy.directAddress(), Map.of())) {
+            foreign.topics().create(List.of(topic), 1, Map.of());
+            values.subList(0, 200).forEach(value -> producer.send(new ProducerRecord<>(topic, value)));
+            producer.flush();
+
+            proxy.divertTo(foreign);
+            values.subList(200, 1000).forEach(value -> producer.send(new ProducerRecord<>(topic, value)));
+            Await.until(
+                    "the other cluster has been refused",
+                    () -> producer.partitionStatus().stream()
+                            .anyMatch(status -> status.lastError().orElse("").contains("The wrong broker answers")));
+            Await.pause(Duration.ofSeconds(2));
+            proxy.endDiversion();
+            producer.flush();
+
+            assertThat(foreign.topics().read(topic)).isEmpty();
+        }
+        assertThat(Producers.values(kafka.topics().read(topic))).isEqualTo(values);
     }
 
     /** Brokers up to 2.3 call the whole batch corrupt and do not say which record is at fault. */

@@ -4,6 +4,7 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.Socket;
+import java.net.URI;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -33,17 +34,34 @@ public final class FaultyProxy implements AutoCloseable {
     private static final Duration DELAY = Duration.ofMillis(200);
 
     private final String bootstrapServers;
+    private final int firstNodesPort;
     private final ProxySockets sockets = new ProxySockets();
     private final Map<Fault, Integer> caused = new ConcurrentHashMap<>();
     private volatile Supplier<Fault> faults = () -> Fault.NONE;
 
     FaultyProxy(Listener listener) {
         bootstrapServers = listener.bootstrapServers();
+        firstNodesPort = listener.ports().get(0);
         sockets.listen(listener, this::relay);
     }
 
     public String bootstrapServers() {
         return bootstrapServers;
+    }
+
+    /** An address that bypasses the proxy. The metadata that it gives still leads through the proxy. */
+    public String directAddress() {
+        return Ports.HOST + ":" + firstNodesPort;
+    }
+
+    /** Cuts every connection, and has the advertised addresses lead to another cluster's first node. */
+    public void divertTo(RealKafka other) {
+        sockets.divertTo(
+                URI.create("//" + other.bootstrapServers().split(",", -1)[0]).getPort());
+    }
+
+    public void endDiversion() {
+        sockets.divertTo(0);
     }
 
     /** Asks the supplier, from the proxy's threads, what to do to each Produce request from now on. */

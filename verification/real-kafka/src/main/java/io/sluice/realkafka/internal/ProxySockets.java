@@ -22,6 +22,15 @@ final class ProxySockets implements AutoCloseable {
 
     private final Set<Closeable> open = ConcurrentHashMap.newKeySet();
 
+    /** Where new connections go in place of their node's port; 0 while they go where they should. */
+    private volatile int divertedPort;
+
+    /** Cuts every connection, and sends new ones to this port, or to their own nodes again if it is 0. */
+    void divertTo(int port) {
+        divertedPort = port;
+        open.stream().filter(Socket.class::isInstance).forEach(this::discard);
+    }
+
     void listen(Listener listener, Relay relay) {
         try {
             for (int node = 0; node < listener.ports().size(); node++) {
@@ -68,7 +77,7 @@ final class ProxySockets implements AutoCloseable {
     }
 
     private void connect(Socket client, int brokerPort, Relay relay) throws IOException, InterruptedException {
-        Socket broker = new Socket(InetAddress.getLoopbackAddress(), brokerPort);
+        Socket broker = new Socket(InetAddress.getLoopbackAddress(), divertedPort == 0 ? brokerPort : divertedPort);
         open.add(broker);
         try {
             client.setTcpNoDelay(true);
