@@ -156,6 +156,14 @@ final class DiskSpace {
         return freeBytes() - unsharedSegmentBytes() / 2 - cursorBytes();
     }
 
+    /**
+     * For work without which no record could leave: half of what the limit leaves beside the cursors, so that the next such
+     * step finds room too. Only a spool that is over its limit already, since that was lowered, goes by the file system.
+     */
+    long roomToOverdraw() throws IOException {
+        return (freeBytes() < 0 ? usableBytes() : freeBytes() - cursorBytes()) / 2;
+    }
+
     /** A sixteenth of a small spool; for a large one, enough to keep the number of files down. */
     private long unsharedSegmentBytes() {
         long small = Math.max(MIN_SEGMENT_BYTES, Math.min(USUAL_SEGMENT_BYTES, capacityBytes / 16));

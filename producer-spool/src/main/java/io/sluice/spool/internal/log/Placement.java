@@ -41,7 +41,7 @@ final class Placement implements LogReader.Taker {
         DiskSpace space = spool.space();
         long room = space.roomToWork();
         boolean overdraws = room < space.writeBytes() && nothingElseMakesRoom(spool, source);
-        long maxBytes = Math.min(overdraws ? space.usableBytes() / 2 : room, space.writeBytes());
+        long maxBytes = Math.min(overdraws ? space.roomToOverdraw() : room, space.writeBytes());
         Placement step = new Placement(placer, batchBytes, maxBytes, source.key.topic(), beforeMillis);
         long first = source.cursor.settled();
         long end = spool.reader().walk(source, first, step);
@@ -54,7 +54,7 @@ final class Placement implements LogReader.Taker {
 
     /**
      * After the limit was lowered, the segments alone can be over it, and only placing lets any record leave. Then one step
-     * at a time goes past the limit. Dead letters and damaged files are the operator's to take away.
+     * at a time overdraws, as it does when stalled partitions hold on to the room that earlier steps took. Dead letters and damaged files are the operator's to take away.
      */
     private static boolean nothingElseMakesRoom(Spool.Parts spool, QueueIndex source) {
         long otherBytes = spool.space().usedBytes()

@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -378,6 +379,25 @@ class SpoolTest {
         third.close();
 
         assertThat(new Spool(disk, periodic, damage::add).lostPower()).isFalse();
+    }
+
+    /** Each topic's placed records stay, as at a stalled leader, so every further step must make do with less. */
+    @Test
+    void placingTheRecordsOfAFullSpoolStaysWithinItsLimit(@TempDir Path full) throws IOException {
+        long maxBytes = 64 * 1024;
+        List<PartitionKey> topics = IntStream.range(0, 12)
+                .mapToObj(number -> new PartitionKey("topic-" + number, PartitionKey.UNPLACED))
+                .toList();
+        Spool filled = Spools.open(full, maxBytes, damage -> {});
+        int batches = 0;
+        while (Spools.append(filled, topics.get(batches % topics.size()), Spools.values(0, 10))) batches++;
+
+        for (PartitionKey topic : topics) {
+            assertThat(filled.place(topic.topic(), (key, bytes) -> 0, 1)).isPositive();
+        }
+
+        assertThat(Spools.bytesIn(full)).isLessThanOrEqualTo(maxBytes);
+        filled.close();
     }
 
     private void restart() throws IOException {
