@@ -45,6 +45,7 @@ final class BatchFaults {
     private int duplicateFaults;
     private boolean makesClashes = true;
     private int restartFaults;
+    private boolean restartsOutlastTheStorm;
 
     /** By topic and partition, the batches that a restarted broker no longer recognises. */
     private final Map<String, List<RecordBatch>> forgotten = new HashMap<>();
@@ -73,6 +74,12 @@ final class BatchFaults {
         restartFaults++;
     }
 
+    /** The same whenever that retry comes, as for a spool, which may be drained long after the storm. */
+    void armRestartForGood() {
+        restartsOutlastTheStorm = true;
+        armRestart();
+    }
+
     boolean wasForgotten(Attempt batch) {
         return forgotten.getOrDefault(batch.topic + batch.partition, List.of()).stream()
                 .anyMatch(batch::isStoredAs);
@@ -91,7 +98,9 @@ final class BatchFaults {
             }
         }
         for (Attempt batch : batches) {
-            if (restartFaults > 0 && batch.isNumbered() && world.storm.isRising()) restartIfItHurts(batch);
+            if (restartFaults > 0 && batch.isNumbered() && (restartsOutlastTheStorm || world.storm.isRising())) {
+                restartIfItHurts(batch);
+            }
         }
         List<Attempt> unrecognised = batches.stream().filter(this::wasForgotten).toList();
         if (!unrecognised.isEmpty()) {

@@ -26,11 +26,14 @@ final class BrokerLogs {
     private final Set<String> lostProducerState = new HashSet<>();
     private final Set<String> deleted = new HashSet<>();
     private final Set<String> lowered = new HashSet<>();
+    private final Set<String> everLowered = new HashSet<>();
 
     BrokerLogs(World world) {
         this.world = world;
         this.topics = world.brokers.cluster().topics();
-        world.brokers.cluster().addAppendListener((partition, batch) -> appends.add(new Append(partition, batch)));
+        world.brokers.cluster().addAppendListener((partition, batch) -> {
+            if (!OtherWriter.wrote(batch)) appends.add(new Append(partition, batch));
+        });
         world.scenario.topics.forEach(this::create);
     }
 
@@ -60,6 +63,7 @@ final class BrokerLogs {
 
     void lowerLimit(String topic, int bytes) {
         lowered.add(topic);
+        everLowered.add(topic);
         setLimit(topic, bytes);
     }
 
@@ -127,6 +131,10 @@ final class BrokerLogs {
                         && append.partition().topic().name().equals(batch.topic))
                 .map(append -> append.batch().content())
                 .filter(stored -> !stored.isControl() && stored.producerId() == batch.producerId);
+    }
+
+    boolean everHadLowerLimit(Scenario.Topic topic) {
+        return everLowered.contains(topic.name());
     }
 
     boolean wasDeleted(Scenario.Topic topic) {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An application with a spool, which is killed again and again and started anew on the same disk. To the storm's faults
- * it adds long outages, a stalled partition, a full disk, failed syncs and power losses.
+ * it adds another writer, long outages, a stalled partition, a full disk, failed syncs and power losses.
  */
 final class SpoolApplication {
     private static final long SECOND = 1000 * MILLISECOND;
@@ -71,6 +71,7 @@ final class SpoolApplication {
 
     void run() {
         world.storm.batchFaults.leaveOutClashes();
+        if (dice.percent(70)) OtherWriter.start(world);
         scheduleFaults();
         scheduleRecords();
         start();
@@ -149,6 +150,7 @@ final class SpoolApplication {
 
     private void start() {
         world.trace(() -> "process " + lives + " starts");
+        if (lives > 0 && dice.percent(70)) world.storm.batchFaults.armRestartForGood();
         isUp = true;
         isRecovering = true;
         startedNanos = world.nanoTime();

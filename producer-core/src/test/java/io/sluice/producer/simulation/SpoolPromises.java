@@ -113,7 +113,7 @@ final class SpoolPromises {
             if (copies.size() > 1 && brokerRemembers) {
 
                 Promises.require(
-                        mayBeRepeated.contains(sent.number) || hadNoProof(), "Promise 11: written twice", sent);
+                        mayBeRepeated.contains(sent.number) || hadNoProof(sent), "Promise 11: written twice", sent);
                 Promises.require(++duplicated <= countedDuplicates, "Promise 11: a duplicate was not counted", sent);
                 world.note("log: a counted duplicate");
             }
@@ -160,10 +160,9 @@ final class SpoolPromises {
         Promises.require(partition.index() == expected, "Promise 9: in the wrong partition", sent);
     }
 
-    /** Whether a broker may have been unable to say if it had a batch in doubt. */
-    private boolean hadNoProof() {
-        return world.events.contains("fault: size limit lowered")
-                || world.events.contains("fault: a restarted broker forgot a batch in doubt");
+    /** Once a topic's limit is below a batch in doubt, its broker may be unable to say whether it has that batch. */
+    private boolean hadNoProof(SentRecord sent) {
+        return world.logs.everHadLowerLimit(sent.topic);
     }
 
     private boolean wasSettledBeforeTheLastSync(int record) {

@@ -8,12 +8,9 @@ import io.sluice.producer.StringSerializer;
 import io.sluice.realkafka.internal.Await;
 import io.sluice.realkafka.internal.FaultyProxy;
 import io.sluice.realkafka.internal.FaultyProxy.Fault;
-import io.sluice.realkafka.internal.Jvm;
 import io.sluice.realkafka.internal.RealKafka;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -98,7 +95,7 @@ class SpoolKillTest {
     }
 
     private void runAndKill(int round, Moment moment) throws Exception {
-        Path notes = Files.write(folder.resolve("round-" + round), new byte[SpoolingProgram.KEYS * Integer.BYTES]);
+        Path notes = SpoolingProgram.newNotes(folder.resolve("round-" + round));
         FaultyProxy proxy = openProxy();
         if (moment == Moment.CLUSTER_WAS_NEVER_REACHED) proxy.close();
         long writtenBefore = written();
@@ -125,7 +122,7 @@ class SpoolKillTest {
             program.destroyForcibly();
         }
         lostResponses += proxy.timesCaused(Fault.LOSE_RESPONSE);
-        succeeded.add(read(notes));
+        succeeded.add(SpoolingProgram.read(notes));
         if (moment == Moment.BROKER_IS_DEAD) kafka.restart(0);
     }
 
@@ -142,30 +139,20 @@ class SpoolKillTest {
     }
 
     private Process start(int round, Path notes, String address) throws IOException {
-        return new ProcessBuilder(
-                        Jvm.currentHome().resolve("bin/java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-XX:+UseSerialGC",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        SpoolingProgram.class.getName(),
-                        topic,
-                        Integer.toString(round),
-                        notes.toString(),
-                        "bootstrap.servers=" + address,
-                        "spool.dir=" + spool(),
-                        "spool.max.bytes=" + (32 << 20), // for segments that fill up within a round
-                        "spool.sync=" + (random.nextBoolean() ? "always" : "periodic"),
-                        "compression.type=" + List.of("none", "lz4", "zstd").get(random.nextInt(3)))
-                .redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.appendTo(
-                        Path.of("target", "spool-kill.log").toFile()))
-                .start();
+        return SpoolingProgram.start(
+                topic,
+                round,
+                notes,
+                "bootstrap.servers=" + address,
+                "spool.dir=" + spool(),
+                "spool.max.bytes=" + (32 << 20), // for segments that fill up within a round
+                "spool.sync=" + (random.nextBoolean() ? "always" : "periodic"),
+                "compression.type=" + List.of("none", "lz4", "zstd").get(random.nextInt(3)));
     }
 
     private static void awaitSuccesses(Process program, Path notes) throws IOException {
-        int before = read(notes)[0];
-        Await.until("more records succeed", () -> read(notes)[0] > before + 100 || !program.isAlive());
+        int before = SpoolingProgram.read(notes)[0];
+        Await.until("more records succeed", () -> SpoolingProgram.read(notes)[0] > before + 100 || !program.isAlive());
     }
 
     /** Checks that each key's records are in its partition, count up within each round, and never go back a round. */
@@ -195,11 +182,5 @@ class SpoolKillTest {
 
     private String spool() {
         return folder.resolve("spool").toString();
-    }
-
-    private static int[] read(Path notes) throws IOException {
-        int[] counts = new int[SpoolingProgram.KEYS];
-        ByteBuffer.wrap(Files.readAllBytes(notes)).asIntBuffer().get(counts);
-        return counts;
     }
 }

@@ -107,6 +107,15 @@ public final class RealKafka implements AutoCloseable {
         awaitJoined(node);
     }
 
+    /** Shuts each node down in good order and starts it again, one after another, as in an upgrade. */
+    public void restartGracefully(Runnable afterEachNode) {
+        for (int node = 0; node < nodes.size(); node++) {
+            nodes.get(node).stop().join();
+            restart(node);
+            afterEachNode.run();
+        }
+    }
+
     /** What the node has logged, at level WARN and above. */
     public String output(int node) {
         return nodes.get(node).output();

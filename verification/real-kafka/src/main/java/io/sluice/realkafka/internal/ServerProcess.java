@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One Kafka node or ZooKeeper server: a child JVM and the temporary folder with its settings, data and output. */
@@ -112,6 +113,13 @@ final class ServerProcess implements AutoCloseable {
             process.toHandle().destroyForcibly();
             process.onExit().join();
         }
+    }
+
+    /** SIGTERM, on which Kafka shuts down in good order. Returns at once, with a future of the process's end. */
+    synchronized CompletableFuture<?> stop() {
+        Process running = Objects.requireNonNull(process, "The server has not been started");
+        running.toHandle().destroy();
+        return running.onExit();
     }
 
     @Override
