@@ -129,7 +129,7 @@ public final class BatchPreparer implements AutoCloseable {
     /** Helper thread only. The wait ends at the latest when the batch times out or the producer closes. */
     private void compressWhenMemoryAllows(CompressionScratch scratch, ProducerBatch batch) {
         while (!scratch.compress(batch)) {
-            if (closed || batch.isSettled()) {
+            if (closed || batch.hasOutcome()) {
                 throw new OutOfMemoryError("The codec could not get memory");
             }
             batch.queue.topic().context().clock().awaitMemory();

@@ -10,10 +10,22 @@ import java.util.List;
  * fails as {@code MAYBE_WRITTEN}, and the application chooses between a loss and a duplicate.
  */
 public final class MemoryPolicy<B extends BatchDescriptor> implements DoubtPolicy<B> {
+    /** Whether a part of the batch that an old broker called corrupt has been written since. */
+    private boolean tookAPart;
+
+    private boolean hasBlamedARecord;
+    private boolean isRunningOutOfTime;
+
+    /** Says whether the batch that is about to be sent has used up half of its time. */
+    public void setRunningOutOfTime(boolean value) {
+        isRunningOutOfTime = value;
+    }
+
     @Override
     public Verdict judge(PartitionSequencer<B> sequencer, B batch, Answer answer) {
         return switch (answer.kind()) {
             case WRITTEN -> {
+                tookAPart = batch.corruptAnswers >= PartitionSequencer.CORRUPT_ANSWERS_TO_BLAME_A_RECORD;
                 resolveDoubtOfOvertaken(sequencer, batch, answer.baseOffset());
                 yield sequencer.applyCommonRules(batch, answer);
             }
@@ -22,9 +34,26 @@ public final class MemoryPolicy<B extends BatchDescriptor> implements DoubtPolic
             // A producer with no id has none to lose, and a transaction's state machine decides for itself.
             case FAILS_PRODUCER ->
                 sequencer.abandon(batch, sequencer.mode() == Mode.IDEMPOTENT ? Verdict.FAIL_PRODUCER : Verdict.FAIL);
-            case DUPLICATE, RETRIABLE, WRONG_LEADER, TOO_LARGE, BAD_RECORD, CORRUPT_OR_BAD_RECORD ->
-                sequencer.applyCommonRules(batch, answer);
+            case CORRUPT_OR_BAD_RECORD -> onCorrupt(sequencer, batch, answer);
+            case DUPLICATE, RETRIABLE, WRONG_LEADER, TOO_LARGE, BAD_RECORD -> sequencer.applyCommonRules(batch, answer);
         };
+    }
+
+    /**
+     * Before Produce 8 a broker answers CORRUPT_MESSAGE both to damage on the way and to a bad record. While it may be refusing
+     * everything, a lone record is retried. It is blamed once the broker has taken its batch-mates, or when waiting longer
+     * would make the records behind it expire too.
+     */
+    private Verdict onCorrupt(PartitionSequencer<B> sequencer, B batch, Answer answer) {
+        tookAPart &= batch.corruptAnswers >= PartitionSequencer.CORRUPT_ANSWERS_TO_BLAME_A_RECORD;
+        if (batch.recordCount() == 1
+                && !(tookAPart || hasBlamedARecord || isRunningOutOfTime)
+                && sequencer.mayRetry(batch)) {
+            return sequencer.retry(batch, Verdict.RESEND);
+        }
+        Verdict verdict = sequencer.applyCommonRules(batch, answer);
+        hasBlamedARecord |= verdict == Verdict.FAIL;
+        return verdict;
     }
 
     private Verdict onBadSequence(PartitionSequencer<B> sequencer, B batch, Answer answer) {

@@ -23,7 +23,7 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
     public static final int BROKER_MEMORY_BATCHES = 5;
 
     /** Damage on the way does not strike a batch this often, so then the cause is one of its records. */
-    private static final int CORRUPT_ANSWERS_TO_BLAME_A_RECORD = 3;
+    static final int CORRUPT_ANSWERS_TO_BLAME_A_RECORD = 3;
 
     private final SequencingRules rules;
     private final List<B> batches = new ArrayList<>(0);
@@ -281,7 +281,7 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
             case TOO_LARGE -> batch.recordCount() > 1 ? Verdict.SPLIT_TO_FIT : failForContents(batch);
             case BAD_RECORD -> onBadRecord(batch, answer.namedRecords());
             case CORRUPT_OR_BAD_RECORD ->
-                ++batch.corruptAnswers < CORRUPT_ANSWERS_TO_BLAME_A_RECORD && batch.failedAttempts < rules.retries()
+                ++batch.corruptAnswers < CORRUPT_ANSWERS_TO_BLAME_A_RECORD && mayRetry(batch)
                         ? retry(batch, Verdict.RESEND)
                         : onBadRecord(batch, answer.namedRecords());
             case BAD_SEQUENCE -> onBadSequence(batch, answer);
@@ -360,7 +360,11 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
         return Verdict.ACKNOWLEDGE;
     }
 
-    private Verdict retry(B batch, Verdict how) {
+    boolean mayRetry(B batch) {
+        return batch.failedAttempts < rules.retries();
+    }
+
+    Verdict retry(B batch, Verdict how) {
         return batch.failedAttempts++ < rules.retries() ? how : abandon(batch, Verdict.OUT_OF_RETRIES);
     }
 

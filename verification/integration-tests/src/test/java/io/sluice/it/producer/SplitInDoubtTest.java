@@ -83,6 +83,27 @@ class SplitInDoubtTest {
         assertThat(Producers.values(topics.read(topic))).isEqualTo(values);
     }
 
+    @Test
+    void aBatchThatBeginsWithANullKeyOnACompactedTopicLosesOnlyThatRecord() {
+        String topic = topics.fresh("compacted-in-doubt", 1, Map.of("cleanup.policy", "compact"));
+        List<String> values =
+                IntStream.range(0, 5_000).mapToObj(Integer::toString).toList();
+
+        try (FaultyProxy proxy = kafka.openProxy();
+                var producer = Producers.open(proxy.bootstrapServers(), Map.of("linger.ms", 60_000))) {
+            producer.partitionsFor(topic);
+            AtomicInteger requests = new AtomicInteger();
+            proxy.inject(() -> requests.incrementAndGet() == 1 ? Fault.CUT_REQUEST : Fault.NONE);
+            var keyless = producer.send(new ProducerRecord<>(topic, values.get(0)));
+            values.stream().skip(1).forEach(value -> producer.send(new ProducerRecord<>(topic, value, value)));
+            producer.flush();
+
+            assertThat(proxy.timesCaused(Fault.CUT_REQUEST)).isOne();
+            assertThat(Producers.failureOf(keyless).delivery()).isEqualTo(Delivery.MAYBE_WRITTEN);
+        }
+        assertThat(Producers.values(topics.read(topic))).isEqualTo(values.subList(1, 5_000));
+    }
+
     /** Returns once the broker reports the new limit. */
     private void lowerLimit(String topic) {
         var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
