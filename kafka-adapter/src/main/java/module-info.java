@@ -10,6 +10,7 @@ module io.sluice.kafka {
     requires static kafka.streams;
     requires static spring.context;
     requires static spring.kafka;
+    requires com.github.benmanes.caffeine;
     requires io.sluice.protocol;
     requires java.security.sasl;
     requires org.slf4j;

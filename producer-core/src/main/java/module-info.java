@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 module io.sluice.producer {
     requires static transitive org.jspecify;
     requires transitive java.security.sasl;
+    requires com.github.benmanes.caffeine;
     requires com.grack.nanojson;
     requires io.sluice.compression;
     requires io.sluice.idempotence;

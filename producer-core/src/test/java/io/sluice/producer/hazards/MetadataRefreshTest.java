@@ -84,6 +84,32 @@ class MetadataRefreshTest extends Story {
     }
 
     @Test
+    void inSuchAnOutageOnlyTheFirstSendWaits() {
+        broker.createTopic("refunds", 1);
+        extraSettings.put("partitioner.class", LAST_PARTITION);
+        start(IDLE_AFTER_FIVE_MINUTES);
+        producer.send(new ProducerRecord<>(ORDERS, "a")).join();
+        producer.send(new ProducerRecord<>("refunds", "a")).join();
+        producer.partitionStatus(); // returns once the Sender has noted the topics' use
+        skip(Duration.ofMinutes(11));
+        Fault silence = broker.onEvery(METADATA).hold();
+        var first = inBackground(() -> producer.send(new ProducerRecord<>(ORDERS, "b")));
+        silence.awaitHit();
+        skip(Duration.ofMinutes(1));
+        first.join();
+        double waitedNanos = metric("metadata-wait-time-ns-total");
+
+        producer.send(new ProducerRecord<>(ORDERS, "c"));
+        producer.send(new ProducerRecord<>("refunds", "b"));
+
+        assertThat(metric("metadata-wait-time-ns-total")).isPositive().isEqualTo(waitedNanos);
+        silence.clear();
+        producer.flush();
+        assertThat(broker.values(ORDERS)).containsExactly("a", "b", "c");
+        assertThat(broker.values("refunds")).containsExactly("a", "b");
+    }
+
+    @Test
     void aMissingTopicIsNotCreatedIfTheSettingForbidsIt() {
         broker.close();
         broker = MiniBroker.builder().autoCreateTopics(true).start();

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +35,7 @@ public final class RecordAccumulator {
     private final ProducerMetrics metrics;
     private final Map<String, TopicQueues> topics = new ConcurrentHashMap<>();
     private volatile int idleTopics;
+    private volatile @Nullable Consumer<TopicQueues> retirementListener;
 
     public RecordAccumulator(
             Settings settings,
@@ -161,7 +163,19 @@ public final class RecordAccumulator {
 
     /** Drops an idle topic, unless it holds records or is halted. Sender thread only. */
     public boolean tryRetire(TopicQueues topic) {
-        return topic.unassigned().retireTopicIfEmpty() && topics.remove(topic.name(), topic);
+        if (!topic.unassigned().retireTopicIfEmpty()) {
+            return false;
+        }
+        Consumer<TopicQueues> listener = retirementListener;
+        if (listener != null) {
+            listener.accept(topic);
+        }
+        return topics.remove(topic.name(), topic);
+    }
+
+    /** The listener hears of each idle topic just before it is dropped, on the Sender thread. */
+    public void onRetiring(Consumer<TopicQueues> listener) {
+        retirementListener = listener;
     }
 
     /** Notes how many retired topics the Sender keeps sequence numbers for. */

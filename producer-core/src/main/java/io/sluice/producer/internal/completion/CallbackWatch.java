@@ -1,5 +1,6 @@
 package io.sluice.producer.internal.completion;
 
+import io.sluice.producer.internal.log.LogThrottle;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,6 @@ public final class CallbackWatch {
     private static final long SLOW_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long LOOK_EVERY_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long WARN_AFTER_NANOS = TimeUnit.SECONDS.toNanos(5);
-    private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private final AtomicLong completed = new AtomicLong();
     private volatile @Nullable Thread completionThread;
@@ -27,7 +27,7 @@ public final class CallbackWatch {
     private volatile long stuckSinceNanos = NEVER;
     private long submitted;
     private long nextLookNanos = NEVER;
-    private long quietUntilNanos;
+    private final LogThrottle throttle = new LogThrottle();
 
     /** Words for a failure's message if callbacks are holding memory up, and otherwise nothing. Any thread. */
     public String describeDelay(long nowNanos) {
@@ -45,8 +45,7 @@ public final class CallbackWatch {
             stuckSinceNanos = NEVER;
         } else if (count != completedAtLastLook || stuckSinceNanos == NEVER) {
             stuckSinceNanos = nowNanos;
-        } else if (nowNanos - stuckSinceNanos >= WARN_AFTER_NANOS && nowNanos >= quietUntilNanos) {
-            quietUntilNanos = nowNanos + QUIET_NANOS;
+        } else if (nowNanos - stuckSinceNanos >= WARN_AFTER_NANOS && throttle.isDue("slow callback", nowNanos)) {
             warn(nowNanos - stuckSinceNanos);
         }
         completedAtLastLook = count;

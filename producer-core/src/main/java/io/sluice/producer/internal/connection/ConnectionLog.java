@@ -1,10 +1,8 @@
 package io.sluice.producer.internal.connection;
 
-import java.util.HashMap;
+import io.sluice.producer.internal.log.LogThrottle;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -13,15 +11,13 @@ import org.slf4j.LoggerFactory;
  * once a minute if it keeps coming back. The rest is at DEBUG.
  */
 final class ConnectionLog {
-    private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
-
-    private final Map<String, Long> quietUntilNanos = new HashMap<>();
+    private final LogThrottle throttle = new LogThrottle();
     private final Set<String> loggedInThisOutage = new HashSet<>();
     private int unloggedFailures;
 
     void failed(ConnectionFailure failure, boolean wasIdle, long nowNanos) {
         String kind = failure.step().name() + failure.canHeal();
-        if (wasIdle || loggedInThisOutage.contains(kind) || !isDue(kind, nowNanos)) {
+        if (wasIdle || loggedInThisOutage.contains(kind) || !throttle.isDue(kind, nowNanos)) {
             if (!wasIdle && loggedInThisOutage.isEmpty()) unloggedFailures++;
             logger().debug("{}", failure.getMessage());
             return;
@@ -44,14 +40,7 @@ final class ConnectionLog {
     }
 
     void throttled(String message, long nowNanos) {
-        if (isDue("throttle", nowNanos)) logger().warn("{}", message);
-    }
-
-    /** Returns whether this kind of trouble may be logged now, and if so starts its quiet minute. */
-    private boolean isDue(String kind, long nowNanos) {
-        if (nowNanos < quietUntilNanos.getOrDefault(kind, 0L)) return false;
-        quietUntilNanos.put(kind, nowNanos + QUIET_NANOS);
-        return true;
+        if (throttle.isDue("throttle", nowNanos)) logger().warn("{}", message);
     }
 
     /** Looked up at need: a producer that meets no trouble should not wait for a logging framework to start. */

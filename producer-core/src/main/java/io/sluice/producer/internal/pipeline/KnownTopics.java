@@ -24,7 +24,6 @@ import io.sluice.producer.internal.sender.Breakdown;
 import io.sluice.producer.internal.sender.SenderCommands;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -48,8 +47,10 @@ final class KnownTopics {
     private final ProducerMetrics metrics;
     private final Set<String> askedFor = ConcurrentHashMap.newKeySet();
 
-    /** The partitions that the partitioner was last shown, which outlast a topic's going idle. */
-    private final Map<String, List<PartitionInfo>> lastShown = new ConcurrentHashMap<>();
+    private final IdlePartitions idle = new IdlePartitions();
+
+    /** When metadata had last come, as a send gave up waiting for it. While that stays so, the outage goes on. */
+    private volatile long outageAfterNanos = Long.MIN_VALUE;
 
     private volatile @Nullable Snapshot snapshot;
 
@@ -99,20 +100,25 @@ final class KnownTopics {
 
     /**
      * The same, for a topic that has no routes now. It may have grown while it was idle, so its former partitions are used
-     * only when new ones cannot be had.
+     * only when new ones cannot be had. Once a send has waited for those in vain, later ones do not wait again.
      *
      * @return null only for {@link RecordAccumulator#REPORT_IF_FULL}
      */
     @Nullable
     Cluster awaitClusterWith(TopicQueues topic, long maxWaitNanos) throws Refusal {
-        List<PartitionInfo> partitions = lastShown.get(topic.name());
-        if (maxWaitNanos > 0 && !context.callbacks().isInsideCallback()) {
+        IdlePartitions.Former former = idle.of(topic.name());
+        List<PartitionInfo> partitions = former == null ? null : former.partitions;
+        boolean hasWaited = former != null && (former.awaitedInVain || outageAfterNanos == metadata.refreshedNanos());
+        if (maxWaitNanos > 0 && !hasWaited && !context.callbacks().isInsideCallback()) {
+            long refreshedNanos = metadata.refreshedNanos();
             try {
                 partitions = awaitRoutesForRecord(topic, Routes.ANY_PARTITION).openPartitions();
             } catch (Refusal refusal) {
-                if (partitions == null || refusal.failure().reason() != Reason.TIMED_OUT) {
+                if (former == null || refusal.failure().reason() != Reason.TIMED_OUT) {
                     throw refusal;
                 }
+                former.awaitedInVain = true;
+                outageAfterNanos = refreshedNanos;
             }
         } else {
             fetch(topic, Routes.ANY_PARTITION);
@@ -128,6 +134,22 @@ final class KnownTopics {
     /** The same, with routes that have just come. */
     Cluster clusterWith(String topic, Routes routes) {
         return cluster(metadata.summary(), topic, routes.openPartitions());
+    }
+
+    /** From now on, topics that go idle leave their partitions behind. Only a custom partitioner needs them. */
+    void keepIdlePartitions() {
+        accumulator.onRetiring(this::onIdle);
+    }
+
+    /** A topic that is known to be deleted leaves nothing. Sender thread only. */
+    private void onIdle(TopicQueues topic) {
+        Routes routes = topic.routes();
+        if (routes != null && topic.hasPartition(Routes.ANY_PARTITION)) {
+            idle.keep(topic.name(), routes.openPartitions());
+        } else if (routes != null) {
+            idle.forget(topic.name());
+        }
+        snapshot = null;
     }
 
     /** Like {@link #awaitRoutes}, but turns each exception into the record's failure. */
@@ -204,12 +226,10 @@ final class KnownTopics {
             return last.cluster();
         }
         List<PartitionInfo> partitions = new ArrayList<>(ofTopic);
-        lastShown.put(topic, List.copyOf(ofTopic));
         for (TopicQueues other : accumulator.topics()) {
             Routes known = other.routes();
             if (known != null && !other.name().equals(topic)) {
                 partitions.addAll(known.openPartitions());
-                lastShown.put(other.name(), List.copyOf(known.openPartitions()));
             }
         }
         Set<Integer> nodeIds = summary.nodes().stream().map(Node::id).collect(Collectors.toSet());

@@ -61,6 +61,9 @@ public final class SendPath<R, C, P extends RecordPromise> {
         this.accumulator = parts.accumulator();
         this.clock = parts.clock();
         this.maxBlockNanos = parts.maxBlockNanos();
+        if (partitioner != null) {
+            knownTopics.keepIdlePartitions();
+        }
     }
 
     /** For {@code send} and {@code trySend}. The record has been accepted, or has failed, when this returns. */

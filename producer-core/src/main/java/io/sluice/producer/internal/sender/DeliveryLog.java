@@ -1,33 +1,26 @@
 package io.sluice.producer.internal.sender;
 
 import io.sluice.producer.internal.accumulator.OutgoingBatch;
+import io.sluice.producer.internal.log.LogThrottle;
 import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.network.Clock;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Logs what brokers' answers reveal, without flooding. Refusals are told once for each topic and error: the first
- * partition to meet the error speaks for the others, of which there may be thousands.
+ * Logs what brokers' answers reveal, without flooding. A refusal is logged once a minute for each topic and error, under
+ * the name of the first partition that meets it, since thousands of others may meet it too.
  */
 final class DeliveryLog {
     private static final Logger LOG = LoggerFactory.getLogger(DeliveryLog.class);
-
-    /** An error that has not been seen for this long is news again. */
-    private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     /** The brokers' default for {@code producer.id.expiration.ms}. */
     private static final long PRODUCER_ID_EXPIRATION_MILLIS = TimeUnit.DAYS.toMillis(1);
 
     private final Clock clock;
 
-    /** By topic and error, the least recently seen first. */
-    private final Map<String, Long> lastSeenNanos = new LinkedHashMap<>(16, 0.75f, true);
-
+    private final LogThrottle throttle = new LogThrottle();
     private boolean warnedOfOldTimestamps;
 
     DeliveryLog(Clock clock) {
@@ -35,11 +28,7 @@ final class DeliveryLog {
     }
 
     void onRefused(PartitionState<?> partition, BrokerError error, long nowNanos) {
-        Iterator<Long> oldestFirst = lastSeenNanos.values().iterator();
-        while (oldestFirst.hasNext() && nowNanos - oldestFirst.next() > QUIET_NANOS) {
-            oldestFirst.remove();
-        }
-        if (lastSeenNanos.put(partition.topic.name() + " " + error.code(), nowNanos) == null) {
+        if (throttle.isDue(partition.topic.name() + " " + error.code(), nowNanos)) {
             partition.troubleIsLogged = true;
             LOG.warn("{} was refused a batch: {}", partition.name, error.getMessage());
         }

@@ -1,12 +1,10 @@
 package io.sluice.producer.internal.spool;
 
+import io.sluice.producer.internal.log.LogThrottle;
 import io.sluice.spool.internal.format.PartitionKey;
 import io.sluice.spool.internal.log.Damage;
 import io.sluice.spool.internal.log.Rejection;
 import io.sluice.spool.internal.log.Spool;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -15,9 +13,6 @@ import org.slf4j.LoggerFactory;
 /** Tells the operator what no future can, since the futures succeeded long ago: by the log and by metrics. */
 final class SpoolReporter {
     private static final Logger LOG = LoggerFactory.getLogger(Spooler.class);
-    private static final long REPEAT_NANOS = TimeUnit.MINUTES.toNanos(1);
-
-    private record Subject(String kind, String topic) {}
 
     final AtomicLong deadLetters = new AtomicLong();
     final AtomicLong possibleDuplicates = new AtomicLong();
@@ -25,7 +20,7 @@ final class SpoolReporter {
     final AtomicLong damagedBytes = new AtomicLong();
 
     private final String directory;
-    private final Map<Subject, Long> quietUntilNanos = new HashMap<>();
+    private final LogThrottle throttle = new LogThrottle();
 
     SpoolReporter(String directory) {
         this.directory = directory;
@@ -71,18 +66,18 @@ final class SpoolReporter {
     }
 
     void onWaiting(String topic, String why, long nowNanos) {
-        if (isDue("waiting", topic, nowNanos)) {
+        if (throttle.isDue("waiting " + topic, nowNanos)) {
             LOG.warn("Spool {}: records for {} wait, since {}", directory, topic, why);
         }
     }
 
     void onFull(String why, long nowNanos) {
-        if (isDue("full", "", nowNanos)) LOG.warn("Sending waits, since {}", why);
+        if (throttle.isDue("full", nowNanos)) LOG.warn("Sending waits, since {}", why);
     }
 
     void onDeadLetters(PartitionKey key, int records, Rejection first, long nowNanos) {
         deadLetters.addAndGet(records);
-        if (isDue("dead letters", key.topic(), nowNanos)) {
+        if (throttle.isDue("dead letters " + key.topic(), nowNanos)) {
             LOG.error(
                     "Spool {}: {} records for {} are refused for good, and kept in {}: {}",
                     directory,
@@ -95,7 +90,7 @@ final class SpoolReporter {
 
     void onPossibleDuplicates(PartitionKey key, long records, long nowNanos) {
         possibleDuplicates.addAndGet(records);
-        if (isDue("duplicates", key.topic(), nowNanos)) {
+        if (throttle.isDue("duplicates " + key.topic(), nowNanos)) {
             LOG.warn(
                     "Spool {}: {} records for {} may be written twice, since the broker can no longer tell whether it has them",
                     directory,
@@ -105,18 +100,11 @@ final class SpoolReporter {
     }
 
     void onTopicReplaced(String topic, long nowNanos) {
-        if (isDue("replaced", topic, nowNanos)) {
+        if (throttle.isDue("replaced " + topic, nowNanos)) {
             LOG.warn(
                     "Spool {}: topic {} has been deleted and made again; its records go to the new one",
                     directory,
                     topic);
         }
-    }
-
-    private boolean isDue(String kind, String topic, long nowNanos) {
-        Subject subject = new Subject(kind, topic);
-        if (nowNanos < quietUntilNanos.getOrDefault(subject, Long.MIN_VALUE)) return false;
-        quietUntilNanos.put(subject, nowNanos + REPEAT_NANOS);
-        return true;
     }
 }
