@@ -14,6 +14,7 @@ import java.util.Optional;
  * @param oldestRecordAge how long the oldest record has waited; zero if there is none
  * @param lastError the last thing that went wrong since the last acknowledgement
  * @param halted whether {@code enable.gapless.guarantee} has stopped the partition until it is resumed
+ * @param waitingFor what holds up its next batch or, if all are in flight, their outcome
  */
 public record PartitionStatus(
         TopicPartition partition,
@@ -23,4 +24,53 @@ public record PartitionStatus(
         int batchesInFlight,
         Duration oldestRecordAge,
         Optional<String> lastError,
-        boolean halted) {}
+        boolean halted,
+        WaitingFor waitingFor) {
+    /** The status of records that are on the spool's disk. */
+    public PartitionStatus(
+            TopicPartition partition,
+            Optional<Node> leader,
+            long queuedRecords,
+            long queuedBytes,
+            int batchesInFlight,
+            Duration oldestRecordAge,
+            Optional<String> lastError,
+            boolean halted) {
+        this(
+                partition,
+                leader,
+                queuedRecords,
+                queuedBytes,
+                batchesInFlight,
+                oldestRecordAge,
+                lastError,
+                halted,
+                WaitingFor.DISK);
+    }
+
+    /** What a partition's records wait for. Later releases may add constants. */
+    public enum WaitingFor {
+        /** It holds no records. */
+        NOTHING,
+        /** The topic's partitions, or this partition's leader, are not known. */
+        METADATA,
+        /** A producer id, or the partition's joining of the transaction. */
+        PRODUCER_ID_OR_TRANSACTION,
+        /** The end of {@code linger.ms}. */
+        LINGER,
+        /** A connection to the leader. */
+        CONNECTION,
+        /** The end of a pause that the broker has asked for, because of a quota. */
+        THROTTLE,
+        /** The next request to the leader, which leaves when the broker is about to be free for it. */
+        PACING,
+        /** The leader's answer to a request. */
+        ANSWER,
+        /** A follower that has been slow to copy this partition. The leader's other partitions do not wait for it. */
+        SLOW_REPLICA,
+        /** The end of the pause before a retry. */
+        RETRY,
+        /** The spool's disk. */
+        DISK
+    }
+}

@@ -14,6 +14,12 @@ public final class BatchSizing {
     /** The size of Apache's batches, which any topic in use takes. */
     static final int SAFE_BYTES = 16 * 1024;
 
+    /** What an unset {@code batch.size} rises to during a backlog. Up to Kafka 2.4, a topic's default limit is 1,000,012. */
+    private static final int LARGE_BYTES = 1_000_000;
+
+    /** Batches stay large for this long after the last backlog, since each leader of the topic reports for itself. */
+    private static final long LARGE_NANOS = TimeUnit.SECONDS.toNanos(2);
+
     /** Batches vary, so aim a little below {@code batch.size} when guessing how well one will compress. */
     private static final double CAUTION = 1.05;
 
@@ -34,12 +40,14 @@ public final class BatchSizing {
         static final Limit NONE = new Limit(Long.MAX_VALUE, Long.MAX_VALUE);
     }
 
-    private final int batchBytes;
+    private final int usualBatchBytes;
+    private final int largeBatchBytes;
     private final int maxRawBytes;
 
     /** Records up to this size share batches from the start, because the user has asked for that. */
     private final int sharedRecordBytes;
 
+    private volatile int batchBytes;
     private volatile Limit limit = Limit.NONE;
     private volatile double expectedRatio = 1;
     private volatile int capacityBytes;
@@ -50,12 +58,15 @@ public final class BatchSizing {
     private int batchesUntilTrial;
     private long trialNanos;
     private boolean onTrial;
+    private long lastLargeNanos;
 
     BatchSizing(int batchBytes, int requestBytes, long bufferBytes, boolean batchSizeIsSet) {
         this.sharedRecordBytes = batchSizeIsSet ? batchBytes : 0;
         this.batchBytes = Math.min(batchBytes, requestBytes);
         long affordableBytes = Math.max(batchBytes, bufferBytes / MIN_COMPRESSED_BATCHES_PER_BUFFER);
         this.maxRawBytes = (int) Math.min(requestBytes, affordableBytes);
+        this.usualBatchBytes = this.batchBytes;
+        this.largeBatchBytes = batchSizeIsSet ? usualBatchBytes : Math.min(LARGE_BYTES, maxRawBytes);
         this.capacityBytes = this.batchBytes;
     }
 
@@ -96,6 +107,18 @@ public final class BatchSizing {
         double times = Math.min(
                 (double) batch.wireBytes() / known.wireBytes(), (double) batch.uncompressedBytes() / known.rawBytes());
         return (int) Math.max(2, Math.ceil(2 * times));
+    }
+
+    /** Hears that a batch leaves, and whether a backlog at its leader calls for large ones. */
+    public void onSending(boolean wantsLarge, long nowNanos) {
+        if (wantsLarge) {
+            lastLargeNanos = nowNanos;
+        }
+        int wantedBytes = wantsLarge ? largeBatchBytes : usualBatchBytes;
+        if (batchBytes != wantedBytes && (wantsLarge || nowNanos - lastLargeNanos > LARGE_NANOS)) {
+            batchBytes = wantedBytes;
+            setCapacity();
+        }
     }
 
     public void onRefused(OutgoingBatch batch, long nowNanos) {

@@ -14,7 +14,7 @@ public final class BatchSettings {
             "batch.size",
             Type.intAtLeast(0),
             262_144,
-            "A batch is closed at this many bytes, counted as expected after compression; 0 sends each record alone. Memory is taken as a batch grows. Unset, records without a key still change partition every 16384 bytes, which is Apache's default, and with `acks=0` that is the limit. With `acks=0`, bytes are counted before compression.");
+            "A batch is closed at this many bytes, counted as expected after compression; 0 sends each record alone. Memory is taken as a batch grows. Unset, it rises to 1000000 during a backlog at a slow broker, records without a key still change partition every 16384 bytes, which is Apache's default, and with `acks=0` that is the limit. With `acks=0`, bytes are counted before compression.");
     public static final Setting<Long> LINGER_MS = ROWS.honoured(
             "linger.ms",
             Type.MILLIS,
@@ -34,7 +34,7 @@ public final class BatchSettings {
             "max.request.size",
             Type.intAtLeast(0),
             1_048_576,
-            "The most bytes of records in one request. A record that is larger before compression fails. Unset, batches share a request only up to 1046528 bytes in all, the most that Azure Event Hubs takes.");
+            "The most bytes of records in one request. A record that is larger before compression fails. Unset, batches share a request up to 1046528 bytes in all, the most that Azure Event Hubs takes, and up to 16 MiB during a backlog at a broker that takes such requests.");
     static final Setting<Codec> COMPRESSION_TYPE = ROWS.honoured(
             "compression.type",
             Type.choice(
@@ -64,6 +64,10 @@ public final class BatchSettings {
 
     /** Azure Event Hubs closes the connection on a larger request. */
     private static final int PORTABLE_REQUEST_BYTES = 1_046_528;
+
+    /** Half of the default buffer, and well below the 100 MiB of a broker's {@code socket.request.max.bytes}. */
+    private static final int LARGE_REQUEST_BYTES = 16 << 20;
+
     /** More than the fixed fields of a Produce request and its header take in any version. */
     private static final int FIXED_FIELD_BYTES = 64;
 
@@ -78,6 +82,12 @@ public final class BatchSettings {
         String transactionalId = Objects.requireNonNullElse(settings.orNull(DeliverySettings.TRANSACTIONAL_ID), "");
         int idBytes = settings.clientId().getBytes(UTF_8).length + transactionalId.getBytes(UTF_8).length;
         return Math.min(settings.get(MAX_REQUEST_SIZE), PORTABLE_REQUEST_BYTES - FIXED_FIELD_BYTES - idBytes);
+    }
+
+    /** How far a request may be filled during a backlog. A broker may hang up on such a request, which is then sent again. */
+    public static int largeRequestFillBytes(Settings settings) {
+        boolean mayTry = !settings.isSet(MAX_REQUEST_SIZE) && DeliverySettings.resendsFreely(settings);
+        return mayTry ? LARGE_REQUEST_BYTES : requestFillBytes(settings);
     }
 
     private static final class GzipLevel extends Type<Integer> {

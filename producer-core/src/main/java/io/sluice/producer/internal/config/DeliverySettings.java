@@ -50,7 +50,12 @@ public final class DeliverySettings {
             "max.in.flight.requests.per.connection",
             Type.intAtLeast(1),
             5,
-            "Unanswered requests per broker. At most 5 with idempotence; without it, more than 1 lets a retry reorder records.");
+            "The most unanswered requests on one connection; pacing often keeps fewer. At most 5 with idempotence; without it, more than 1 lets a retry reorder records.");
+    public static final Setting<Integer> MAX_CONNECTIONS_PER_BROKER = ROWS.honoured(
+            "max.connections.per.broker",
+            Type.intBetween(1, 64),
+            5,
+            "The most connections to one broker. Those beyond the first are opened for a backlog, or for partitions that wait for a slow replica, and are closed after 10 seconds without use. Apache's client has one.");
     public static final Setting<String> TRANSACTIONAL_ID = ROWS.honoured(
             "transactional.id",
             Type.TEXT_OR_EMPTY,
@@ -80,4 +85,9 @@ public final class DeliverySettings {
     }
 
     private DeliverySettings() {}
+
+    /** Whether the producer may risk a resend for the sake of speed: it can neither double a record nor fail one. */
+    public static boolean resendsFreely(Settings settings) {
+        return settings.idempotent() && settings.get(RETRIES) == Integer.MAX_VALUE;
+    }
 }

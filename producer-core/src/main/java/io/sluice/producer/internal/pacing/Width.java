@@ -22,7 +22,7 @@ public final class Width {
 
     private enum Phase {
         STEADY,
-        /** Connections are being made, and partitions wait for their answers so that they can move. */
+        /** Batches and requests are growing, or partitions wait for their answers so that they can change connection. */
         SETTLING,
         ON_TRIAL
     }
@@ -60,7 +60,7 @@ public final class Width {
     /**
      * Hears of an answer on any of the broker's connections.
      *
-     * @param hadBacklog whether full batches were left waiting when the request was sent, or callers waited for memory
+     * @param hadBacklog whether full batches were left waiting when the request was sent
      * @param latencyNanos what {@link Pacer#latencyNanos} says of that connection
      */
     public void onAnswered(long requestBytes, boolean hadBacklog, long latencyNanos, long nowNanos) {
@@ -95,15 +95,16 @@ public final class Width {
         if (ended == Phase.SETTLING) {
             return;
         }
-        if (!backlog) {
-            if (step > 0 && WORTHWHILE_GAIN * rate < rates[step - 1]) step--;
-        } else if (ended == Phase.ON_TRIAL && rate < WORTHWHILE_GAIN * rates[step - 1]) {
+        // Large requests cost nothing to keep, so only connections have to prove their worth.
+        if (ended == Phase.ON_TRIAL && step > 1 && rate < WORTHWHILE_GAIN * rates[step - 1]) {
             step--;
             pauseEndNanos = nowNanos + pauseNanos;
             pauseNanos = Math.min(MAX_PAUSE_NANOS, 4 * pauseNanos);
+        } else if (!backlog) {
+            if (step > 0 && WORTHWHILE_GAIN * rate < rates[step - 1]) step--;
         } else if (mayWiden(latencyNanos, nowNanos)) {
             rates[step++] = rate;
-            phase = step == 1 ? Phase.STEADY : Phase.SETTLING;
+            phase = Phase.SETTLING;
         }
     }
 

@@ -66,7 +66,7 @@ public final class BulkActions {
 
     /** Fails what is waiting for a leader that cannot be used. */
     void failWaitingFor(Broker leader, RecordFailure failure, long nowNanos) {
-        List<PartitionState<?>> waiting = index.readyFor(leader).toList();
+        List<PartitionState<?>> waiting = index.readyAt(leader);
         for (PartitionState<?> partition : waiting) {
             partition.lastError = failure.cause();
             partition.lastSentTo = leader;

@@ -100,7 +100,7 @@ public final class ClusterEvents implements Metadata.Listener, Brokers.Listener 
     @Override
     public void onFailed(Broker broker, ConnectionFailure cause, long nowNanos) {
         metadata.onConnectionFailed(cause.step() == ConnectionFailure.Step.REQUESTS);
-        for (PartitionState<?> partition : index.readyFor(broker).toList()) {
+        for (PartitionState<?> partition : index.readyAt(broker)) {
             metadata.refresh(partition.topic, nowNanos);
             scheduler.visit(partition, nowNanos);
         }

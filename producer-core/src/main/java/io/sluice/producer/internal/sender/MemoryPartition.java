@@ -109,14 +109,14 @@ public final class MemoryPartition extends PartitionState<ProducerBatch> {
             return sequencer.inFlight() == 0 && !goesToSpool() ? Wait.PERMISSION : Wait.PROGRESS;
         }
         if (batch.isOpen()) {
-            return isDue(batch, nowNanos) ? Wait.READY_TO_SEND : Wait.LINGER;
+            return !isDue(batch, nowNanos) ? Wait.LINGER : goesToSpool() ? Wait.READY_TO_SEND : Wait.TURN;
         }
         return batch.isReady() ? Wait.READY_TO_SEND : Wait.PROGRESS;
     }
 
     @Override
     protected void afterVisit(Wait filedUnder, @Nullable Broker leader) {
-        int group = goesToSpool() ? DISK : leader == null || refused ? STALLED : leaderId();
+        int group = goesToSpool() ? DISK : leader == null || refused || waitsForSlowReplica ? STALLED : leaderId();
         if (budgetGroup != group) {
             budgetGroup = group;
             MemoryBudget budget = shared.budget();
@@ -192,6 +192,18 @@ public final class MemoryPartition extends PartitionState<ProducerBatch> {
     long lingerEndNanos() {
         ProducerBatch open = queue.peek();
         return open == null ? NEVER : open.lingerEndNanos();
+    }
+
+    /** A batch that has left the queue has had its turn. A full batch behind the next needs another request in any case. */
+    @Override
+    boolean isPressed() {
+        ProducerBatch next = nextHeld() == null ? queue.peek() : null;
+        return next == null || queue.queuedRecords() >= 2L * next.recordCount();
+    }
+
+    @Override
+    boolean isAwaited() {
+        return queue.isAwaited();
     }
 
     @Override

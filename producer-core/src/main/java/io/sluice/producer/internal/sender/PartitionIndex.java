@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,7 @@ public final class PartitionIndex {
     });
     private final PartitionList forPermission = new PartitionList();
 
-    private final Map<@Nullable Broker, Waiting> byLeader = new LinkedHashMap<>();
+    private final Map<@Nullable Lane, Waiting> byLane = new LinkedHashMap<>();
 
     /** All the lists of {@link Waiting#lingering}. */
     private final List<PartitionList> lingering = new ArrayList<>();
@@ -30,7 +31,7 @@ public final class PartitionIndex {
     private long nextTimerNanos = PartitionState.NEVER;
     private long timersSet;
 
-    /** Those that wait at one leader. Those that go to the spool are filed under no leader. */
+    /** Those that wait on one lane. Those that go to the spool are filed under no lane. */
     private static final class Waiting {
         final PartitionList ready = new PartitionList();
 
@@ -40,13 +41,19 @@ public final class PartitionIndex {
 
     /** Moves a partition. One that goes on waiting for the same thing keeps its turn. */
     @SuppressWarnings("ReferenceEquality")
-    void file(PartitionState<?> partition, Wait wait, @Nullable Broker leader) {
+    void file(PartitionState<?> partition, Wait wait, @Nullable Lane lane) {
         PartitionList list = switch (wait) {
-            case LINGER -> lingeringAt(leader, partition.settings().lingerNanos());
-            case READY_TO_SEND -> readyFor(leader);
+            case LINGER -> lingeringAt(lane, partition.settings().lingerNanos());
+            case READY_TO_SEND, TURN -> readyFor(lane);
             case PERMISSION -> forPermission;
             case NOTHING, BACKOFF, LEADER, PROGRESS, DISK -> null;
         };
+        if (partition.wait == Wait.READY_TO_SEND) {
+            Objects.requireNonNull(partition.waitingIn).unpaced--;
+        }
+        if (wait == Wait.READY_TO_SEND) {
+            Objects.requireNonNull(list).unpaced++;
+        }
         partition.wait = wait;
         if (list != partition.waitingIn) {
             if (partition.waitingIn != null) {
@@ -112,39 +119,56 @@ public final class PartitionIndex {
         return forPermission;
     }
 
-    /** The partitions that have a batch for this leader, or with none for the spool, in the order of their turns. */
-    PartitionList readyFor(@Nullable Broker leader) {
-        return at(leader).ready;
+    /** The partitions that have a batch for this lane, or with none for the spool, in the order of their turns. */
+    PartitionList readyFor(@Nullable Lane lane) {
+        return at(lane).ready;
     }
 
-    List<Broker> leadersWithReadyPartitions() {
-        List<Broker> leaders = new ArrayList<>(0);
-        for (Map.Entry<@Nullable Broker, Waiting> at : byLeader.entrySet()) {
+    /** The partitions that have a batch for any lane to this leader. */
+    List<PartitionState<?>> readyAt(Broker leader) {
+        return lanesWithReadyPartitions().stream()
+                .filter(lane -> lane.broker().equals(leader))
+                .flatMap(lane -> readyFor(lane).toList().stream())
+                .toList();
+    }
+
+    /** The partitions that linger on a lane. */
+    List<PartitionState<?>> lingeringOn(Lane lane) {
+        List<PartitionState<?>> all = new ArrayList<>();
+        for (PartitionList alike : at(lane).lingering) {
+            all.addAll(alike.toList());
+        }
+        return all;
+    }
+
+    List<Lane> lanesWithReadyPartitions() {
+        List<Lane> lanes = new ArrayList<>(0);
+        for (Map.Entry<@Nullable Lane, Waiting> at : byLane.entrySet()) {
             if (at.getKey() != null && !at.getValue().ready.isEmpty()) {
-                leaders.add(at.getKey());
+                lanes.add(at.getKey());
             }
         }
-        return leaders;
+        return lanes;
     }
 
     /** Lets go of brokers that may have left the cluster. */
     void forgetUnusedLeaders() {
         lingering.removeIf(PartitionList::isEmpty);
-        byLeader.values().forEach(waiting -> waiting.lingering.removeIf(PartitionList::isEmpty));
-        byLeader.values().removeIf(waiting -> waiting.ready.isEmpty() && waiting.lingering.isEmpty());
+        byLane.values().forEach(waiting -> waiting.lingering.removeIf(PartitionList::isEmpty));
+        byLane.values().removeIf(waiting -> waiting.ready.isEmpty() && waiting.lingering.isEmpty());
     }
 
-    private Waiting at(@Nullable Broker leader) {
-        Waiting waiting = byLeader.get(leader);
+    private Waiting at(@Nullable Lane lane) {
+        Waiting waiting = byLane.get(lane);
         if (waiting == null) {
             waiting = new Waiting();
-            byLeader.put(leader, waiting);
+            byLane.put(lane, waiting);
         }
         return waiting;
     }
 
-    private PartitionList lingeringAt(@Nullable Broker leader, long lingerNanos) {
-        List<PartitionList> lists = at(leader).lingering;
+    private PartitionList lingeringAt(@Nullable Lane lane, long lingerNanos) {
+        List<PartitionList> lists = at(lane).lingering;
         for (int i = 0; i < lists.size(); i++) {
             if (lists.get(i).lingerNanos == lingerNanos) {
                 return lists.get(i);

@@ -11,6 +11,9 @@ final class PartitionList {
     long lingerNanos;
     long lingerEndNanos = PartitionState.NEVER;
 
+    /** For those that are ready: how many do not wait for the pacer. */
+    int unpaced;
+
     private @Nullable PartitionState<?> first;
     private @Nullable PartitionState<?> last;
 

@@ -35,7 +35,9 @@ public abstract class PartitionState<B extends OutgoingBatch> {
         /** A batch must be written or read, or its numbers stored. */
         DISK("it was waiting for the spool's disk"),
         /** A batch can go as soon as the leader's connection, or the spool, takes it. */
-        READY_TO_SEND("it was waiting for the connection to its leader");
+        READY_TO_SEND("it was waiting for the connection to its leader"),
+        /** The next batch joins the next request to its leader, which leaves when the pacer says. */
+        TURN("it was waiting for the connection to its leader");
 
         final String description;
 
@@ -69,8 +71,20 @@ public abstract class PartitionState<B extends OutgoingBatch> {
     @Nullable
     PartitionState<?> nextWaiting;
 
+    /** The broker at which a backoff holds. */
     @Nullable
     Broker lastSentTo;
+
+    /** The lane that its batches in flight are on. */
+    @Nullable
+    Lane lastSentOn;
+
+    // Its place at its leader, which LeaderLanes keeps.
+    @Nullable
+    LeaderLanes lanes;
+
+    int placeAtLeader;
+    boolean waitsForSlowReplica;
 
     /** The open batch leaves without waiting out its linger, to share a request with one that has. */
     boolean leavesEarly;
@@ -172,6 +186,16 @@ public abstract class PartitionState<B extends OutgoingBatch> {
     /** When the oldest batch's linger ends, if it is still open. */
     long lingerEndNanos() {
         return NEVER;
+    }
+
+    /** Whether its next batch, which is sealed, must leave without waiting for other partitions' batches. */
+    boolean isPressed() {
+        return false;
+    }
+
+    /** Whether a thread waits for a record of the open batch, with {@code linger.ms} unset. */
+    boolean isAwaited() {
+        return false;
     }
 
     long expiryNanos() {

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the Sender's state of a partition. Of a topic that has gone idle, it keeps only the sequence numbers. */
 public final class PartitionStates {
+    /** The connections that these partitions take to their leaders. */
+    final Lanes lanes;
+
     private static final @Nullable MemoryPartition[] NONE = {};
 
     private final RecordAccumulator accumulator;
@@ -42,6 +45,7 @@ public final class PartitionStates {
             BatchPreparer preparer,
             BatchCompleter completer,
             Supplier<Backoff> backoffs) {
+        this.lanes = new Lanes(settings, budget);
         this.accumulator = accumulator;
         this.metadata = metadata;
 

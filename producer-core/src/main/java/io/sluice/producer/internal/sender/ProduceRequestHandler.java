@@ -5,16 +5,18 @@ import io.sluice.producer.internal.accumulator.OutgoingBatch;
 import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.connection.ResponseHandler;
-import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.protocol.internal.message.ProduceRequest;
 import io.sluice.protocol.internal.message.ProduceResponse;
 import io.sluice.protocol.internal.message.TopicData;
 import io.sluice.protocol.internal.wire.ErrorCode;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
 
 /** One Produce request, from the batches that it carries to the answer for each of them. */
 final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
@@ -25,31 +27,42 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
     /** From Produce 13 a topic goes by its id in place of its name. */
     private static final int TOPIC_ID_BYTES = 16;
 
+    private static final double NEARLY_FULL = 0.75;
+
+    /** The answers with which a hosted service may turn down a request for its size, with nothing written. */
+    private static final Set<ErrorCode> REFUSALS_OF_SIZE = EnumSet.of(
+            ErrorCode.MESSAGE_TOO_LARGE,
+            ErrorCode.RECORD_LIST_TOO_LARGE,
+            ErrorCode.INVALID_REQUEST,
+            ErrorCode.POLICY_VIOLATION);
+
     private record Attempt<B extends OutgoingBatch>(PartitionState<B> partition, B batch) {}
 
+    final Lane lane;
+
+    /** Whether a thread waits for one of its records. */
+    boolean isAwaited;
+
     private final ProduceResponseHandler responses;
-    private final Broker broker;
     private final short version;
     private final boolean expectsResponse;
-    private final RequestSizing sizing;
     private final long sentNanos;
+    private final long timeoutNanos;
+    private final long fillBytes;
     private final Map<TopicPartition, Attempt<?>> unanswered = new LinkedHashMap<>();
     private final Map<String, TopicData<ProduceRequest.Partition>> data = new LinkedHashMap<>();
     private long bytes;
     private int recordCount;
+    private boolean hasBacklog;
     private boolean pinned = true;
 
     ProduceRequestHandler(
-            ProduceResponseHandler responses,
-            Broker broker,
-            short version,
-            boolean expectsResponse,
-            RequestSizing sizing,
-            long sentNanos) {
-        this.sizing = sizing;
+            ProduceResponseHandler responses, Lane lane, short version, boolean expectsResponse, long sentNanos) {
+        this.timeoutNanos = lane.leader.timeoutNanos(lane, sentNanos);
+        this.fillBytes = lane.leader.fillBytes();
         this.sentNanos = sentNanos;
         this.responses = responses;
-        this.broker = broker;
+        this.lane = lane;
         this.version = version;
         this.expectsResponse = expectsResponse;
     }
@@ -64,8 +77,7 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
 
     /** A request names a partition once, though one can have batches from memory and from the spool. */
     boolean hasRoomFor(PartitionState<?> partition, OutgoingBatch batch) {
-        return isEmpty()
-                || (bytesWith(partition, batch) <= sizing.fillBytes() && !unanswered.containsKey(partition.name));
+        return isEmpty() || (bytesWith(partition, batch) <= fillBytes && !unanswered.containsKey(partition.name));
     }
 
     /** Adds a batch that has been pinned, which this request unpins once the connection is done with its bytes. */
@@ -73,12 +85,24 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
         unanswered.put(partition.name, new Attempt<>(partition, batch));
         bytes = bytesWith(partition, batch);
         recordCount += batch.recordCount();
+        hasBacklog |= batch.fill() > NEARLY_FULL && sentNanos - batch.createdNanos() > lane.pacer.latencyNanos();
         TopicData<ProduceRequest.Partition> topic = data.get(partition.topic.name());
         if (topic == null) {
             topic = new TopicData<>(partition.topic.name(), partition.topic.id(), new ArrayList<>());
             data.put(topic.name(), topic);
         }
         topic.partitions().add(new ProduceRequest.Partition(partition.number(), encoded));
+    }
+
+    /** How long the broker is asked to wait for replicas. */
+    int timeoutMillis() {
+        return (int) TimeUnit.NANOSECONDS.toMillis(timeoutNanos);
+    }
+
+    /** @param overflowed whether ready partitions had to be left out */
+    void onSending(boolean overflowed) {
+        hasBacklog |= overflowed;
+        lane.onSending(expectsResponse, overflowed, sentNanos);
     }
 
     List<TopicData<ProduceRequest.Partition>> takeData() {
@@ -91,7 +115,7 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
     public void onWritten(long nowNanos) {
         unpin();
         if (!expectsResponse) {
-            sizing.onAnswered(bytes, nowNanos - sentNanos);
+            lane.leader.sizing.onAnswered(bytes, nowNanos - sentNanos, nowNanos);
             responses.onRequestEnded();
             unanswered.values().forEach(attempt -> onAnswer(attempt, WRITTEN, nowNanos));
         }
@@ -101,7 +125,15 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
     public void onResponse(ProduceResponse response, long nowNanos) {
         unpin();
         responses.onRequestEnded();
-        sizing.onAnswered(bytes, nowNanos - sentNanos);
+        lane.onAnswered(isAwaited && recordCount > 1, sentNanos, nowNanos);
+        if (wasRefusedForItsSize(response)) {
+            lane.leader.sizing.onRefused(bytes, nowNanos);
+            String message = lane.broker() + " refused a request of " + bytes + " bytes";
+            failRest(new ConnectionFailure(message, ConnectionFailure.Step.REQUESTS, true, null), false, nowNanos);
+            return;
+        }
+        lane.leader.sizing.onAnswered(bytes, nowNanos - sentNanos, nowNanos);
+        lane.leader.onAnswered(lane, bytes, hasBacklog, response.throttleTimeMs() > 0, nowNanos);
         responses.onEndpoints(response.nodeEndpoints(), nowNanos);
         for (TopicData<ProduceResponse.Partition> topic : response.topics()) {
             for (ProduceResponse.Partition answer : topic.partitions()) {
@@ -112,7 +144,7 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
             }
         }
         if (!unanswered.isEmpty()) {
-            String message = broker + " left a partition out of its answer";
+            String message = lane.broker() + " left a partition out of its answer";
             failRest(new ConnectionFailure(message, ConnectionFailure.Step.REQUESTS, true, null), true, nowNanos);
         }
     }
@@ -121,7 +153,10 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
     public void onFailure(ConnectionFailure cause, boolean anyByteSent, long nowNanos) {
         unpin();
         responses.onRequestEnded();
-        sizing.onUnanswered(bytes, nowNanos - sentNanos);
+        if (expectsResponse) {
+            lane.pacer.onUnanswered();
+        }
+        lane.leader.sizing.onUnanswered(bytes, nowNanos - sentNanos, nowNanos);
         failRest(cause, anyByteSent, nowNanos);
     }
 
@@ -133,7 +168,27 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
 
     private <B extends OutgoingBatch> void onAnswer(
             Attempt<B> attempt, ProduceResponse.Partition answer, long nowNanos) {
-        responses.onAnswer(attempt.partition(), attempt.batch(), answer, broker, version, nowNanos);
+        if (answer.errorCode() == ErrorCode.NONE) {
+            lane.leader.onAcknowledged(attempt.partition(), sentNanos, nowNanos);
+        } else if (answer.errorCode() == ErrorCode.REQUEST_TIMED_OUT && hasUsedUpShortTimeout(nowNanos)) {
+            lane.leader.onSlowReplica(attempt.partition(), nowNanos);
+        }
+        responses.onAnswer(attempt.partition(), attempt.batch(), answer, lane.broker(), version, nowNanos);
+    }
+
+    /** A broker's timers are coarse, so one may end a little early by our clock. */
+    private boolean hasUsedUpShortTimeout(long nowNanos) {
+        return lane.leader.isShort(timeoutNanos) && nowNanos - sentNanos >= timeoutNanos * 3 / 4;
+    }
+
+    private boolean wasRefusedForItsSize(ProduceResponse response) {
+        return lane.leader.sizing.isLarge(bytes)
+                && unanswered.size() > 1
+                && response.topics().stream()
+                                .flatMap(topic -> topic.partitions().stream())
+                                .filter(answer -> REFUSALS_OF_SIZE.contains(answer.errorCode()))
+                                .count()
+                        == unanswered.size();
     }
 
     private void failRest(ConnectionFailure cause, boolean anyByteSent, long nowNanos) {

@@ -17,6 +17,7 @@ import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the sequencer what should become of a batch after an attempt, and does it. */
@@ -119,6 +120,15 @@ public final class ProduceResponseHandler {
             ProduceResponse.Partition answer,
             Map<Integer, RecordFailure> named,
             long nowNanos) {
+        // This timeout was our own short one. The batch is neither refused nor in trouble, and only changes lane.
+        boolean movesToSlowLane = verdict == Verdict.RESEND
+                && error.code() == ErrorCode.REQUEST_TIMED_OUT
+                && partition.waitsForSlowReplica
+                && !Objects.requireNonNull(partition.lastSentOn).isSlow();
+        if (movesToSlowLane) {
+            backOff(partition, batch, nowNanos); // The slow lane connects meanwhile.
+            return;
+        }
         if (verdict != Verdict.RESEND_IN_TURN) {
             partition.lastError = error;
             log.onRefused(partition, error, nowNanos);

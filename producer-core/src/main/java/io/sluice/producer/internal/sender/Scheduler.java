@@ -27,6 +27,7 @@ public final class Scheduler {
     private final ProducerIdentity identity;
     private final PartitionStates partitions;
     private final PartitionIndex index;
+    private final Lanes lanes;
     private final BatchPreparer preparer;
     private final AdaptiveLinger linger;
 
@@ -47,6 +48,7 @@ public final class Scheduler {
         this.identity = identity;
         this.partitions = partitions;
         this.index = index;
+        this.lanes = partitions.lanes;
         this.preparer = preparer;
         this.linger = linger;
     }
@@ -94,12 +96,13 @@ public final class Scheduler {
                 partition.expire(timedOut(partition, leader), nowNanos);
             }
         }
-        Wait wait = terminal != null ? Wait.NOTHING : assess(partition, leader, nowNanos);
+        Lane lane = leader == null ? null : lanes.laneFor(partition, leader);
+        Wait wait = terminal != null ? Wait.NOTHING : assess(partition, lane, nowNanos);
         if (wait == Wait.PERMISSION) {
             askPermission(partition);
-            wait = assess(partition, leader, nowNanos);
+            wait = assess(partition, lane, nowNanos);
         }
-        index.file(partition, wait, leader);
+        index.file(partition, wait, lane);
         index.visitBy(
                 partition,
                 Math.min(
@@ -141,6 +144,16 @@ public final class Scheduler {
         visitAll(served, nowNanos);
     }
 
+    /** The lane's batches have waited for their turn, which has gathered records, so an unset linger has nothing to add. */
+    void endUnsetLinger(Lane lane, long nowNanos) {
+        for (PartitionState<?> partition : index.lingeringOn(lane)) {
+            if (partition.settings().lingerIsAdaptive()) {
+                partition.leavesEarly = true;
+                visit(partition, nowNanos);
+            }
+        }
+    }
+
     /** The last real cause of a partition's trouble, if it has had any. */
     @Nullable
     Throwable lastErrorOf(PartitionState<?> partition) {
@@ -177,24 +190,30 @@ public final class Scheduler {
         }
     }
 
-    private Wait assess(PartitionState<?> partition, @Nullable Broker leader, long nowNanos) {
+    private Wait assess(PartitionState<?> partition, @Nullable Lane lane, long nowNanos) {
         if (partition.isEmpty()) {
             return Wait.NOTHING;
         }
-        if (leader == null) {
+        if (lane == null) {
             return partition.goesToSpool() ? partition.nextBatchWait(null, nowNanos) : Wait.LEADER;
         }
         if (!partition.hasMoreToSend()) {
             return Wait.PROGRESS;
         }
-        boolean sameLeader = leader.equals(partition.lastSentTo);
-        if (sameLeader && nowNanos < partition.backoffEndNanos()) {
+        if (lane.broker().equals(partition.lastSentTo) && nowNanos < partition.backoffEndNanos()) {
             return Wait.BACKOFF;
         }
-        if (!sameLeader && partition.sequencer().inFlight() > 0) {
+        if (!lane.equals(partition.lastSentOn) && partition.sequencer().inFlight() > 0) {
             return Wait.PROGRESS; // requests keep their order only within one connection
         }
-        return identity.mayProduce(partition) ? partition.nextBatchWait(leader, nowNanos) : Wait.PERMISSION;
+        if (!identity.mayProduce(partition)) {
+            return Wait.PERMISSION;
+        }
+        Wait wait = partition.nextBatchWait(lane.broker(), nowNanos);
+        // If each batch left as it filled, requests would stay small, and each takes a slow broker as long as a large
+        // one.
+        boolean gathersFullBatches = wait == Wait.READY_TO_SEND && lane.leader.width.usesLargeRequests();
+        return gathersFullBatches && !partition.isPressed() ? Wait.TURN : wait;
     }
 
     /** Joins the transaction, if there is one, and takes a producer id or a new epoch, if one is needed and at hand. */

@@ -80,6 +80,7 @@ public final class Sender {
             return deadlineNanos;
         }
         deadlineNanos = Math.min(deadlineNanos, Math.min(scheduler.nextDeadlineNanos(), unrouted.nextDeadlineNanos()));
+        deadlineNanos = Math.min(deadlineNanos, dispatcher.nextDeadlineNanos());
         return Math.min(deadlineNanos, Math.min(metadata.nextDeadlineNanos(), identity.nextDeadlineNanos()));
     }
 

@@ -1,9 +1,11 @@
 package io.sluice.producer.internal.sender;
 
 import io.sluice.producer.PartitionStatus;
+import io.sluice.producer.PartitionStatus.WaitingFor;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.accumulator.UnassignedRecords;
+import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.routing.Routes;
@@ -13,6 +15,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +51,7 @@ public final class StatusReport {
             for (PartitionState<?> partition : partitions.of(topic)) {
                 PartitionState.Holdings held = partition.holdings(nowNanos);
                 if (!partition.isEmpty() || partition.lastError != null || held.isHalted()) {
-                    add(statuses, of(partition, held));
+                    add(statuses, of(partition, held, nowNanos));
                 }
             }
             add(statuses, partitions.spool().statusOfUnassigned(topic, unassigned.lastErrorOf(topic)));
@@ -71,7 +74,8 @@ public final class StatusReport {
                 inMemory.batchesInFlight() + onDisk.batchesInFlight(),
                 Collections.max(List.of(inMemory.oldestRecordAge(), onDisk.oldestRecordAge())),
                 onDisk.lastError().or(inMemory::lastError),
-                inMemory.halted() || onDisk.halted());
+                inMemory.halted() || onDisk.halted(),
+                onDisk.queuedRecords() > 0 ? onDisk.waitingFor() : inMemory.waitingFor());
     }
 
     private PartitionStatus ofUnassigned(TopicQueues topic, long nowNanos) {
@@ -84,10 +88,11 @@ public final class StatusReport {
                 0,
                 Duration.ofNanos(Math.max(0, nowNanos - records.oldestNanos())),
                 Optional.ofNullable(unassigned.lastErrorOf(topic)).map(Throwable::getMessage),
-                topic.hasHaltedWithoutQueue());
+                topic.hasHaltedWithoutQueue(),
+                records.size() > 0 ? WaitingFor.METADATA : WaitingFor.NOTHING);
     }
 
-    private PartitionStatus of(PartitionState<?> partition, PartitionState.Holdings held) {
+    private PartitionStatus of(PartitionState<?> partition, PartitionState.Holdings held, long nowNanos) {
         return new PartitionStatus(
                 partition.name,
                 Optional.ofNullable(brokers.node(partition.leaderId())),
@@ -96,6 +101,37 @@ public final class StatusReport {
                 partition.goesToSpool() ? 0 : partition.sequencer().inFlight(),
                 Duration.ofNanos(Math.max(0, held.oldestAgeNanos())),
                 Optional.ofNullable(scheduler.lastErrorOf(partition)).map(Throwable::getMessage),
-                held.isHalted());
+                held.isHalted(),
+                waitingFor(partition, nowNanos));
+    }
+
+    private static WaitingFor waitingFor(PartitionState<?> partition, long nowNanos) {
+        return switch (partition.wait) {
+            case NOTHING -> partition.isEmpty() ? WaitingFor.NOTHING : WaitingFor.LINGER; // not visited yet
+            case LINGER -> WaitingFor.LINGER;
+            case LEADER -> WaitingFor.METADATA;
+            case PERMISSION -> WaitingFor.PRODUCER_ID_OR_TRANSACTION;
+            case DISK -> WaitingFor.DISK;
+            case BACKOFF -> partition.waitsForSlowReplica ? WaitingFor.SLOW_REPLICA : WaitingFor.RETRY;
+            case PROGRESS, READY_TO_SEND, TURN ->
+                partition.goesToSpool() ? WaitingFor.DISK : waitingAtLeader(partition, nowNanos);
+        };
+    }
+
+    private static WaitingFor waitingAtLeader(PartitionState<?> partition, long nowNanos) {
+        BrokerConnection connection = Objects.requireNonNull(partition.lanes).laneFor(partition).connection;
+        if (!connection.isConnected()) {
+            return WaitingFor.CONNECTION;
+        }
+        if (connection.isThrottled(nowNanos)) {
+            return WaitingFor.THROTTLE;
+        }
+        if (partition.waitsForSlowReplica) {
+            return WaitingFor.SLOW_REPLICA;
+        }
+        boolean isOnlyHeldByPacer = partition.wait == PartitionState.Wait.TURN
+                && partition.sequencer().inFlight() == 0
+                && connection.canSend(nowNanos);
+        return isOnlyHeldByPacer ? WaitingFor.PACING : WaitingFor.ANSWER;
     }
 }

@@ -67,7 +67,8 @@ final class SpooledTopic {
                 0,
                 Duration.ofNanos(spool.ageNanos(unassigned.oldestMillis())),
                 Optional.ofNullable(metadataError == null ? noRoom : metadataError.getMessage()),
-                false);
+                false,
+                PartitionStatus.WaitingFor.METADATA);
     }
 
     private DiskWork.Task assignment() {

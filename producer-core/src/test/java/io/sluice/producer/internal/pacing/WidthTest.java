@@ -24,7 +24,7 @@ class WidthTest {
 
     @Test
     void aFloodGetsAsManyConnectionsAsHelpUpToTheLimit() {
-        assertThat(run(WINDOW_LIMITED, FLOOD, 2)).containsExactly(1, 2, 4);
+        assertThat(run(WINDOW_LIMITED, FLOOD, 3)).containsExactly(1, 2, 4);
         assertThat(run(WINDOW_LIMITED, FLOOD, 60)).containsExactly(4);
     }
 
@@ -37,7 +37,7 @@ class WidthTest {
 
     @Test
     void aWidthThatEndsTheBacklogIsKeptUntilTheRateFalls() {
-        run(WINDOW_LIMITED, 3 * MEGABYTE / 2, 2);
+        run(WINDOW_LIMITED, 3 * MEGABYTE / 2, 3);
         assertThat(run(WINDOW_LIMITED, 3 * MEGABYTE / 2, 60)).containsExactly(2);
 
         assertThat(run(WINDOW_LIMITED, MEGABYTE / 2, 2)).containsExactly(2, 1);
@@ -46,7 +46,7 @@ class WidthTest {
 
     @Test
     void aThrottleOrAPauseInTheTrafficNarrowsAtOnce() {
-        run(WINDOW_LIMITED, FLOOD, 2);
+        run(WINDOW_LIMITED, FLOOD, 3);
         width.onThrottled(nowNanos);
         assertThat(run(WINDOW_LIMITED, FLOOD, 4)).containsExactly(1);
 
