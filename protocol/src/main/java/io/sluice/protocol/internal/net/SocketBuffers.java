@@ -3,10 +3,10 @@ package io.sluice.protocol.internal.net;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
-import java.util.Objects;
 import java.util.Queue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,55 +15,54 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A socket needs direct memory, of which a container may allow as little as 10 MiB. Given heap buffers, the JDK copies
  * each to a direct buffer of the same size, and keeps those for the life of the thread. Here a buffer is held only for the
- * system calls of one read or write, so there are as many as threads have been in such calls at the same moment.
+ * system calls of one read or write, so there are as many as threads have been in such calls at the same moment,
+ * up to a limit.
  */
 public final class SocketBuffers {
     /** Holds eight TLS records. Larger writes are no cheaper per byte. */
     private static final int BUFFER_BYTES = 132 * 1024;
 
-    /** What is asked for when the application has left no room for a whole buffer. */
-    private static final int SMALL_BUFFER_BYTES = 8 * 1024;
+    /** For a thread that finds every buffer in use. The JDK then keeps a direct buffer of this size for that thread. */
+    private static final int HEAP_BUFFER_BYTES = 16 * 1024;
 
-    private static final int MAX_BUFFERS = 16;
-    private static final Slot[] SLOTS =
-            new Slot[Math.min(MAX_BUFFERS, 2 * Runtime.getRuntime().availableProcessors())];
+    private static final int MAX_BUFFERS = Math.min(16, 2 * Runtime.getRuntime().availableProcessors());
+    private static final AtomicReferenceArray<@Nullable ByteBuffer> FREE = new AtomicReferenceArray<>(MAX_BUFFERS);
+    private static final Semaphore UNALLOCATED = new Semaphore(MAX_BUFFERS);
 
     /** The JDK collects garbage and sleeps for half a second before it refuses direct memory, so we seldom ask again. */
     private static final long PAUSE_AFTER_REFUSAL_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private static volatile long refusedNanos = System.nanoTime() - PAUSE_AFTER_REFUSAL_NANOS;
 
-    static {
-        for (int i = 0; i < SLOTS.length; i++) SLOTS[i] = new Slot();
-    }
-
     private SocketBuffers() {}
 
     /** Reads once, as far as the target has room. Returns the count, or -1 at the end of the stream. */
     public static int read(SocketChannel channel, ByteBuffer target) throws IOException {
-        Slot slot = borrow();
+        ByteBuffer staging = borrow();
         try {
-            ByteBuffer direct = slot.cleared();
-            int count = channel.read(direct.limit(Math.min(direct.capacity(), target.remaining())));
-            target.put(direct.flip());
+            int count = channel.read(staging.limit(Math.min(staging.capacity(), target.remaining())));
+            target.put(staging.flip());
             return count;
+        } catch (OutOfMemoryError e) {
+            throw noDirectMemory(e);
         } finally {
-            slot.lock.unlock();
+            giveBack(staging);
         }
     }
 
     /** Writes as much of the buffer as the socket takes, and moves its position by that much. */
     public static void write(SocketChannel channel, ByteBuffer source) throws IOException {
-        Slot slot = borrow();
+        ByteBuffer staging = borrow();
         try {
             for (boolean tookAll = true; tookAll && source.hasRemaining(); ) {
-                ByteBuffer direct = slot.cleared();
-                append(direct, source);
-                source.position(source.position() + channel.write(direct.flip()));
-                tookAll = !direct.hasRemaining();
+                append(staging.clear(), source);
+                source.position(source.position() + channel.write(staging.flip()));
+                tookAll = !staging.hasRemaining();
             }
+        } catch (OutOfMemoryError e) {
+            throw noDirectMemory(e);
         } finally {
-            slot.lock.unlock();
+            giveBack(staging);
         }
     }
 
@@ -76,26 +75,27 @@ public final class SocketBuffers {
      */
     static boolean writeOnce(SocketChannel channel, Queue<ByteBuffer> sources, IntConsumer onWritten)
             throws IOException {
-        Slot slot = borrow();
+        ByteBuffer staging = borrow();
         try {
-            ByteBuffer direct = slot.cleared();
             for (ByteBuffer source : sources) {
-                append(direct, source);
-                if (!direct.hasRemaining()) break;
+                append(staging, source);
+                if (!staging.hasRemaining()) break;
             }
-            int count = channel.write(direct.flip());
+            int count = channel.write(staging.flip());
             drop(sources, count);
             onWritten.accept(count);
-            return !direct.hasRemaining();
+            return !staging.hasRemaining();
+        } catch (OutOfMemoryError e) {
+            throw noDirectMemory(e);
         } finally {
-            slot.lock.unlock();
+            giveBack(staging);
         }
     }
 
     /** Copies what fits, and leaves the source's position where it is. */
-    private static void append(ByteBuffer direct, ByteBuffer source) {
-        int count = Math.min(source.remaining(), direct.remaining());
-        direct.put(direct.position(), source, source.position(), count).position(direct.position() + count);
+    private static void append(ByteBuffer staging, ByteBuffer source) {
+        int count = Math.min(source.remaining(), staging.remaining());
+        staging.put(staging.position(), source, source.position(), count).position(staging.position() + count);
     }
 
     private static void drop(Queue<ByteBuffer> sources, int bytes) {
@@ -108,51 +108,32 @@ public final class SocketBuffers {
         if (left > 0) sources.element().position(sources.element().position() + left);
     }
 
-    /** Returns a slot that has a buffer and is locked. If all are in use, it waits for the first. */
-    private static Slot borrow() throws IOException {
-        for (Slot slot : SLOTS) {
-            if (!slot.lock.tryLock()) continue;
-            if (slot.isFullSize() || (mayAllocate() && slot.allocate(BUFFER_BYTES)) || slot.buffer != null) return slot;
-            slot.lock.unlock();
-            break;
+    /** Never waits: a thread that holds a buffer may have lost its CPU, and must not hold up other producers. */
+    private static ByteBuffer borrow() {
+        for (int i = 0; i < MAX_BUFFERS; i++) {
+            ByteBuffer free = FREE.get(i);
+            if (free != null && FREE.compareAndSet(i, free, null)) return free.clear();
         }
-        Slot first = SLOTS[0];
-        first.lock.lock();
-        try {
-            if (first.buffer != null || first.allocate(SMALL_BUFFER_BYTES)) return first;
-        } finally {
-            if (first.buffer == null) first.lock.unlock();
-        }
-        throw new IOException("this JVM has no direct memory left for its sockets (-XX:MaxDirectMemorySize)");
-    }
-
-    private static boolean mayAllocate() {
-        return System.nanoTime() - refusedNanos >= PAUSE_AFTER_REFUSAL_NANOS;
-    }
-
-    private static final class Slot {
-        final ReentrantLock lock = new ReentrantLock();
-
-        /** Guarded by the lock. */
-        @Nullable
-        ByteBuffer buffer;
-
-        boolean isFullSize() {
-            return buffer != null && buffer.capacity() == BUFFER_BYTES;
-        }
-
-        boolean allocate(int bytes) {
+        boolean mayAsk = System.nanoTime() - refusedNanos >= PAUSE_AFTER_REFUSAL_NANOS;
+        if (mayAsk && UNALLOCATED.tryAcquire()) {
             try {
-                buffer = ByteBuffer.allocateDirect(bytes);
-                return true;
+                return ByteBuffer.allocateDirect(BUFFER_BYTES);
             } catch (OutOfMemoryError noDirectMemory) {
                 refusedNanos = System.nanoTime();
-                return false;
+                UNALLOCATED.release();
             }
         }
+        return ByteBuffer.allocate(HEAP_BUFFER_BYTES);
+    }
 
-        ByteBuffer cleared() {
-            return Objects.requireNonNull(buffer).clear();
-        }
+    /** There is a place for every buffer, so one is soon found. */
+    private static void giveBack(ByteBuffer buffer) {
+        if (!buffer.isDirect()) return;
+        for (int i = 0; !FREE.compareAndSet(i, null, buffer); ) i = (i + 1) % MAX_BUFFERS;
+    }
+
+    /** The JDK could not even get the little direct memory through which it copies a heap buffer. */
+    private static IOException noDirectMemory(OutOfMemoryError cause) {
+        return new IOException("this JVM has no direct memory left for its sockets (-XX:MaxDirectMemorySize)", cause);
     }
 }
