@@ -121,7 +121,7 @@ public final class BrokerConnection implements LinkListener {
                 && nowNanos < renewalNanos
                 && !requests().isWriting()
                 && requests().size() < connector.maxInFlight
-                && setup.isIdentified();
+                && setup.identity().hasPassed();
     }
 
     /** Whether Metadata has been asked for on this link, so that the answer to a later request comes from a known cluster. */
@@ -199,7 +199,7 @@ public final class BrokerConnection implements LinkListener {
         if (throttleEndNanos > 0) deadline = Math.min(deadline, throttleEndNanos);
         if (state == State.READY) deadline = Math.min(deadline, renewalNanos);
         if (inFlight() > 0) return deadline;
-        if (state == State.READY && !setup.isIdentified()) return throttleEndNanos;
+        if (state == State.READY && !setup.identity().hasPassed()) return throttleEndNanos;
         return Math.min(
                 deadline, state == State.READY ? Math.min(idleDeadlineNanos, keepAliveNanos) : earliestLoginNanos);
     }
@@ -221,7 +221,7 @@ public final class BrokerConnection implements LinkListener {
             close("it was idle for connections.max.idle.ms", nowNanos);
         } else if (quiet && state == State.REAUTHENTICATING && nowNanos >= earliestLoginNanos) {
             setup.logIn(nowNanos);
-        } else if (quiet && state == State.READY && !isThrottled(nowNanos) && !setup.isIdentified()) {
+        } else if (quiet && state == State.READY && !isThrottled(nowNanos) && !setup.identity().hasPassed()) {
             state = State.IDENTIFYING;
             setup.checkIdentity(nowNanos);
         } else if (quiet && state == State.READY && nowNanos >= keepAliveNanos) {
@@ -229,7 +229,7 @@ public final class BrokerConnection implements LinkListener {
         }
     }
 
-    /** Drops the link and fails its requests, in order. That is no failure of the broker: no backoff follows. */
+    /** Drops the link and fails its requests, in order. The broker is not at fault, so no backoff follows. */
     public void close(String reason, long nowNanos) {
         wakesAfterBackoff = false;
         if (state == State.DISCONNECTED) return;
@@ -261,7 +261,7 @@ public final class BrokerConnection implements LinkListener {
         InFlightRequest<?> answered;
         try {
             answered = requests.receive(frame, nowNanos);
-        } catch (RuntimeException e) { // whatever bad bytes provoke, they cost this connection and no more
+        } catch (RuntimeException e) { // a malformed response must cost only this connection, never the Sender
             onError(new IOException("its response is malformed: " + e.getMessage(), e), nowNanos);
             return;
         }
@@ -330,7 +330,7 @@ public final class BrokerConnection implements LinkListener {
     /** Fails the connection if the answer is another cluster's metadata, so that no handler ever sees that. */
     private boolean rejectsCluster(InFlightRequest<?> answered, long nowNanos) {
         WrongBrokerException mismatch =
-                answered.response() instanceof MetadataResponse metadata ? setup.noteCluster(metadata) : null;
+                answered.response() instanceof MetadataResponse metadata ? setup.identity().noteCluster(metadata) : null;
         if (mismatch == null) return false;
         ConnectionFailure failure = Diagnosis.of(address(), Step.VERSIONS, mismatch, true);
         fail(failure, nowNanos);

@@ -13,8 +13,6 @@ import io.sluice.producer.internal.security.Tls;
 import io.sluice.protocol.internal.message.ApiVersionsRequest;
 import io.sluice.protocol.internal.message.ApiVersionsResponse;
 import io.sluice.protocol.internal.message.ApiVersionsResponse.ApiVersion;
-import io.sluice.protocol.internal.message.MetadataRequest;
-import io.sluice.protocol.internal.message.MetadataResponse;
 import io.sluice.protocol.internal.message.Request;
 import io.sluice.protocol.internal.message.Response;
 import io.sluice.protocol.internal.message.SaslHandshakeRequest;
@@ -39,18 +37,17 @@ import org.jspecify.annotations.Nullable;
  * after a hang-up one harmless request tells the two apart, and records fail at once only when the mistake is certain.
  */
 final class ConnectionSetup {
-    private static final ApiVersionsRequest API_VERSIONS = new ApiVersionsRequest("sluice", Release.VERSION);
+    static final ApiVersionsRequest API_VERSIONS = new ApiVersionsRequest("sluice", Release.VERSION);
     private static final short NEWEST_API_VERSIONS = ApiKey.API_VERSIONS.maxVersion();
     private static final short FIRST_API_VERSIONS_WITH_FEATURES = 3;
-    private static final short FIRST_METADATA_WITH_CLUSTER_ID = 2;
     private static final short FIRST_METADATA_WITH_AUTO_CREATE_FLAG = 4;
-    private static final int MAX_FRUITLESS_SASL_PROBES = 2;
+    private static final int MAX_FRUITLESS_SASL_QUERIES = 2;
 
     private final BrokerConnection connection;
     private final Connector connector;
     private final boolean bootstrap;
 
-    /** Grows as a backoff does, but is the time allowed for a step. */
+    /** The time allowed for one step. It grows after each failure, as a backoff does. */
     private final Backoff timeLimit;
 
     private final Queue<Endpoint> untried = new ArrayDeque<>();
@@ -58,13 +55,13 @@ final class ConnectionSetup {
     private @Nullable Endpoint endpoint;
     private @Nullable BrokerVersions versions;
     private @Nullable SaslLogin login;
-    private PeerIdentity peer = new PeerIdentity();
+    private IdentityCheck identity;
     private long limitNanos;
 
     /** When the SASL session of this link must be renewed. */
     private long renewalNanos = NEVER;
 
-    /** For dialling and for work on helper threads. Requests have their own. */
+    /** The deadline for dialling and for work on helper threads. Requests have deadlines of their own. */
     private long deadlineNanos = NEVER;
 
     /** Counts the links, so that a helper thread's result for an earlier one is ignored. */
@@ -79,13 +76,14 @@ final class ConnectionSetup {
     private boolean suspectsSasl;
 
     /** How often the broker has said that it wants no login, since it last answered a request or was unreachable. */
-    private int fruitlessSaslProbes;
+    private int fruitlessSaslQueries;
 
     ConnectionSetup(BrokerConnection connection, Connector connector, boolean bootstrap) {
         this.connection = connection;
         this.connector = connector;
         this.bootstrap = bootstrap;
         this.timeLimit = connector.newSetupTimeLimit();
+        this.identity = new IdentityCheck(this, connection, connector);
     }
 
     boolean isDone() {
@@ -140,7 +138,7 @@ final class ConnectionSetup {
         cancel();
         connection.abandonLink();
         versions = null;
-        peer = new PeerIdentity();
+        identity = new IdentityCheck(this, connection, connector);
         renewalNanos = NEVER;
         step = tlsHangUp == null ? Step.TCP : Step.TLS;
         Endpoint target = Objects.requireNonNull(endpoint);
@@ -153,7 +151,7 @@ final class ConnectionSetup {
 
     private void open(@Nullable SSLEngine engine, long nowNanos) {
         deadlineNanos = nowNanos + limitNanos;
-        // The plaintext probe gives nothing away, not even the client id.
+        // The user asked for TLS, so the plaintext request that explains a hang-up must not even carry the client id.
         String clientId = tlsHangUp == null ? connector.clientId : null;
         connection.openLink(Objects.requireNonNull(endpoint).address(), engine, clientId);
     }
@@ -197,18 +195,12 @@ final class ConnectionSetup {
     private void askVersions(short version, long nowNanos) {
         // Before a SASL login Kafka accepts whatever ids the request names, so there the check has to come later.
         boolean checks = version >= FIRST_VERSION_WITH_NODE_CHECK && connector.sasl == null;
-        ApiVersionsRequest request = checks ? addressedRequest() : API_VERSIONS;
+        ApiVersionsRequest request = checks ? identity.addressedRequest() : API_VERSIONS;
         ask(request, version, (answer, now) -> onVersions(request, answer, version, now), nowNanos);
     }
 
-    private ApiVersionsRequest addressedRequest() {
-        String cluster = connector.expectedClusterId();
-        int node = connection.expectedNodeId();
-        return cluster == null || node < 0 ? API_VERSIONS : API_VERSIONS.addressedTo(cluster, node);
-    }
-
     private void onVersions(ApiVersionsRequest request, ApiVersionsResponse answer, short asked, long nowNanos) {
-        if (!acceptsAddress(request, answer, nowNanos)) return;
+        if (!identity.acceptsAnswer(request, answer, nowNanos)) return;
         ErrorCode error = answer.errorCode();
         if (error == ErrorCode.NONE) {
             fallsBackToOldest = apiVersionsVersion == 0;
@@ -226,6 +218,7 @@ final class ConnectionSetup {
 
     private void onAgreed(BrokerVersions agreed, long nowNanos) {
         versions = agreed;
+        identity.onVersions(agreed);
         connector.offersNodeCheck = agreed.offersNodeCheck();
         short metadataVersion = agreed.highest(ApiKey.METADATA, 0, Short.MAX_VALUE);
         short handshakeVersion = agreed.highest(ApiKey.SASL_HANDSHAKE, 1, 1);
@@ -241,7 +234,7 @@ final class ConnectionSetup {
             logIn(nowNanos);
         } else if (suspectsSasl && handshakeVersion != BrokerVersions.NONE) {
             step = Step.SASL;
-            ask(new SaslHandshakeRequest("NONE"), handshakeVersion, this::onSaslProbeAnswered, nowNanos);
+            ask(new SaslHandshakeRequest("NONE"), handshakeVersion, this::onSaslQueryAnswered, nowNanos);
         } else {
             checkIdentity(nowNanos);
         }
@@ -249,18 +242,18 @@ final class ConnectionSetup {
 
     /** The broker hung up on the first request, so the next link asks whether it wants a login. */
     void suspectSasl() {
-        suspectsSasl = fruitlessSaslProbes < MAX_FRUITLESS_SASL_PROBES;
+        suspectsSasl = fruitlessSaslQueries < MAX_FRUITLESS_SASL_QUERIES;
     }
 
     void onRequestAnswered() {
-        fruitlessSaslProbes = 0;
+        fruitlessSaslQueries = 0;
     }
 
     /** Asked for a mechanism that does not exist, a SASL listener lists its own; any other says it expects no login. */
-    private void onSaslProbeAnswered(SaslHandshakeResponse answer, long nowNanos) {
+    private void onSaslQueryAnswered(SaslHandshakeResponse answer, long nowNanos) {
         if (answer.errorCode() != ErrorCode.UNSUPPORTED_SASL_MECHANISM
                 || answer.mechanisms().isEmpty()) {
-            fruitlessSaslProbes++;
+            fruitlessSaslQueries++;
             checkIdentity(nowNanos);
             return;
         }
@@ -297,77 +290,18 @@ final class ConnectionSetup {
         ask(API_VERSIONS, answeredVersion, (answer, answeredNanos) -> {}, nowNanos);
     }
 
-    /** Whether the link has shown all that its broker can show of the expected cluster and node. */
-    boolean isIdentified() {
-        String cluster = connector.expectedClusterId();
-        return cluster == null || peer.matches(cluster, canCheckNode() ? connection.expectedNodeId() : -1);
+    /** What the broker on the present link has shown of who it is. */
+    IdentityCheck identity() {
+        return identity;
     }
 
-    /**
-     * Ends the setup once the broker has shown who it is. From Kafka 4.4 it checks both ids itself (KIP-1242). An older
-     * broker, or one whose node id we do not know, is asked for the metadata of no topic, which names its cluster.
-     */
+    /** The last step of the setup. A link that is ready goes through it again when it is expected to be another node's. */
     void checkIdentity(long nowNanos) {
         step = Step.VERSIONS;
-        short metadataVersion = Objects.requireNonNull(versions)
-                .highest(ApiKey.METADATA, FIRST_METADATA_WITH_CLUSTER_ID, Short.MAX_VALUE);
-        if (isIdentified()) {
-            finish(nowNanos);
-        } else if (canCheckNode() && connection.expectedNodeId() >= 0) {
-            ApiVersionsRequest request = addressedRequest();
-            ask(request, FIRST_VERSION_WITH_NODE_CHECK, (answer, now) -> onNodeChecked(request, answer, now), nowNanos);
-        } else if (metadataVersion != BrokerVersions.NONE) {
-            ask(MetadataRequest.forTopics(List.of(), false), metadataVersion, this::onClusterNamed, nowNanos);
-        } else {
-            peer.onCannotTell();
-            finish(nowNanos);
-        }
+        identity.run(nowNanos);
     }
 
-    /** Notes the cluster that an answer names, and returns the mismatch if it is not the expected one. */
-    @Nullable
-    WrongBrokerException noteCluster(MetadataResponse answer) {
-        peer.onMetadata(answer);
-        if (connector.expectedClusterId() == null) connector.expectCluster(answer.clusterId());
-        String expected = connector.expectedClusterId();
-        if (expected == null) return null;
-        String other = peer.clusterOtherThan(expected);
-        return other == null ? null : WrongBrokerException.ofOtherCluster(other, expected);
-    }
-
-    private boolean canCheckNode() {
-        return versions != null && versions.offersNodeCheck();
-    }
-
-    private void onNodeChecked(ApiVersionsRequest request, ApiVersionsResponse answer, long nowNanos) {
-        if (!acceptsAddress(request, answer, nowNanos)) return;
-        if (answer.errorCode() == ErrorCode.NONE) {
-            checkIdentity(nowNanos);
-        } else {
-            fail(new IOException("it answered " + answer.errorCode()), nowNanos);
-        }
-    }
-
-    private void onClusterNamed(MetadataResponse answer, long nowNanos) {
-        WrongBrokerException mismatch = noteCluster(answer);
-        if (mismatch == null) {
-            checkIdentity(nowNanos);
-        } else {
-            fail(mismatch, nowNanos);
-        }
-    }
-
-    /** Notes the broker's verdict on the ids that the request named, if any. If it refuses them, the link is given up. */
-    private boolean acceptsAddress(ApiVersionsRequest request, ApiVersionsResponse answer, long nowNanos) {
-        String cluster = request.clusterId();
-        if (cluster == null) return true;
-        if (answer.errorCode() == ErrorCode.NONE) peer.onConfirmed(cluster, request.nodeId());
-        if (answer.errorCode() != ErrorCode.REBOOTSTRAP_REQUIRED) return true;
-        fail(WrongBrokerException.ofOtherNode(cluster, request.nodeId()), nowNanos);
-        return false;
-    }
-
-    private void finish(long nowNanos) {
+    void finish(long nowNanos) {
         step = Step.REQUESTS;
         suspectsSasl = false;
         untried.clear();
@@ -379,8 +313,8 @@ final class ConnectionSetup {
     void fail(Throwable cause, long nowNanos) {
         boolean refused = cause instanceof FinalRefusal;
         suspectsSasl &= refused;
-        fruitlessSaslProbes = 0;
-        // A probe that proves nothing leaves the failure that prompted it.
+        fruitlessSaslQueries = 0;
+        // If the plaintext attempt failed too, it explains nothing, and the user should hear of the TLS hang-up.
         Throwable blamed = tlsHangUp != null && !refused ? tlsHangUp : cause;
         ConnectionFailure failure = Diagnosis.of(connection.address(), step, blamed, connector.hasWorked);
         if (failure.canHeal() && !untried.isEmpty()) {

@@ -145,7 +145,7 @@ final class SaslLogin {
         try {
             if (client != null) client.dispose();
         } catch (SaslException ignored) {
-            // The login's outcome does not depend on its tidying up.
+            // The login's outcome does not depend on whether its client could be freed.
         } finally {
             client = null;
         }

@@ -34,7 +34,7 @@ final class MetadataUpdater {
     private final long rebootstrapAfterNanos;
     private final Set<TopicMetadata> stale = new LinkedHashSet<>();
 
-    /** A request is wanted even with no topic in it. The first one finds the brokers ahead of the first record. */
+    /** Whether to send a request even with no topic in it. The first such request finds the brokers before any record does. */
     private boolean wantsBrokers = true;
 
     /** At the start, dial once even though nothing is waiting. */
@@ -107,7 +107,7 @@ final class MetadataUpdater {
             nextFullRefreshNanos = NEVER;
         }
         if (current != null && nowNanos >= current.sentNanos + timeoutNanos) {
-            timeoutNanos *= 2; // or a slow cluster would never get to answer
+            timeoutNanos *= 2; // otherwise each answer of a slow cluster would be superseded before it came
             current.askAgain();
         }
         wakeNanos = current != null ? current.sentNanos + timeoutNanos : sendIfDue(nowNanos);
@@ -214,7 +214,7 @@ final class MetadataUpdater {
             boolean changed = metadata.apply(response, broker, number, nowNanos);
             metadata.requestAgainIfNeeded(topics);
             if (!changed && !topics.isEmpty() && metadata.isAwaited()) {
-                brokers.dialAnother(nowNanos); // this broker may be the one that is behind
+                brokers.dialAnother(nowNanos); // this broker's metadata may be stale, and another's newer
             }
             brokers.closeUnusedAddresses(nowNanos);
             return changed;

@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 public final class TopicMetadata {
     private static final int NONE = -1;
 
-    /** Before Kafka 2.8 a stale broker and a topic made again with fewer partitions look alike. Only the second keeps giving that answer. */
+    /**
+     * Before Kafka 2.8 there are no topic ids, so an answer with fewer partitions may come from a stale broker or describe a
+     * topic that was deleted and created again. We believe it only when it has come this many times in a row.
+     */
     private static final int ANSWERS_TO_CONFIRM_SHRINKING = 3;
 
     /** When it will count as idle, unless it is used again. */

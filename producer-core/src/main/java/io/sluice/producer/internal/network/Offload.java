@@ -37,7 +37,7 @@ public final class Offload {
         }
     }
 
-    /** For tidying up, whose outcome nobody needs. */
+    /** For work whose outcome nobody needs, such as freeing a resource. */
     public void runAndForget(Runnable blockingWork) {
         try {
             workers.execute(blockingWork);
