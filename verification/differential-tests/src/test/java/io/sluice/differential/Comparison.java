@@ -172,7 +172,7 @@ final class Comparison {
         report(
                 RETURNED_EARLY,
                 ours,
-                record -> firsts.contains(record) && isFarLonger(twin(record).sendMillis, record.sendMillis),
+                record -> firsts.contains(record) && isFarLonger(twin(record).sendMillis, record.sendMillis) && !wasSimplyQuicker(record),
                 times);
         report(
                 RETURNED_LATE,
@@ -188,6 +188,11 @@ final class Comparison {
                         && record.failure() != null,
                 record -> record.failure() + " after send had returned; Apache's send failed it with "
                         + twin(record).failure());
+    }
+
+    /** A record that was written while Apache's {@code send} still waited had its metadata, and nothing to wait for. */
+    private boolean wasSimplyQuicker(RecordResult record) {
+        return record.isDelivered() && record.outcomeMillis < twin(record).sendMillis / 2;
     }
 
     /** These need no second opinion: the logs show whether Sluice told the truth. */

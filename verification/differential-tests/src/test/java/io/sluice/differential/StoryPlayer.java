@@ -175,6 +175,7 @@ final class StoryPlayer {
         long startNanos = System.nanoTime();
         try {
             Future<?> future = producer.send(record, (metadata, failure) -> {
+                recordResult.outcomeMillis = NANOSECONDS.toMillis(System.nanoTime() - startNanos);
                 calledBackInSend.set(Thread.currentThread().equals(sender));
                 lastOutcomeNanos.set(System.nanoTime());
                 if (failure == null) {

@@ -34,6 +34,9 @@ final class StoryResult {
         /** How long {@code send} took to return. */
         long sendMillis;
 
+        /** From the start of {@code send} to the outcome. */
+        volatile long outcomeMillis = Long.MAX_VALUE / 4;
+
         /** Whether {@code send} itself failed the record: it ran the callback, and returned a future that was done. */
         boolean failedInSend;
 
