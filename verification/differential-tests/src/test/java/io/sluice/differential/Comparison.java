@@ -172,7 +172,9 @@ final class Comparison {
         report(
                 RETURNED_EARLY,
                 ours,
-                record -> firsts.contains(record) && isFarLonger(twin(record).sendMillis, record.sendMillis) && !wasSimplyQuicker(record),
+                record -> firsts.contains(record)
+                        && isFarLonger(twin(record).sendMillis, record.sendMillis)
+                        && !wasSimplyQuicker(record),
                 times);
         report(
                 RETURNED_LATE,

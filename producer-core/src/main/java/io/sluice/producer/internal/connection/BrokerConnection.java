@@ -221,7 +221,10 @@ public final class BrokerConnection implements LinkListener {
             close("it was idle for connections.max.idle.ms", nowNanos);
         } else if (quiet && state == State.REAUTHENTICATING && nowNanos >= earliestLoginNanos) {
             setup.logIn(nowNanos);
-        } else if (quiet && state == State.READY && !isThrottled(nowNanos) && !setup.identity().hasPassed()) {
+        } else if (quiet
+                && state == State.READY
+                && !isThrottled(nowNanos)
+                && !setup.identity().hasPassed()) {
             state = State.IDENTIFYING;
             setup.checkIdentity(nowNanos);
         } else if (quiet && state == State.READY && nowNanos >= keepAliveNanos) {
@@ -329,8 +332,9 @@ public final class BrokerConnection implements LinkListener {
 
     /** Fails the connection if the answer is another cluster's metadata, so that no handler ever sees that. */
     private boolean rejectsCluster(InFlightRequest<?> answered, long nowNanos) {
-        WrongBrokerException mismatch =
-                answered.response() instanceof MetadataResponse metadata ? setup.identity().noteCluster(metadata) : null;
+        WrongBrokerException mismatch = answered.response() instanceof MetadataResponse metadata
+                ? setup.identity().noteCluster(metadata)
+                : null;
         if (mismatch == null) return false;
         ConnectionFailure failure = Diagnosis.of(address(), Step.VERSIONS, mismatch, true);
         fail(failure, nowNanos);

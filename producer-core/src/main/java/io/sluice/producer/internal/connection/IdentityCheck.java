@@ -61,7 +61,11 @@ final class IdentityCheck {
             setup.finish(nowNanos);
         } else if (canCheckNode()) {
             ApiVersionsRequest request = addressedRequest();
-            setup.ask(request, FIRST_VERSION_WITH_NODE_CHECK, (answer, now) -> onNodeChecked(request, answer, now), nowNanos);
+            setup.ask(
+                    request,
+                    FIRST_VERSION_WITH_NODE_CHECK,
+                    (answer, now) -> onNodeChecked(request, answer, now),
+                    nowNanos);
         } else {
             setup.ask(MetadataRequest.forTopics(List.of(), false), metadataVersion, this::onClusterNamed, nowNanos);
         }

@@ -63,7 +63,8 @@ class DirectMemoryTest {
             List<String> lines = Files.readAllLines(out);
             long directBytes = Long.parseLong(lines.get(lines.size() - 1));
             System.out.println("Direct memory" + (tls ? " under TLS: " : ": ") + directBytes + " B");
-            // Four shared buffers, a small one for each Sender that found those in use, and what the JDK takes for itself.
+            // Four shared buffers, a small one for each Sender that found those in use, and what the JDK takes for
+            // itself.
             assertThat(directBytes).isLessThan((4 * 132 + PRODUCERS * 16 + 64) * 1024);
             assertThat(broker.records("orders")).hasSize(PRODUCERS * RECORDS);
         }
