@@ -3,13 +3,10 @@ package io.sluice.kafka;
 import io.sluice.kafka.internal.AgentAccess;
 import io.sluice.producer.internal.accumulator.Refusal;
 import io.sluice.producer.internal.pipeline.Engine;
-import io.sluice.producer.internal.pipeline.SendPath;
-import io.sluice.producer.internal.pipeline.Wait;
 import io.sluice.protocol.internal.record.RecordEncoder;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Future;
-import java.util.function.Function;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -27,21 +24,19 @@ final class AgentSteps<K, V> implements AgentAccess<K, V> {
     private final Metrics metrics;
     private final Engine<?, ?> engine;
     private final ApacheRecords<K, V> records;
-    private final SendPath<ProducerRecord<K, V>, Callback, SentRecord> afterInterceptors;
-    private final Function<ProducerRecord<K, V>, Wait> waitOfSend;
+    private final SendPaths<K, V> afterInterceptors;
 
     AgentSteps(
             ApacheSettings settings,
             Metrics metrics,
             Engine<?, ?> engine,
             ApacheRecords<K, V> records,
-            Function<ProducerRecord<K, V>, Wait> waitOfSend) {
+            SpoolBypass bypass) {
         this.settings = settings;
         this.metrics = metrics;
         this.engine = engine;
         this.records = records;
-        this.waitOfSend = waitOfSend;
-        afterInterceptors = engine.newSendPath(new Intercepted<>(records), new ApacheFailureRules(engine));
+        afterInterceptors = new SendPaths<>(engine, bypass, new Intercepted<>(records));
     }
 
     @Override
@@ -55,7 +50,7 @@ final class AgentSteps<K, V> implements AgentAccess<K, V> {
 
     @Override
     public Future<RecordMetadata> sendIntercepted(ProducerRecord<K, V> record, @Nullable Callback callback) {
-        return afterInterceptors.send(record, callback, waitOfSend.apply(record));
+        return afterInterceptors.send(record, callback);
     }
 
     @Override

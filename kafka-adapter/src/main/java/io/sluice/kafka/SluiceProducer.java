@@ -1,6 +1,7 @@
 package io.sluice.kafka;
 
 import io.sluice.kafka.internal.ResumableTransactions;
+import io.sluice.kafka.internal.SpoolRefusals;
 import io.sluice.producer.ByteArraySerializer;
 import io.sluice.producer.Delivery;
 import io.sluice.producer.DeliveryException;
@@ -15,9 +16,9 @@ import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.metrics.Publisher;
 import io.sluice.producer.internal.pipeline.Engine;
 import io.sluice.producer.internal.pipeline.EngineAccess;
-import io.sluice.producer.internal.pipeline.SendPath;
 import io.sluice.producer.internal.pipeline.Wait;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Callback;
@@ -73,8 +75,8 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
     private final Engine<?, ?> engine;
     private final ApachePlugins<K, V> plugins;
     private final ApacheRecords<K, V> records;
-    private final SendPath<ProducerRecord<K, V>, Callback, SentRecord> sendPath;
-    private final Wait sendWait;
+    private final SpoolBypass bypass;
+    private final SendPaths<K, V> sendPaths;
     private final long fencingPauseMillis;
     private final AtomicBoolean hasPausedBeforeFencing = new AtomicBoolean();
     private final Publisher metricsPublisher;
@@ -102,7 +104,9 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
             Map<String, Object> configs,
             @Nullable Serializer<K> keySerializer,
             @Nullable Serializer<V> valueSerializer) {
-        SpoolRefusals.checkCallers(configs);
+        SpoolRefusals.ofCallers(configs).ifPresent(refusal -> {
+            throw new ConfigException(refusal);
+        });
         ApacheSettings settings = new ApacheSettings(configs, keySerializer, valueSerializer);
         fencingPauseMillis = settings.fencingPauseMillis();
         PluginHost host = new PluginHost(settings);
@@ -123,11 +127,11 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
             host.closeLater(source); // so that reporters hear nothing more once they are closed
             ClusterListeners clusterListeners = new ClusterListeners(host.clusterListeners(), source);
             records = new ApacheRecords<>(plugins, clusterListeners);
-            sendPath = engine.newSendPath(records, new ApacheFailureRules(engine));
-            sendWait = engine.hasSpool() ? Wait.FOR_MEMORY : Wait.FOR_PARTITION_AND_MEMORY;
+            bypass = new SpoolBypass(engine, plugins.coreSettings());
+            sendPaths = new SendPaths<>(engine, bypass, records);
             metricsPublisher = source.publishTo(new MetricsMirror(host.metrics(), clusterListeners));
             metricsPublisher.publishNow();
-            settings.tellAgent(() -> new AgentSteps<>(settings, host.metrics(), engine, records, record -> sendWait));
+            settings.tellAgent(() -> new AgentSteps<>(settings, host.metrics(), engine, records, bypass));
             host.start(reporters);
         } catch (Throwable e) {
             if (started != null) started.close(Duration.ZERO);
@@ -150,7 +154,9 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
 
     /** Answers "why is it stuck?" for each partition that holds records or has an error. */
     public List<PartitionStatus> partitionStatus() {
-        return core.partitionStatus();
+        List<PartitionStatus> statuses = new ArrayList<>(core.partitionStatus());
+        bypass.producer().ifPresent(other -> statuses.addAll(other.partitionStatus()));
+        return List.copyOf(statuses);
     }
 
     @Override
@@ -160,7 +166,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
 
     @Override
     public Future<RecordMetadata> send(ProducerRecord<K, V> record, @Nullable Callback callback) {
-        return sendPath.send(Objects.requireNonNull(record, "record"), callback, sendWait);
+        return sendPaths.send(Objects.requireNonNull(record, "record"), callback);
     }
 
     /**
@@ -168,8 +174,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
      * for callbacks. Cancelling or completing the future affects it alone, not the record.
      */
     public CompletableFuture<RecordMetadata> sendAsync(ProducerRecord<K, V> record) {
-        return sendPath.send(Objects.requireNonNull(record, "record"), null, sendWait)
-                .toCompletableFuture();
+        return sendPaths.send(Objects.requireNonNull(record, "record"), null).toCompletableFuture();
     }
 
     /** Tries to send a record with no callback. See {@link #trySend(ProducerRecord, Callback)}. */
@@ -182,7 +187,9 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
      * full, the future has failed with {@code BufferExhaustedException} when this returns.
      */
     public CompletableFuture<RecordMetadata> trySend(ProducerRecord<K, V> record, @Nullable Callback callback) {
-        return sendPath.send(Objects.requireNonNull(record, "record"), callback, Wait.NEVER_BUT_FAIL)
+        return sendPaths
+                .pathFor(Objects.requireNonNull(record, "record"))
+                .send(record, callback, Wait.NEVER_BUT_FAIL)
                 .toCompletableFuture();
     }
 
@@ -191,8 +198,9 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
      * io.sluice.producer.Producer#sendPaced}. A serializer's exception is treated as {@code send} treats it.
      */
     public CompletableFuture<Void> sendPaced(ProducerRecord<K, V> record, Callback callback) {
-        return sendPath.sendPaced(
-                Objects.requireNonNull(record, "record"), Objects.requireNonNull(callback, "callback"));
+        return sendPaths
+                .pathFor(Objects.requireNonNull(record, "record"))
+                .sendPaced(record, Objects.requireNonNull(callback, "callback"));
     }
 
     /**
@@ -216,24 +224,12 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
 
     /** Like {@link #flush()}, but gives up after {@code limit} and returns false. The records stay on their way. */
     public boolean flush(Duration limit) {
-        try {
-            return core.flush(limit);
-        } catch (SluiceException e) {
-            throw ApacheErrors.translate(e);
-        } catch (IllegalStateException insideCallback) {
-            throw new KafkaException(insideCallback.getMessage(), insideCallback);
-        }
+        return await(core::flush, limit);
     }
 
     /** Like {@link #flush(Duration)} and, with {@code spool.dir}, then waits until the spool's records have reached Kafka. */
     public boolean awaitBacklog(Duration limit) {
-        try {
-            return core.awaitBacklog(limit);
-        } catch (SluiceException e) {
-            throw ApacheErrors.translate(e);
-        } catch (IllegalStateException insideCallback) {
-            throw new KafkaException(insideCallback.getMessage(), insideCallback);
-        }
+        return await(core::awaitBacklog, limit);
     }
 
     /**
@@ -242,7 +238,8 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
      * @return how many records were dropped
      */
     public long discardUnsent() {
-        return core.discardUnsent();
+        return core.discardUnsent()
+                + bypass.producer().map(other -> other.discardUnsent()).orElse(0L);
     }
 
     /** Lets a partition take records again after {@code enable.gapless.guarantee} halted it. */
@@ -377,7 +374,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
     @Override
     public void close(Duration timeout) {
         if (timeout.isNegative()) throw new IllegalArgumentException("The timeout is " + timeout + "; give 0 or more");
-        translating(() -> core.close(timeout));
+        translating(() -> bypass.closeBefore(core, timeout));
     }
 
     private void sendOffsets(
@@ -395,6 +392,16 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
             Thread.sleep(fencingPauseMillis);
         } catch (InterruptedException interrupted) {
             throw new InterruptException(interrupted);
+        }
+    }
+
+    private boolean await(Predicate<Duration> wait, Duration limit) {
+        try {
+            return bypass.flushBefore(wait, limit);
+        } catch (SluiceException e) {
+            throw ApacheErrors.translate(e);
+        } catch (IllegalStateException insideCallback) {
+            throw new KafkaException(insideCallback.getMessage(), insideCallback);
         }
     }
 

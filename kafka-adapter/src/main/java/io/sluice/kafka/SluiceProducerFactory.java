@@ -1,9 +1,12 @@
 package io.sluice.kafka;
 
+import io.sluice.producer.internal.config.Plugins;
+import io.sluice.producer.internal.config.SpoolSettings;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,12 +25,19 @@ import org.springframework.kafka.core.ProducerPostProcessor;
  * Spring Kafka's usual producer factory, making {@link SluiceProducer}s. Caching, transactions, listeners and
  * post-processors work as they do there, and so do the constructors. It needs spring-kafka.
  *
+ * <p>With {@code spool.dir}, a factory that is a bean opens the spool when its context starts, and publishes each {@link
+ * io.sluice.producer.SpoolDelivery} and {@link io.sluice.producer.DeadLetter} as an application event.
+ *
  * @param <K> the key's type
  * @param <V> the value's type
  */
 public class SluiceProducerFactory<K, V> extends DefaultKafkaProducerFactory<K, V> {
     private final Set<SluiceProducer<K, V>> open = ConcurrentHashMap.newKeySet();
     private volatile @Nullable ApplicationContext context;
+    private volatile @Nullable SpoolEvents spoolEvents;
+
+    /** The open producers that use this factory's spool: its own, and those of its copies. */
+    private Set<SluiceProducer<K, V>> spooling = ConcurrentHashMap.newKeySet();
 
     public SluiceProducerFactory(Map<String, Object> configs) {
         super(configs);
@@ -68,7 +78,7 @@ public class SluiceProducerFactory<K, V> extends DefaultKafkaProducerFactory<K, 
      * sends outside transactions.
      */
     public CompletableFuture<List<Node>> checkHealth() {
-        if (open.isEmpty()) createNonTransactionalProducer().close(); // closing only hands it back to the factory
+        openOneIfNone();
         return open.stream()
                 .findAny()
                 .map(SluiceProducer::checkHealth)
@@ -76,10 +86,30 @@ public class SluiceProducerFactory<K, V> extends DefaultKafkaProducerFactory<K, 
                         new IllegalStateException("The factory has no open SluiceProducer to ask")));
     }
 
+    /** The state of the spool, without waiting for the cluster. It is empty unless {@code spool.dir} is set. */
+    public Optional<SpoolStatus> spoolStatus() {
+        if (!hasSpool()) return Optional.empty();
+        openOneIfNone();
+        return Optional.of(new SpoolGauges(List.copyOf(spooling)).read());
+    }
+
+    /**
+     * Opens the spool, if there is one. Spring would otherwise make the producer at the first send, so a quiet service
+     * would keep the records of its last run, and would learn of an unusable directory only from its first record.
+     */
+    @Override
+    public void start() {
+        SpoolEvents events = spoolEvents;
+        if (events != null) events.onContextStarted();
+        if (hasSpool()) createProducer().close(); // closing only hands it back to the factory
+        super.start();
+    }
+
     @Override
     public void setApplicationContext(ApplicationContext context) {
         super.setApplicationContext(context);
         this.context = context;
+        spoolEvents = new SpoolEvents(context);
     }
 
     @Override
@@ -91,14 +121,17 @@ public class SluiceProducerFactory<K, V> extends DefaultKafkaProducerFactory<K, 
         ClassLoader loader = application == null ? null : application.getClassLoader();
         thread.setContextClassLoader(loader != null ? loader : getClass().getClassLoader());
         try {
-            SluiceProducer<K, V> raw = new SluiceProducer<>(configs, getKeySerializer(), getValueSerializer()) {
-                @Override
-                public void close(Duration timeout) {
-                    open.remove(this);
-                    super.close(timeout);
-                }
-            };
+            SluiceProducer<K, V> raw =
+                    new SluiceProducer<>(withSpoolEvents(configs), getKeySerializer(), getValueSerializer()) {
+                        @Override
+                        public void close(Duration timeout) {
+                            open.remove(this);
+                            spooling.remove(this);
+                            super.close(timeout);
+                        }
+                    };
             open.add(raw);
+            if (hasSpool()) spooling.add(raw);
             Producer<K, V> producer = raw;
             for (ProducerPostProcessor<K, V> processor : getPostProcessors()) producer = processor.apply(producer);
             return producer;
@@ -118,10 +151,33 @@ public class SluiceProducerFactory<K, V> extends DefaultKafkaProducerFactory<K, 
         SluiceProducerFactory<K, V> copy = new SluiceProducerFactory<>(
                 configs, getKeySerializerSupplier(), getValueSerializerSupplier(), isConfigureSerializers());
         copy.context = context;
+        copy.spoolEvents = spoolEvents;
+        if (copy.spoolDirectory().equals(spoolDirectory())) copy.spooling = spooling;
         copy.setPhysicalCloseTimeout(Math.toIntExact(getPhysicalCloseTimeout().toSeconds()));
         copy.setProducerPerThread(isProducerPerThread());
         getPostProcessors().forEach(copy::addPostProcessor);
         getListeners().forEach(copy::addListener);
         return copy;
+    }
+
+    private void openOneIfNone() {
+        if (open.isEmpty()) createNonTransactionalProducer().close(); // closing only hands it back to the factory
+    }
+
+    private Optional<String> spoolDirectory() {
+        return SpoolSettings.directoryIn(getConfigurationProperties());
+    }
+
+    private boolean hasSpool() {
+        return spoolDirectory().isPresent();
+    }
+
+    private Map<String, Object> withSpoolEvents(Map<String, Object> configs) {
+        SpoolEvents events = spoolEvents;
+        if (events == null || !hasSpool()) return configs;
+        String listeners = SpoolSettings.SPOOL_LISTENERS.name();
+        Map<String, Object> more = new HashMap<>(configs);
+        more.put(listeners, Plugins.concatenate(configs.get(listeners), List.of(events)));
+        return more;
     }
 }

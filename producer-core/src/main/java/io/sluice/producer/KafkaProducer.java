@@ -177,6 +177,7 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
         CompletableFuture<Void> sent = engine.commands().awaitBacklog();
         try {
             CompletableFuture.allOf(sent, spoolDirectory.awaitLeftBacklog())
+                    .thenCompose(done -> engine.plugins().spoolListeners().afterEvents(callbacks))
                     .get(nanosOf(limit) - (System.nanoTime() - startNanos), TimeUnit.NANOSECONDS);
             return true;
         } catch (java.util.concurrent.TimeoutException late) {

@@ -74,6 +74,8 @@ public final class ProducerConfig {
     public static final String SPOOL_DIR_CONFIG = "spool.dir";
     public static final String SPOOL_MAX_BYTES_CONFIG = "spool.max.bytes";
     public static final String SPOOL_SYNC_CONFIG = "spool.sync";
+    public static final String SPOOL_BYPASS_CONFIG = "spool.bypass";
+    public static final String SPOOL_LISTENERS_CONFIG = "spool.listeners";
 
     private ProducerConfig() {}
 

@@ -8,6 +8,7 @@ import io.sluice.producer.ProducerBuilder.Acks;
 import io.sluice.producer.ProducerBuilder.Compression;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.config.TopicSettings;
+import io.sluice.producer.internal.config.TopicSettings.Spooling;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -73,9 +74,10 @@ class ProducerBuilderTest {
                                 .keyPartitions(10));
 
         assertThat(settings().forTopic("orders"))
-                .isEqualTo(new TopicSettings(1, 2_000_000, false, Codec.GZIP, 3, 40_000_000_000L, 5));
+                .isEqualTo(
+                        new TopicSettings(1, 2_000_000, false, Codec.GZIP, 3, 40_000_000_000L, 5, Spooling.BY_DEFAULT));
         assertThat(settings().forTopic("eu.audit"))
-                .isEqualTo(new TopicSettings(6, 0, false, Codec.ZSTD, 8, 90_000_000_000L, 10));
+                .isEqualTo(new TopicSettings(6, 0, false, Codec.ZSTD, 8, 90_000_000_000L, 10, Spooling.BY_DEFAULT));
     }
 
     @Test

@@ -4,6 +4,7 @@ import io.sluice.producer.internal.preflight.AdapterShare;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.types.Password;
@@ -17,7 +18,10 @@ public final class SettingsVerdict {
      * is left for it to report. Of the application's classes, only config providers are run.
      */
     public static List<String> refusals(Map<String, Object> settings) {
-        return AdapterShare.refusals(plain(new AbstractConfig(new ConfigDef(), settings, false).originals()), settings);
+        Map<String, Object> resolved = plain(new AbstractConfig(new ConfigDef(), settings, false).originals());
+        return Stream.concat(
+                        SpoolRefusals.ofCallers(settings).stream(), AdapterShare.refusals(resolved, settings).stream())
+                .toList();
     }
 
     /** A copy with each of Apache's {@code Password} objects as the string that it hides. */

@@ -9,15 +9,15 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
 
-/** {@link ClusterHealth} as one of Boot 3's indicators. */
+/** {@link SluiceHealth} as one of Boot 3's indicators. */
 @ConditionalOnClass({HealthIndicator.class, ConditionalOnEnabledHealthIndicator.class})
 final class Boot3Health {
     @Bean
     @ConditionalOnEnabledHealthIndicator("sluice")
     HealthIndicator sluiceHealthIndicator(Map<String, SluiceProducerFactory<?, ?>> factories, Environment environment) {
-        ClusterHealth cluster = new ClusterHealth(factories, environment);
+        SluiceHealth sluice = new SluiceHealth(factories, environment);
         return () -> {
-            ClusterHealth.Report report = cluster.check();
+            SluiceHealth.Report report = sluice.check();
             return (report.isUp() ? Health.up() : Health.down())
                     .withDetails(report.details())
                     .build();

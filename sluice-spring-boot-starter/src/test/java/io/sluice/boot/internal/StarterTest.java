@@ -27,6 +27,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** A Boot application that names nothing of Sluice's, with the starter on its class path. */
 class StarterTest extends BootApplication {
     private static final String HEALTH = "sluiceHealthIndicator";
+    private static final String REQUIRE_CLUSTER = "management.health.sluice.require-cluster=true";
 
     @Test
     void thisRunHasTheBootThatTheBuildIntended() {
@@ -89,7 +90,7 @@ class StarterTest extends BootApplication {
 
     @Test
     void bootsTransactionManagerCommitsAndRollsBack() {
-        start(Map.of(), "spring.kafka.producer.transaction-id-prefix=till-");
+        start(Map.of(), REQUIRE_CLUSTER, "spring.kafka.producer.transaction-id-prefix=till-");
         assertThat(Boot.CURRENT.health(context).getKey()).isEqualTo("UP");
         var transactions = new TransactionTemplate(context.getBean(KafkaTransactionManager.class));
 
@@ -107,8 +108,18 @@ class StarterTest extends BootApplication {
     }
 
     @Test
-    void healthFollowsTheCluster() {
-        start(Map.of(), "management.health.sluice.timeout=2s");
+    void anOutageShowsInTheDetailsAndLeavesTheHealthUp() throws Exception {
+        broker.node(0).stop();
+        start(Map.of(), "management.health.sluice.timeout=100ms");
+
+        await(() -> Boot.CURRENT.health(context).getValue().toString().contains("No broker answered within 100 ms"));
+
+        assertThat(Boot.CURRENT.health(context).getKey()).isEqualTo("UP");
+    }
+
+    @Test
+    void healthFollowsTheClusterIfAskedTo() {
+        start(Map.of(), REQUIRE_CLUSTER, "management.health.sluice.timeout=2s");
         var up = Map.entry("UP", Map.of("kafkaProducerFactory", Map.of("brokers", 1)));
         template().send("orders", "v").join();
         assertThat(Boot.CURRENT.health(context)).isEqualTo(up);
@@ -124,7 +135,7 @@ class StarterTest extends BootApplication {
 
     @Test
     void aSettingThatSluiceRefusesShowsInTheHealth() {
-        start(Map.of(), "spring.kafka.producer.acks=most");
+        start(Map.of(), REQUIRE_CLUSTER, "spring.kafka.producer.acks=most");
 
         var health = Boot.CURRENT.health(context);
 

@@ -14,9 +14,11 @@ import io.sluice.producer.ProducerInterceptor;
 import io.sluice.producer.RoundRobinPartitioner;
 import io.sluice.producer.Serializer;
 import io.sluice.producer.ShortSerializer;
+import io.sluice.producer.SpoolListener;
 import io.sluice.producer.StringSerializer;
 import io.sluice.producer.UUIDSerializer;
 import io.sluice.producer.VoidSerializer;
+import io.sluice.producer.internal.completion.SpoolListeners;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,7 +31,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One producer's serializers, partitioner and interceptors. Those named by class are created and configured here; those
+ * One producer's serializers, partitioner, interceptors and spool listeners. Those named by class are created and configured here; those
  * handed in ready-made are used as they are. All are closed together.
  *
  * @param <K> the keys' type
@@ -44,6 +46,7 @@ public final class Plugins<K, V> implements AutoCloseable {
     private final Serializer<V> valueSerializer;
     private final @Nullable Partitioner partitioner;
     private final List<ProducerInterceptor<K, V>> interceptors = new ArrayList<>();
+    private final SpoolListeners spoolListeners;
 
     /** A serializer that is passed here wins over its setting. On failure, what was already opened is closed. */
     @SuppressWarnings("unchecked") // a class's name says nothing of K and V; a mismatch shows at the first send
@@ -58,21 +61,35 @@ public final class Plugins<K, V> implements AutoCloseable {
                 interceptors.add((ProducerInterceptor<K, V>)
                         open(settings, PluginSettings.INTERCEPTOR_CLASSES, each, ProducerInterceptor.class));
             }
+            spoolListeners = openSpoolListeners(settings);
         } catch (RuntimeException | Error e) {
             close();
             throw e;
         }
     }
 
-    private Plugins(Serializer<K> key, Serializer<V> value) {
+    private Plugins(Serializer<K> key, Serializer<V> value, SpoolListeners shared) {
         keySerializer = key;
         valueSerializer = value;
         partitioner = null;
+        spoolListeners = shared.retain();
+        opened.add(shared::release);
     }
 
-    /** For an engine that is never given a record, and so must not make the application's plug-ins a second time. */
-    public static Plugins<byte[], byte[]> none() {
-        return new Plugins<>(new ByteArraySerializer(), new ByteArraySerializer());
+    /** For an engine that only drains a spool's log. It is given no records, so it shares the listeners and nothing else. */
+    public Plugins<byte[], byte[]> forDraining() {
+        return new Plugins<>(new ByteArraySerializer(), new ByteArraySerializer(), spoolListeners);
+    }
+
+    private SpoolListeners openSpoolListeners(Settings settings) {
+        List<SpoolListener> each = new ArrayList<>();
+        for (Object named : settings.get(SpoolSettings.SPOOL_LISTENERS)) {
+            each.add(open(settings, SpoolSettings.SPOOL_LISTENERS, named, SpoolListener.class));
+        }
+        SpoolListeners listeners = new SpoolListeners(each);
+        opened.removeAll(each);
+        opened.add(listeners::release);
+        return listeners;
     }
 
     private Serializer<?> serializer(Settings settings, Setting<Object> setting, @Nullable Serializer<?> passed) {
@@ -230,6 +247,10 @@ public final class Plugins<K, V> implements AutoCloseable {
     /** Null for the built-in rules. */
     public @Nullable Partitioner partitioner() {
         return partitioner;
+    }
+
+    public SpoolListeners spoolListeners() {
+        return spoolListeners;
     }
 
     public List<ProducerInterceptor<K, V>> interceptors() {

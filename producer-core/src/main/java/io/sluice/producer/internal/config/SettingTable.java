@@ -28,7 +28,8 @@ final class SettingTable {
             BatchSettings.COMPRESSION_LZ4_LEVEL,
             BatchSettings.COMPRESSION_ZSTD_LEVEL,
             DeliverySettings.DELIVERY_TIMEOUT_MS,
-            RoutingSettings.KEY_PARTITIONS);
+            RoutingSettings.KEY_PARTITIONS,
+            SpoolSettings.SPOOL_BYPASS);
 
     private static final Map<String, Setting<?>> BY_NAME = new LinkedHashMap<>();
 

@@ -1,6 +1,10 @@
 package io.sluice.producer.internal.config;
 
 import io.sluice.producer.ConfigException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.slf4j.Logger;
 
 /** The spool on local disk. */
@@ -28,7 +32,38 @@ public final class SpoolSettings {
             "always",
             "`always`: a future waits for the sync, so its record survives the machine. `periodic`: it waits only for the write, which survives the process, and the disk is synced once a second.");
 
+    static final Setting<Boolean> SPOOL_BYPASS = ROWS.honoured(
+            "spool.bypass",
+            Type.BOOLEAN,
+            null,
+            "Usually set for one topic. `true`: its records go straight to Kafka, and succeed when Kafka has them. `false`: all are spooled. Unset, all are spooled but [Spring's dead letters, retries, requests and replies](spool.md#records-that-bypass-the-spool).");
+    public static final Setting<List<Object>> SPOOL_LISTENERS = ROWS.honoured(
+            "spool.listeners",
+            Type.PLUGINS,
+            List.of(),
+            "`SpoolListener`s, which hear when spooled records have reached Kafka or the dead-letter file.");
+
+    private static final List<Setting<?>> ALL =
+            List.of(SPOOL_DIR, SPOOL_MAX_BYTES, SPOOL_SYNC, SPOOL_BYPASS, SPOOL_LISTENERS);
+
     private SpoolSettings() {}
+
+    /** The {@code spool.dir} of settings that have not been parsed, however it is spelt there. */
+    public static Optional<String> directoryIn(Map<String, ?> given) {
+        return given.entrySet().stream()
+                .filter(entry -> entry.getValue() != null
+                        && SPOOL_DIR.equals(SettingTable.find(entry.getKey().strip())))
+                .map(entry -> entry.getValue().toString().strip())
+                .filter(directory -> !directory.isEmpty())
+                .findAny();
+    }
+
+    /** A copy of settings that have not been parsed, for a producer with no spool. */
+    public static Map<String, Object> withoutSpool(Map<String, Object> given) {
+        Map<String, Object> rest = new HashMap<>(given);
+        rest.keySet().removeIf(key -> ALL.stream().anyMatch(setting -> setting.equals(SettingTable.find(key.strip()))));
+        return rest;
+    }
 
     public static boolean syncsAlways(Settings settings) {
         return settings.get(SPOOL_SYNC).equals("always");
@@ -37,7 +72,7 @@ public final class SpoolSettings {
     /** Refuses what a spool cannot go with, and fits {@code max.request.size} to it. */
     static void apply(Values values, Logger log) {
         if (!values.isSet(SPOOL_DIR)) {
-            if (values.isSet(SPOOL_MAX_BYTES) || values.isSet(SPOOL_SYNC)) {
+            if (ALL.stream().anyMatch(values::isSet)) {
                 log.warn("There is no spool, since spool.dir is not set; the other spool settings have no effect");
             }
             return;

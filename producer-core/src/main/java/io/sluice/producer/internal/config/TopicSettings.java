@@ -25,7 +25,16 @@ public record TopicSettings(
         Codec codec,
         int level,
         long deliveryTimeoutNanos,
-        int keyPartitions) {
+        int keyPartitions,
+        Spooling spooling) {
+
+    /** Which of the topic's records go to the spool, if there is one. */
+    public enum Spooling {
+        /** All but those that the adapter knows a framework to wait for. */
+        BY_DEFAULT,
+        ALWAYS,
+        NEVER
+    }
 
     static TopicSettings of(Values values) {
         Codec codec = availableCodec(values);
@@ -36,7 +45,13 @@ public record TopicSettings(
                 codec,
                 level(values, codec),
                 deliveryTimeoutNanos(values),
-                keyPartitions(values));
+                keyPartitions(values),
+                spooling(values));
+    }
+
+    private static Spooling spooling(Values values) {
+        Boolean bypass = values.orNull(SpoolSettings.SPOOL_BYPASS);
+        return bypass == null ? Spooling.BY_DEFAULT : bypass ? Spooling.NEVER : Spooling.ALWAYS;
     }
 
     /** With {@code acks=0} a batch over the topic's limit is lost unheard, so unset it is no larger than Apache's. */

@@ -43,6 +43,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds all the parts of a producer and joins them together. It has no thread of its own. */
 public final class Engine<K, V> {
+    private final Settings settings;
     private final Environment world;
     private final long maxBlockNanos;
     private final ProducerMetrics metrics;
@@ -62,6 +63,7 @@ public final class Engine<K, V> {
     private final Writers<K, V> writers;
 
     public Engine(Settings settings, Plugins<K, V> plugins, Environment world) {
+        this.settings = settings;
         this.world = world;
         this.plugins = plugins;
         maxBlockNanos = settings.nanos(BatchSettings.MAX_BLOCK_MS);
@@ -89,7 +91,15 @@ public final class Engine<K, V> {
         senderParts = SenderParts.build(
                 settings,
                 world,
-                new SenderParts.Shared(context, accumulator, preparer, brokers, metadata, identity, metrics));
+                new SenderParts.Shared(
+                        context,
+                        accumulator,
+                        preparer,
+                        brokers,
+                        metadata,
+                        identity,
+                        plugins.spoolListeners(),
+                        metrics));
         SenderCommands commands = senderParts.commands();
 
         // The ways in.
@@ -151,6 +161,10 @@ public final class Engine<K, V> {
 
     public ProducerMetrics metrics() {
         return metrics;
+    }
+
+    public Settings settings() {
+        return settings;
     }
 
     public boolean hasSpool() {

@@ -5,6 +5,7 @@ import io.sluice.producer.internal.accumulator.QueueContext;
 import io.sluice.producer.internal.accumulator.RecordAccumulator;
 import io.sluice.producer.internal.completion.CallbackRunner;
 import io.sluice.producer.internal.completion.IncompleteBatches;
+import io.sluice.producer.internal.completion.SpoolListeners;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metadata.Brokers;
@@ -30,6 +31,7 @@ import io.sluice.producer.internal.sender.SpoolStage;
 import io.sluice.producer.internal.sender.StatusReport;
 import io.sluice.producer.internal.sender.UnroutedTopics;
 import io.sluice.producer.internal.spool.Spooler;
+import java.util.Objects;
 import java.util.function.Supplier;
 
 /**
@@ -46,6 +48,7 @@ record SenderParts(Sender sender, SenderCommands commands, PartitionStates parti
             Brokers brokers,
             Metadata metadata,
             ProducerIdentity identity,
+            SpoolListeners spoolListeners,
             ProducerMetrics metrics) {}
 
     static SenderParts build(Settings settings, Environment world, Shared shared) {
@@ -88,21 +91,7 @@ record SenderParts(Sender sender, SenderCommands commands, PartitionStates parti
 
         if (world.spool() != null) {
             var intake = new SpoolIntake(accumulator, partitions, index, unassigned, scheduler, completer);
-            partitions.attach(Spooler.open(
-                    settings,
-                    new Spooler.Surroundings(
-                            world.spool(),
-                            mailbox,
-                            world.clock(),
-                            backoffs,
-                            budget,
-                            accumulator,
-                            brokers,
-                            metadata,
-                            scheduler,
-                            bulk,
-                            intake,
-                            shared.metrics())));
+            partitions.attach(openSpool(settings, world, shared, scheduler, bulk, intake));
         }
         SpoolStage spool = partitions.spool();
 
@@ -127,5 +116,31 @@ record SenderParts(Sender sender, SenderCommands commands, PartitionStates parti
                 shutdown,
                 breakdown);
         return new SenderParts(sender, commands, partitions, spool);
+    }
+
+    private static SpoolStage openSpool(
+            Settings settings,
+            Environment world,
+            Shared shared,
+            Scheduler scheduler,
+            BulkActions bulk,
+            SpoolIntake intake) {
+        return Spooler.open(
+                settings,
+                new Spooler.Surroundings(
+                        Objects.requireNonNull(world.spool()),
+                        world.mailbox(),
+                        world.clock(),
+                        () -> Backoff.ofRetries(settings, world.random()),
+                        shared.queues().budget(),
+                        shared.accumulator(),
+                        shared.brokers(),
+                        shared.metadata(),
+                        scheduler,
+                        bulk,
+                        intake,
+                        shared.spoolListeners(),
+                        shared.queues().callbacks(),
+                        shared.metrics()));
     }
 }

@@ -20,6 +20,7 @@ record SpoolContext(
         DiskOrders orders,
         SpoolMemory memory,
         SpoolReporter reporter,
+        SpoolEvents events,
         SequencingRules rules,
         Scheduler scheduler,
         Brokers brokers,

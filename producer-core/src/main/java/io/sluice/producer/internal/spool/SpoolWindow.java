@@ -10,6 +10,7 @@ import io.sluice.spool.internal.format.Entry.Numbered;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,8 @@ final class SpoolWindow {
     final SpoolPolicy<SpooledBatch> policy;
     UUID topicId;
 
+    private final Consumer<SpooledBatch> onDelivered;
+
     /** The records before this position need nothing more. */
     private long settled;
 
@@ -31,8 +34,15 @@ final class SpoolWindow {
      * Goes on from a stored cursor, all of whose runs are in doubt.
      *
      * @param mayBeStale whether the process that wrote it may have got further than it stored
+     * @param onDelivered hears of each batch that Kafka has, in order
      */
-    SpoolWindow(Cursor cursor, boolean mayBeStale, SequencingRules rules, SpoolPolicy<SpooledBatch> policy) {
+    SpoolWindow(
+            Cursor cursor,
+            boolean mayBeStale,
+            SequencingRules rules,
+            SpoolPolicy<SpooledBatch> policy,
+            Consumer<SpooledBatch> onDelivered) {
+        this.onDelivered = onDelivered;
         this.sequencer = new PartitionSequencer<>(rules, new Numbering(), policy);
         this.policy = policy;
         topicId = cursor.topicId();
@@ -85,6 +95,7 @@ final class SpoolWindow {
             SpooledBatch oldest = batches().get(0);
             oldest.unload();
             settled = oldest.end();
+            if (oldest.isAcknowledged()) onDelivered.accept(oldest);
             if (!sequencer.removeOldest(1) && !oldest.isAcknowledged()) {
                 policy.onGap();
             }

@@ -28,6 +28,9 @@ final class SpooledBatch extends OutgoingBatch {
 
     boolean isCountedAsDuplicate;
 
+    /** Where Kafka has it, if a broker has said so. */
+    long baseOffset = -1;
+
     private final int records;
     private @Nullable Contents contents;
 

@@ -2,6 +2,7 @@ package io.sluice.producer.internal.spool;
 
 import io.sluice.idempotence.internal.sequence.PartitionSequencer;
 import io.sluice.idempotence.internal.sequence.SpoolPolicy;
+import io.sluice.producer.DeadLetter;
 import io.sluice.producer.Reason;
 import io.sluice.producer.SluiceException;
 import io.sluice.producer.TopicPartition;
@@ -53,7 +54,12 @@ final class SpooledPartition extends PartitionState<SpooledBatch> {
         this.backlog = backlog;
         this.spool = spool;
         var policy = new SpoolPolicy<SpooledBatch>(() -> topic.hasFollowers(number()), this::countAsDuplicate);
-        this.window = new SpoolWindow(cursor, mayBeStale, spool.rules(), policy);
+        this.window = new SpoolWindow(
+                cursor,
+                mayBeStale,
+                spool.rules(),
+                policy,
+                batch -> spool.events().onDelivered(key, batch));
         this.loader = new BatchLoader(this, window, sizing(), spool);
     }
 
@@ -181,6 +187,7 @@ final class SpooledPartition extends PartitionState<SpooledBatch> {
 
     @Override
     protected void succeed(SpooledBatch batch, long baseOffset, long appendTimeMillis, long nowNanos) {
+        batch.baseOffset = baseOffset;
         lastAcknowledgedMillis = batch.maxTimestampMillis();
         spool.metadata().touch(topic, nowNanos);
     }
@@ -235,8 +242,13 @@ final class SpooledPartition extends PartitionState<SpooledBatch> {
         List<Rejection> rejections = batch.rejections;
         long first = batch.end() - rejections.size();
         return (disk, appended) -> {
-            Spool.DeadLettered written = disk.writeDeadLetters(key, first, rejections);
-            return nowNanos -> onDeadLetters(batch, written.end() - first, written.records(), nowNanos);
+            List<DeadLetter> letters = new ArrayList<>();
+            Spool.DeadLettered written =
+                    disk.writeDeadLetters(key, first, rejections, spool.events().copyingInto(letters, key));
+            return nowNanos -> {
+                if (written.records() > 0) spool.events().onDeadLetters(letters);
+                onDeadLetters(batch, written.end() - first, written.records(), nowNanos);
+            };
         };
     }
 

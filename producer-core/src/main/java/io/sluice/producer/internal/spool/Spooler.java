@@ -6,11 +6,14 @@ import io.sluice.producer.Reason;
 import io.sluice.producer.SluiceException;
 import io.sluice.producer.internal.accumulator.RecordAccumulator;
 import io.sluice.producer.internal.accumulator.TopicQueues;
+import io.sluice.producer.internal.completion.CallbackRunner;
 import io.sluice.producer.internal.completion.RecordFailure;
+import io.sluice.producer.internal.completion.SpoolListeners;
 import io.sluice.producer.internal.config.BatchSettings;
 import io.sluice.producer.internal.config.DeliverySettings;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.config.SpoolSettings;
+import io.sluice.producer.internal.config.TopicSettings.Spooling;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metadata.BrokerError;
@@ -68,6 +71,8 @@ public final class Spooler implements SpoolStage, DiskThread.Listener {
             Scheduler scheduler,
             BulkActions bulk,
             SpoolIntake intake,
+            SpoolListeners listeners,
+            CallbackRunner callbacks,
             ProducerMetrics metrics) {}
 
     private enum Stage {
@@ -119,6 +124,7 @@ public final class Spooler implements SpoolStage, DiskThread.Listener {
                 orders,
                 memory,
                 reporter,
+                new SpoolEvents(world.listeners(), world.callbacks()),
                 rules,
                 world.scheduler(),
                 world.brokers(),
@@ -150,7 +156,7 @@ public final class Spooler implements SpoolStage, DiskThread.Listener {
 
     @Override
     public boolean takes(TopicQueues topic) {
-        return true;
+        return topic.settings().spooling() != Spooling.NEVER;
     }
 
     @Override

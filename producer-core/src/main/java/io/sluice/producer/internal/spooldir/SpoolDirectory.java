@@ -60,7 +60,7 @@ public final class SpoolDirectory {
     private volatile @Nullable HeldLog own;
     private volatile boolean isLeaving;
 
-    private SpoolDirectory(Settings settings, Clock clock, Resolver resolver) {
+    private SpoolDirectory(Settings settings, Plugins<?, ?> plugins, Clock clock, Resolver resolver) {
         this.settings = settings;
         this.clock = clock;
         label = LogLabel.of(settings);
@@ -70,7 +70,8 @@ public final class SpoolDirectory {
                 shared,
                 settings,
                 label,
-                (drainerSettings, log) -> new ThreadedEngine<>(drainerSettings, Plugins.none(), clock, resolver, log));
+                (drainerSettings, log) ->
+                        new ThreadedEngine<>(drainerSettings, plugins.forDraining(), clock, resolver, log));
     }
 
     /** A producer's engine, and its place in the directory. */
@@ -84,7 +85,7 @@ public final class SpoolDirectory {
     public static <K, V> Started<K, V> start(Settings settings, Plugins<K, V> plugins, Clock clock, Resolver resolver) {
         SpoolDirectory directory = null;
         try {
-            directory = new SpoolDirectory(settings, clock, resolver);
+            directory = new SpoolDirectory(settings, plugins, clock, resolver);
             return new Started<>(directory.startEngine(plugins, resolver), directory);
         } catch (RuntimeException | Error cannotStart) {
             if (directory != null) directory.abandon();

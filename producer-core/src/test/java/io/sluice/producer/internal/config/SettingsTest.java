@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.compression.internal.Codec;
+import io.sluice.producer.internal.config.TopicSettings.Spooling;
 import java.net.InetSocketAddress;
 import java.util.HashSet;
 import java.util.List;
@@ -243,7 +244,8 @@ class SettingsTest {
 
         assertThat(settings.originals()).containsEntry("bootstrap.servers", "a:1");
         assertThat(settings.forTopic("t"))
-                .isEqualTo(new TopicSettings(262_144, 9_000_000, false, Codec.GZIP, -1, 120_000_000_000L, 0));
+                .isEqualTo(new TopicSettings(
+                        262_144, 9_000_000, false, Codec.GZIP, -1, 120_000_000_000L, 0, Spooling.BY_DEFAULT));
     }
 
     @Test
@@ -256,9 +258,11 @@ class SettingsTest {
                 "topic.eu.batch.size.key.partitions=3");
 
         assertThat(settings.forTopic("eu.batch.size"))
-                .isEqualTo(new TopicSettings(100, 200_000_000_000L, false, Codec.ZSTD, 7, 230_000_000_000L, 3));
+                .isEqualTo(new TopicSettings(
+                        100, 200_000_000_000L, false, Codec.ZSTD, 7, 230_000_000_000L, 3, Spooling.BY_DEFAULT));
         assertThat(settings.forTopic("eu"))
-                .isEqualTo(new TopicSettings(100, 5_000_000, true, Codec.NONE, 0, 120_000_000_000L, 0))
+                .isEqualTo(new TopicSettings(
+                        100, 5_000_000, true, Codec.NONE, 0, 120_000_000_000L, 0, Spooling.BY_DEFAULT))
                 .isSameAs(settings.forTopic("us"));
     }
 

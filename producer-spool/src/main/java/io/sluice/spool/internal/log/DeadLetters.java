@@ -23,7 +23,8 @@ final class DeadLetters {
     }
 
     /** Copies records there, one for each rejection or as many as there is room for, and syncs them. */
-    Spool.DeadLettered add(QueueIndex queue, long first, List<Rejection> rejections) throws IOException {
+    Spool.DeadLettered add(QueueIndex queue, long first, List<Rejection> rejections, Spool.DeadLetterWitness witness)
+            throws IOException {
         ByteArrayOutputStream lines = new ByteArrayOutputStream();
         boolean isFirstLine = size() == 0;
         List<Rejection> written = new ArrayList<>();
@@ -35,6 +36,7 @@ final class DeadLetters {
             boolean mustGo = isFirstLine && written.isEmpty();
             if (!mustGo && (long) lines.size() + line.length > space.roomToWork()) return false;
             lines.writeBytes(line);
+            witness.see(record, from.entry().shape().baseTimestampMillis() + record.timestampDelta(), rejection);
             return written.add(rejection);
         });
         if (!written.isEmpty()) write(lines.toByteArray());

@@ -1,5 +1,6 @@
 package io.sluice.spool.internal.log;
 
+import io.sluice.protocol.internal.record.RecordCursor;
 import io.sluice.spool.internal.disk.Disk;
 import io.sluice.spool.internal.format.Entry.Cursor;
 import io.sluice.spool.internal.format.Entry.Owner;
@@ -45,6 +46,11 @@ public final class Spool {
 
     /** The outcome of {@link #writeDeadLetters}: the records up to {@code end} are dealt with, and so many are in the file. */
     public record DeadLettered(long end, int records) {}
+
+    /** Is shown each record that is about to be written to the dead-letter file. The cursor is valid during the call. */
+    public interface DeadLetterWitness {
+        void see(RecordCursor record, long timestampMillis, Rejection rejection);
+    }
 
     /** Chooses the partition of a record that was stored before its topic's were known. */
     public interface Placer {
@@ -198,9 +204,10 @@ public final class Spool {
     }
 
     /** Copies records to the dead-letter file, as far as there is room. Settling them is up to the caller. */
-    public DeadLettered writeDeadLetters(PartitionKey key, long first, List<Rejection> rejections) throws IOException {
+    public DeadLettered writeDeadLetters(
+            PartitionKey key, long first, List<Rejection> rejections, DeadLetterWitness witness) throws IOException {
         try {
-            return deadLetters.add(index.queue(key), first, rejections);
+            return deadLetters.add(index.queue(key), first, rejections, witness);
         } catch (WriteRefusedException refused) {
             refusal = refused.getMessage();
             return new DeadLettered(first, 0);

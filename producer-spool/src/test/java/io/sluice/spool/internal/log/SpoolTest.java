@@ -185,7 +185,8 @@ class SpoolTest {
         restart();
         append(spool, ORDERS_0, values(0, 1));
 
-        spool.writeDeadLetters(ORDERS_0, 0, List.of(new Rejection("TOO_LARGE", false, "no")));
+        spool.writeDeadLetters(
+                ORDERS_0, 0, List.of(new Rejection("TOO_LARGE", false, "no")), (record, millis, why) -> {});
 
         assertThat(Files.readAllLines(file)).hasSize(2).startsWith("{\"payload\":\"edited\"}");
     }
@@ -273,7 +274,8 @@ class SpoolTest {
         append(spool, ORDERS_1, List.of("good", "\"bad\"\n"));
         Path file = directory.resolve("failed.jsonl");
 
-        assertThat(spool.writeDeadLetters(ORDERS_1, 1, List.of(new Rejection("TOO_LARGE", false, "no"))))
+        assertThat(spool.writeDeadLetters(
+                        ORDERS_1, 1, List.of(new Rejection("TOO_LARGE", false, "no")), (record, millis, why) -> {}))
                 .isEqualTo(new Spool.DeadLettered(2, 1));
         Files.writeString(file, "{\"version\":1,\"rea", StandardOpenOption.APPEND);
         restart();

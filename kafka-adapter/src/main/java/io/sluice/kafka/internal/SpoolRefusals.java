@@ -1,9 +1,9 @@
-package io.sluice.kafka;
+package io.sluice.kafka.internal;
 
-import io.sluice.producer.internal.config.Settings;
+import io.sluice.producer.internal.config.SpoolSettings;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.common.config.ConfigException;
+import java.util.Optional;
 
 /**
  * Refuses a spool to frameworks that would lose data with one. A spooled record succeeds while it is only on this
@@ -12,7 +12,7 @@ import org.apache.kafka.common.config.ConfigException;
  * <p>A framework is known by the classes that make its producers, so a producer that the application's own code makes
  * inside a task or a processor may still have a spool.
  */
-final class SpoolRefusals {
+public final class SpoolRefusals {
     private static final String SPOOL_DIR = "spool.dir";
 
     private static final List<Framework> FRAMEWORKS = List.of(
@@ -51,30 +51,24 @@ final class SpoolRefusals {
             return callers.stream().anyMatch(caller -> makers.stream().anyMatch(caller::contains));
         }
 
-        ConfigException refusal() {
-            return new ConfigException(SPOOL_DIR + " cannot be used under " + name + ": " + reason
+        String refusal() {
+            return SPOOL_DIR + " cannot be used under " + name + ": " + reason
                     + ", but a spooled record succeeds before Kafka has it. Remove " + SPOOL_DIR
-                    + " from this producer's settings");
+                    + " from this producer's settings";
         }
     }
 
     private SpoolRefusals() {}
 
-    /** Throws if the settings ask for a spool and one of these frameworks is making the producer. */
-    static void checkCallers(Map<String, Object> settings) {
-        if (!asksForSpool(settings)) return;
+    /** Why the spool is refused, if the settings ask for one and one of these frameworks is making the producer. */
+    public static Optional<String> ofCallers(Map<String, Object> settings) {
+        if (SpoolSettings.directoryIn(settings).isEmpty()) return Optional.empty();
         List<String> callers = StackWalker.getInstance()
                 .walk(frames -> frames.map(StackWalker.StackFrame::getClassName).toList());
-        for (Framework framework : FRAMEWORKS) {
-            if (framework.isAmong(callers)) throw framework.refusal();
-        }
-    }
-
-    static boolean asksForSpool(Map<String, Object> settings) {
-        return settings.entrySet().stream()
-                .anyMatch(entry -> entry.getValue() != null
-                        && Settings.standardName(entry.getKey().strip()).equals(SPOOL_DIR)
-                        && !entry.getValue().toString().isBlank());
+        return FRAMEWORKS.stream()
+                .filter(framework -> framework.isAmong(callers))
+                .findFirst()
+                .map(Framework::refusal);
     }
 
     private static Framework checkpointing(String name, String... makers) {
