@@ -23,6 +23,6 @@ public final class Premain {
 
     /** Reports on standard error, for the times when the application's slf4j cannot be reached. */
     static void stayOff(String reason) {
-        System.err.println("[sluice-agent] Keeping Apache's producer: " + reason);
+        System.err.println("[sluice-agent] Keeping Apache's producer: " + reason.replaceAll("\\p{Cntrl}", " "));
     }
 }
