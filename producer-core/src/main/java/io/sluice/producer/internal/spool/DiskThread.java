@@ -56,6 +56,7 @@ final class DiskThread {
         try {
             Disk disk = world.opener().open(Path.of(directory));
             try {
+                if (options.syncsAlways()) disk.syncEarly(work -> newSyncThread(work, settings.clientId()));
                 Spool spool = new Spool(disk, options, damageListener);
                 recover.accept(spool);
                 return spool;
@@ -105,6 +106,12 @@ final class DiskThread {
                 // The lock is gone all the same, and the next start recovers whatever is there.
             }
         });
+    }
+
+    private static Thread newSyncThread(Runnable work, String clientId) {
+        Thread thread = new Thread(work, "sluice-spool-sync | " + clientId);
+        thread.setDaemon(true);
+        return thread;
     }
 
     private void sync(PendingSync unsynced) {

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadFactory;
 
 /**
  * A directory of files that only grow at their ends. What is written survives the process; what is synced survives the
@@ -43,6 +44,12 @@ public interface Disk extends AutoCloseable {
 
     /** Changes when the machine restarts. Empty where the system does not tell. */
     String bootId();
+
+    /**
+     * Says that a sync follows every write, on the thread that writes. The disk may then begin it during a long write, on a
+     * thread that it makes when it first needs one.
+     */
+    default void syncEarly(ThreadFactory threads) {}
 
     /** The other logs of the same {@code spool.dir}. */
     default Siblings siblings() {

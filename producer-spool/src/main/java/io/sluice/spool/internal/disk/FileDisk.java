@@ -19,12 +19,15 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ThreadFactory;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A real directory. An interrupt closes a channel, so its threads must be ones that nobody interrupts. */
 public final class FileDisk implements Disk {
     public static final String LOCK_FILE = "lock";
 
+    private static final String SEGMENT_ENDING = ".spool";
     private static final int MAX_OPEN_FILES = 32;
 
     /** The JDK would copy each heap buffer to a native one of its own size, and keep those for the thread's life. */
@@ -41,6 +44,8 @@ public final class FileDisk implements Disk {
 
     /** A producer's constructor or a command, which should report a shortage of file descriptors and not hang in it. */
     private final long openingThreadId = Thread.currentThread().getId();
+
+    private @Nullable EarlySync earlySync;
 
     private FileDisk(Path directory, boolean writable, Siblings siblings, Closeable lock) {
         this.directory = directory;
@@ -125,6 +130,11 @@ public final class FileDisk implements Disk {
     }
 
     @Override
+    public void syncEarly(ThreadFactory threads) {
+        earlySync = new EarlySync(threads);
+    }
+
+    @Override
     public String path() {
         return directory.toString();
     }
@@ -144,7 +154,9 @@ public final class FileDisk implements Disk {
                 int length = Math.min(part.limit() - from, transfer.remaining());
                 transfer.put(transfer.position(), part, from, length).position(transfer.position() + length);
                 from += length;
-                if (!transfer.hasRemaining()) end = writeTransfer(channel, end);
+                if (transfer.hasRemaining()) continue;
+                end = writeTransfer(channel, end);
+                if (earlySync != null && file.endsWith(SEGMENT_ENDING)) earlySync.onWritten(directory.resolve(file), TRANSFER_BYTES);
             }
         }
         writeTransfer(channel, end);
@@ -179,6 +191,7 @@ public final class FileDisk implements Disk {
         try (FileChannel channel = open(() -> FileChannel.open(directory.resolve(file), StandardOpenOption.WRITE))) {
             channel.force(false);
         }
+        if (earlySync != null) earlySync.awaitSuccess();
     }
 
     @Override
@@ -223,6 +236,7 @@ public final class FileDisk implements Disk {
     @Override
     public void close() throws IOException {
         try {
+            if (earlySync != null) earlySync.close();
             for (String file : List.copyOf(recentlyUsed.keySet())) release(file);
         } finally {
             lock.close();

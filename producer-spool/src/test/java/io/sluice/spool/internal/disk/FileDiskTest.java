@@ -40,6 +40,28 @@ class FileDiskTest {
         assertThat(run(ShortOfDescriptors.class)).isEqualTo("[kept]");
     }
 
+    @Test
+    void onlyALongWriteIsSyncedEarly() throws Exception {
+        List<Thread> threads = new ArrayList<>();
+        try (FileDisk disk = FileDisk.open(directory)) {
+            disk.syncEarly(work -> {
+                threads.add(new Thread(work));
+                return threads.get(0);
+            });
+            for (int i = 0; i < 8; i++) {
+                disk.append("1.spool", List.of(ByteBuffer.allocate(200_000)));
+                disk.sync("1.spool");
+            }
+            assertThat(threads).isEmpty();
+
+            disk.append("1.spool", List.of(ByteBuffer.allocate(2_000_000)));
+            disk.sync("1.spool");
+
+            assertThat(disk.list()).containsEntry("1.spool", 3_600_000L);
+        }
+        threads.get(0).join();
+    }
+
     private WeakReference<ClassLoader> beRefusedInAnotherClassLoader() throws IOException {
         try (URLClassLoader loader = new URLClassLoader(new URL[] {home(FileDisk.class)}, null)) {
             assertThatThrownBy(() -> loader.loadClass(FileDisk.class.getName())
