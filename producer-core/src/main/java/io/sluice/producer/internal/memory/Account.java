@@ -16,7 +16,14 @@ public final class Account {
     /** Whether its last acknowledgement came while stalled partitions held most of the buffer. */
     boolean acknowledgedDuringStall;
 
+    /** Whether its records reach the spool, but do not leave it. */
+    boolean isStalledInSpool;
+
+    /** It shows whether these are records with no partition, even while the account is in another group. */
+    final AccountGroup firstGroup;
+
     public Account(AccountGroup group) {
+        this.firstGroup = group;
         this.group = group;
     }
 }

@@ -120,7 +120,7 @@ public final class MemoryBudget {
         List<Waiter> line = account.group.waiters;
         Waiter next = paidBytes == 0 && !shares.isMostlyStalled() && !line.isEmpty() ? line.get(0) : null;
         if (!shares.hasRoom(account.group, next == null ? bytes : bytes + next.bytes)
-                || shares.mustAwaitAcknowledgement(account, bytes)) {
+                || shares.isHeldBack(account, bytes)) {
             return false;
         }
         shares.charge(account, bytes);
@@ -155,7 +155,7 @@ public final class MemoryBudget {
      * Grants the bytes now, as a debt. They are released like any others.
      *
      * @return a future that completes, under this monitor, once the budget has covered them; or null, with nothing
-     *     granted, if debts have reached the budget's capacity
+     *     granted, if debts have reached the budget's capacity, or the account its share of a spool
      */
     public @Nullable CompletableFuture<Void> borrow(Account account, long bytes) {
         Waiter loan;
@@ -163,6 +163,10 @@ public final class MemoryBudget {
         synchronized (this) {
             // A debt of unassigned records turns into an overdraft when they move into batches.
             if (owedBytes + Math.max(0, -shares.freeBytes()) >= shares.capacityBytes) {
+                return null;
+            }
+            // Borrowed records are stored at once, so waiting for the loan would not keep them out of the spool.
+            if (account.isStalledInSpool && shares.wouldTakeKeptSpoolRoom(account, account.owedBytes + bytes)) {
                 return null;
             }
             loan = account.newestLoan;
@@ -200,16 +204,27 @@ public final class MemoryBudget {
         serveWaiters();
     }
 
-    /** Hands out no more than this in all, for a reason outside the buffer. */
-    public synchronized void limitTo(long bytes, Supplier<String> reason) {
+    /** Hands out no more than the spool has room for, and stops earlier for partitions that are stalled in it. */
+    public synchronized void limitTo(long bytes, long stalledBytes, Supplier<String> reason) {
         shares.limitBytes = bytes;
+        shares.stalledLimitBytes = stalledBytes;
         whyLimited = reason;
+        serveWaiters();
+    }
+
+    public synchronized void setStalledInSpool(Account account, boolean isStalled) {
+        account.isStalledInSpool = isStalled;
+        serveWaiters();
+    }
+
+    public synchronized void setClusterAway(boolean isAway) {
+        shares.isClusterAway = isAway;
         serveWaiters();
     }
 
     /** The reason for the limit, if that is tighter than the buffer's own size. */
     public synchronized @Nullable String whyLimited() {
-        return whyLimited != null && shares.limitBytes < shares.capacityBytes ? whyLimited.get() : null;
+        return whyLimited != null && shares.stalledLimitBytes < shares.capacityBytes ? whyLimited.get() : null;
     }
 
     /** Ends every wait, now and later. */
@@ -258,7 +273,7 @@ public final class MemoryBudget {
             AccountGroup group = groupsWithWaiters.get(i);
             for (int place = 0; !group.isWaking && place < group.waiters.size(); place++) {
                 Waiter waiter = group.waiters.get(place);
-                if (shares.mustAwaitAcknowledgement(waiter.account, waiter.bytes)) {
+                if (shares.isHeldBack(waiter.account, waiter.bytes)) {
                     continue;
                 }
                 if (!shares.hasRoom(group, waiter.bytes)) {

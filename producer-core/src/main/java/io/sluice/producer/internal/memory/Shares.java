@@ -20,6 +20,11 @@ final class Shares {
     /** A limit from outside the buffer, which is the room left in a spool. */
     long limitBytes = Long.MAX_VALUE;
 
+    /** A lower limit, which keeps part of that room for partitions that make progress. */
+    long stalledLimitBytes = Long.MAX_VALUE;
+
+    boolean isClusterAway;
+
     private volatile long freeBytes;
 
     Shares(long capacityBytes) {
@@ -45,12 +50,26 @@ final class Shares {
         return freeBytes == capacityBytes || (!group.equals(stalled) && group.heldBytes + bytes <= leftBytes);
     }
 
+    /** Whether an account must wait although others in its group may go on. */
+    boolean isHeldBack(Account account, long bytes) {
+        return mustAwaitAcknowledgement(account, bytes) || wouldTakeKeptSpoolRoom(account, bytes);
+    }
+
+    /**
+     * Records with no partition count as stalled while the cluster answers, since a flood for a misspelt topic would fill
+     * the spool before its first batch was stored. One record is let in, or the topic would never be looked up.
+     */
+    boolean wouldTakeKeptSpoolRoom(Account account, long bytes) {
+        boolean mayBeMissing = account.firstGroup.equals(unassigned) && !isClusterAway && account.heldBytes > 0;
+        return (account.isStalledInSpool || mayBeMissing) && capacityBytes - freeBytes + bytes > stalledLimitBytes;
+    }
+
     /**
      * Partitions that turn out to be stalled one after another could each take a part of the reserve, until none is left.
      * So while stalled partitions hold most of the buffer, its last eighth is only for those that a broker has
      * acknowledged since then.
      */
-    boolean mustAwaitAcknowledgement(Account account, long bytes) {
+    private boolean mustAwaitAcknowledgement(Account account, long bytes) {
         return isMostlyStalled()
                 && freeBytes - bytes < capacityBytes / 8
                 && !account.acknowledgedDuringStall

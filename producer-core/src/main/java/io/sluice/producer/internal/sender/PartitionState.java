@@ -106,6 +106,11 @@ public abstract class PartitionState<B extends OutgoingBatch> {
         this.backoffs = backoffs;
     }
 
+    /** Whether anything has gone wrong since its last acknowledgement. */
+    public final boolean hasError() {
+        return lastError != null;
+    }
+
     public Numbering numbering() {
         return sequencer().numbering();
     }

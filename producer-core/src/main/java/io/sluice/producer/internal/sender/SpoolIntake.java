@@ -5,6 +5,7 @@ import io.sluice.producer.internal.accumulator.PartitionQueue;
 import io.sluice.producer.internal.accumulator.ProducerBatch;
 import io.sluice.producer.internal.accumulator.RecordAccumulator;
 import io.sluice.producer.internal.accumulator.TopicQueues;
+import io.sluice.producer.internal.memory.Account;
 import io.sluice.producer.internal.routing.Routes;
 import io.sluice.protocol.internal.record.BatchHeader;
 import io.sluice.spool.internal.format.BatchShape;
@@ -23,7 +24,12 @@ public final class SpoolIntake {
     private static final long METADATA_GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     /** A batch on its way to the disk. Its bytes stay valid until the spool has called {@code batch.unpin()}. */
-    public record Storing(MemoryPartition partition, ProducerBatch batch, Spool.Arrival arrival) {}
+    public record Storing(MemoryPartition partition, ProducerBatch batch, Spool.Arrival arrival) {
+        /** What its partition draws on for further records. */
+        public Account account() {
+            return partition.queue.account();
+        }
+    }
 
     private final RecordAccumulator accumulator;
     private final PartitionStates partitions;

@@ -25,6 +25,7 @@ final class Backlogs {
     private final RecordAccumulator accumulator;
     private final SpoolIds ids;
     private final SpoolContext spool;
+    private final StalledPartitions stalled;
 
     /** Partitions of an earlier run whose records are all lost to damage. They still have to be passed over. */
     private final List<SpooledPartition> onlyHoles = new ArrayList<>(0);
@@ -33,6 +34,7 @@ final class Backlogs {
         this.accumulator = accumulator;
         this.ids = ids;
         this.spool = spool;
+        this.stalled = new StalledPartitions(topics::get, spool);
     }
 
     Collection<SpooledTopic> topics() {
@@ -91,6 +93,7 @@ final class Backlogs {
         }
         work.results.forEach(result -> result.accept(nowNanos));
         toVisit.forEach(partition -> spool.scheduler().visit(partition, nowNanos));
+        stalled.onWorkDone(work);
     }
 
     /** Takes a queue's new size. Returns the partition that it concerns, if any. */

@@ -21,6 +21,7 @@ import java.util.function.Supplier;
  */
 final class SpoolMemory {
     private static final int BUFFERS_PER_SPOOL_SHARE = 3;
+    private static final int KEPT_SHARES_PER_SPOOL = 4;
 
     private static final class Share {
         /** The partitions that wait to read a batch, in the order in which they came. */
@@ -34,6 +35,10 @@ final class SpoolMemory {
     private final Account readBack;
     private final String directory;
     private long roomBytes;
+
+    /** The part of the spool that {@link StalledPartitions} are kept out of. */
+    private long keptBytes;
+
     private volatile String whyFull = "";
     private final Supplier<String> explanation = this::whyFull;
 
@@ -52,8 +57,19 @@ final class SpoolMemory {
 
     void onRoom(SpoolRoom room) {
         roomBytes = room.freeBytes();
-        whyFull = room.whyFull();
+        keptBytes = (room.usedBytes() + roomBytes) / KEPT_SHARES_PER_SPOOL;
+        whyFull = room.isNearlyGone()
+                ? room.whyFull()
+                : room.whyFull() + ", or so nearly that the rest is kept for partitions that make progress";
         limitBudget();
+    }
+
+    void setStalled(Account account, boolean isStalled) {
+        budget.setStalledInSpool(account, isStalled);
+    }
+
+    void setClusterAway(boolean isAway) {
+        budget.setClusterAway(isAway);
     }
 
     boolean hasRoom(Broker leader, long bytes) {
@@ -117,6 +133,9 @@ final class SpoolMemory {
     }
 
     private void limitBudget() {
-        budget.limitTo(Math.min(roomBytes, budget.capacityBytes()) + heldBytes, explanation);
+        budget.limitTo(
+                Math.min(roomBytes, budget.capacityBytes()) + heldBytes,
+                roomBytes - keptBytes + heldBytes,
+                explanation);
     }
 }

@@ -156,7 +156,9 @@ public final class FileDisk implements Disk {
                 from += length;
                 if (transfer.hasRemaining()) continue;
                 end = writeTransfer(channel, end);
-                if (earlySync != null && file.endsWith(SEGMENT_ENDING)) earlySync.onWritten(directory.resolve(file), TRANSFER_BYTES);
+                if (earlySync != null && file.endsWith(SEGMENT_ENDING)) {
+                    earlySync.onWritten(directory.resolve(file), TRANSFER_BYTES);
+                }
             }
         }
         writeTransfer(channel, end);
