@@ -55,7 +55,9 @@ final class Commands {
     }
 
     List<String> earlyFlood(ClientKind client, Workload workload) {
-        return java(Jvm.currentHome(), List.of("-Xmx1g"), EarlyFlood.class, arguments(client, workload));
+        List<String> jvmOptions = new ArrayList<>(List.of("-Xmx1g"));
+        jvmOptions.addAll(workload.jvmOptions());
+        return java(Jvm.currentHome(), jvmOptions, EarlyFlood.class, arguments(client, workload));
     }
 
     List<String> coldProducer(ClientKind client, Workload workload) {

@@ -3,14 +3,11 @@ package io.sluice.benchmarks.internal.compare;
 import static io.sluice.benchmarks.internal.compare.Target.Bound.AT_MOST;
 
 import io.sluice.benchmarks.internal.load.ClientKind;
+import io.sluice.benchmarks.internal.load.FrameworkApps;
 import io.sluice.benchmarks.internal.load.Metric;
 import io.sluice.benchmarks.internal.load.Workload;
-import io.sluice.realkafka.internal.ClassPaths;
 import io.sluice.realkafka.internal.Jvm;
-import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,7 +15,6 @@ import java.util.stream.Stream;
 /** One Flink job, with and without the agent. The job is {@code TimedJob}, among the programs of the framework tests. */
 final class FlinkRow {
     private static final int RECORDS = 10_000_000;
-    private static final Path APP = ClassPaths.projectRoot().resolve("verification/framework-tests/apps/flink-5");
 
     private FlinkRow() {}
 
@@ -36,18 +32,8 @@ final class FlinkRow {
                 targets);
     }
 
-    /** Builds the job first, which fetches Flink the first time. */
     static List<String> command(ClientKind client, Workload workload) throws IOException {
-        Commands.outputOf(List.of(
-                "mvn",
-                "--batch-mode",
-                "--quiet",
-                "--file",
-                APP.resolve("pom.xml").toString(),
-                "compile"));
-        String classPath = APP.resolve("target/classes")
-                + File.pathSeparator
-                + Files.readString(APP.resolve("target/classpath.txt"));
+        String classPath = FrameworkApps.classPathOf("flink-5");
         List<String> options = new ArrayList<>(Commands.WORKER_OPTIONS);
         options.add("-Dorg.slf4j.simpleLogger.defaultLogLevel=error");
         if (client == ClientKind.AGENT) options.add(Commands.AGENT);

@@ -27,7 +27,21 @@ final class RouteRows {
                         "large",
                         "21,000-byte values, 30 partitions",
                         Workload.BASE.valueBytes(21_000).partitions(30)),
+                framework("streams", "a whole Streams application that copies a topic", Pattern.STREAMS),
+                framework("connect", "a whole Connect worker that follows a file", Pattern.CONNECT),
                 FlinkRow.row());
+    }
+
+    /** The framework's own work is in both figures, so the target is only that it is no worse off. */
+    private static Row framework(String name, String title, Pattern pattern) {
+        Workload workload = Workload.BASE.pattern(pattern).valueBytes(230);
+        return new Row(
+                name,
+                title,
+                Method.BRIEFLY_WARMED_UP,
+                List.of(Entrant.of(ClientKind.AGENT, workload), Entrant.of(ClientKind.APACHE, workload)),
+                List.of(Target.ratio(Metric.CPU, AT_MOST, 1)
+                        .between(ClientKind.AGENT.title(), ClientKind.APACHE.title())));
     }
 
     private static Row routes(String name, String title, Workload workload) {

@@ -92,6 +92,12 @@ final class Rows {
                 BASE.setting("compression.type", "snappy").valueBytes(700).threads(3);
         return List.of(
                 early("base", "base", BASE, 3, threeTenths),
+                early(
+                        "new-threads",
+                        "a second burst, from 4 new threads",
+                        BASE.threads(4).fromNewThreads(),
+                        1,
+                        threeTenths),
                 early("no-keys", "no keys", BASE.withoutKeys(), 3, threeTenths),
                 early("threads", "8 threads", BASE.threads(8), 3, threeTenths),
                 early(
@@ -108,7 +114,21 @@ final class Rows {
                         "the first million, constructor included",
                         Method.EARLY,
                         both(BASE.early(0, MILLION)),
-                        List.of(cpuShare(3))));
+                        List.of(cpuShare(3))),
+                inliningBarrier());
+    }
+
+    /** What keeping the JIT from inlining the slow path into every caller gains. */
+    private static Row inliningBarrier() {
+        Workload early = BASE.early(MILLION, MILLION);
+        Entrant with = Entrant.sluice("with it", early);
+        Entrant without = Entrant.sluice("without", early.jvmOption("-Dsluice.internal.inline=true"));
+        return new Row(
+                "inlining-barrier",
+                "early (1 million): Sluice's `InliningBarrier`",
+                Method.EARLY,
+                List.of(with, without),
+                List.of(ratio(Metric.CPU, AT_MOST, 0.9).between(with.label(), without.label())));
     }
 
     private static Row early(String name, String title, Workload workload, int millions, Target target) {

@@ -22,10 +22,13 @@ final class SpoolRows {
     private static final Entrant WITHOUT = Entrant.sluice("without a spool", BASE);
     private static final Entrant WITH = Entrant.sluice("with a spool", BASE.pattern(Pattern.SPOOL_FLOOD));
 
+    private static final Entrant PERIODIC =
+            Entrant.sluice("with `spool.sync=periodic`", WITH.workload().setting("spool.sync", "periodic"));
+
     private SpoolRows() {}
 
     static List<Row> all() {
-        return List.of(healthy(), down(), restart(), alwaysSynced());
+        return List.of(healthy(), down(), restart(), waiting());
     }
 
     private static Row healthy() {
@@ -33,10 +36,11 @@ final class SpoolRows {
                 "spool",
                 "base with a spool, until Kafka has it all",
                 Method.WARMED_UP,
-                List.of(WITH, WITHOUT, Entrant.of(ClientKind.APACHE, BASE)),
+                List.of(WITH, PERIODIC, WITHOUT, Entrant.of(ClientKind.APACHE, BASE)),
                 List.of(
                         ratio(Metric.CPU, AT_MOST, 1.5).between(WITH.label(), WITHOUT.label()),
-                        ratio(Metric.THROUGHPUT, AT_LEAST, 0.6).between(WITH.label(), WITHOUT.label())));
+                        ratio(Metric.THROUGHPUT, AT_LEAST, 0.6).between(WITH.label(), WITHOUT.label()),
+                        ratio(Metric.THROUGHPUT, AT_LEAST, 0.8).between(WITH.label(), PERIODIC.label())));
     }
 
     private static Row down() {
@@ -67,13 +71,13 @@ final class SpoolRows {
                         ratio(Metric.THROUGHPUT, AT_LEAST, 0.8).between(backlog.label(), WITHOUT.label())));
     }
 
-    private static Row alwaysSynced() {
-        Workload waiting = BASE.pattern(Pattern.SPOOL_WAITERS).setting("spool.sync", "always");
+    private static Row waiting() {
+        Workload waiting = BASE.pattern(Pattern.SPOOL_WAITERS);
         Entrant many = Entrant.sluice("64 threads", waiting.threads(64));
         Entrant one = Entrant.sluice("1 thread", waiting);
         return new Row(
-                "spool-always",
-                "`spool.sync=always`, each thread waiting for its record",
+                "spool-waiting",
+                "with a spool, each thread waiting for its record",
                 Method.WARMED_UP,
                 List.of(many, one),
                 List.of(ratio(Metric.THROUGHPUT, AT_LEAST, 20).between(many.label(), one.label())));

@@ -17,8 +17,12 @@ public final class EarlyFlood {
         new Meter().stop(1); // so that loading the meter is not measured
 
         Meter meter = new Meter();
-        FloodLoad load = new FloodLoad(Client.open(kind, workload.settings()), workload, payloads);
+        Client client = Client.open(kind, workload.settings());
+        FloodLoad load = new FloodLoad(client, workload, payloads);
         long unmeasured = load.send(workload.unmeasuredRecords());
+        if (workload.usesNewThreads()) {
+            load = new FloodLoad(client, workload, payloads);
+        }
         if (unmeasured > 0) {
             meter = new Meter();
         }

@@ -43,6 +43,8 @@ public final class Worker {
             case PACED -> new PacedLoad(Client.open(kind, workload), workload);
             case GROUPS -> new GroupLoad(new TextClient(kind, workload), workload);
             case FROZEN_FOLLOWER -> new FrozenFollowerLoad(Client.open(kind, workload), workload);
+            case STREAMS -> new StreamsLoad(workload);
+            case CONNECT -> new ConnectLoad(workload);
             case IDLE -> new IdleLoad(Client.open(kind, workload), workload);
             case FROZEN_BROKER -> new FrozenBrokerLoad(kind, workload);
             case SPOOL_FLOOD -> new SpoolLoads(workload).flood();

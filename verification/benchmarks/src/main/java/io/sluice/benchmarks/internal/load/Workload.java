@@ -26,6 +26,8 @@ public final class Workload {
         PACED,
         GROUPS,
         FROZEN_FOLLOWER,
+        STREAMS,
+        CONNECT,
         IDLE,
         FROZEN_BROKER,
         SPOOL_FLOOD,
@@ -83,6 +85,24 @@ public final class Workload {
 
     public boolean isTransactional() {
         return values.containsKey("transactional");
+    }
+
+    /** An option for the client's JVM. */
+    public Workload jvmOption(String option) {
+        return with("jvmOption", option);
+    }
+
+    public List<String> jvmOptions() {
+        return values.containsKey("jvmOption") ? List.of(text("jvmOption")) : List.of();
+    }
+
+    /** The measured records of an early row come from other threads than the unmeasured ones. */
+    public Workload fromNewThreads() {
+        return with("newThreads", true);
+    }
+
+    boolean usesNewThreads() {
+        return values.containsKey("newThreads");
     }
 
     /** The process that {@link FrozenFollowerLoad} freezes. */
