@@ -80,10 +80,10 @@
               </classpathDependencyExcludes>
               <additionalClasspathDependencies>
                 <dependency>
-                  <!-- That of kafka-clients 3.5, and the oldest that Sluice supports: 3.4's cannot reuse a stream. -->
+                  <!-- That of kafka-clients 3.4, and the oldest that Sluice supports. -->
                   <groupId>com.github.luben</groupId>
                   <artifactId>zstd-jni</artifactId>
-                  <version>1.5.5-1</version>
+                  <version>1.5.2-1</version>
                 </dependency>
                 <dependency>
                   <groupId>org.apache.kafka</groupId>

@@ -8,12 +8,15 @@ import static io.sluice.broker.Api.PRODUCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.Api;
+import io.sluice.broker.BrokerNode;
 import io.sluice.broker.MiniBroker;
 import io.sluice.broker.MiniBrokerBuilder;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -138,6 +141,28 @@ class WrongBrokerTest extends Story {
             assertThat(captured.text()).contains("has taken the place of cluster");
         }
         assertThat(foreign.values(ORDERS, 0)).containsExactly("second");
+    }
+
+    @Test
+    void aSpoolWithABacklogWaitsForItsOwnCluster(@TempDir Path spool) {
+        use(MiniBroker.builder().nodes(2));
+        String addresses = "bootstrap.servers=" + broker.bootstrapServers();
+        startAndWrite("spool.dir=" + spool);
+        producer.awaitBacklog(Duration.ofMinutes(1));
+        broker.nodes().forEach(BrokerNode::stop);
+        send("second").join();
+        producer.close(Duration.ZERO);
+
+        broker.node(1).start();
+        broker.node(1).divertTo(foreign.node(0));
+        start(addresses, "spool.dir=" + spool);
+        await("the other cluster has named itself again and again", () -> foreign.requestCount(METADATA) > 3);
+        broker.node(1).endDiversion();
+        broker.node(0).start();
+
+        assertThat(producer.awaitBacklog(Duration.ofMinutes(1))).isTrue();
+        assertThat(log()).containsExactly("first", "second");
+        assertThat(foreign.requestCount(PRODUCE)).isZero();
     }
 
     @Test

@@ -58,7 +58,7 @@ public final class ConnectionSettings {
             "metadata.max.age.ms",
             Type.MILLIS,
             300_000L,
-            "Metadata is fetched again at this age even if nothing failed. That is how new partitions are found.");
+            "Metadata is fetched again at this age even if nothing failed. That is how new partitions are found. A connection that has been quiet this long is [kept alive](connections.md#quiet-connections).");
     public static final Setting<Long> METADATA_MAX_IDLE_MS = ROWS.honoured(
             "metadata.max.idle.ms",
             Type.longAtLeast(5_000),
@@ -78,7 +78,7 @@ public final class ConnectionSettings {
             "metadata.cluster.check.enable",
             Type.BOOLEAN,
             true,
-            "If a known broker's address answers for another cluster, the producer goes back to `bootstrap.servers`; only those may lead to a new cluster.");
+            "A connection carries no record until it has shown the expected cluster and, from Kafka 4.4, node. Only `bootstrap.servers` can lead to [a new cluster](connections.md#the-right-cluster).");
     public static final Setting<Boolean> ALLOW_AUTO_CREATE_TOPICS = ROWS.honoured(
             "allow.auto.create.topics",
             Type.BOOLEAN,

@@ -75,6 +75,11 @@ public final class Brokers {
         listener = newListener;
     }
 
+    /** Names the cluster before anything connects. If the id is empty, the first cluster that answers is ours. */
+    public void expectCluster(String clusterId) {
+        connector.expectCluster(clusterId);
+    }
+
     public @Nullable Broker broker(int nodeId) {
         return byNodeId.get(nodeId);
     }

@@ -138,6 +138,8 @@ public final class Spooler implements SpoolStage, DiskThread.Listener {
         Spool spool = DiskThread.open(settings, world.disk(), reporter::onDamage, backlogs::recover);
         if (backlogs.records() == 0 && !spool.clusterId().isEmpty()) spool.setClusterId("");
         clusterId = spool.clusterId();
+        // With a backlog we know our cluster already, so one bootstrap address that leads elsewhere need not stop us.
+        world.brokers().expectCluster(clusterId);
         room = SpoolRoom.of(spool);
         memory.onRoom(room);
         reporter.onOpened(spool, backlogs.records());
