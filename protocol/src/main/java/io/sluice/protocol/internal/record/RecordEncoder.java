@@ -1,8 +1,6 @@
 package io.sluice.protocol.internal.record;
 
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -28,21 +26,19 @@ public final class RecordEncoder {
     /** Encodes a count and the pairs, or returns null if there are no headers. */
     public static <H> byte @Nullable [] encodeHeaders(
             Iterable<H> headers, Function<H, String> keyOf, Function<H, byte @Nullable []> valueOf) {
-        List<byte @Nullable []> fields = new ArrayList<>();
+        int count = 0;
+        long size = 0;
         for (H header : headers) {
-            fields.add(keyOf.apply(header).getBytes(StandardCharsets.UTF_8));
-            fields.add(valueOf.apply(header));
+            String name = keyOf.apply(header);
+            size += fieldSize(isAscii(name) ? name.length() : name.getBytes(StandardCharsets.UTF_8).length);
+            size += fieldSize(lengthOf(valueOf.apply(header)));
+            count++;
         }
-        if (fields.isEmpty()) return null;
-        int count = fields.size() / 2;
-        long size = Varints.sizeOf(count);
-        for (byte[] field : fields) {
-            size += fieldSize(lengthOf(field));
-        }
-        byte[] encoded = new byte[Math.toIntExact(size)];
+        if (count == 0) return null;
+        byte[] encoded = new byte[Math.toIntExact(Varints.sizeOf(count) + size)];
         int position = Varints.write(encoded, 0, count);
-        for (byte[] field : fields) {
-            position = writeField(encoded, position, field);
+        for (H header : headers) {
+            position = writeField(encoded, writeName(encoded, position, keyOf.apply(header)), valueOf.apply(header));
         }
         return encoded;
     }
@@ -130,6 +126,24 @@ public final class RecordEncoder {
     /** The size of a key or value with its length in front. The length of null is -1. */
     public static long fieldSize(int length) {
         return (long) Varints.sizeOf(length) + Math.max(0, length);
+    }
+
+    /** Nearly all names are ASCII, and those are copied without an array of their own for each record. */
+    private static int writeName(byte[] out, int position, String name) {
+        if (!isAscii(name)) return writeField(out, position, name.getBytes(StandardCharsets.UTF_8));
+        int start = Varints.write(out, position, name.length());
+        for (int i = 0; i < name.length(); i++) {
+            out[start + i] = (byte) name.charAt(i);
+        }
+        return start + name.length();
+    }
+
+    private static boolean isAscii(String text) {
+        int bits = 0;
+        for (int i = 0; i < text.length(); i++) {
+            bits |= text.charAt(i);
+        }
+        return bits < 0x80;
     }
 
     private static int lengthOf(int offsetDelta, long timestampDelta, int payloadSize) {
