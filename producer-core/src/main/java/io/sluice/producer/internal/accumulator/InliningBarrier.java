@@ -10,11 +10,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes three calls where the JIT cannot follow. It inlines whatever has run a hundred times, so it would compile all of
  * appending again into each of the methods between the application's loop and here, and throw them all away whenever the slow
- * path took a new turn. Without this, compiling takes more CPU than the first few million records do: run {@code
- * ./compare early-base}. A call through a handle costs a few nanoseconds.
+ * path took a new turn. Without this, the JIT takes more CPU over the first few million records: run {@code
+ * ./compare early-base} with and without the switch below. A call through a handle costs a few nanoseconds.
  */
 @SuppressWarnings("FieldCanBeFinal") // the JIT sees through a handle that is constant
 public final class InliningBarrier {
+    /** Lets the comparison show what this class gains: {@code -Dsluice.internal.inline=true} makes the calls directly. */
+    private static final boolean IS_OFF = Boolean.getBoolean("sluice.internal.inline");
+
     private static MethodHandle fastPath = findAppend(
             RecordAccumulator.class,
             TopicQueues.class,
@@ -41,6 +44,7 @@ public final class InliningBarrier {
             RecordPromise promise,
             long maxWaitNanos)
             throws Refusal {
+        if (IS_OFF) return accumulator.append(topic, partition, key, value, headers, promise, maxWaitNanos);
         try {
             return (boolean)
                     fastPath.invokeExact(accumulator, topic, partition, key, value, headers, promise, maxWaitNanos);
@@ -51,6 +55,7 @@ public final class InliningBarrier {
 
     /** Calls {@link SlowPath#append}. */
     static boolean appendSlowly(SlowPath path, long maxWaitNanos) throws Refusal {
+        if (IS_OFF) return path.append(maxWaitNanos);
         try {
             return (boolean) slowPath.invokeExact(path, maxWaitNanos);
         } catch (Throwable thrown) {
@@ -62,6 +67,7 @@ public final class InliningBarrier {
     static boolean appendToBatch(
             OpenBatch batch, SerializedRecord record, @Nullable UnassignedRun unassigned, Reservation reservation)
             throws Refusal {
+        if (IS_OFF) return batch.append(record, unassigned, reservation);
         try {
             return (boolean) openBatch.invokeExact(batch, record, unassigned, reservation);
         } catch (Throwable thrown) {
