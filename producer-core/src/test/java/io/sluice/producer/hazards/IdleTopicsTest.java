@@ -3,23 +3,24 @@ package io.sluice.producer.hazards;
 import static io.sluice.broker.Api.PRODUCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.sluice.producer.RoundRobinPartitioner;
-import java.util.Arrays;
 import io.sluice.producer.ProducerProbe;
+import io.sluice.producer.RoundRobinPartitioner;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A producer that has used many topics keeps little for those that it no longer uses. */
 class IdleTopicsTest extends Story {
     /** confluent-kafka-go issue 715. */
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void aTopicThatWasUsedOnceAndDeletedLeavesUnder500Bytes(boolean customPartitioner, @TempDir Path folder) throws Exception {
+    void aTopicThatWasUsedOnceAndDeletedLeavesUnder500Bytes(boolean customPartitioner, @TempDir Path folder)
+            throws Exception {
         for (int topic = 0; topic < ManyTopics.TOPICS; topic++) broker.createTopic("topic-" + topic, 1);
         broker.createTopic(ManyTopics.REQUESTS, 1);
         var deleting = inBackground(() -> deleteOnRequest(1, 0, ManyTopics.FIRST_ROUND)

@@ -1,14 +1,14 @@
 package io.sluice.producer.hazards;
 
-import java.lang.management.ManagementFactory;
-import javax.management.MBeanServer;
-import java.util.HashMap;
 import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.ProducerProbe;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.internal.network.Resolver;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
+import javax.management.MBeanServer;
 
 /**
  * Sends a record to each of many topics, asks for them to be deleted, and lets them go idle. Prints the bytes kept for
@@ -41,7 +41,9 @@ final class ManyTopics {
     }
 
     private static void useThenIdle(KafkaProducer<String, String> producer, StoryClock clock, int first, int end) {
-        for (int topic = first; topic < end; topic++) producer.send(new ProducerRecord<>("topic-" + topic, 0, null, "a"));
+        for (int topic = first; topic < end; topic++) {
+            producer.send(new ProducerRecord<>("topic-" + topic, 0, null, "a"));
+        }
         producer.flush();
         producer.send(new ProducerRecord<>(REQUESTS, Integer.toString(end)));
         producer.partitionsFor("deleted-" + end);

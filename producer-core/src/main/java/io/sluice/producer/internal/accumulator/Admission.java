@@ -12,7 +12,7 @@ import io.sluice.producer.internal.metrics.ProducerMetrics;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The producer's door, for {@code send} and writers alike: whether it is open, and what follows from a refusal. */
+/** Checks that the producer may take records, and fails those that it refuses, for {@code send} and writers alike. */
 public final class Admission {
     private final QueueContext context;
     private final IncompleteBatches incomplete;

@@ -32,7 +32,8 @@ public record QueueContext(
         long availabilityTimeoutNanos) {
 
     /**
-     * Lists a new batch or run of unassigned records. Listing before the check means that a commit waits for it or forbids it.
+     * Lists a new batch or run of unassigned records. It is listed before the transaction is checked, so a commit that
+     * begins at the same time either waits for it or makes the check fail.
      *
      * @param predecessor the run that a batch's first record comes from, which was accepted already
      */

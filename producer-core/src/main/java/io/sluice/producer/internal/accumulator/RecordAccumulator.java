@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * partition and is copied into that partition's open batch. The few that need memory or metadata take the {@link SlowPath}.
  */
 public final class RecordAccumulator {
-    /** In place of a time to wait for memory: do not wait, and answer a full buffer with false rather than a refusal. */
+    /** In place of a time to wait for memory: do not wait, and return false if the buffer is full, without failing the record. */
     public static final long REPORT_IF_FULL = -1;
 
     /** An idle topic's sequence numbers are kept for good, so there is a limit on the topics that one producer may use. */

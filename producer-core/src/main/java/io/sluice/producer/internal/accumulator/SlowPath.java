@@ -16,7 +16,7 @@ final class SlowPath {
     /** A record that may go anywhere tries this many partitions before it waits, and again between ever longer waits. */
     private static final int KEYLESS_TRIES = 8;
 
-    /** A loan cannot move, so for one the choice is wider: even where most partitions are stuck, it finds another. */
+    /** A record that borrows cannot change partition later, so it compares this many in case most are stalled. */
     private static final int KEYLESS_LOAN_CHOICES = 32;
 
     private static final long FIRST_KEYLESS_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
@@ -50,7 +50,7 @@ final class SlowPath {
         }
     }
 
-    /** Returns false, with nothing changed, if the buffer is full and the caller has asked to hear that alone. */
+    /** Returns false, with nothing changed, if the buffer is full and the caller passed {@code REPORT_IF_FULL}. */
     boolean append(long maxWaitNanos) throws Refusal {
         try (reservation) {
             checkSize();

@@ -213,7 +213,7 @@ public final class TopicQueues implements PartitionLoad {
         return routesInUse;
     }
 
-    /** The flag goes up before the queues are read, so an appender either sees it or has its batch seen. */
+    /** Sets the flag before it reads the queues, so a thread that appends meanwhile either sees the flag or has its batch found. */
     synchronized boolean retireIfQueuesAreEmpty() {
         List<PartitionQueue> all = queues();
         if (isHalted(Routes.ANY_PARTITION)) {

@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
 public final class CallbackRunner implements RecordOwner {
     private static final Logger LOG = LoggerFactory.getLogger(CallbackRunner.class);
 
-    /** A callback that resends a refused record is called again from inside itself. This deep, and no deeper. */
+    /** A callback that resends a refused record is called again from inside itself. Deeper calls go to the completion thread. */
     private static final int MAX_DEPTH = 8;
 
     private static final int MAX_DEFERRED_REFUSALS = 100_000;
@@ -118,7 +118,7 @@ public final class CallbackRunner implements RecordOwner {
         try {
             LOG.error("A callback threw; the record's outcome stands", thrown);
         } catch (OutOfMemoryError noRoomToLog) {
-            // The outcomes matter more than the line.
+            // The log line is dropped, so that the remaining records still get their outcomes.
         }
     }
 

@@ -35,7 +35,7 @@ final class NumberList {
     private int tailSize;
     private int size;
 
-    // How far the telling is. It is kept here, so that running out of memory repeats nothing.
+    // Which record is to be reported next. After an OutOfMemoryError the work goes on from here, and repeats nothing.
     private Segment telling;
     private int nextIndex;
     private int told;

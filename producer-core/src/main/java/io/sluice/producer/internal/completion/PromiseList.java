@@ -29,7 +29,7 @@ final class PromiseList {
     /** Bookkeeping that has been paid for and not used. */
     private int creditBytes;
 
-    // How far the telling is. It is kept here, so that running out of memory repeats nothing.
+    // Which promise is to be completed next. After an OutOfMemoryError the work goes on from here, and repeats nothing.
     private RecordPromise[] telling = NONE;
     private @Nullable Segment firstUntold;
     private int nextIndex;
@@ -79,8 +79,9 @@ final class PromiseList {
     }
 
     /**
-     * Disowns the next promises, as the application may keep one, which must not keep its batch. Doing that ahead also
-     * fetches them from the core that wrote them: completing one is a fence, so that loop would wait out each cache miss.
+     * Detaches the next promises from their batch, so that a future which the application keeps does not keep the batch.
+     * Doing that for many at once also brings them into this core's cache together. Completing a promise is a memory
+     * fence, so the loop that does that would wait for each cache miss in turn.
      */
     private boolean fetchMore(CallbackRunner runner) {
         if (nextIndex == telling.length && firstUntold != null) {

@@ -10,7 +10,7 @@ public interface RecordPromise extends Recipient {
     /** Its place in its batch. */
     int position();
 
-    /** Waiters may read the owner without a lock: a former one does as well for what they tell it. */
+    /** A waiting thread reads the owner without a lock. If it sees the former one, that passes its wait on. */
     void place(RecordOwner owner, int position);
 
     /** Runs the callback and completes the future. It may be repeated if it runs out of memory. */

@@ -33,7 +33,7 @@ public final class RecordStream<K, V> {
     /** Records asked for ahead of sending. One at a time would cost a source on another thread a hand-over for each. */
     private static final int PREFETCH = 64;
 
-    /** Outcomes that wait their turn keep their records, which {@code buffer.memory} no longer counts. */
+    /** An outcome that waits for an earlier one keeps its record, which {@code buffer.memory} no longer counts. */
     private static final long MAX_WAITING_BYTES = 32L << 20;
 
     private final Producer<K, V> producer;
@@ -112,7 +112,7 @@ public final class RecordStream<K, V> {
         }
     }
 
-    /** Goes on elsewhere: on the producer's callback thread, the source and the subscriber would hold up others. */
+    /** Continues on another thread, since on the completion thread the source and the subscriber would delay other callbacks. */
     private void wake() {
         if (wakeScheduled.get() || wakeScheduled.getAndSet(true)) {
             return;
