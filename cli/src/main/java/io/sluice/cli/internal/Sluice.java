@@ -1,7 +1,5 @@
 package io.sluice.cli.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.sluice.cli.internal.broker.BrokerCommand;
 import io.sluice.cli.internal.check.CheckCommand;
 import io.sluice.cli.internal.common.ExitCode;
@@ -13,12 +11,10 @@ import io.sluice.cli.internal.produce.ProduceCommand;
 import io.sluice.cli.internal.spool.SpoolCommand;
 import io.sluice.producer.ConfigException;
 import io.sluice.producer.SluiceException;
-import java.io.IOException;
-import java.io.InputStream;
+import io.sluice.producer.internal.config.Release;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -86,7 +82,7 @@ public final class Sluice {
         List<CommandLine> named = parsed.asCommandLineList();
         CommandLine chosen = named.get(named.size() - 1);
         if (named.stream().anyMatch(CommandLine::isVersionHelpRequested)) {
-            terminal.out().println("sluice " + readVersion());
+            terminal.out().println("sluice " + Release.VERSION);
             return ExitCode.OK;
         }
         if (named.stream().anyMatch(CommandLine::isUsageHelpRequested)) {
@@ -136,13 +132,5 @@ public final class Sluice {
             }
         }
         return prepared.toArray(new String[0]);
-    }
-
-    private static String readVersion() {
-        try (InputStream in = Objects.requireNonNull(Sluice.class.getResourceAsStream("version.txt"))) {
-            return new String(in.readAllBytes(), UTF_8).strip();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

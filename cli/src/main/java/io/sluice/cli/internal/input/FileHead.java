@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * for a fixed number of bytes, which would hold back a short first line on a quiet pipe. So they are shown these bytes.
  */
 final class FileHead {
-    static final byte[] UTF_8_MARK = ByteOrderMark.UTF_8.getBytes();
+    /** From the constant, since {@code ByteOrderMark.UTF_8.getBytes()} would load a dozen classes at every start. */
+    static final byte[] UTF_8_MARK = String.valueOf(ByteOrderMark.UTF_BOM).getBytes(UTF_8);
 
     /** Enough for every signature but tar's, which is looked for if it has arrived. */
     private static final int SIGNATURE_BYTES = 12;

@@ -76,7 +76,7 @@ final class Json {
         if (failure instanceof JsonEOFException || said.startsWith("Unexpected end-of-input")) {
             return new BadLineException("the JSON is unfinished; each value must be on one line, as jq -c prints it");
         }
-        // Jackson goes on to advise programmers.
+        // The rest of Jackson's message names parser features, which a user of the command cannot set.
         String cause = said.split(": enable `| \\(for | \\(not recognized| \\(start marker", 2)[0];
         return new BadLineException(
                 "not JSON near column " + syntax.getLocation().getColumnNr() + ": " + cause

@@ -148,7 +148,7 @@ public final class LineReader {
                 show(filled, filled, false);
                 return true;
             }
-            // The last bytes may prove to be the first of a line end.
+            // The last bytes may be the start of a delimiter, so they are searched again.
             searched = Math.max(0, filled - unread - delimiter.length);
             if (searched > maxLineBytes) {
                 show(unread + searched, unread + searched, true);

@@ -32,6 +32,9 @@ final class TimestampParser {
     private final @Nullable TimestampUnit unit;
     private final @Nullable ZoneId zone;
 
+    /** Made at need, since building the layouts would slow the start of every JSON run. */
+    private @Nullable DateLayouts layouts;
+
     /** The unit is for numbers, and the zone for times that name none. */
     TimestampParser(@Nullable TimestampUnit unit, @Nullable ZoneId zone) {
         this.unit = unit;
@@ -69,7 +72,8 @@ final class TimestampParser {
     }
 
     private long ofDate(String text) throws BadLineException {
-        TemporalAccessor fields = DateLayouts.parse(text);
+        if (layouts == null) layouts = new DateLayouts();
+        TemporalAccessor fields = layouts.parse(text);
         if (fields == null) {
             throw new BadLineException("the timestamp '" + text
                     + "' is neither a number nor a date and time in a known form, such as 2024-05-01T12:00:00Z");

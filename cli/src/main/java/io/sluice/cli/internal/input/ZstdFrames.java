@@ -39,6 +39,7 @@ final class ZstdFrames extends BlockStream {
         if (failure.getErrorCode() == Zstd.errPrefixUnknown()) {
             return "is followed by something else; if files were joined, name each of them";
         }
-        return "is damaged, so the lines before this one may be wrong too: " + failure.getMessage();
+        return "is damaged, so the lines before this one may be wrong too, or it needs the dictionary or the"
+                + " --patch-from file that it was made with: " + failure.getMessage();
     }
 }
