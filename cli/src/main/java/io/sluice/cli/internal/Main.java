@@ -23,7 +23,7 @@ public final class Main {
         logSetting("defaultLogLevel", "warn");
         logSetting("showThreadName", "false");
         logSetting("showLogName", "false");
-        // Whoever types a setting that does nothing wants to hear so.
+        // A setting that has no effect is logged at this level, and a user who typed one should see that.
         logSetting("log.io.sluice.producer.internal.config", "info");
         // Its advice is for programs; the commands explain the limit in their own terms.
         logSetting("log.io.sluice.broker.internal.cluster.MemoryCap", "error");

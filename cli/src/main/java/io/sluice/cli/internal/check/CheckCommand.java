@@ -138,8 +138,8 @@ public final class CheckCommand implements Subcommand {
         // The check compares the brokers' cluster ids itself, so its connections must not refuse another cluster.
         given.put(ConnectionSettings.METADATA_CLUSTER_CHECK_ENABLE.name(), false);
         Settings settings = Settings.parse(given);
-        try (Probe probe = new Probe(settings, resolver)) {
-            walk(probe, settings, report);
+        try (BlockingConnections connections = new BlockingConnections(settings, resolver)) {
+            walk(connections, settings, report);
         } catch (ConnectionFailure lost) {
             report.fail(
                     "metadata",
@@ -148,11 +148,12 @@ public final class CheckCommand implements Subcommand {
         }
     }
 
-    private void walk(Probe probe, Settings settings, Report report) {
-        ClusterCheck.Bootstrapped bootstrapped = new ClusterCheck(probe, settings, report).run();
+    private void walk(BlockingConnections connections, Settings settings, Report report) {
+        ClusterCheck.Bootstrapped bootstrapped = new ClusterCheck(connections, settings, report).run();
         if (bootstrapped == null) return;
-        TopicFacts facts =
-                topic == null ? null : new TopicCheck(probe, bootstrapped.connection(), settings, report, topic).run();
+        TopicFacts facts = topic == null
+                ? null
+                : new TopicCheck(connections, bootstrapped.connection(), settings, report, topic).run();
         if (report.hasFailed()) return;
         SettingsCheck settingsCheck = new SettingsCheck(settings, report);
         if (facts != null) settingsCheck.compareWith(facts);

@@ -24,13 +24,13 @@ final class ClusterCheck {
     /** A connection that works, and what it said about the cluster. */
     record Bootstrapped(BrokerConnection connection, MetadataResponse cluster) {}
 
-    private final Probe probe;
+    private final BlockingConnections connections;
     private final Settings settings;
     private final Report report;
     private final String protocol;
 
-    ClusterCheck(Probe probe, Settings settings, Report report) {
-        this.probe = probe;
+    ClusterCheck(BlockingConnections connections, Settings settings, Report report) {
+        this.connections = connections;
         this.settings = settings;
         this.report = report;
         this.protocol = settings.get(SecuritySettings.SECURITY_PROTOCOL);
@@ -71,7 +71,7 @@ final class ClusterCheck {
                             "Produce " + found.connection().version(ApiKey.PRODUCE) + ", Metadata "
                                     + metadataVersion(found.connection()));
                 } else {
-                    probe.disconnect(found.connection());
+                    connections.disconnect(found.connection());
                     if (!isSameCluster(found.cluster(), bootstrapped.cluster())) {
                         report.fail(
                                 "bootstrap",
@@ -102,17 +102,17 @@ final class ClusterCheck {
     }
 
     private Bootstrapped enter(int nodeId, String host, int port) {
-        BrokerConnection connection = probe.connect(nodeId, host, port);
+        BrokerConnection connection = connections.connect(nodeId, host, port);
         return new Bootstrapped(
                 connection,
-                probe.ask(connection, MetadataRequest.forTopics(List.of(), false), metadataVersion(connection)));
+                connections.ask(connection, MetadataRequest.forTopics(List.of(), false), metadataVersion(connection)));
     }
 
     private boolean reaches(BrokerEndpoint broker, MetadataResponse cluster) {
         String subject = "broker " + broker.nodeId() + " advertises " + broker.host() + ":" + broker.port();
         try {
             Bootstrapped direct = enter(broker.nodeId(), broker.host(), broker.port());
-            probe.disconnect(direct.connection());
+            connections.disconnect(direct.connection());
             if (isSameCluster(direct.cluster(), cluster)) {
                 report.pass("advertised", subject + ", which answers");
                 return true;

@@ -26,14 +26,19 @@ final class TopicCheck {
     private static final int PARTITIONS_NAMED = 10;
     private static final int MAX_NAME_CHARACTERS = 249;
 
-    private final Probe probe;
+    private final BlockingConnections connections;
     private final BrokerConnection connection;
     private final Settings settings;
     private final Report report;
     private final String name;
 
-    TopicCheck(Probe probe, BrokerConnection connection, Settings settings, Report report, String name) {
-        this.probe = probe;
+    TopicCheck(
+            BlockingConnections connections,
+            BrokerConnection connection,
+            Settings settings,
+            Report report,
+            String name) {
+        this.connections = connections;
         this.connection = connection;
         this.settings = settings;
         this.report = report;
@@ -54,7 +59,7 @@ final class TopicCheck {
         MetadataRequest request = new MetadataRequest(
                 MetadataRequest.forTopics(List.of(name), false).topics(), false, false, version >= 8);
         MetadataResponse.Topic topic =
-                probe.ask(connection, request, version).topics().get(0);
+                connections.ask(connection, request, version).topics().get(0);
         if (!isWritable(topic) || !hasLeaders(topic.partitions())) return null;
         Map<String, String> configs = readConfigs();
         int replicas = topic.partitions().stream()
@@ -142,7 +147,8 @@ final class TopicCheck {
                 List.of(new DescribeConfigsRequest.Resource(DescribeConfigsRequest.TOPIC, name, null)), false, false);
         String obstacle;
         try {
-            var result = probe.ask(connection, request, connection.version(ApiKey.DESCRIBE_CONFIGS))
+            var result = connections
+                    .ask(connection, request, connection.version(ApiKey.DESCRIBE_CONFIGS))
                     .results()
                     .get(0);
             if (result.errorCode() == ErrorCode.NONE) {

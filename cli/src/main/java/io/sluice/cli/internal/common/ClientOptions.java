@@ -121,7 +121,7 @@ public final class ClientOptions {
     private static void putAll(BiConsumer<String, String> settings, List<String> assignments) {
         for (String assignment : assignments) {
             int equals = assignment.indexOf('=');
-            // It is not quoted, since it may be the loose half of a password.
+            // It is not quoted, since it may be the second half of a password that contains a space.
             UsageException.require(equals > 0, "A producer setting lacks its name or its =; write NAME=VALUE");
             settings.accept(assignment.substring(0, equals), assignment.substring(equals + 1));
         }

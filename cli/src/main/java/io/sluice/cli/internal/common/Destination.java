@@ -10,7 +10,7 @@ public final class Destination implements AutoCloseable {
     public static final String DEFAULT_TOPIC = "demo";
     public static final int DEFAULT_PARTITIONS = 3;
 
-    /** Nobody can read the records back, so few are kept. */
+    /** No consumer can reach the embedded broker, so it keeps only a few records. */
     private static final long STORED_BYTES = 4 << 20;
 
     private final @Nullable MiniBroker embedded;

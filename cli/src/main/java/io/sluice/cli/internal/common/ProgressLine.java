@@ -26,7 +26,7 @@ public final class ProgressLine {
         parts.add(Units.grouped(acknowledged) + " acked");
         parts.add(Units.size((long) (bytesRead / seconds)) + "/s");
         if (sized) parts.add(share < 1 ? (long) Math.ceil(seconds / share - seconds) + " s left" : "waiting");
-        // A figure that is cut short reads as another figure, so those that do not fit are left out.
+        // A number that is cut short could be read as a smaller one, so those that do not fit are left out.
         while (String.join(GAP, parts).length() >= columns && !parts.isEmpty()) parts.remove(parts.size() - 1);
         return String.join(GAP, parts);
     }

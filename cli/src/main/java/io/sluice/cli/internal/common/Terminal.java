@@ -85,7 +85,7 @@ public final class Terminal {
     public synchronized void showStatus(String status) {
         String shown = status.substring(0, Math.min(status.length(), columns - 1));
         // The window may be narrower than we were told, and a line that wrapped could not be erased.
-        // What overflows lands in the last column, so the line ends in a space.
+        // With wrapping off, extra characters overwrite the last column, so a space is printed last.
         err.print(ERASE_LINE + WRAP_OFF + shown + " " + WRAP_ON + "\r");
         err.flush();
         statusShown = true;

@@ -24,7 +24,7 @@ final class Chart {
     /** Between the centres of two dots that just touch, rings included. */
     private static final int DOT_SPACING = 18;
 
-    /** Told apart with any kind of colour vision. */
+    /** These colours can be distinguished with any kind of colour blindness. */
     private static final Map<String, String> COLOURS =
             Map.of("none", "#555555", "gzip", "#aa4499", "snappy", "#117733", "lz4", "#0072b2", "zstd", "#d55e00");
 
@@ -113,7 +113,10 @@ final class Chart {
         dots.forEach((point, spot) -> drawDot(point, spot.x(), spot.y()));
     }
 
-    /** Far enough off for the line to show. The plot has room for several times the runs that a sweep may have. */
+    /**
+     * Finds a free place far enough away for the connecting line to be visible. The plot has room for several times the
+     * runs that a sweep may have.
+     */
     private static Spot freeSpotNear(Spot exact, Collection<Spot> taken) {
         if (exact.isClearOf(taken)) return exact;
         for (int distance = DOT_SPACING * 3 / 2; distance < PLOT_WIDTH; distance += DOT_SPACING / 3) {

@@ -58,7 +58,7 @@ final class LatencyStats {
                 percentileMillis(100));
     }
 
-    /** Likewise. */
+    /** The final line, also in the layout of kafka-producer-perf-test. */
     String summaryLine(String kind) {
         return String.format(
                 Locale.ROOT,

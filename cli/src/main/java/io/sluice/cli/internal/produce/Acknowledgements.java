@@ -37,7 +37,7 @@ final class Acknowledgements {
             latest = range;
         }
         range.records++;
-        // Within a batch, a writer's records and sent ones are not told in the order of their offsets.
+        // Within a batch, a writer's records and sent ones are not reported in the order of their offsets.
         if (offset >= 0 && (range.firstOffset < 0 || offset < range.firstOffset)) range.firstOffset = offset;
         range.lastOffset = Math.max(range.lastOffset, offset);
         bytes += recordBytes;
@@ -49,7 +49,7 @@ final class Acknowledgements {
         return records.get();
     }
 
-    /** Of keys and values, before compression. */
+    /** The bytes of keys and values, before compression. */
     long bytes() {
         return bytes;
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Counts, reports and keeps whatever did not get through. Called by the reading and the completion thread. */
 final class Failures implements AutoCloseable {
-    /** An outage fails a whole buffer of records with one message. */
+    /** An outage fails a whole buffer of records with the same message, so only the first few are shown. */
     private static final int REPEATS_SHOWN = 3;
 
     private final Terminal terminal;

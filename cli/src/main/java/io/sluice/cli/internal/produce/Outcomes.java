@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Files each record's outcome under {@link Acknowledgements} or {@link Failures}, and settles its line. Outcomes come on
+ * Passes each record's outcome to {@link Acknowledgements} or {@link Failures}, and settles its line. Outcomes come on
  * the callback thread, and refusals on the reading thread.
  */
 final class Outcomes {
@@ -21,7 +21,7 @@ final class Outcomes {
     private static final int OBJECT_BYTES_PER_RECORD = 160;
     private static final int OBJECT_BYTES_PER_HEADER = 96;
 
-    /** For this long after an outage shows, records are not tried: each would wait out its own timeout. */
+    /** For this long after an outage is noticed, records fail untried, since each would otherwise wait for its own timeout. */
     private static final long OUTAGE_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private record Outage(FailureCause cause, long sinceNanos) {}
@@ -42,7 +42,7 @@ final class Outcomes {
         return outage != null;
     }
 
-    /** Whether a record was refused because the reading thread was interrupted. That is not filed. */
+    /** Whether a record was refused because the reading thread was interrupted. That does not count as a failure. */
     boolean wasInterrupted() {
         return interrupted;
     }
@@ -87,7 +87,7 @@ final class Outcomes {
 
     void fail(SentLine sent, Exception failure) {
         if (failure instanceof DeliveryException refusal && refusal.reason() == Reason.INTERRUPTED) {
-            interrupted = true; // a refusal is told on the sending thread
+            interrupted = true; // a refusal is reported on the sending thread
         } else {
             InputLine place = new InputLine(sent.source, sent.line);
             FailureCause cause = FailureCause.of(failure);

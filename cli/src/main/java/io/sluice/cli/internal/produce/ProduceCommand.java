@@ -130,8 +130,8 @@ public final class ProduceCommand implements Subcommand {
         Format format = input.format(!files.isEmpty(), !ClientOptions.hasAddress(settings), terminal);
         Input lines = new Input(sources, framing, format, SizeLimits.maxLineBytes(settings));
 
-        // Nothing is written before the checkpoint is locked and found to fit, and no checkpoint before --failed is
-        // open.
+        // The checkpoint is locked first, since another run may be writing to the same --failed file. It is created
+        // last, since its existence is what allows a later run to add to that file.
         try (CheckpointFile saved = checkpointFile(lines, settings)) {
             SettledInput earlier = saved == null ? null : new SettledInput(saved, lines, terminal);
             FailedFile kept = failedFile == null ? null : FailedFile.open(failedFile, saved != null && saved.exists());

@@ -43,7 +43,7 @@ final class ReadLoop {
     private final AtomicLong bytesRead = new AtomicLong();
     private int sourceIndex;
 
-    /** Of the current source. */
+    /** How many lines of the current source have been handled, in this run or an earlier one. */
     private long linesDone;
 
     private long records;
@@ -88,7 +88,7 @@ final class ReadLoop {
             if (plan.checkpoint() != null) plan.checkpoint().earlier().skip(sourceIndex, lines);
             return readLines(source, input, lines);
         } catch (InterruptedException | ClosedChannelException ignored) {
-            // The summary says where.
+            // The summary names the line at which the run stopped.
         } catch (IOException e) {
             terminal.complain("Cannot read " + source.name() + ": " + e.getMessage());
         }
@@ -118,7 +118,7 @@ final class ReadLoop {
             }
             return true;
         } catch (ClosedChannelException interrupted) {
-            // A file can be read again from that line, but what was taken from a pipe is nowhere else.
+            // A file can be read again from that line, but bytes taken from a pipe would be lost unless kept.
             if (isPipe && keepsUnsentLines() && lines.nextUnfinished()) {
                 String explanation = "interrupted in the middle of this line";
                 failures.ofLine(

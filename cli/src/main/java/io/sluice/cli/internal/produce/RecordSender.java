@@ -22,7 +22,7 @@ final class RecordSender {
     /** Envelopes may name any number of topics. Those after so many go through {@code send}. */
     private static final int MAX_WRITERS = 16;
 
-    /** More lines of 60 bytes than the default buffer holds. Most runs have no other topic. */
+    /** Most runs have one topic, so its ring has room for more lines of 60 bytes than the default buffer holds. */
     private static final int FIRST_RING_SIZE = 1 << 17;
 
     private static final int OTHER_RING_SIZE = 1 << 12;
@@ -54,8 +54,9 @@ final class RecordSender {
         if (outcomes.failIfInOutage(record, source, line, followed)) return;
         RuntimeException refusal = record.topic().equals(latestTopic) ? null : turnTo(record.topic());
         ProducerRecord<byte[], byte[]> copy = outcomes.needsCopies() ? record.copy() : null;
-        // Past a full ring, send keeps the lines within buffer.memory. Held copies have a limit of their own, and stay
-        // with the writer so that their failures are kept in order.
+        // When the writer's ring is full, the record goes through send, where buffer.memory bounds what is held for it.
+        // A record with a copy for --failed stays with the writer, so that failures are kept in order. Copies have a
+        // limit of their own.
         TopicWriter writer = latestWriter != null && (copy != null || latestWriter.hasRoom()) ? latestWriter : null;
         SentLine sent = writer != null ? writer.nextLine() : new SentLine();
         sent.source = source;
@@ -115,7 +116,7 @@ final class RecordSender {
         try {
             future.get();
         } catch (ExecutionException ignored) {
-            // The callback has filed it.
+            // The callback has already recorded the failure.
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What is kept of a line until its record has an outcome. The reading thread fills it, and may fill it again once the
- * thread that heard the outcome has freed it.
+ * thread that received the outcome has freed it.
  */
 final class SentLine {
     private static final long FREE = -1;
@@ -23,7 +23,7 @@ final class SentLine {
 
     int heldBytes;
 
-    // What a future would know of the record, and a writer does not keep.
+    // A writer reports only a record's number and offset, so these details are kept here for the messages and totals.
     long timestampMillis;
     int keyBytes;
     int valueBytes;

@@ -18,7 +18,10 @@ final class SizeLimits {
 
     private static final int MAX_LINE_BYTES = 1 << 30;
 
-    /** A file outruns any broker, so the buffer is always full, and the collector copies all its futures each time. */
+    /**
+     * A file is read faster than any broker takes it, so the buffer is always full. Each garbage collection copies the
+     * futures of all records in it, so a small buffer is faster than the producer's default.
+     */
     private static final int BUFFER_BYTES = 8 << 20;
 
     /** The producer's default, but once it is set, keyless records fill a whole batch before they move on. */
@@ -29,7 +32,7 @@ final class SizeLimits {
 
     private SizeLimits() {}
 
-    /** SizeLimits must fit one another, so a user who sets any of them gets the producer's defaults for the rest. */
+    /** These sizes must fit one another, so a user who sets any of them gets the producer's defaults for the rest. */
     static void addDefaults(Map<String, Object> settings) {
         if (settings.keySet().stream().noneMatch(name -> SIZE_SETTINGS.contains(name.toLowerCase(Locale.ROOT)))) {
             settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, BUFFER_BYTES);

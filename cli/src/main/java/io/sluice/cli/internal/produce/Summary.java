@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The account of one run. */
+/** The results of one run, and its exit code. */
 record Summary(
         Acknowledgements acknowledgements,
         Failures failures,
@@ -37,7 +37,7 @@ record Summary(
         return spool != null && spool.waitingRecords() > 0;
     }
 
-    /** What an aborted transaction wrote counts for nothing. */
+    /** Records of an aborted transaction are not counted, since no read_committed consumer sees them. */
     long records() {
         return transaction == TransactionOutcome.ABORTED ? 0 : acknowledgements.records();
     }

@@ -22,14 +22,14 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Drives the producer's own connections from the calling thread, one question at a time. */
-final class Probe implements AutoCloseable {
+final class BlockingConnections implements AutoCloseable {
     private final Clock clock = Clock.system();
     private final Queue<LongConsumer> mail = new ConcurrentLinkedQueue<>();
     private final SocketNetwork network;
     private final Connector connector;
 
-    Probe(Settings settings, Resolver resolver) {
-        Offload offload = new Offload(Probe::runInBackground, this::post);
+    BlockingConnections(Settings settings, Resolver resolver) {
+        Offload offload = new Offload(BlockingConnections::runInBackground, this::post);
         network = new SocketNetwork(settings, offload);
         try {
             connector = new Connector(settings, network, resolver, offload, new SplittableRandom());
