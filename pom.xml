@@ -29,6 +29,7 @@
     <module>agent</module>
     <module>sluice-spring-boot-starter</module>
     <module>cli</module>
+    <module>sluice-bom</module>
     <module>examples</module>
     <module>examples/examples-spring-boot</module>
     <module>jmh</module>
@@ -46,6 +47,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <kafka.version>4.4.0</kafka.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <licence.files>META-INF/*LICENSE*,META-INF/*NOTICE*,LICENSE*,NOTICE*</licence.files>
+    <!-- The folder of licenses/ whose library a bundle does not hold. -->
+    <licences.not.needed>none</licences.not.needed>
     <!-- Test JVMs are short-lived, so the optimising compiler costs more than it earns. -->
     <test.jvm.options>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm.options>
   </properties>
@@ -217,6 +221,18 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>${maven.multiModuleProjectDirectory}</directory>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
+    </resources>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -226,6 +242,30 @@
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
+          <executions>
+            <execution>
+              <!-- A bundle gives this a phase. It adds the licences that the libraries' own jars leave out. -->
+              <id>missing-licences</id>
+              <phase>none</phase>
+              <goals>
+                <goal>copy-resources</goal>
+              </goals>
+              <configuration>
+                <outputDirectory>${project.build.outputDirectory}/META-INF/licenses</outputDirectory>
+                <resources>
+                  <resource>
+                    <directory>${maven.multiModuleProjectDirectory}/licenses</directory>
+                    <includes>
+                      <include>*/*</include>
+                    </includes>
+                    <excludes>
+                      <exclude>${licences.not.needed}/*</exclude>
+                    </excludes>
+                  </resource>
+                </resources>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
@@ -238,6 +278,55 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
+          <executions>
+            <execution>
+              <!-- A bundle gives this a phase. Libraries use the same file names, so each gets a folder. -->
+              <id>licences-of-libraries</id>
+              <phase>none</phase>
+              <goals>
+                <goal>unpack-dependencies</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <excludeGroupIds>io.sluice</excludeGroupIds>
+                <includes>${licence.files}</includes>
+                <outputDirectory>${project.build.outputDirectory}/META-INF/licenses</outputDirectory>
+                <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+                <stripVersion>true</stripVersion>
+                <stripType>true</stripType>
+                <overWriteReleases>true</overWriteReleases>
+                <fileMappers>
+                  <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>
+                </fileMappers>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>license-maven-plugin</artifactId>
+          <version>2.7.1</version>
+          <executions>
+            <execution>
+              <!-- Lists what a bundle holds. -->
+              <id>notice</id>
+              <phase>prepare-package</phase>
+              <goals>
+                <goal>add-third-party</goal>
+              </goals>
+              <configuration>
+                <includedScopes>compile,runtime</includedScopes>
+                <excludedGroups>io\.sluice|org\.jspecify|com\.google\.errorprone</excludedGroups>
+                <excludedArtifacts>asm-tree</excludedArtifacts>
+                <overrideUrl>${project.baseUri}../licenses/undeclared.properties</overrideUrl>
+                <failOnMissing>true</failOnMissing>
+                <force>true</force>
+                <fileTemplate>${maven.multiModuleProjectDirectory}/licenses/NOTICE.ftl</fileTemplate>
+                <outputDirectory>${project.build.outputDirectory}/META-INF</outputDirectory>
+                <thirdPartyFilename>NOTICE</thirdPartyFilename>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
@@ -299,6 +388,29 @@
                 <goals>
                   <goal>jar-no-fork</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-resources-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>licence-for-javadoc</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>copy-resources</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/reports/apidocs/META-INF</outputDirectory>
+                  <resources>
+                    <resource>
+                      <directory>${maven.multiModuleProjectDirectory}</directory>
+                      <includes>
+                        <include>LICENSE</include>
+                      </includes>
+                    </resource>
+                  </resources>
+                </configuration>
               </execution>
             </executions>
           </plugin>
@@ -425,6 +537,14 @@
       <id>apache-tests</id>
       <modules>
         <module>verification/apache-tests</module>
+      </modules>
+    </profile>
+
+    <profile>
+      <!-- Installs into an empty repository, and uses each artifact from there. -->
+      <id>artifacts</id>
+      <modules>
+        <module>verification/artifact-tests</module>
       </modules>
     </profile>
 

@@ -116,8 +116,25 @@
         </executions>
       </plugin>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>license-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>missing-licences</id>
+            <phase>prepare-package</phase>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
+          <execution>
+            <id>licences-of-libraries</id>
+            <phase>prepare-package</phase>
+          </execution>
           <execution>
             <!-- Where, and under which ending, IsolatedLoader looks for the adapter and what it needs. -->
             <id>hide-libraries</id>
@@ -127,8 +144,8 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
-              <excludeGroupIds>org.ow2.asm,org.jspecify</excludeGroupIds>
-              <excludes>**/module-info.class,META-INF/MANIFEST.MF,META-INF/maven/**,META-INF/versions/**</excludes>
+              <excludeGroupIds>org.ow2.asm,org.jspecify,com.google.errorprone</excludeGroupIds>
+              <excludes>**/module-info.class,META-INF/MANIFEST.MF,META-INF/maven/**,META-INF/versions/**,${licence.files}</excludes>
               <outputDirectory>${project.build.outputDirectory}/META-INF/sluice</outputDirectory>
               <overWriteReleases>true</overWriteReleases>
               <fileMappers>

@@ -5,11 +5,13 @@ import org.jspecify.annotations.NullMarked;
 module io.sluice.compression {
     requires static transitive org.jspecify;
 
-    // Not static: nothing else would bring these into an application's module graph. Resolving a module loads none of
-    // its classes, and on the class path the jar of an unused codec may be left out.
+    // Resolving a module loads none of its classes, and on the class path the jar of an unused codec may be left out.
     requires com.github.luben.zstd_jni;
-    requires org.lz4.java;
-    requires org.xerial.snappy;
+
+    // Static, because these two are automatic modules, which jlink refuses. An application that uses one adds it with
+    // --add-modules, or puts it on the class path.
+    requires static org.lz4.java;
+    requires static org.xerial.snappy;
 
     exports io.sluice.compression.internal to
             io.sluice.protocol,

@@ -25,7 +25,9 @@ class LaunchTest extends AgentFixture {
     void theApplicationSeesNoneOfTheAgentsLibraries() throws IOException {
         try (ZipFile jar = new ZipFile(AGENT.toFile())) {
             assertThat(jar.stream().filter(entry -> !entry.isDirectory()).map(ZipEntry::getName))
-                    .allMatch(name -> name.matches("io/sluice/agent/internal/.*|META-INF/(sluice/|maven/|MANIFEST).*"))
+                    .allMatch(
+                            name -> name.matches(
+                                    "io/sluice/agent/internal/.*|META-INF/(sluice/|maven/|licenses/|MANIFEST|LICENSE|NOTICE).*"))
                     .noneMatch(name -> name.startsWith("META-INF/") && name.endsWith(".class"));
         }
     }

@@ -15,6 +15,11 @@ public enum Codec {
 
     private static final Codec[] BY_ID = values();
 
+    static {
+        // A named module, as in an image made by jlink, cannot use a library on the class path unless it asks to.
+        Codec.class.getModule().addReads(ClassLoader.getSystemClassLoader().getUnnamedModule());
+    }
+
     private final int id;
     private final int minLevel;
     private final int maxLevel;
