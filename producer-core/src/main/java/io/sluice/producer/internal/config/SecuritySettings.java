@@ -115,7 +115,7 @@ public final class SecuritySettings {
             "sasl.oauthbearer.jwt.retriever.class",
             Type.PLUGIN,
             "org.apache.kafka.common.security.oauthbearer.DefaultJwtRetriever",
-            "Only Apache's default, client-credentials and file retrievers, whose work is built in. Others need kafka-adapter.");
+            "Only Apache's own four retrievers, whose work is built in. Others need kafka-adapter.");
     public static final Setting<String> SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL = ROWS.honoured(
             "sasl.oauthbearer.token.endpoint.url",
             Type.TEXT,
@@ -132,6 +132,43 @@ public final class SecuritySettings {
             Type.BOOLEAN,
             false,
             "URL-encodes the id and secret in the Authorization header.");
+    public static final Setting<String> ASSERTION_FILE = ROWS.honoured(
+            "sasl.oauthbearer.assertion.file",
+            Type.TEXT,
+            null,
+            "A file with a signed assertion for the token endpoint, in place of a secret. It is read for each token, so it may be rotated.");
+    public static final Setting<String> ASSERTION_PRIVATE_KEY_FILE = ROWS.honoured(
+            "sasl.oauthbearer.assertion.private.key.file",
+            Type.TEXT,
+            null,
+            "A PEM file with the key that signs assertions, if there is no assertion file. It may be rotated too.");
+    public static final Setting<String> ASSERTION_PRIVATE_KEY_PASSPHRASE =
+            ROWS.honoured("sasl.oauthbearer.assertion.private.key.passphrase", Type.SECRET, null, "Decrypts that key.");
+    public static final Setting<String> ASSERTION_ALGORITHM = ROWS.honoured(
+            "sasl.oauthbearer.assertion.algorithm",
+            Type.oneOf("RS256", "ES256"),
+            "RS256",
+            "How assertions are signed: with an RSA key, or one on the curve P-256.");
+    public static final Setting<String> ASSERTION_CLAIM_ISS = ROWS.honoured(
+            "sasl.oauthbearer.assertion.claim.iss", Type.TEXT, null, "The assertion's issuer, usually the client id.");
+    public static final Setting<String> ASSERTION_CLAIM_SUB = ROWS.honoured(
+            "sasl.oauthbearer.assertion.claim.sub", Type.TEXT, null, "Its subject, usually the client id too.");
+    public static final Setting<String> ASSERTION_CLAIM_AUD = ROWS.honoured(
+            "sasl.oauthbearer.assertion.claim.aud", Type.TEXT, null, "Its audience, usually the token endpoint's URL.");
+    public static final Setting<Integer> ASSERTION_CLAIM_EXP_SECONDS = ROWS.honoured(
+            "sasl.oauthbearer.assertion.claim.exp.seconds", Type.intBetween(0, 86_400), 300, "How long it is valid.");
+    public static final Setting<Integer> ASSERTION_CLAIM_NBF_SECONDS = ROWS.honoured(
+            "sasl.oauthbearer.assertion.claim.nbf.seconds",
+            Type.intBetween(0, 3600),
+            60,
+            "How long before its making it is valid, for a server whose clock is behind.");
+    public static final Setting<Boolean> ASSERTION_CLAIM_JTI_INCLUDE = ROWS.honoured(
+            "sasl.oauthbearer.assertion.claim.jti.include", Type.BOOLEAN, false, "Gives each assertion a random id.");
+    public static final Setting<String> ASSERTION_TEMPLATE_FILE = ROWS.honoured(
+            "sasl.oauthbearer.assertion.template.file",
+            Type.TEXT,
+            null,
+            "A JSON file whose `header` and `payload` objects add to each assertion, such as a `kid`.");
     public static final Setting<Long> SASL_LOGIN_CONNECT_TIMEOUT_MS = ROWS.honoured(
             "sasl.login.connect.timeout.ms",
             Type.MILLIS_OR_NEGATIVE,
@@ -183,19 +220,6 @@ public final class SecuritySettings {
         ROWS.noEffect("sasl.oauthbearer.jwt.validator.class", Type.PLUGIN, brokers);
         ROWS.noEffect("sasl.oauthbearer.scope.claim.name", Type.TEXT, brokers);
         ROWS.noEffect("sasl.oauthbearer.sub.claim.name", Type.TEXT, brokers);
-        String assertions = "Only signed assertions use it, and they are not supported.";
-        ROWS.noEffect("sasl.oauthbearer.assertion.algorithm", Type.TEXT, assertions);
-        ROWS.noEffect("sasl.oauthbearer.assertion.claim.aud", Type.TEXT, assertions);
-        ROWS.noEffect("sasl.oauthbearer.assertion.claim.exp.seconds", Type.TEXT, assertions);
-        ROWS.noEffect("sasl.oauthbearer.assertion.claim.iss", Type.TEXT, assertions);
-        ROWS.noEffect("sasl.oauthbearer.assertion.claim.jti.include", Type.BOOLEAN, assertions);
-        ROWS.noEffect("sasl.oauthbearer.assertion.claim.nbf.seconds", Type.TEXT, assertions);
-        ROWS.noEffect("sasl.oauthbearer.assertion.claim.sub", Type.TEXT, assertions);
-        ROWS.noEffect("sasl.oauthbearer.assertion.private.key.passphrase", Type.SECRET, assertions);
-        ROWS.noEffect("sasl.oauthbearer.assertion.template.file", Type.TEXT, assertions);
-        String supplier = "Hand in a token supplier instead.";
-        ROWS.refused("sasl.oauthbearer.assertion.file", Type.TEXT, null, supplier);
-        ROWS.refused("sasl.oauthbearer.assertion.private.key.file", Type.TEXT, null, supplier);
         ROWS.refused(
                 "sasl.client.callback.handler.class",
                 Type.PLUGIN,

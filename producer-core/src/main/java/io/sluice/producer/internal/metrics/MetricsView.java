@@ -18,11 +18,6 @@ public final class MetricsView extends AbstractMap<MetricName, Metric> {
         this.registry = registry;
     }
 
-    /** How the adapter, which sees only {@code Producer.metrics()}, reaches the registry. */
-    public ProducerMetrics registry() {
-        return registry;
-    }
-
     @Override
     public Set<Entry<MetricName, Metric>> entrySet() {
         return current().entrySet();

@@ -22,12 +22,8 @@ public final class AdapterShare {
             Set.of("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "GSSAPI");
 
     /** With any of these, the login is done by Apache's classes. */
-    private static final List<String> LOGIN_PLUGINS = List.of(
-            "sasl.client.callback.handler.class",
-            "sasl.login.class",
-            "sasl.oauthbearer.jwt.retriever.class",
-            "sasl.oauthbearer.assertion.file",
-            "sasl.oauthbearer.assertion.private.key.file");
+    private static final List<String> LOGIN_PLUGINS =
+            List.of("sasl.client.callback.handler.class", "sasl.login.class", "sasl.oauthbearer.jwt.retriever.class");
 
     private static final List<String> OTHER_PLUGINS = List.of(
             "key.serializer",

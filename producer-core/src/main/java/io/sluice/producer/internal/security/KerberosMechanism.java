@@ -173,7 +173,7 @@ final class KerberosMechanism implements SaslMechanism {
         }
     }
 
-    /** A KDC that cannot be reached may come back; one that says no will say it again. */
+    /** An unreachable KDC is worth another try, but a refusal, as of a wrong key, would only be repeated. */
     private static SaslException failure(String what, Exception cause) {
         Throwable root = cause;
         while (root.getCause() != null) root = root.getCause();

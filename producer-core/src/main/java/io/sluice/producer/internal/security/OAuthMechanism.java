@@ -37,7 +37,10 @@ final class OAuthMechanism implements SaslMechanism {
             "org.apache.kafka.common.security.oauthbearer.secured.OAuthBearerLoginCallbackHandler",
             "org.apache.kafka.common.security.oauthbearer.internals.unsecured.OAuthBearerUnsecuredLoginCallbackHandler");
 
+    static final String JWT_BEARER_RETRIEVER = "org.apache.kafka.common.security.oauthbearer.JwtBearerJwtRetriever";
+
     private static final Set<String> KNOWN_RETRIEVERS = Set.of(
+            JWT_BEARER_RETRIEVER,
             "org.apache.kafka.common.security.oauthbearer.DefaultJwtRetriever",
             "org.apache.kafka.common.security.oauthbearer.ClientCredentialsJwtRetriever",
             "org.apache.kafka.common.security.oauthbearer.FileJwtRetriever");
@@ -58,7 +61,7 @@ final class OAuthMechanism implements SaslMechanism {
                 settings,
                 SASL_OAUTHBEARER_JWT_RETRIEVER_CLASS,
                 KNOWN_RETRIEVERS,
-                "retrieval by client credentials or from a file");
+                "retrieval by client credentials, by a JWT bearer grant or from a file");
         Map<String, String> options = entry == null ? Map.of() : entry.options();
         return new OAuthMechanism(
                 new TokenCache(source(settings, options), settings, System::currentTimeMillis),
@@ -68,15 +71,19 @@ final class OAuthMechanism implements SaslMechanism {
     private static void requireBuiltIn(Settings settings, Setting<Object> setting, Set<String> known, String builtIn) {
         Object given = settings.orNull(setting);
         if (given == null) return;
-        String name = given instanceof String text
-                ? text
-                : (given instanceof Class<?> type ? type : given.getClass()).getName();
+        String name = classNameOf(given);
         if (known.stream().noneMatch(name::endsWith)) {
             throw new ConfigException(
                     setting.name(),
                     Printable.of(name),
                     "only Apache's " + builtIn + " is built in. Hand in a token supplier, or use kafka-adapter");
         }
+    }
+
+    static String classNameOf(Object plugin) {
+        return plugin instanceof String text
+                ? text
+                : (plugin instanceof Class<?> type ? type : plugin.getClass()).getName();
     }
 
     @Override
@@ -91,8 +98,8 @@ final class OAuthMechanism implements SaslMechanism {
         boolean wasValid = token.expiryMillis() > System.currentTimeMillis();
         return new BearerClient(token.value(), extensions, () -> {
             tokens.discard(token);
-            // A token that we kept may have been revoked, or have run out on its way. Only a fresh one proves a
-            // mistake.
+            // A cached token may have been revoked, or have expired on its way, so that refusal is retried with a new
+            // token. The refusal of a token that was just fetched shows a wrong setting, and is final.
             if (wasValid && (token.equals(earlier) || token.expiryMillis() <= System.currentTimeMillis())) {
                 throw new SaslException("the broker no longer accepts the OAuth token, so another will be fetched");
             }

@@ -49,17 +49,11 @@ final class PemKeys {
     /** Reads the first private key in the text, and checks that it is the other half of the certificate's key. */
     static PrivateKey read(String text, @Nullable String password, PublicKey certified)
             throws GeneralSecurityException {
-        Pem block = Pem.blocksOf(text).stream()
-                .filter(candidate -> candidate.label().endsWith("PRIVATE KEY"))
-                .findFirst()
-                .orElseThrow(() -> new KeyException("it holds no BEGIN PRIVATE KEY block"));
-        if (block.hasLegacyEncryption()) throw unsupported();
-        byte[] pkcs8 = switch (block.label()) {
-            case "PRIVATE KEY" -> block.bytes();
-            case "ENCRYPTED PRIVATE KEY" -> decrypt(block.bytes(), password);
-            case "RSA PRIVATE KEY", "EC PRIVATE KEY" -> wrap(block.bytes(), certified);
-            default -> throw unsupported();
-        };
+        byte[] pkcs8 = pkcs8Of(
+                text,
+                password,
+                "ssl.key.password",
+                Der.parse(certified.getEncoded()).child(0));
         PrivateKey key;
         try {
             key = KeyFactory.getInstance(certified.getAlgorithm()).generatePrivate(new PKCS8EncodedKeySpec(pkcs8));
@@ -73,15 +67,35 @@ final class PemKeys {
         return key;
     }
 
-    /** A traditional key is PKCS#8 without the envelope that names its algorithm; the certificate names that too. */
-    private static byte[] wrap(byte[] traditional, PublicKey certified) throws GeneralSecurityException {
-        Der algorithm = Der.parse(certified.getEncoded()).child(0);
+    /**
+     * The first private key in the text, decrypted.
+     *
+     * @param algorithm the identifier to assume for a traditional key
+     */
+    static byte[] pkcs8Of(String text, @Nullable String password, String passwordSetting, Der algorithm)
+            throws GeneralSecurityException {
+        Pem block = Pem.blocksOf(text).stream()
+                .filter(candidate -> candidate.label().endsWith("PRIVATE KEY"))
+                .findFirst()
+                .orElseThrow(() -> new KeyException("it holds no BEGIN PRIVATE KEY block"));
+        if (block.hasLegacyEncryption()) throw unsupported();
+        return switch (block.label()) {
+            case "PRIVATE KEY" -> block.bytes();
+            case "ENCRYPTED PRIVATE KEY" -> decrypt(block.bytes(), password, passwordSetting);
+            case "RSA PRIVATE KEY", "EC PRIVATE KEY" -> wrap(block.bytes(), algorithm);
+            default -> throw unsupported();
+        };
+    }
+
+    /** A traditional key is PKCS#8 without the envelope that names its algorithm. */
+    private static byte[] wrap(byte[] traditional, Der algorithm) {
         return Der.sequenceOf(new Der(Der.INTEGER, new byte[1]), algorithm, new Der(Der.OCTET_STRING, traditional))
                 .encoded();
     }
 
-    private static byte[] decrypt(byte[] encrypted, @Nullable String password) throws GeneralSecurityException {
-        if (password == null) throw new KeyException("the key is encrypted: set ssl.key.password");
+    private static byte[] decrypt(byte[] encrypted, @Nullable String password, String passwordSetting)
+            throws GeneralSecurityException {
+        if (password == null) throw new KeyException("the key is encrypted: set " + passwordSetting);
         Der envelope = Der.parse(encrypted);
         Der scheme = envelope.child(0);
         Cipher cipher = scheme.child(0).hex().equals(PBES2)
@@ -93,7 +107,7 @@ final class PemKeys {
             Der.parse(pkcs8).child(2); // one wrong password in 256 gets past the padding check
             return pkcs8;
         } catch (BadPaddingException | InvalidKeySpecException e) {
-            throw new KeyException("ssl.key.password is wrong");
+            throw new KeyException(passwordSetting + " is wrong");
         }
     }
 

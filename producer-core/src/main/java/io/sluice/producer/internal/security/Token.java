@@ -1,5 +1,6 @@
 package io.sluice.producer.internal.security;
 
+import com.grack.nanojson.JsonObject;
 import java.io.IOException;
 import java.util.Base64;
 
@@ -17,7 +18,7 @@ record Token(String value, long expiryMillis) {
         Token fetch(long nowMillis) throws IOException;
     }
 
-    /** Takes the expiry from the token's {@code exp} claim, if it is a JWT. Judging it is the broker's business. */
+    /** Takes the expiry from the token's {@code exp} claim, if it is a JWT. Only the broker validates the token. */
     static Token of(String text) throws IOException {
         if (text.length() > MAX_CHARACTERS) throw new IOException("the OAuth token is over 256 KiB");
         String value = text.strip();
@@ -25,7 +26,8 @@ record Token(String value, long expiryMillis) {
         if (parts.length != 3) return new Token(value, 0);
         try {
             byte[] claims = Base64.getUrlDecoder().decode(parts[1]);
-            return new Token(value, (long) (TokenJson.objectIn(claims).getDouble("exp") * 1000));
+            return new Token(value, (long)
+                    (TokenJson.objectIn(claims).orElseGet(JsonObject::new).getDouble("exp") * 1000));
         } catch (IllegalArgumentException opaque) {
             return new Token(value, 0);
         }

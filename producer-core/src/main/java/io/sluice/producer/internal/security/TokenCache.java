@@ -93,7 +93,7 @@ final class TokenCache {
         long usableMillis = (long) (lifeMillis * Math.min(share, 1));
         long earliestMillis = settings.get(SASL_LOGIN_REFRESH_MIN_PERIOD_SECONDS) * 1000L;
         long latestMillis = lifeMillis - settings.get(SASL_LOGIN_REFRESH_BUFFER_SECONDS) * 1000L;
-        // A token too short-lived for both margins gets neither.
+        // If the token expires too soon to honour both the minimum period and the buffer, both are ignored.
         return earliestMillis > latestMillis
                 ? usableMillis
                 : Math.max(earliestMillis, Math.min(usableMillis, latestMillis));

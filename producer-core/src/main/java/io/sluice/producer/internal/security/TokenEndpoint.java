@@ -2,14 +2,9 @@ package io.sluice.producer.internal.security;
 
 import static io.sluice.producer.internal.config.SecuritySettings.SASL_LOGIN_CONNECT_TIMEOUT_MS;
 import static io.sluice.producer.internal.config.SecuritySettings.SASL_LOGIN_READ_TIMEOUT_MS;
-import static io.sluice.producer.internal.config.SecuritySettings.SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_ID;
-import static io.sluice.producer.internal.config.SecuritySettings.SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_SECRET;
-import static io.sluice.producer.internal.config.SecuritySettings.SASL_OAUTHBEARER_HEADER_URLENCODE;
-import static io.sluice.producer.internal.config.SecuritySettings.SASL_OAUTHBEARER_SCOPE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.grack.nanojson.JsonObject;
-import io.sluice.producer.ConfigException;
 import io.sluice.producer.internal.config.ConnectionSettings;
 import io.sluice.producer.internal.config.Printable;
 import io.sluice.producer.internal.config.Setting;
@@ -19,16 +14,14 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.net.URL;
-import java.net.URLEncoder;
 import java.security.cert.CertificateException;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
 import javax.net.ssl.HttpsURLConnection;
 import javax.security.sasl.AuthenticationException;
 import org.jspecify.annotations.Nullable;
 
-/** OAuth's client-credentials grant (RFC 6749, section 4.4). */
+/** Fetches tokens from an OAuth server (RFC 6749, section 3.2). */
 final class TokenEndpoint implements Token.Issuer {
     private record HttpResponse(int status, JsonObject body) {}
 
@@ -36,34 +29,14 @@ final class TokenEndpoint implements Token.Issuer {
 
     private final URL url;
     private final Settings settings;
-    private final String secret;
-    private final String basicCredentials;
-    private final byte[] form;
+    private final TokenGrant grant;
     private final @Nullable Tls tls;
 
     TokenEndpoint(URL url, Settings settings, Map<String, String> jaasOptions) {
         this.url = url;
         this.settings = settings;
-        String id = required(settings, SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_ID, jaasOptions, "clientId");
-        secret = required(settings, SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_SECRET, jaasOptions, "clientSecret");
-        String pair =
-                settings.get(SASL_OAUTHBEARER_HEADER_URLENCODE) ? encode(id) + ":" + encode(secret) : id + ":" + secret;
-        basicCredentials = Base64.getEncoder().encodeToString(pair.getBytes(UTF_8));
-        String scope = settings.isSet(SASL_OAUTHBEARER_SCOPE)
-                ? settings.get(SASL_OAUTHBEARER_SCOPE)
-                : jaasOptions.getOrDefault("scope", "");
-        form = ("grant_type=client_credentials" + (scope.isBlank() ? "" : "&scope=" + encode(scope.strip())))
-                .getBytes(UTF_8);
+        grant = TokenGrant.of(settings, jaasOptions);
         tls = tlsFrom(jaasOptions, settings);
-    }
-
-    private static String required(
-            Settings settings, Setting<String> setting, Map<String, String> jaasOptions, String option) {
-        String value = settings.isSet(setting) ? settings.get(setting) : jaasOptions.getOrDefault(option, "");
-        if (value.isBlank()) {
-            throw new ConfigException("The token endpoint needs " + setting + ", or " + option + " in the JAAS entry");
-        }
-        return value.strip();
     }
 
     /** The endpoint is seldom signed by the brokers' CA, so its {@code ssl.*} settings are the JAAS entry's own. */
@@ -72,25 +45,26 @@ final class TokenEndpoint implements Token.Issuer {
         own.keySet().removeIf(name -> !name.startsWith("ssl."));
         if (own.isEmpty()) return null;
         String bootstrap = ConnectionSettings.BOOTSTRAP_SERVERS.name();
-        own.put(bootstrap, settings.originals().get(bootstrap)); // no Settings parse without it
+        own.put(bootstrap, settings.originals().get(bootstrap)); // Settings.parse requires it.
         own.put(ConnectionSettings.CLIENT_ID.name(), settings.clientId());
         return new Tls(Settings.parse(own));
     }
 
     @Override
     public Token fetch(long nowMillis) throws IOException {
+        TokenGrant.Request request = grant.next(nowMillis);
         HttpResponse reply;
         try {
-            reply = post();
+            reply = post(request);
         } catch (IOException e) {
             if (e.getCause() instanceof CertificateException) {
                 throw new AuthenticationException(
                         "the certificate of " + this + " is not accepted (" + e.getMessage()
                                 + "). Its CA goes in the JVM's trust store, or in ssl.truststore.location inside the JAAS entry");
             }
-            throw new IOException(this + " cannot be reached: " + redact(e.toString()));
+            throw new IOException(this + " cannot be reached: " + redact(e.toString(), request));
         }
-        if (reply.status() != HttpURLConnection.HTTP_OK) throw refusal(reply);
+        if (reply.status() != HttpURLConnection.HTTP_OK) throw refusal(reply, request);
         String value = reply.body().getString("access_token", reply.body().getString("id_token"));
         if (value == null) throw new AuthenticationException(this + " answered without an access_token. Check the URL");
         Token token = Token.of(value);
@@ -98,7 +72,7 @@ final class TokenEndpoint implements Token.Issuer {
         return token.expiryMillis() > 0 || lifeMillis <= 0 ? token : new Token(token.value(), nowMillis + lifeMillis);
     }
 
-    private HttpResponse post() throws IOException {
+    private HttpResponse post(TokenGrant.Request request) throws IOException {
         HttpURLConnection http = (HttpURLConnection) url.openConnection();
         try {
             if (tls != null && http instanceof HttpsURLConnection https) {
@@ -107,17 +81,19 @@ final class TokenEndpoint implements Token.Issuer {
             http.setInstanceFollowRedirects(false); // the secret goes to the configured address and nowhere else
             http.setConnectTimeout(timeoutMillis(SASL_LOGIN_CONNECT_TIMEOUT_MS));
             http.setReadTimeout(timeoutMillis(SASL_LOGIN_READ_TIMEOUT_MS));
-            http.setRequestProperty("Authorization", "Basic " + basicCredentials);
+            if (request.authorization() != null) http.setRequestProperty("Authorization", request.authorization());
             http.setRequestProperty("Accept", "application/json");
             http.setRequestProperty("Content-Type", "application/x-www-form-urlencoded");
             http.setDoOutput(true);
             try (OutputStream out = http.getOutputStream()) {
-                out.write(form);
+                out.write(request.form().getBytes(UTF_8));
             }
             int status = http.getResponseCode();
             try (InputStream in = status < 400 ? http.getInputStream() : http.getErrorStream()) {
                 return new HttpResponse(
-                        status, TokenJson.objectIn(in == null ? new byte[0] : in.readNBytes(4 * Token.MAX_CHARACTERS)));
+                        status,
+                        TokenJson.objectIn(in == null ? new byte[0] : in.readNBytes(4 * Token.MAX_CHARACTERS))
+                                .orElseGet(JsonObject::new));
             }
         } finally {
             http.disconnect();
@@ -130,26 +106,22 @@ final class TokenEndpoint implements Token.Issuer {
                 : DEFAULT_TIMEOUT_MILLIS;
     }
 
-    private IOException refusal(HttpResponse reply) {
+    private IOException refusal(HttpResponse reply, TokenGrant.Request request) {
         int status = reply.status();
         String why =
                 (reply.body().getString("error", "") + " " + reply.body().getString("error_description", "")).strip();
-        String message = this + " answered HTTP " + status + (why.isEmpty() ? "" : " (" + redact(why) + ")");
+        String message = this + " answered HTTP " + status + (why.isEmpty() ? "" : " (" + redact(why, request) + ")");
         boolean passing = status >= 500 || status == 408 || status == 429;
         return passing
                 ? new IOException(message)
-                : new AuthenticationException(message + ". Check the client id, secret, scope and URL");
+                : new AuthenticationException(message + ". Check the client id, secret or assertion, scope and URL");
     }
 
     /** Some servers repeat in their errors what they were sent. */
-    private String redact(String text) {
-        return Printable.of(text.replace(basicCredentials, "[hidden]")
-                .replace(secret, "[hidden]")
-                .replace(encode(secret), "[hidden]"));
-    }
-
-    private static String encode(String text) {
-        return URLEncoder.encode(text, UTF_8);
+    private static String redact(String text, TokenGrant.Request request) {
+        String redacted = text;
+        for (String secret : request.secrets()) redacted = redacted.replace(secret, "[hidden]");
+        return Printable.of(redacted);
     }
 
     /** Without the user and query parts, where keys are sometimes put. */

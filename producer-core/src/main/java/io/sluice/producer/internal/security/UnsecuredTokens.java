@@ -1,14 +1,10 @@
 package io.sluice.producer.internal.security;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
-import com.grack.nanojson.JsonWriter;
 import io.sluice.producer.ConfigException;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -40,7 +36,7 @@ final class UnsecuredTokens implements Token.Issuer {
         JsonObject dated = new JsonObject(claims);
         dated.put("iat", BigDecimal.valueOf(nowMillis, 3));
         dated.put("exp", BigDecimal.valueOf(nowMillis + lifeSeconds * 1000, 3));
-        return Token.of(encode("{\"alg\":\"none\"}") + "." + encode(JsonWriter.string(dated)) + ".");
+        return Token.of(TokenJson.encode(new JsonObject(Map.of("alg", "none"))) + "." + TokenJson.encode(dated) + ".");
     }
 
     private static Double number(String option, String value) {
@@ -55,9 +51,5 @@ final class UnsecuredTokens implements Token.Issuer {
     private static JsonArray list(String value) {
         if (value.length() < 2) return new JsonArray();
         return new JsonArray(List.of(value.substring(1).split(Pattern.quote(value.substring(0, 1)))));
-    }
-
-    private static String encode(String json) {
-        return Base64.getUrlEncoder().withoutPadding().encodeToString(json.getBytes(UTF_8));
     }
 }

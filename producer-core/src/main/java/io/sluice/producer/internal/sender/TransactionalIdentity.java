@@ -74,13 +74,13 @@ public final class TransactionalIdentity implements ProducerIdentity, Transactio
     }
 
     @Override
-    public void maybeAddPartition(PartitionState partition) {
+    public void maybeAddPartition(PartitionState<?> partition) {
         transactions.maybeAddPartition(
                 partition.topic.name(), partition.number(), partition.leaderId(), clock.nanoTime());
     }
 
     @Override
-    public boolean mayProduce(PartitionState partition) {
+    public boolean mayProduce(PartitionState<?> partition) {
         return transactions.mayProduce(partition.topic.name(), partition.number());
     }
 
@@ -106,7 +106,8 @@ public final class TransactionalIdentity implements ProducerIdentity, Transactio
 
     @Override
     public void onRecordsFailed(RecordFailure failure, DeliveryException exception, boolean leftSequenceGap) {
-        // A batch that ran out of time or retries did not fail for the last error that it happened to get.
+        // If a batch ran out of time or retries, its last error was a retriable one, and must not decide whether the
+        // producer is fenced.
         boolean refused = failure.reason() != Reason.TIMED_OUT && failure.reason() != Reason.RETRIES_EXHAUSTED;
         transactions.onBatchFailed(
                 refused && failure.cause() instanceof BrokerError error ? error.code() : null,

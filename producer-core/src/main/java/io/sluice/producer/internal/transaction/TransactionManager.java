@@ -56,7 +56,7 @@ public final class TransactionManager {
         /** Fails every record, now and from now on. */
         void failEverything(Throwable cause);
 
-        /** {@link TransactionManager#mayProduce} may now say yes where it said no. */
+        /** {@link TransactionManager#mayProduce} may now be true for partitions that it held back. */
         void retryHeldPartitions();
     }
 
@@ -309,7 +309,8 @@ public final class TransactionManager {
 
     /** The producer has closed or broken. Fails the call under way and all later ones, but no record. Any thread. */
     public synchronized void fail(Throwable cause) {
-        publish(); // an Error may have come between a commit and the telling of it
+        // If an Error struck between a successful commit and its publication, report the success first.
+        publish();
         update(machine -> machine.stop(cause));
     }
 
@@ -343,7 +344,7 @@ public final class TransactionManager {
         return machine.maxProduceVersion();
     }
 
-    /** Why {@link #mayProduce} still says no, if a coordinator is the reason. */
+    /** Why {@link #mayProduce} is still false, if a coordinator is the reason. */
     public @Nullable Throwable lastError() {
         String problem = coordinators.lastProblem();
         return problem == null ? null : new SluiceException(problem);
