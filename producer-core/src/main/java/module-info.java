@@ -41,6 +41,8 @@ module io.sluice.producer {
             io.sluice.cli;
     exports io.sluice.producer.internal.pipeline to
             io.sluice.kafka;
+    exports io.sluice.producer.internal.telemetry to
+            io.sluice.kafka;
     exports io.sluice.producer.internal.transaction to
             io.sluice.kafka;
     exports io.sluice.producer.internal.writer to

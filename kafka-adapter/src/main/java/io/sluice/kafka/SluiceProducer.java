@@ -81,6 +81,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
     private final AtomicBoolean hasPausedBeforeFencing = new AtomicBoolean();
     private final Publisher metricsPublisher;
     private final Map<MetricName, KafkaMetric> metrics;
+    private final SubscribableMetrics subscribable;
     private final PartitionLists partitionLists = new PartitionLists();
 
     /** Makes a producer whose settings name its serializers. */
@@ -111,6 +112,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
         fencingPauseMillis = settings.fencingPauseMillis();
         PluginHost host = new PluginHost(settings);
         metrics = Collections.unmodifiableMap(host.metrics().metrics());
+        subscribable = new SubscribableMetrics(metrics);
         io.sluice.producer.Producer<byte[], byte[]> started = null;
         try {
             plugins = new ApachePlugins<>(settings, host, keySerializer, valueSerializer);
@@ -131,6 +133,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
             sendPaths = new SendPaths<>(engine, bypass, records);
             metricsPublisher = source.publishTo(new MetricsMirror(host.metrics(), clusterListeners));
             metricsPublisher.publishNow();
+            engine.telemetry().alsoOffer(subscribable);
             settings.tellAgent(() -> new AgentSteps<>(settings, host.metrics(), engine, records, bypass));
             host.start(reporters);
         } catch (Throwable e) {
@@ -352,18 +355,32 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
         translating(() -> core.abortPrepared(transaction));
     }
 
-    /** Does nothing, as in Apache's client with {@code enable.metrics.push=false}: no metrics are pushed to brokers. */
+    /** Offers one of the application's metrics to brokers that subscribe to it. */
     @Override
-    public void registerMetricForSubscription(KafkaMetric metric) {}
+    public void registerMetricForSubscription(KafkaMetric metric) {
+        subscribable.register(metric);
+    }
 
-    /** Does nothing: see {@link #registerMetricForSubscription}. */
     @Override
-    public void unregisterMetricFromSubscription(KafkaMetric metric) {}
+    public void unregisterMetricFromSubscription(KafkaMetric metric) {
+        subscribable.unregister(metric);
+    }
 
-    /** Throws {@link IllegalStateException}, as Apache's client does with {@code enable.metrics.push=false}. */
+    /**
+     * The id under which this producer pushes metrics. As in Apache's client it is null if none comes in time, but a
+     * cluster that takes no metrics is not waited for.
+     *
+     * @throws IllegalStateException if {@code enable.metrics.push} is false
+     */
     @Override
-    public Uuid clientInstanceId(Duration timeout) {
-        throw new IllegalStateException("Sluice does not push metrics to brokers, so it has no client instance id");
+    public @Nullable Uuid clientInstanceId(Duration timeout) {
+        try {
+            return core.clientInstanceId(timeout)
+                    .map(id -> new Uuid(id.getMostSignificantBits(), id.getLeastSignificantBits()))
+                    .orElse(null);
+        } catch (SluiceException e) {
+            throw ApacheErrors.translate(e);
+        }
     }
 
     @Override

@@ -22,7 +22,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -227,6 +229,25 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
     @Override
     public Map<MetricName, ? extends Metric> metrics() {
         return engine.metrics().view();
+    }
+
+    @Override
+    public Optional<UUID> clientInstanceId(Duration limit) {
+        long limitNanos = nanosOf(limit);
+        CompletableFuture<Optional<UUID>> id = engine.telemetry().instanceId();
+        if (!id.isDone() && limitNanos > 0) {
+            callbacks.forbidInsideCallback("clientInstanceId()");
+        }
+        engine.mailbox().nudge();
+        try {
+            return id.get(limitNanos, TimeUnit.NANOSECONDS);
+        } catch (java.util.concurrent.TimeoutException late) {
+            return Optional.empty();
+        } catch (InterruptedException interrupted) {
+            throw new InterruptException("Interrupted while waiting for the client instance id", interrupted);
+        } catch (ExecutionException impossible) {
+            throw new AssertionError("the id's future never fails", impossible);
+        }
     }
 
     @Override

@@ -4,6 +4,8 @@ import java.io.Closeable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -136,6 +138,17 @@ public interface Producer<K, V> extends Closeable {
 
     /** Returns the producer's live metrics. */
     Map<MetricName, ? extends Metric> metrics();
+
+    /**
+     * Returns the id under which this producer pushes metrics to the cluster (KIP-714), waiting up to {@code limit} for it.
+     *
+     * @return empty if the cluster takes no metrics, or has not answered in time
+     * @throws IllegalStateException if {@code enable.metrics.push} is false
+     * @throws InterruptException if the thread is interrupted
+     */
+    default Optional<UUID> clientInstanceId(Duration limit) {
+        return Optional.empty();
+    }
 
     /** Claims {@code transactional.id}, which fences older instances and ends what they left open. Call it once. */
     void initTransactions();

@@ -24,11 +24,15 @@ public final class MetricSettings {
             Type.intAtLeast(1),
             2,
             "How many such windows count. Above 100, the same time is covered by 100 longer ones.");
+    public static final Setting<Boolean> ENABLE_METRICS_PUSH = ROWS.honoured(
+            "enable.metrics.push",
+            Type.BOOLEAN,
+            true,
+            "Pushes the metrics that the cluster subscribes to, if it does.");
 
     static {
         ROWS.noEffect(
                 "metrics.recording.level", Type.oneOf("INFO", "DEBUG", "TRACE"), "Every metric is always recorded.");
-        ROWS.noEffect("enable.metrics.push", Type.BOOLEAN, "Metrics are never pushed to brokers.");
     }
 
     private MetricSettings() {}

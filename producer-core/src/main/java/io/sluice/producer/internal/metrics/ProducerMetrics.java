@@ -190,7 +190,7 @@ public final class ProducerMetrics implements AutoCloseable {
     }
 
     /** The groups that exist now, the producer's own first. */
-    List<MetricGroup> groups() {
+    public List<MetricGroup> groups() {
         List<MetricGroup> groups = new ArrayList<>();
         groups.add(overall);
         synchronized (lock) {

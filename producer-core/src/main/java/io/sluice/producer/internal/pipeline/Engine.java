@@ -37,6 +37,7 @@ import io.sluice.producer.internal.sender.ProducerIdentity;
 import io.sluice.producer.internal.sender.Sender;
 import io.sluice.producer.internal.sender.SenderCommands;
 import io.sluice.producer.internal.sender.TransactionalIdentity;
+import io.sluice.producer.internal.telemetry.Telemetry;
 import io.sluice.producer.internal.transaction.TransactionManager;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -159,6 +160,10 @@ public final class Engine<K, V> {
         return transactions;
     }
 
+    public Telemetry telemetry() {
+        return senderParts.telemetry();
+    }
+
     public ProducerMetrics metrics() {
         return metrics;
     }
@@ -196,6 +201,7 @@ public final class Engine<K, V> {
     public void release() {
         world.mailbox().abandon();
         senderParts.spool().release();
+        senderParts.telemetry().release();
         preparer.close();
         connector.close();
     }

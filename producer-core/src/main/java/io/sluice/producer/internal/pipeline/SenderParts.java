@@ -31,6 +31,7 @@ import io.sluice.producer.internal.sender.SpoolStage;
 import io.sluice.producer.internal.sender.StatusReport;
 import io.sluice.producer.internal.sender.UnroutedTopics;
 import io.sluice.producer.internal.spool.Spooler;
+import io.sluice.producer.internal.telemetry.Telemetry;
 import java.util.Objects;
 import java.util.function.Supplier;
 
@@ -39,7 +40,8 @@ import java.util.function.Supplier;
  *
  * @param partitions for the Sender thread only
  */
-record SenderParts(Sender sender, SenderCommands commands, PartitionStates partitions, SpoolStage spool) {
+record SenderParts(
+        Sender sender, SenderCommands commands, PartitionStates partitions, SpoolStage spool, Telemetry telemetry) {
     /** The parts that the Sender shares with the callers' threads, and its view of the cluster. */
     record Shared(
             QueueContext queues,
@@ -95,7 +97,10 @@ record SenderParts(Sender sender, SenderCommands commands, PartitionStates parti
         }
         SpoolStage spool = partitions.spool();
 
-        var shutdown = new Shutdown(settings, bulk, identity, brokers, spool, mailbox);
+        var telemetry = new Telemetry(
+                new Telemetry.Surroundings(settings, brokers, world.offload(), world.clock(), world.random()),
+                shared.metrics());
+        var shutdown = new Shutdown(settings, bulk, identity, brokers, spool, telemetry, mailbox);
         var status = new StatusReport(budget, brokers, partitions, unassigned, scheduler);
         var commands =
                 new SenderCommands(mailbox, incomplete, budget, accumulator, metadata, bulk, status, spool, shutdown);
@@ -113,9 +118,10 @@ record SenderParts(Sender sender, SenderCommands commands, PartitionStates parti
                 completer,
                 callbacks.watch(),
                 spool,
+                telemetry,
                 shutdown,
                 breakdown);
-        return new SenderParts(sender, commands, partitions, spool);
+        return new SenderParts(sender, commands, partitions, spool, telemetry);
     }
 
     private static SpoolStage openSpool(

@@ -5,6 +5,7 @@ import io.sluice.producer.internal.completion.IncompleteBatches;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.metadata.Metadata;
+import io.sluice.producer.internal.telemetry.Telemetry;
 
 /**
  * One step of the producer's I/O loop. It has no thread of its own: a loop hands the network's events to the
@@ -22,6 +23,7 @@ public final class Sender {
     private final BatchCompleter completer;
     private final CallbackWatch callbacks;
     private final SpoolStage spool;
+    private final Telemetry telemetry;
     private final Shutdown shutdown;
     private final Breakdown breakdown;
 
@@ -37,6 +39,7 @@ public final class Sender {
             BatchCompleter completer,
             CallbackWatch callbacks,
             SpoolStage spool,
+            Telemetry telemetry,
             Shutdown shutdown,
             Breakdown breakdown) {
         this.mailbox = mailbox;
@@ -50,6 +53,7 @@ public final class Sender {
         this.completer = completer;
         this.callbacks = callbacks;
         this.spool = spool;
+        this.telemetry = telemetry;
         this.shutdown = shutdown;
         this.breakdown = breakdown;
     }
@@ -81,6 +85,7 @@ public final class Sender {
         }
         deadlineNanos = Math.min(deadlineNanos, Math.min(scheduler.nextDeadlineNanos(), unrouted.nextDeadlineNanos()));
         deadlineNanos = Math.min(deadlineNanos, dispatcher.nextDeadlineNanos());
+        deadlineNanos = Math.min(deadlineNanos, telemetry.nextDeadlineNanos());
         return Math.min(deadlineNanos, Math.min(metadata.nextDeadlineNanos(), identity.nextDeadlineNanos()));
     }
 
@@ -94,6 +99,7 @@ public final class Sender {
         if (!hasStopped()) {
             metadata.advance(nowNanos);
             identity.advance(nowNanos);
+            telemetry.advance(nowNanos);
             spool.advance(nowNanos);
             dispatcher.dispatch(nowNanos);
         }

@@ -5,6 +5,7 @@ import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.config.DeliverySettings;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.metadata.Brokers;
+import io.sluice.producer.internal.telemetry.Telemetry;
 import java.util.concurrent.CompletableFuture;
 
 /** The steps of {@code close}. The Sender takes them, so it makes no difference whether anyone waits. */
@@ -13,7 +14,7 @@ public final class Shutdown {
         RUNNING,
         /** Records go on to their outcomes, until the deadline. */
         DRAINING,
-        /** An open transaction is aborted, as it would hold up readers until it timed out; or a spool empties. */
+        /** An open transaction is aborted, as it would hold up readers until it timed out; or a spool empties. The last metrics are pushed. */
         ENDING_TRANSACTION,
         /** A broker that answers {@code acks=0} gets to send its last answers. */
         DRAINING_CONNECTIONS,
@@ -25,6 +26,7 @@ public final class Shutdown {
     private final ProducerIdentity identity;
     private final Brokers brokers;
     private final SpoolStage spool;
+    private final Telemetry telemetry;
     private final Mailbox mailbox;
     private final long requestTimeoutNanos;
     private ShutdownStep step = ShutdownStep.RUNNING;
@@ -38,11 +40,13 @@ public final class Shutdown {
             ProducerIdentity identity,
             Brokers brokers,
             SpoolStage spool,
+            Telemetry telemetry,
             Mailbox mailbox) {
         this.bulk = bulk;
         this.identity = identity;
         this.brokers = brokers;
         this.spool = spool;
+        this.telemetry = telemetry;
         this.mailbox = mailbox;
         this.requestTimeoutNanos = settings.nanos(DeliverySettings.REQUEST_TIMEOUT_MS);
     }
@@ -61,7 +65,8 @@ public final class Shutdown {
     void advance(long nowNanos) {
         if (step == ShutdownStep.DRAINING && drained.isDone()) {
             step = ShutdownStep.ENDING_TRANSACTION;
-            transactionEnded = CompletableFuture.allOf(identity.abortOpenTransaction(), spool.finishBacklog(nowNanos));
+            transactionEnded = CompletableFuture.allOf(
+                    identity.abortOpenTransaction(), spool.finishBacklog(nowNanos), telemetry.finish(nowNanos));
             var unused = transactionEnded.whenComplete((ended, failure) -> mailbox.nudge());
             deadlineNanos = Math.min(deadlineNanos, nowNanos + requestTimeoutNanos);
         }

@@ -214,7 +214,7 @@ class SendBehaviourTest {
 
     @OnBothClients
     void withoutTelemetryThereIsNoInstanceId(Client client) {
-        try (Producer<String, String> producer = client.open("enable.metrics.push", client == Client.SLUICE)) {
+        try (Producer<String, String> producer = client.open("enable.metrics.push", false)) {
             assertThatThrownBy(() -> producer.clientInstanceId(Duration.ZERO))
                     .isInstanceOf(IllegalStateException.class);
         }
