@@ -66,7 +66,8 @@ class SpoolShareTest extends Story {
 
         flood(ORDERS);
 
-        assertThat(metric("spool-available-bytes")).isLessThan(emptyBytes / 8);
+        assertThat(metric("spool-disk-bytes")).isGreaterThan(emptyBytes * 7 / 8);
+        assertThat(metric("spool-available-bytes")).isZero();
     }
 
     private void assertOthersGoOn() {

@@ -222,6 +222,11 @@ public final class MemoryBudget {
         serveWaiters();
     }
 
+    /** How much the last record that was turned away by the limit had needed. */
+    public synchronized long lastLimitedBytes() {
+        return shares.lastLimitedBytes;
+    }
+
     /** The reason for the limit, if that is tighter than the buffer's own size. */
     public synchronized @Nullable String whyLimited() {
         return whyLimited != null && shares.stalledLimitBytes < shares.capacityBytes ? whyLimited.get() : null;

@@ -25,6 +25,9 @@ final class Shares {
 
     boolean isClusterAway;
 
+    /** The size of the last request that {@link #limitBytes} turned away. */
+    long lastLimitedBytes;
+
     private volatile long freeBytes;
 
     Shares(long capacityBytes) {
@@ -40,6 +43,7 @@ final class Shares {
     boolean hasRoom(AccountGroup group, long bytes) {
         long leftBytes = freeBytes - bytes;
         if (capacityBytes - leftBytes > limitBytes) {
+            lastLimitedBytes = bytes;
             return false;
         }
         boolean isOnlyBroker = hasOneBroker && !group.equals(stalled) && !group.equals(unassigned);

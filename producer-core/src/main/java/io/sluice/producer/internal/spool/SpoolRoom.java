@@ -13,9 +13,9 @@ record SpoolRoom(long usedBytes, long freeBytes, String whyFull, boolean needsTi
         return freeBytes <= usedBytes / 100;
     }
 
-    /** For the metric. The last bytes are too few for most batches, so they count as none. */
-    long availableBytes() {
-        return isNearlyGone() ? 0 : freeBytes;
+    /** For the metric. Room that is less than a batch has lately needed counts as none, since a send would wait. */
+    long availableBytes(long neededBytes) {
+        return isNearlyGone() || freeBytes < neededBytes ? 0 : freeBytes;
     }
 
     static SpoolRoom of(Spool spool) {

@@ -372,7 +372,9 @@ public final class Spooler implements SpoolStage, DiskThread.Listener {
         metrics.gauge(Gauge.SPOOL_BYTES, backlogs::bytes);
         metrics.gauge(Gauge.SPOOL_AGE_SECONDS, backlogs::oldestAgeSeconds);
         metrics.gauge(Gauge.SPOOL_DISK_BYTES, () -> room.usedBytes());
-        metrics.gauge(Gauge.SPOOL_AVAILABLE_BYTES, () -> hasFailed ? 0 : room.availableBytes());
+        metrics.gauge(
+                Gauge.SPOOL_AVAILABLE_BYTES,
+                () -> hasFailed ? 0 : room.availableBytes(world.budget().lastLimitedBytes()));
         metrics.gauge(Gauge.SPOOL_DEAD_LETTERS, reporter.deadLetters::get);
         metrics.gauge(Gauge.SPOOL_POSSIBLE_DUPLICATES, reporter.possibleDuplicates::get);
         metrics.gauge(Gauge.SPOOL_LOST_RECORDS, reporter.lostRecords::get);
