@@ -15,6 +15,7 @@ import static io.sluice.protocol.internal.wire.ErrorCode.UNKNOWN_SERVER_ERROR;
 import static io.sluice.protocol.internal.wire.ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
 
 import io.sluice.broker.internal.base.Refusal;
+import io.sluice.broker.internal.cluster.Node;
 import io.sluice.broker.internal.cluster.Partition;
 import io.sluice.broker.internal.cluster.Topic;
 import io.sluice.broker.internal.core.ClusterCore;
@@ -142,6 +143,7 @@ final class Storm {
         kinds.add(batchFaults::armOversize);
 
         if (dice.percent(30)) kinds.add(this::dropMetadataRequests);
+        kinds.add(() -> toPartition(this::holdFollower));
         kinds.add(this::jumpClockOrAddPartition);
         kinds.add(this::spoilSomeAnswers);
         kinds.add(this::spoilSomeAnswers);
@@ -239,6 +241,13 @@ final class Storm {
             world.trace(() -> "healed node " + node.node().id() + " of " + event);
             heal.accept(node);
         });
+    }
+
+    private void holdFollower(Partition partition) {
+        Node follower = brokers.cluster().node(dice.oneOf(partition.view().replicas()));
+        world.note("fault: follower held for one partition");
+        partition.holdReplication(follower, true);
+        healAfter(lasting(), () -> partition.holdReplication(follower, false));
     }
 
     private static void moveTo(NodeServer server, int portShift) {

@@ -35,6 +35,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what passes on one producer's links, so that checks need not take the producer's word for what happened. */
 final class Wiretap {
+    static final String TWO_LINKS = "network: records were sent while a broker had two links";
+
     private static final int WINDOW_BATCHES = 5;
 
     /** A backoff has reached its cap after this many failures in a row, and then pauses for longer than this. */
@@ -47,6 +49,8 @@ final class Wiretap {
     private final World world;
     private final Map<UUID, String> topicNames = new HashMap<>();
     private final Map<Integer, List<Attempt>> attemptsByRecord = new HashMap<>();
+
+    private final List<Line> openLines = new ArrayList<>();
 
     /** Every batch that was handed to a link, oldest first. */
     final List<Attempt> attempts = new ArrayList<>();
@@ -73,7 +77,9 @@ final class Wiretap {
 
     Line line(int port) {
         connections++;
-        return new Line(port);
+        Line line = new Line(port);
+        openLines.add(line);
+        return line;
     }
 
     /** One link. */
@@ -91,6 +97,7 @@ final class Wiretap {
             Request<?> request = header.apiKey() == ApiKey.API_VERSIONS ? null : Requests.read(header, frame);
             List<Attempt> batches = request instanceof ProduceRequest produce ? onProduce(produce) : List.of();
             if (request instanceof MetadataRequest asked && !isIdentityCheck(asked)) onMetadata();
+            if (!batches.isEmpty()) checkOtherLines(batches);
             if (!(request instanceof ProduceRequest produce && produce.acks() == 0)) {
                 unanswered.put(header.correlationId(), new Pending(header, request, batches, world.nanoTime()));
             }
@@ -117,8 +124,24 @@ final class Wiretap {
             }
         }
 
+        /** Batches of one partition on two links could overtake each other. */
+        private void checkOtherLines(List<Attempt> batches) {
+            for (Line other : openLines) {
+                if (other.equals(this)) continue;
+                if (other.port == port) world.events.add(TWO_LINKS);
+                for (Pending pending : other.unanswered.values()) {
+                    for (Attempt earlier : pending.batches()) {
+                        if (batches.stream().anyMatch(batch -> haveOneSequence(batch, earlier))) {
+                            world.complain("A partition changed links while this was in flight: " + earlier);
+                        }
+                    }
+                }
+            }
+        }
+
         /** Waiting for an answer that never came was no fault of the producer's. */
         void onClosed() {
+            openLines.remove(this);
             for (Pending lost : unanswered.values()) {
                 world.faultTimes.add(lost.sentNanos(), world.nanoTime());
                 if (lost.header().apiKey() == ApiKey.END_TXN) {
@@ -126,6 +149,10 @@ final class Wiretap {
                 }
             }
         }
+    }
+
+    private static boolean haveOneSequence(Attempt one, Attempt other) {
+        return one.topic.equals(other.topic) && one.partition == other.partition && one.producerId == other.producerId;
     }
 
     private List<Attempt> onProduce(ProduceRequest request) {

@@ -131,10 +131,13 @@ final class LeaderLanes {
         return new Lane(this, broker.extraConnection(number), limits.maxInFlight());
     }
 
-    private static long shortTimeoutNanos(Lane lane) {
+    private long shortTimeoutNanos(Lane lane) {
         long latencyNanos = lane.pacer.latencyNanos();
-        return latencyNanos == 0
-                ? FIRST_SHORT_TIMEOUT_NANOS
-                : Math.max(MIN_SHORT_TIMEOUT_NANOS, LATENCIES_PER_SHORT_TIMEOUT * latencyNanos);
+        if (latencyNanos == 0) {
+            return FIRST_SHORT_TIMEOUT_NANOS;
+        }
+        // Whoever sets a small request.timeout.ms wants to wait less than the usual minimum.
+        long minNanos = Math.min(MIN_SHORT_TIMEOUT_NANOS, limits.timeoutNanos() / 4);
+        return Math.max(minNanos, LATENCIES_PER_SHORT_TIMEOUT * latencyNanos);
     }
 }

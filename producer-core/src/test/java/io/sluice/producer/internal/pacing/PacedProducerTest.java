@@ -103,6 +103,20 @@ class PacedProducerTest {
         producer.finish();
     }
 
+    @Test
+    void aFloodPutsAFullBatchOfEveryPartitionIntoEachRequest() {
+        DistantCluster cluster = new DistantCluster(12, options -> {
+            options.nodes = 3;
+            options.produceDelay = ofMillis(100);
+        });
+        SteppedProducer producer = new SteppedProducer(cluster, Map.of("batch.size", 262_144));
+
+        long first = producer.flood(4096, ofSeconds(2));
+        long second = producer.flood(4096, ofSeconds(4));
+        System.out.println("FLOOD " + first + " " + second + " " + cluster.mostConnectionsToANode+ " " + cluster.largestRequestBytes);
+        assertThat(second).isGreaterThan(12 * 262_144 * 9);
+    }
+
     static Stream<Effect> refusalsOfALargeRequest() {
         return Stream.of(new Effect.Disconnect(false), new Effect.Fail(ErrorCode.MESSAGE_TOO_LARGE.code(), false));
     }
