@@ -26,28 +26,6 @@ public record PartitionStatus(
         Optional<String> lastError,
         boolean halted,
         WaitingFor waitingFor) {
-    /** The status of records that are on the spool's disk. */
-    public PartitionStatus(
-            TopicPartition partition,
-            Optional<Node> leader,
-            long queuedRecords,
-            long queuedBytes,
-            int batchesInFlight,
-            Duration oldestRecordAge,
-            Optional<String> lastError,
-            boolean halted) {
-        this(
-                partition,
-                leader,
-                queuedRecords,
-                queuedBytes,
-                batchesInFlight,
-                oldestRecordAge,
-                lastError,
-                halted,
-                WaitingFor.DISK);
-    }
-
     /** What a partition's records wait for. Later releases may add constants. */
     public enum WaitingFor {
         /** It holds no records. */

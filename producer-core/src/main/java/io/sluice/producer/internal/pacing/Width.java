@@ -20,6 +20,15 @@ public final class Width {
     private static final long MIN_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final long MAX_PAUSE_NANOS = TimeUnit.MINUTES.toNanos(5);
 
+    /** What was left waiting when a request was sent. */
+    public enum Backlog {
+        NONE,
+        /** Full batches, although the request had one of every partition. Only larger batches would carry more. */
+        OF_PARTITIONS,
+        /** Batches that another connection could have carried, because the request was full or the link is long. */
+        OF_THE_CONNECTION
+    }
+
     private enum Phase {
         STEADY,
         /** Batches and requests are growing, or partitions wait for their answers so that they can change connection. */
@@ -42,6 +51,7 @@ public final class Width {
     private long bytes;
     private int requests;
     private int requestsWithBacklog;
+    private int requestsLimitedByConnection;
 
     /** @param maxLatencyNanos on a link that is slower than this, widening could make requests time out */
     public Width(int maxConnections, long maxLatencyNanos) {
@@ -60,19 +70,19 @@ public final class Width {
     /**
      * Hears of an answer on any of the broker's connections.
      *
-     * @param hadBacklog whether full batches were left waiting when the request was sent
      * @param latencyNanos what {@link Pacer#latencyNanos} says of that connection
      */
-    public void onAnswered(long requestBytes, boolean hadBacklog, long latencyNanos, long nowNanos) {
+    public void onAnswered(long requestBytes, Backlog backlog, long latencyNanos, long nowNanos) {
         boolean wasIdle = nowNanos - lastAnswerNanos >= IDLE_NANOS + latencyNanos;
         lastAnswerNanos = nowNanos;
-        if (wasIdle || (step == 0 && !hadBacklog)) {
+        if (wasIdle || (step == 0 && backlog == Backlog.NONE)) {
             narrowFully(nowNanos);
             return;
         }
         bytes += requestBytes;
         requests++;
-        requestsWithBacklog += hadBacklog ? 1 : 0;
+        requestsWithBacklog += backlog == Backlog.NONE ? 0 : 1;
+        requestsLimitedByConnection += backlog == Backlog.OF_THE_CONNECTION ? 1 : 0;
         // The first step needs no rate to compare with, so it need not wait for an exact one.
         long periodNanos = Math.max(MIN_PERIOD_NANOS, step == 0 ? latencyNanos : LATENCIES_PER_PERIOD * latencyNanos);
         if (nowNanos - periodStartNanos >= periodNanos) {
@@ -89,6 +99,8 @@ public final class Width {
     private void endPeriod(long latencyNanos, long nowNanos) {
         double rate = (double) bytes / (double) (nowNanos - periodStartNanos);
         boolean backlog = 2 * requestsWithBacklog >= requests;
+        // A partition that changes connection loses some turns, so a trial that cannot gain is not made.
+        boolean hasNextStep = step == 0 || (connections() < maxConnections && 2 * requestsLimitedByConnection >= requests);
         Phase ended = phase;
         phase = ended == Phase.SETTLING ? Phase.ON_TRIAL : Phase.STEADY;
         startPeriod(nowNanos);
@@ -102,15 +114,14 @@ public final class Width {
             pauseNanos = Math.min(MAX_PAUSE_NANOS, 4 * pauseNanos);
         } else if (!backlog) {
             if (step > 0 && WORTHWHILE_GAIN * rate < rates[step - 1]) step--;
-        } else if (mayWiden(latencyNanos, nowNanos)) {
+        } else if (hasNextStep && mayWiden(latencyNanos, nowNanos)) {
             rates[step++] = rate;
             phase = Phase.SETTLING;
         }
     }
 
     private boolean mayWiden(long latencyNanos, long nowNanos) {
-        return (step == 0 || connections() < maxConnections)
-                && nowNanos >= pauseEndNanos
+        return nowNanos >= pauseEndNanos
                 && latencyNanos >= MIN_LATENCY_NANOS
                 && latencyNanos <= maxLatencyNanos;
     }
@@ -126,5 +137,6 @@ public final class Width {
         bytes = 0;
         requests = 0;
         requestsWithBacklog = 0;
+        requestsLimitedByConnection = 0;
     }
 }

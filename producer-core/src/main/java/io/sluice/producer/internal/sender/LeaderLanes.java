@@ -90,7 +90,7 @@ final class LeaderLanes {
         return timeoutNanos < limits.timeoutNanos();
     }
 
-    void onAnswered(Lane lane, long requestBytes, boolean hadBacklog, boolean throttled, long nowNanos) {
+    void onAnswered(Lane lane, long requestBytes, Width.Backlog backlog, boolean throttled, long nowNanos) {
         if (throttled) {
             width.onThrottled(nowNanos);
         }
@@ -98,7 +98,7 @@ final class LeaderLanes {
             return;
         }
         lastSharedAnswerNanos = nowNanos;
-        width.onAnswered(requestBytes, hadBacklog, lane.pacer.latencyNanos(), nowNanos);
+        width.onAnswered(requestBytes, backlog, lane.pacer.latencyNanos(), nowNanos);
         for (int place = 1; place < Math.min(width.connections(), partitionsSeen); place++) {
             if (place == shared.size()) {
                 shared.add(newLane(place));

@@ -5,6 +5,7 @@ import io.sluice.producer.internal.accumulator.OutgoingBatch;
 import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.connection.ResponseHandler;
+import io.sluice.producer.internal.pacing.Width;
 import io.sluice.protocol.internal.message.ProduceRequest;
 import io.sluice.protocol.internal.message.ProduceResponse;
 import io.sluice.protocol.internal.message.TopicData;
@@ -28,6 +29,9 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
     private static final int TOPIC_ID_BYTES = 16;
 
     private static final double NEARLY_FULL = 0.75;
+
+    /** From this round trip on, a broker's default receive buffer of 100 KiB holds a connection to about 10 MB/s. */
+    private static final long LONG_LINK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     /** The answers with which a hosted service may turn down a request for its size, with nothing written. */
     private static final Set<ErrorCode> REFUSALS_OF_SIZE = EnumSet.of(
@@ -53,7 +57,8 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
     private final Map<String, TopicData<ProduceRequest.Partition>> data = new LinkedHashMap<>();
     private long bytes;
     private int recordCount;
-    private boolean hasBacklog;
+    private boolean hasLateFullBatch;
+    private Width.Backlog backlog = Width.Backlog.NONE;
     private boolean pinned = true;
 
     ProduceRequestHandler(
@@ -85,7 +90,7 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
         unanswered.put(partition.name, new Attempt<>(partition, batch));
         bytes = bytesWith(partition, batch);
         recordCount += batch.recordCount();
-        hasBacklog |= batch.fill() > NEARLY_FULL && sentNanos - batch.createdNanos() > lane.pacer.latencyNanos();
+        hasLateFullBatch |= batch.fill() > NEARLY_FULL && sentNanos - batch.createdNanos() > lane.pacer.latencyNanos();
         TopicData<ProduceRequest.Partition> topic = data.get(partition.topic.name());
         if (topic == null) {
             topic = new TopicData<>(partition.topic.name(), partition.topic.id(), new ArrayList<>());
@@ -101,7 +106,11 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
 
     /** @param overflowed whether ready partitions had to be left out */
     void onSending(boolean overflowed) {
-        hasBacklog |= overflowed;
+        if (overflowed || (hasLateFullBatch && lane.pacer.roundTripNanos() >= LONG_LINK_NANOS)) {
+            backlog = Width.Backlog.OF_THE_CONNECTION;
+        } else if (hasLateFullBatch) {
+            backlog = Width.Backlog.OF_PARTITIONS;
+        }
         lane.onSending(expectsResponse, overflowed, sentNanos);
     }
 
@@ -133,7 +142,7 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
             return;
         }
         lane.leader.sizing.onAnswered(bytes, nowNanos - sentNanos, nowNanos);
-        lane.leader.onAnswered(lane, bytes, hasBacklog, response.throttleTimeMs() > 0, nowNanos);
+        lane.leader.onAnswered(lane, bytes, backlog, response.throttleTimeMs() > 0, nowNanos);
         responses.onEndpoints(response.nodeEndpoints(), nowNanos);
         for (TopicData<ProduceResponse.Partition> topic : response.topics()) {
             for (ProduceResponse.Partition answer : topic.partitions()) {

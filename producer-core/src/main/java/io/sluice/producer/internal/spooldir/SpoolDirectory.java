@@ -252,7 +252,8 @@ public final class SpoolDirectory {
                 one.batchesInFlight() + other.batchesInFlight(),
                 Collections.max(List.of(one.oldestRecordAge(), other.oldestRecordAge())),
                 other.lastError().or(one::lastError),
-                one.halted());
+                one.halted(),
+ other.queuedRecords() > 0 ? other.waitingFor() : one.waitingFor());
     }
 
     private interface Step<T> {

@@ -111,10 +111,10 @@ class PacedProducerTest {
         });
         SteppedProducer producer = new SteppedProducer(cluster, Map.of("batch.size", 262_144));
 
-        long first = producer.flood(4096, ofSeconds(2));
-        long second = producer.flood(4096, ofSeconds(4));
-        System.out.println("FLOOD " + first + " " + second + " " + cluster.mostConnectionsToANode+ " " + cluster.largestRequestBytes);
-        assertThat(second).isGreaterThan(12 * 262_144 * 9);
+        producer.flood(1024, ofSeconds(1));
+
+        assertThat(producer.flood(1024, ofSeconds(2))).isGreaterThan(12 * 262_144 * 9);
+        assertThat(cluster.mostConnectionsToANode).isOne();
     }
 
     static Stream<Effect> refusalsOfALargeRequest() {

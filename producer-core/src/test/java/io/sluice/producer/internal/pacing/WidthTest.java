@@ -52,7 +52,7 @@ class WidthTest {
 
         assertThat(run(WINDOW_LIMITED, FLOOD, 4)).endsWith(4);
         nowNanos += 2 * Width.IDLE_NANOS;
-        width.onAnswered(100, false, latencyNanos, nowNanos);
+        width.onAnswered(100, Width.Backlog.NONE, latencyNanos, nowNanos);
         assertThat(width.connections()).isOne();
     }
 
@@ -72,7 +72,7 @@ class WidthTest {
             nowNanos += latencyNanos;
             long possibleBytes = capacity.applyAsLong(width);
             width.onAnswered(
-                    Math.min(offeredBytes, possibleBytes), offeredBytes > possibleBytes, latencyNanos, nowNanos);
+                    Math.min(offeredBytes, possibleBytes), offeredBytes > possibleBytes ? Width.Backlog.OF_THE_CONNECTION : Width.Backlog.NONE, latencyNanos, nowNanos);
             if (used.get(used.size() - 1) != width.connections()) used.add(width.connections());
         }
         return used;
