@@ -20,6 +20,8 @@ public final class BatchSizing {
     /** Batches stay large for this long after the last backlog, since each leader of the topic reports for itself. */
     private static final long LARGE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+    private static final int PARTS_PER_SLACK = 128;
+
     /** Batches vary, so aim a little below {@code batch.size} when guessing how well one will compress. */
     private static final double CAUTION = 1.05;
 
@@ -90,9 +92,14 @@ public final class BatchSizing {
         return payloadBytes > Math.max(sharedRecordBytes, largestAcceptedRecordBytes);
     }
 
-    /** Whether a batch is larger than any that the topic has taken. */
+    /**
+     * Whether a batch is larger than any that the topic has taken. Nothing follows such a batch until it is answered. Full
+     * batches differ by a few bytes, and would otherwise stall their partition again and again, so that much is let pass.
+     */
     public boolean mayBeTooLarge(OutgoingBatch batch) {
-        return batch.wireBytes() > largestAcceptedWireBytes || batch.uncompressedBytes() > largestAcceptedRawBytes;
+        int slackBytes = limit.wireBytes() == Long.MAX_VALUE ? largestAcceptedWireBytes / PARTS_PER_SLACK : 0;
+        return batch.wireBytes() - slackBytes > largestAcceptedWireBytes
+                || batch.uncompressedBytes() - slackBytes > largestAcceptedRawBytes;
     }
 
     /** Whether the topic has refused a batch that was no larger by either count. */

@@ -100,7 +100,8 @@ public final class Width {
         double rate = (double) bytes / (double) (nowNanos - periodStartNanos);
         boolean backlog = 2 * requestsWithBacklog >= requests;
         // A partition that changes connection loses some turns, so a trial that cannot gain is not made.
-        boolean hasNextStep = step == 0 || (connections() < maxConnections && 2 * requestsLimitedByConnection >= requests);
+        boolean hasNextStep =
+                step == 0 || (connections() < maxConnections && 2 * requestsLimitedByConnection >= requests);
         Phase ended = phase;
         phase = ended == Phase.SETTLING ? Phase.ON_TRIAL : Phase.STEADY;
         startPeriod(nowNanos);
@@ -121,9 +122,7 @@ public final class Width {
     }
 
     private boolean mayWiden(long latencyNanos, long nowNanos) {
-        return nowNanos >= pauseEndNanos
-                && latencyNanos >= MIN_LATENCY_NANOS
-                && latencyNanos <= maxLatencyNanos;
+        return nowNanos >= pauseEndNanos && latencyNanos >= MIN_LATENCY_NANOS && latencyNanos <= maxLatencyNanos;
     }
 
     private void narrowFully(long nowNanos) {

@@ -253,7 +253,7 @@ public final class SpoolDirectory {
                 Collections.max(List.of(one.oldestRecordAge(), other.oldestRecordAge())),
                 other.lastError().or(one::lastError),
                 one.halted(),
- other.queuedRecords() > 0 ? other.waitingFor() : one.waitingFor());
+                other.queuedRecords() > 0 ? other.waitingFor() : one.waitingFor());
     }
 
     private interface Step<T> {

@@ -72,7 +72,10 @@ class WidthTest {
             nowNanos += latencyNanos;
             long possibleBytes = capacity.applyAsLong(width);
             width.onAnswered(
-                    Math.min(offeredBytes, possibleBytes), offeredBytes > possibleBytes ? Width.Backlog.OF_THE_CONNECTION : Width.Backlog.NONE, latencyNanos, nowNanos);
+                    Math.min(offeredBytes, possibleBytes),
+                    offeredBytes > possibleBytes ? Width.Backlog.OF_THE_CONNECTION : Width.Backlog.NONE,
+                    latencyNanos,
+                    nowNanos);
             if (used.get(used.size() - 1) != width.connections()) used.add(width.connections());
         }
         return used;
