@@ -2,6 +2,7 @@ package io.sluice.producer.internal.accumulator;
 
 import io.sluice.producer.internal.memory.Account;
 import io.sluice.producer.internal.memory.Chunk;
+import io.sluice.protocol.internal.record.BatchBuilder;
 import io.sluice.protocol.internal.record.BatchHeader;
 import io.sluice.protocol.internal.record.RecordEncoder;
 import java.nio.ByteBuffer;
@@ -146,18 +147,16 @@ final class BatchBody {
         commit(record.timestampMillis, record.writePayload(tail, payloadPosition));
     }
 
-    /** Copies a record from another batch, taking whatever memory that needs. */
-    void appendCopy(long timestampMillis, byte[] payload, int from, int payloadBytes) {
-        if (recordCount == 0) {
-            startAt(timestampMillis);
-        }
-        int chunkBytes = chunkBytesFor(sizeOfNext(timestampMillis, payloadBytes), 0);
-        if (chunkBytes > 0) {
-            addChunkOnCredit(chunkBytes);
-        }
-        int payloadPosition = writePrefix(timestampMillis, payloadBytes);
-        System.arraycopy(payload, from, tail, payloadPosition, payloadBytes);
-        commit(timestampMillis, payloadPosition + payloadBytes);
+    /** Gives an empty body the records of a batch that has been split, taking whatever memory that needs. */
+    void fill(BatchBuilder records) {
+        addChunkOnCredit(records.rawBytes());
+        System.arraycopy(records.array(), 0, tail, 0, records.rawBytes());
+        tailLength = records.rawBytes();
+        rawBytes = records.rawBytes();
+        recordCount = records.records();
+        largestRecordBytes = records.largestRecordBytes();
+        baseTimestampMillis = records.baseTimestampMillis();
+        maxTimestampMillis = records.maxTimestampMillis();
     }
 
     /** Replaces the contents with their compressed form, in the same chunks, and frees those that are left over. */

@@ -3,6 +3,7 @@ package io.sluice.producer.internal.accumulator;
 import io.sluice.compression.internal.Codec;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.completion.RecordRange;
+import io.sluice.protocol.internal.record.BatchBuilder;
 import io.sluice.protocol.internal.record.RecordCursor;
 import java.util.ArrayList;
 import java.util.List;
@@ -166,13 +167,13 @@ public final class BatchPreparer implements AutoCloseable {
     private static void deal(
             RecordCursor record, long baseTimestampMillis, Set<Integer> skipped, List<ProducerBatch> parts) {
         for (ProducerBatch part : parts) {
-            while (part.body.recordCount() < part.recordCount() && record.next()) {
+            BatchBuilder records = new BatchBuilder();
+            while (records.records() < part.recordCount() && record.next()) {
                 if (!skipped.contains(record.offsetDelta())) {
-                    long timestampMillis = baseTimestampMillis + record.timestampDelta();
-                    part.body.appendCopy(
-                            timestampMillis, record.array(), record.payloadPosition(), record.payloadLength());
+                    records.add(baseTimestampMillis, record);
                 }
             }
+            part.body.fill(records);
         }
     }
 

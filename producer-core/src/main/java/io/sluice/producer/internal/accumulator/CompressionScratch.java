@@ -2,15 +2,12 @@ package io.sluice.producer.internal.accumulator;
 
 import io.sluice.compression.internal.Codec;
 import io.sluice.compression.internal.Compressor;
+import io.sluice.compression.internal.Compressors;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
 
 /** Codec state and scratch space, reused from batch to batch. One thread at a time. */
 final class CompressionScratch implements AutoCloseable {
-    private record Configured(Codec codec, int level, Compressor compressor) {}
-
-    private final List<Configured> compressors = new ArrayList<>(1);
+    private final Compressors compressors = new Compressors();
     private byte[] input = {};
     private byte[] output = {};
 
@@ -25,7 +22,7 @@ final class CompressionScratch implements AutoCloseable {
         Compressor compressor;
         try {
             compressor =
-                    compressorFor(topic.settings().codec(), topic.settings().level());
+                    compressors.get(topic.settings().codec(), topic.settings().level());
         } catch (OutOfMemoryError noRoomForCodec) {
             return false;
         }
@@ -51,26 +48,13 @@ final class CompressionScratch implements AutoCloseable {
 
     @Override
     public void close() {
-        while (!compressors.isEmpty()) {
-            compressors.remove(compressors.size() - 1).compressor().close();
-        }
+        compressors.close();
     }
 
     private int gather(BatchBody body) {
         input = atLeast(input, body.storedBytes());
         body.copyTo(input);
         return body.storedBytes();
-    }
-
-    private Compressor compressorFor(Codec codec, int level) {
-        for (Configured known : compressors) {
-            if (known.codec() == codec && known.level() == level) {
-                return known.compressor();
-            }
-        }
-        Compressor compressor = codec.newCompressor(level);
-        compressors.add(new Configured(codec, level, compressor));
-        return compressor;
     }
 
     private static byte[] atLeast(byte[] scratch, int bytes) {

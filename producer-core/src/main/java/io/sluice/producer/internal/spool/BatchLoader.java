@@ -10,6 +10,7 @@ import io.sluice.spool.internal.log.EncodedBatch;
 import io.sluice.spool.internal.log.QueueSize;
 import io.sluice.spool.internal.log.Slice;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,11 +23,15 @@ final class BatchLoader {
     /** Only so many small batches are read ahead, since the records behind them may yet merge into a larger one. */
     private static final int SMALL_BATCHES_AHEAD = 2;
 
+    /** From this round trip on, one batch at a time limits a partition more than the work of merging large ones does. */
+    private static final long SLOW_ANSWER_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
     private final SpooledPartition partition;
     private final SpoolWindow window;
     private final BatchSizing sizing;
     private final SpoolContext spool;
     private boolean isReading;
+    private long quickestAnswerNanos = Long.MAX_VALUE;
 
     BatchLoader(SpooledPartition partition, SpoolWindow window, BatchSizing sizing, SpoolContext spool) {
         this.partition = partition;
@@ -52,6 +57,11 @@ final class BatchLoader {
                 entry.storedMillis(),
                 spool.memory().keep(leader, bytes, unpin));
         return true;
+    }
+
+    /** Hears how long the leader took to acknowledge a batch. */
+    void onAnswered(long elapsedNanos) {
+        quickestAnswerNanos = Math.min(quickestAnswerNanos, elapsedNanos);
     }
 
     /** Orders the next read, if one is due and the leader's share of memory allows it. */
@@ -105,7 +115,8 @@ final class BatchLoader {
     private void read(@Nullable SpooledBatch batch, Broker leader) {
         long first = batch == null ? window.end() : batch.first;
         BatchLimits limits = batch == null ? limits() : BatchLimits.exactly(batch.recordCount());
-        Runnable reservation = spool.memory().reserve(leader, Math.min(partition.backlog.bytes(), targetBytes()));
+        Runnable reservation =
+                spool.memory().reserve(leader, Math.min(partition.backlog.bytes(), limits().targetBytes()));
         isReading = true;
         spool.orders().add((disk, appended) -> {
             Slice slice = disk.read(partition.key, first, limits);
@@ -154,7 +165,14 @@ final class BatchLoader {
 
     private BatchLimits limits() {
         long maxBytes = Math.min(spool.requestBytes(), sizing.refusedWireBytes() - 1) - BatchHeader.BYTES;
-        return new BatchLimits(Integer.MAX_VALUE, (int) maxBytes, targetBytes());
+        if (quickestAnswerNanos < SLOW_ANSWER_NANOS || quickestAnswerNanos == Long.MAX_VALUE) {
+            return new BatchLimits(Integer.MAX_VALUE, (int) maxBytes, targetBytes());
+        }
+        // The one batch on the wire carries what a full window would from memory, as far as a request and the topic
+        // allow.
+        long windowBytes = Math.min((long) WINDOW_BATCHES * sizing.targetWireBytes(), sizing.refusedWireBytes() / 2);
+        int mergedBytes = (int) Math.min(windowBytes, spool.requestBytes() - spool.requestBytes() / 8);
+        return new BatchLimits(Integer.MAX_VALUE, (int) maxBytes, mergedBytes, mergedBytes / 2);
     }
 
     private int targetBytes() {

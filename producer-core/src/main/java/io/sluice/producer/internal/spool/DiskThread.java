@@ -4,6 +4,7 @@ import io.sluice.producer.ConfigException;
 import io.sluice.producer.internal.config.BatchSettings;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.config.SpoolSettings;
+import io.sluice.producer.internal.config.TopicSettings;
 import io.sluice.producer.internal.network.Clock;
 import io.sluice.spool.internal.disk.Disk;
 import io.sluice.spool.internal.disk.FileDisk;
@@ -51,7 +52,12 @@ final class DiskThread {
         Spool.Options options = new Spool.Options(
                 settings.get(SpoolSettings.SPOOL_MAX_BYTES),
                 settings.get(BatchSettings.MAX_REQUEST_SIZE),
-                SpoolSettings.syncsAlways(settings));
+                SpoolSettings.syncsAlways(settings),
+                (topic, codec) -> {
+                    // An earlier run may have stored the records with another codec, to which the level does not apply.
+                    TopicSettings ofTopic = settings.forTopic(topic);
+                    return ofTopic.codec() == codec ? ofTopic.level() : codec.defaultLevel();
+                });
         boolean wasInterrupted = Thread.interrupted(); // the flag would close the first channel that is used
         try {
             Disk disk = world.opener().open(Path.of(directory));

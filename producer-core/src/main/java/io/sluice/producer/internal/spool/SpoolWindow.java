@@ -127,11 +127,20 @@ final class SpoolWindow {
         return latest;
     }
 
-    /** Returns whether the cursor has changed, and so must be stored. */
+    /**
+     * Returns whether the cursor has changed, and so must be stored. The topic's id goes with the next other change, or a
+     * start on a backlog would write a cursor for every partition at once.
+     */
     boolean updateCursor() {
         Cursor former = latest;
-        latest = new Cursor(former.key(), settled, policy.nextOffset(), topicId, policy.mayHaveGap(), runs());
-        return !latest.equals(former);
+        List<Numbered> runs = runs();
+        if (settled == former.settled()
+                && policy.mayHaveGap() == former.mayHaveGap()
+                && runs.equals(former.numbered())) {
+            return false;
+        }
+        latest = new Cursor(former.key(), settled, policy.nextOffset(), topicId, policy.mayHaveGap(), runs);
+        return true;
     }
 
     void onStored(Cursor cursor) {

@@ -5,13 +5,19 @@ package io.sluice.spool.internal.log;
  *
  * @param maxBytes a stored batch that is larger is split
  * @param targetBytes where a batch that is encoded anew ends
+ * @param smallBytes stored batches below this size are merged with their neighbours
  */
-public record BatchLimits(int maxRecords, int maxBytes, int targetBytes) {
-    /** From this size on, a round trip costs less than encoding a batch again would. */
+public record BatchLimits(int maxRecords, int maxBytes, int targetBytes, int smallBytes) {
+    /** From this size on, a short round trip costs less than encoding a batch again would. */
     private static final int SMALL_BYTES = 16 * 1024;
 
     /** Bounds the memory for records that compress very well. */
     private static final int MAX_MERGED_RAW_BYTES = 4 << 20;
+
+    /** For a leader that answers quickly. */
+    public BatchLimits(int maxRecords, int maxBytes, int targetBytes) {
+        this(maxRecords, maxBytes, targetBytes, Math.min(SMALL_BYTES, targetBytes / 2));
+    }
 
     /** For a batch that has its numbers, and so must have just these records again. */
     public static BatchLimits exactly(int records) {
@@ -25,7 +31,7 @@ public record BatchLimits(int maxRecords, int maxBytes, int targetBytes) {
 
     /** Whether a stored batch is worth merging with its neighbours. */
     public boolean isSmall(int bodyBytes) {
-        return isExact() || bodyBytes < Math.min(SMALL_BYTES, targetBytes / 2);
+        return isExact() || bodyBytes < smallBytes;
     }
 
     boolean isExact() {

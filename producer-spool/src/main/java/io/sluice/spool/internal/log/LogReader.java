@@ -2,7 +2,9 @@ package io.sluice.spool.internal.log;
 
 import io.sluice.compression.internal.Codec;
 import io.sluice.compression.internal.Compressor;
+import io.sluice.compression.internal.Compressors;
 import io.sluice.compression.internal.DecompressionException;
+import io.sluice.protocol.internal.record.BatchBuilder;
 import io.sluice.protocol.internal.record.RecordCursor;
 import io.sluice.protocol.internal.wire.MalformedMessageException;
 import io.sluice.spool.internal.disk.Disk;
@@ -12,9 +14,8 @@ import io.sluice.spool.internal.format.SegmentFormat;
 import io.sluice.spool.internal.format.SegmentFormat.Head;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.EnumMap;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,15 +55,17 @@ final class LogReader implements AutoCloseable {
     private static final int TURN_BYTES = 8 << 20;
 
     /** A read costs about as much time as copying this many bytes does, however little it fetches. */
-    private static final int READ_OVERHEAD_BYTES = 4096;
+    private static final int READ_OVERHEAD_BYTES = 8192;
 
     private final Disk disk;
     private final SpoolIndex index;
-    private final Map<Codec, Compressor> compressors = new EnumMap<>(Codec.class);
+    private final Spool.Levels levels;
+    private final Compressors compressors = new Compressors();
     private final PartlyReadBatches partlyRead = new PartlyReadBatches();
     private long turnBytes;
 
-    LogReader(Disk disk, SpoolIndex index) {
+    LogReader(Disk disk, SpoolIndex index, Spool.Levels levels) {
+        this.levels = levels;
         this.disk = disk;
         this.index = index;
     }
@@ -95,7 +98,7 @@ final class LogReader implements AutoCloseable {
         long end = walk(queue, first, merger);
         return merger.batch.records() == 0
                 ? Slice.lostUpTo(end)
-                : new Slice(end, build(merger.batch), merger.storedMillis);
+                : new Slice(end, compress(merger.batch, queue.key.topic(), merger.codec), merger.storedMillis);
     }
 
     /**
@@ -155,14 +158,20 @@ final class LogReader implements AutoCloseable {
         return null;
     }
 
-    EncodedBatch build(BatchBuilder batch) {
-        return batch.build(codec -> compressors.computeIfAbsent(codec, c -> c.newCompressor(c.defaultLevel())));
+    EncodedBatch compress(BatchBuilder batch, String topic, Codec codec) {
+        int rawBytes = batch.rawBytes();
+        BatchShape shape = new BatchShape(
+                codec, batch.records(), batch.baseTimestampMillis(), batch.maxTimestampMillis(), rawBytes);
+        if (codec == Codec.NONE) return new EncodedBatch(shape, List.of(ByteBuffer.wrap(batch.array(), 0, rawBytes)));
+        Compressor compressor = compressors.get(codec, levels.of(topic, codec));
+        byte[] compressed = new byte[compressor.maxCompressedBytes(rawBytes)];
+        int compressedBytes = compressor.compress(batch.array(), 0, rawBytes, compressed, 0);
+        return new EncodedBatch(shape, List.of(ByteBuffer.wrap(Arrays.copyOf(compressed, compressedBytes))));
     }
 
     @Override
     public void close() {
-        compressors.values().forEach(Compressor::close);
-        compressors.clear();
+        compressors.close();
     }
 
     /** The uncompressed records, or null if they are not what their head says. */
@@ -183,6 +192,10 @@ final class LogReader implements AutoCloseable {
     private static final class Merger implements Taker {
         final BatchBuilder batch = new BatchBuilder();
         long storedMillis;
+
+        /** That of the first record. */
+        Codec codec = Codec.NONE;
+
         private final BatchLimits limits;
         private final long firstSegment;
         private int entries;
@@ -212,10 +225,11 @@ final class LogReader implements AutoCloseable {
                     (record.length() + (double) Integer.BYTES) * from.body().remaining() / shape.rawBytes();
             if (batch.records() == 0) {
                 storedMillis = from.entry().storedMillis();
+                codec = shape.codec();
             } else if (batch.records() == limits.maxRecords() || limits.isFull(expectedBytes, batch.rawBytes())) {
                 return false;
             }
-            batch.add(shape, record);
+            batch.add(shape.baseTimestampMillis(), record);
             return true;
         }
     }

@@ -1,5 +1,7 @@
 package io.sluice.spool.internal.log;
 
+import io.sluice.compression.internal.Codec;
+import io.sluice.protocol.internal.record.BatchBuilder;
 import io.sluice.protocol.internal.record.RecordCursor;
 import io.sluice.protocol.internal.record.RecordEncoder;
 import io.sluice.spool.internal.format.Entry.Cursor;
@@ -26,6 +28,7 @@ final class Placement implements LogReader.Taker {
     private int entries;
     private long bytes;
     private long storedMillis;
+    private Codec codec = Codec.NONE;
 
     private Placement(Spool.Placer placer, int batchBytes, long maxBytes, String topic, long beforeMillis) {
         this.beforeMillis = beforeMillis;
@@ -80,6 +83,7 @@ final class Placement implements LogReader.Taker {
         int recordBytes = RecordEncoder.MAX_PREFIX_BYTES + record.payloadLength();
         if (bytes == 0) {
             storedMillis = entry.storedMillis();
+            codec = entry.shape().codec();
         } else if (bytes + headBytes + recordBytes > maxBytes) {
             return false;
         }
@@ -91,7 +95,7 @@ final class Placement implements LogReader.Taker {
             batches.add(new BatchBuilder());
             bytes += headBytes;
         }
-        batches.get(batches.size() - 1).add(entry.shape(), record);
+        batches.get(batches.size() - 1).add(entry.shape().baseTimestampMillis(), record);
         bytes += recordBytes;
         return true;
     }
@@ -102,7 +106,7 @@ final class Placement implements LogReader.Taker {
             QueueIndex queue = spool.index().queue(new PartitionKey(source.key.topic(), partition));
             long first = queue.end;
             for (BatchBuilder records : batches) {
-                EncodedBatch batch = spool.reader().build(records);
+                EncodedBatch batch = spool.reader().compress(records, source.key.topic(), codec);
                 Records entry = new Records(queue.key, first, batch.shape(), storedMillis, -1, sourceEnd, false);
                 items.add(new LogWriter.Item(entry, batch.body()));
                 first = entry.end();

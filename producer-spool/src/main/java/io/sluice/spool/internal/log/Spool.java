@@ -1,5 +1,6 @@
 package io.sluice.spool.internal.log;
 
+import io.sluice.compression.internal.Codec;
 import io.sluice.protocol.internal.record.RecordCursor;
 import io.sluice.spool.internal.disk.Disk;
 import io.sluice.spool.internal.format.Entry.Cursor;
@@ -34,7 +35,18 @@ public final class Spool {
      * @param maxBatchBytes the largest batch that will be appended
      * @param syncsAlways whether {@link #commit} syncs
      */
-    public record Options(long maxBytes, int maxBatchBytes, boolean syncsAlways) {}
+    public record Options(long maxBytes, int maxBatchBytes, boolean syncsAlways, Levels levels) {
+        public Options(long maxBytes, int maxBatchBytes, boolean syncsAlways) {
+            this(maxBytes, maxBatchBytes, syncsAlways, Levels.DEFAULT);
+        }
+    }
+
+    /** Gives the level at which to compress a topic's records when they are merged, split or placed. */
+    public interface Levels {
+        Levels DEFAULT = (topic, codec) -> codec.defaultLevel();
+
+        int of(String topic, Codec codec);
+    }
 
     /**
      * Records to append.
@@ -97,7 +109,7 @@ public final class Spool {
         this.disk = disk;
         syncsAlways = options.syncsAlways();
         writer = new LogWriter(disk, index, space, owner, recovered.lastSegmentNumber);
-        parts = new Parts(index, new LogReader(disk, index), writer, space);
+        parts = new Parts(index, new LogReader(disk, index, options.levels()), writer, space);
         deadLetters = new DeadLetters(disk, parts.reader(), space);
         cleaner = new SegmentCleaner(parts, syncsAlways);
         tornBytes = recovered.tornBytes;

@@ -85,6 +85,6 @@ public final class SpoolContents {
     }
 
     LogReader newReader() {
-        return new LogReader(disk, recovered.index);
+        return new LogReader(disk, recovered.index, Spool.Levels.DEFAULT);
     }
 }

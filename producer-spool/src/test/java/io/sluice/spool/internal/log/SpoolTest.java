@@ -402,6 +402,27 @@ class SpoolTest {
         filled.close();
     }
 
+    @Test
+    void mergedBatchesAreCompressedAtTheirTopicsLevel(@TempDir Path folder) throws IOException {
+        Spool.Levels levels = (topic, codec) -> topic.equals("fast") ? 1 : 9;
+        Spool levelled =
+                new Spool(FileDisk.open(folder), new Spool.Options(1 << 24, 1 << 20, false, levels), damage -> {});
+        List<Integer> sizes = new ArrayList<>();
+        for (String topic : List.of("fast", "small")) {
+            for (int first = 0; first < 2_000; first += 100) {
+                EncodedBatch batch = Spools.batchOf(Codec.GZIP, Spools.values(first, first + 100));
+                levelled.append(List.of(new Spool.Arrival(topic, 0, true, batch)), Spools.TIME);
+            }
+            EncodedBatch merged =
+                    levelled.read(new PartitionKey(topic, 0), 0, Spools.ANY).batch();
+            assertThat(Spools.valuesIn(merged)).isEqualTo(Spools.values(0, 2_000));
+            sizes.add(merged.bodyBytes());
+        }
+        levelled.close();
+
+        assertThat(sizes.get(0)).isNotEqualTo(sizes.get(1));
+    }
+
     private void restart() throws IOException {
         if (spool != null) spool.abandon();
         spool = null;
