@@ -42,6 +42,11 @@ public final class ProducerProbe {
         return onSender(producer, nowNanos -> numbering(producer, topic).nextSequence());
     }
 
+    /** Whether the Sender has the topic's first partition. It lets go of that only together with the spool's state of it. */
+    public static boolean knowsPartitionsOf(KafkaProducer<?, ?> producer, String topic) {
+        return onSender(producer, nowNanos -> producer.engine().partitions().find(topic, 0) != null);
+    }
+
     /** Puts partition 0 of a topic where a long life would have brought it. */
     public static void age(KafkaProducer<?, ?> producer, String topic, int epoch, int nextSequence) {
         numberAs(producer, topic, new ProducerId(producerId(producer, topic).id(), (short) epoch), nextSequence);

@@ -80,7 +80,7 @@ class SequencingFindingsTest extends Story {
     }
 
     @ParameterizedTest
-    @CsvSource("11000, 1")
+    @CsvSource({"11000, 1", "200, 100000"})
     void afterAPauseNoBatchCanOvertakeTheFirstAtABrokerThatHasForgottenUs(long pauseMillis, int recordBytes) {
         start(ONE_RECORD_PER_BATCH);
         List<String> values = Stream.of("a", "b", "c")
@@ -129,6 +129,27 @@ class SequencingFindingsTest extends Story {
 
         assertThat(offsets(before)).containsExactly(1L, 2L);
         assertFailed(keyless, Reason.INVALID_RECORD, NOT_WRITTEN);
+    }
+
+    @Test
+    void theBurstAfterALimitIsRaisedTriesLargerBatches() {
+        broker.configureTopic(ORDERS, "max.message.bytes", "20000");
+        startAndWriteFirst(LONG_LINGER, "batch.size=65536");
+        long underTheLimit = requestsForABurst();
+
+        broker.configureTopic(ORDERS, "max.message.bytes", "100000");
+
+        assertThat(requestsForABurst()).isLessThan(underTheLimit * 2 / 3);
+    }
+
+    /** The leader reads nothing until all the records are in batches, as when a burst outruns the network. */
+    private long requestsForABurst() {
+        long before = broker.requestCount(PRODUCE);
+        broker.leader(ORDERS, 0).freeze();
+        IntStream.range(0, 1_200).forEach(i -> send("x".repeat(1_000)));
+        broker.leader(ORDERS, 0).thaw();
+        producer.flush();
+        return broker.requestCount(PRODUCE) - before;
     }
 
     /** Waits until the bad record is alone and keeps being refused, and then lets half of its time pass. */

@@ -32,6 +32,7 @@ public final class BatchSizing {
     private static final int MIN_BATCHES_BETWEEN_TRIALS = 256;
 
     private static final int MAX_BATCHES_BETWEEN_TRIALS = 65_536;
+    private static final int EARLY_TRIAL_DIVISOR = 5;
     private static final long MAX_NANOS_BETWEEN_TRIALS = TimeUnit.SECONDS.toNanos(30);
 
     /** A spool estimates the size of a batch that it merges, so its full batches fall short by this much. */
@@ -158,12 +159,21 @@ public final class BatchSizing {
         if (safeRecordBytes > largestAcceptedRecordBytes) {
             largestAcceptedRecordBytes = safeRecordBytes;
         }
-        Limit known = limit;
         boolean wasFull = (long) batch.uncompressedBytes() + 2L * batch.largestRecordBytes() > capacityBytes
                 || batch.fill() > NEARLY_FULL;
-        if (known.rawBytes() <= 2L * maxRawBytes && wasFull && (onTrial || isTrialDue(nowNanos))) {
-            onTrial = true;
-            setLimit(new Limit(2 * known.wireBytes(), 2 * known.rawBytes()));
+        if (wasFull && hasLimit() && (onTrial || isTrialDue(nowNanos))) {
+            tryLarger();
+        }
+    }
+
+    /**
+     * Hears that a partition has sent all that it held. A burst's batches are made before any is answered, so only a trial that
+     * begins now can reach the next burst, and it begins early.
+     */
+    public void onDrained() {
+        int fullBatches = batchesBetweenTrials - batchesUntilTrial;
+        if (hasLimit() && !onTrial && fullBatches >= batchesBetweenTrials / EARLY_TRIAL_DIVISOR) {
+            tryLarger();
         }
     }
 
@@ -181,6 +191,15 @@ public final class BatchSizing {
         double ratio = Math.min(1, CAUTION * compressedBytes / rawBytes);
         expectedRatio = Math.max(ratio, (expectedRatio + ratio) / 2);
         setCapacity();
+    }
+
+    private boolean hasLimit() {
+        return limit.rawBytes() <= 2L * maxRawBytes;
+    }
+
+    private void tryLarger() {
+        onTrial = true;
+        setLimit(new Limit(2 * limit.wireBytes(), 2 * limit.rawBytes()));
     }
 
     private boolean isTrialDue(long nowNanos) {

@@ -33,8 +33,18 @@ public final class MemoryPartition extends PartitionState<ProducerBatch> {
 
     private static final int MAX_BATCHES_PER_DISK_WRITE = 64;
 
-    /** After this long without a batch the broker may have forgotten the producer, or the topic been made again. */
+    /**
+     * After this long without a batch, the broker may have forgotten the producer, or the topic been made again. A later batch
+     * could then overtake a refused one, so the first goes alone.
+     */
     private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    // Apache's five batches in flight hold this much, so a batch of this size costs nothing against them by going
+    // alone.
+    private static final int LARGE_BYTES = 5 * 16 * 1024;
+    private static final long QUIET_BEFORE_LARGE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private static final MemoryPolicy<ProducerBatch> POLICY = new MemoryPolicy<>();
 
     /** What all of a producer's partitions work with. */
     record Shared(
@@ -53,9 +63,9 @@ public final class MemoryPartition extends PartitionState<ProducerBatch> {
     private long lastAcknowledgedNanos;
 
     MemoryPartition(PartitionQueue queue, TopicMetadata topic, Numbering numbering, Shared shared) {
-        super(topic, queue.partition(), shared.backoffs());
+        super(topic, queue.partition());
         this.queue = queue;
-        this.sequencer = new PartitionSequencer<>(shared.rules(), numbering, new MemoryPolicy<>());
+        this.sequencer = new PartitionSequencer<>(shared.rules(), numbering, POLICY);
         this.shared = shared;
         this.incarnation = topic.incarnation();
     }
@@ -116,6 +126,9 @@ public final class MemoryPartition extends PartitionState<ProducerBatch> {
 
     @Override
     protected void afterVisit(Wait filedUnder, @Nullable Broker leader) {
+        if (filedUnder == Wait.NOTHING) {
+            sizing().onDrained();
+        }
         int group = goesToSpool() ? DISK : leader == null || refused || waitsForSlowReplica ? STALLED : leaderId();
         if (budgetGroup != group) {
             budgetGroup = group;
@@ -126,9 +139,7 @@ public final class MemoryPartition extends PartitionState<ProducerBatch> {
 
     @Override
     protected @Nullable ProducerBatch takeNext(long nowNanos) {
-        if (sequencer.batches().isEmpty() && nowNanos - lastAcknowledgedNanos > QUIET_NANOS) {
-            numbering().onResumed();
-        }
+
         ProducerBatch batch = nextHeld();
         if (batch == null && hasRoom() && queue.peek() != null) {
             batch = queue.take();
@@ -145,6 +156,11 @@ public final class MemoryPartition extends PartitionState<ProducerBatch> {
             fail(batch, new RecordFailure(reason, explanation + unprepared, unprepared), nowNanos);
             return null;
         }
+        long quietNanos = batch.uncompressedBytes() < LARGE_BYTES ? QUIET_NANOS : QUIET_BEFORE_LARGE_NANOS;
+        if (sequencer.batches().size() == 1 && !batch.isNumbered() && nowNanos - lastAcknowledgedNanos > quietNanos) {
+            numbering().onResumed();
+        }
+        batch.setRunningOutOfTime(nowNanos - batch.createdNanos() > settings().deliveryTimeoutNanos() / 2);
         return batch;
     }
 
@@ -181,6 +197,11 @@ public final class MemoryPartition extends PartitionState<ProducerBatch> {
     @Override
     protected void stop(RecordFailure failure, long nowNanos) {
         shared.completer().failAll(this, failure, nowNanos);
+    }
+
+    @Override
+    protected Backoff newBackoff() {
+        return shared.backoffs().get();
     }
 
     @Override

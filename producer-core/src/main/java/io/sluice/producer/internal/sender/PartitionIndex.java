@@ -18,7 +18,7 @@ public final class PartitionIndex {
         public int compare(PartitionState<?> a, PartitionState<?> b) {
             return a.timerNanos != b.timerNanos
                     ? Long.compare(a.timerNanos, b.timerNanos)
-                    : Long.compare(a.timerSerial, b.timerSerial);
+                    : Integer.compare(a.timerSerial, b.timerSerial);
         }
     });
     private final PartitionList forPermission = new PartitionList();
@@ -29,7 +29,7 @@ public final class PartitionIndex {
     private final List<PartitionList> lingering = new ArrayList<>();
 
     private long nextTimerNanos = PartitionState.NEVER;
-    private long timersSet;
+    private int timersSet;
 
     /** Those that wait on one lane. Those that go to the spool are filed under no lane. */
     private static final class Waiting {

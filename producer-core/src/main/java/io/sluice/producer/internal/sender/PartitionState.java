@@ -11,7 +11,6 @@ import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.TopicMetadata;
 import io.sluice.producer.internal.network.Backoff;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +58,7 @@ public abstract class PartitionState<B extends OutgoingBatch> {
     long timerNanos = NEVER;
 
     /** Breaks ties between timers, so that a run can be replayed. */
-    long timerSerial;
+    int timerSerial;
 
     // Its place in the PartitionIndex, among the others that wait for the same thing.
     @Nullable
@@ -95,15 +94,12 @@ public abstract class PartitionState<B extends OutgoingBatch> {
     /** Whether the log has told of its trouble, and so must also tell when that ends. */
     boolean troubleIsLogged;
 
-    private final Supplier<Backoff> backoffs;
-
     /** Null until something goes wrong, as it never does for most partitions. */
     private @Nullable Backoff backoff;
 
-    protected PartitionState(TopicMetadata topic, TopicPartition name, Supplier<Backoff> backoffs) {
+    protected PartitionState(TopicMetadata topic, TopicPartition name) {
         this.topic = topic;
         this.name = name;
-        this.backoffs = backoffs;
     }
 
     /** Whether anything has gone wrong since its last acknowledgement. */
@@ -153,10 +149,12 @@ public abstract class PartitionState<B extends OutgoingBatch> {
     /** Hears that the producer has stopped. */
     protected abstract void stop(RecordFailure failure, long nowNanos);
 
+    protected abstract Backoff newBackoff();
+
     /** Starts a pause before the next attempt. The batches that were in flight together share one. */
     protected void backOff(long nowNanos) {
         if (backoff == null) {
-            backoff = backoffs.get();
+            backoff = newBackoff();
         }
         if (!backoff.isWaiting(nowNanos)) {
             backoff.start(nowNanos);

@@ -10,6 +10,7 @@ import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.TopicMetadata;
+import io.sluice.producer.internal.network.Backoff;
 import io.sluice.producer.internal.pipeline.Wait;
 import io.sluice.producer.internal.sender.PartitionState;
 import io.sluice.spool.internal.format.Entry.Cursor;
@@ -46,10 +47,11 @@ final class SpooledPartition extends PartitionState<SpooledBatch> {
     private final SpoolContext spool;
     private final BatchLoader loader;
     private long lastAcknowledgedMillis = Long.MAX_VALUE;
+    private long lastSentNanos;
     private boolean isWritingDeadLetters;
 
     SpooledPartition(TopicMetadata topic, QueueSize backlog, Cursor cursor, boolean mayBeStale, SpoolContext spool) {
-        super(topic, new TopicPartition(topic.name(), backlog.key().partition()), spool.backoffs());
+        super(topic, new TopicPartition(topic.name(), backlog.key().partition()));
         this.key = backlog.key();
         this.backlog = backlog;
         this.spool = spool;
@@ -138,6 +140,7 @@ final class SpooledPartition extends PartitionState<SpooledBatch> {
     @Override
     protected @Nullable SpooledBatch takeNext(long nowNanos) {
         SpooledBatch batch = nextSendable();
+        lastSentNanos = nowNanos;
         if (batch != null && batch.isInDoubt()) {
             long oldestMillis = Math.min(lastAcknowledgedMillis, batch.maxTimestampMillis());
             if (oldestMillis < spool.clock().currentTimeMillis() - PRODUCER_EXPIRY_MILLIS) {
@@ -189,6 +192,7 @@ final class SpooledPartition extends PartitionState<SpooledBatch> {
     protected void succeed(SpooledBatch batch, long baseOffset, long appendTimeMillis, long nowNanos) {
         batch.baseOffset = baseOffset;
         lastAcknowledgedMillis = batch.maxTimestampMillis();
+        loader.onAnswered(nowNanos - lastSentNanos);
         spool.metadata().touch(topic, nowNanos);
     }
 
@@ -209,6 +213,11 @@ final class SpooledPartition extends PartitionState<SpooledBatch> {
     @Override
     protected void stop(RecordFailure failure, long nowNanos) {
         window.removeSettled();
+    }
+
+    @Override
+    protected Backoff newBackoff() {
+        return spool.backoffs().get();
     }
 
     /** One failure is everyday life, such as a leader that moves, so only the later ones are logged. */

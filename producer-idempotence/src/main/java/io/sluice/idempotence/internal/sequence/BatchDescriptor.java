@@ -29,6 +29,8 @@ public abstract class BatchDescriptor {
     /** Whether it failed for its size or a record, which a broker checks before it appends. */
     boolean refusedForContents;
 
+    boolean isRunningOutOfTime;
+
     private ProducerId producerId = ProducerId.NONE;
     private int baseSequence = UNNUMBERED;
     private int sequenceAfter;
@@ -66,6 +68,11 @@ public abstract class BatchDescriptor {
 
     public final boolean isSettled() {
         return state == State.SETTLED;
+    }
+
+    /** Says, before an attempt, whether half of its {@code delivery.timeout.ms} has passed. */
+    public final void setRunningOutOfTime(boolean value) {
+        isRunningOutOfTime = value;
     }
 
     public final boolean isAcknowledged() {

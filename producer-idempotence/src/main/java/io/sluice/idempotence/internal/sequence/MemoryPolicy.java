@@ -10,22 +10,11 @@ import java.util.List;
  * fails as {@code MAYBE_WRITTEN}, and the application chooses between a loss and a duplicate.
  */
 public final class MemoryPolicy<B extends BatchDescriptor> implements DoubtPolicy<B> {
-    /** Whether a part of the batch that an old broker called corrupt has been written since. */
-    private boolean tookAPart;
-
-    private boolean hasBlamedARecord;
-    private boolean isRunningOutOfTime;
-
-    /** Says whether the batch that is about to be sent has used up half of its time. */
-    public void setRunningOutOfTime(boolean value) {
-        isRunningOutOfTime = value;
-    }
-
     @Override
     public Verdict judge(PartitionSequencer<B> sequencer, B batch, Answer answer) {
         return switch (answer.kind()) {
             case WRITTEN -> {
-                tookAPart = batch.corruptAnswers >= PartitionSequencer.CORRUPT_ANSWERS_TO_BLAME_A_RECORD;
+                sequencer.tookAPart = batch.corruptAnswers >= PartitionSequencer.CORRUPT_ANSWERS_TO_BLAME_A_RECORD;
                 resolveDoubtOfOvertaken(sequencer, batch, answer.baseOffset());
                 yield sequencer.applyCommonRules(batch, answer);
             }
@@ -45,14 +34,14 @@ public final class MemoryPolicy<B extends BatchDescriptor> implements DoubtPolic
      * would make the records behind it expire too.
      */
     private Verdict onCorrupt(PartitionSequencer<B> sequencer, B batch, Answer answer) {
-        tookAPart &= batch.corruptAnswers >= PartitionSequencer.CORRUPT_ANSWERS_TO_BLAME_A_RECORD;
+        sequencer.tookAPart &= batch.corruptAnswers >= PartitionSequencer.CORRUPT_ANSWERS_TO_BLAME_A_RECORD;
         if (batch.recordCount() == 1
-                && !(tookAPart || hasBlamedARecord || isRunningOutOfTime)
+                && !(sequencer.tookAPart || sequencer.hasBlamedARecord || batch.isRunningOutOfTime)
                 && sequencer.mayRetry(batch)) {
             return sequencer.retry(batch, Verdict.RESEND);
         }
         Verdict verdict = sequencer.applyCommonRules(batch, answer);
-        hasBlamedARecord |= verdict == Verdict.FAIL;
+        sequencer.hasBlamedARecord |= verdict == Verdict.FAIL;
         return verdict;
     }
 

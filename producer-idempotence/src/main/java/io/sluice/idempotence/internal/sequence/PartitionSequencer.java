@@ -34,6 +34,12 @@ public final class PartitionSequencer<B extends BatchDescriptor> {
     /** Whether a batch of this epoch was failed in doubt and never refused, so that it may yet arrive. */
     boolean abandonedBatchMayArrive;
 
+    /** Whether a part of the batch that an old broker called corrupt has been written since. */
+    boolean tookAPart;
+
+    /** Whether such an answer has ever been put down to a record, as it is on a compacted topic. */
+    boolean hasBlamedARecord;
+
     /** Goes on from a partition's earlier numbers, or from new ones. */
     public PartitionSequencer(SequencingRules rules, Numbering numbering, DoubtPolicy<B> policy) {
         this.rules = rules;
