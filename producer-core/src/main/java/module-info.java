@@ -43,6 +43,8 @@ module io.sluice.producer {
             io.sluice.kafka;
     exports io.sluice.producer.internal.telemetry to
             io.sluice.kafka;
+    exports io.sluice.producer.internal.sender to
+            io.sluice.kafka;
     exports io.sluice.producer.internal.transaction to
             io.sluice.kafka;
     exports io.sluice.producer.internal.writer to
