@@ -121,8 +121,9 @@ class PushedMetricsTest {
                     "the topic's are there", () -> sumOf(clientId, PRODUCER + "topic.record.send.total") == RECORDS);
         }
         assertThat(sumOf(clientId, PRODUCER + "record.send.total")).isEqualTo(RECORDS);
-        assertThat(sumOf(clientId, STREAM + "commit.total")).isEqualTo(3);
-        if (clientId.equals("sluice")) { // Apache's client skips its last push if another is under way.
+        // Apache's client does not always deliver a delta from before the subscription changed, or its last push.
+        if (clientId.equals("sluice")) {
+            assertThat(sumOf(clientId, STREAM + "commit.total")).isEqualTo(3);
             List<Path> files = filesOf(clientId);
             assertThat(files.get(files.size() - 1).toString()).endsWith(id + ".true");
         }
