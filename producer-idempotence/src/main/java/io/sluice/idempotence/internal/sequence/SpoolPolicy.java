@@ -36,7 +36,9 @@ public final class SpoolPolicy<B extends BatchDescriptor> implements DoubtPolicy
      * @param stale whether that process may have got further than it stored
      */
     public void recover(boolean gap, long storedNextOffset, boolean stale) {
-        mayHaveGap = gap || stale;
+        // With one batch on the wire, a process that got further passed a batch only once it was in the log or in the
+        // dead-letter file. So a later batch still proves that nothing is lost.
+        mayHaveGap = gap || (stale && storedNextOffset > 0);
         mayBeStale = stale;
         nextOffset = storedNextOffset;
     }
@@ -132,7 +134,7 @@ public final class SpoolPolicy<B extends BatchDescriptor> implements DoubtPolicy
         }
         if (batch.inheritsDoubt()) {
             // The leader has the probed batch. A refusal does not wait for followers, so they may still lack it.
-            if (mayHaveGap || hasFollowers.getAsBoolean()) {
+            if (mayHaveGap || mayBeStale || hasFollowers.getAsBoolean()) {
                 return renumber(sequencer);
             }
             sequencer.batches().stream().filter(batch::sharesDoubtWith).forEach(sequencer::markWritten);

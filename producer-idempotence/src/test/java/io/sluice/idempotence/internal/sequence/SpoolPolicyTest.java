@@ -31,8 +31,11 @@ class SpoolPolicyTest {
         batches.forEach(batch -> sequencer.adopt(batch, new ProducerId(7, (short) 0), batch.first));
     }
 
-    @Test
-    void aLaterBatchInTheLogProvesTheEarlierOnesAtAnyOffset() {
+    @ParameterizedTest
+    @CsvSource({"false", "true"})
+    void aLaterBatchInTheLogProvesTheEarlierOnesAtAnyOffset(boolean powerWasLost) {
+        policy.recover(false, 0, powerWasLost);
+
         send("7/0/0", OUT_OF_ORDER_SEQUENCE_NUMBER, -1);
         send("7/0/2", OUT_OF_ORDER_SEQUENCE_NUMBER, -1);
         send("7/0/4", NONE, 9_999);
