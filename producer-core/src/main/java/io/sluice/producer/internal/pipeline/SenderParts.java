@@ -29,7 +29,7 @@ import io.sluice.producer.internal.sender.Shutdown;
 import io.sluice.producer.internal.sender.SpoolIntake;
 import io.sluice.producer.internal.sender.SpoolStage;
 import io.sluice.producer.internal.sender.StatusReport;
-import io.sluice.producer.internal.sender.UnroutedTopics;
+import io.sluice.producer.internal.sender.UnassignedTopics;
 import io.sluice.producer.internal.spool.Spooler;
 import io.sluice.producer.internal.telemetry.Telemetry;
 import java.util.Objects;
@@ -78,7 +78,7 @@ record SenderParts(
                 index,
                 shared.preparer(),
                 shared.queues().linger());
-        var unassigned = new UnroutedTopics(
+        var unassigned = new UnassignedTopics(
                 settings, mailbox, budget, accumulator, brokers, metadata, partitions, scheduler, completer);
         var bulk = new BulkActions(
                 incomplete, accumulator, metadata, identity, partitions, index, unassigned, scheduler, completer);

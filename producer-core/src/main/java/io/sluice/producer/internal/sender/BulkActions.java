@@ -22,7 +22,7 @@ public final class BulkActions {
     private final ProducerIdentity identity;
     private final PartitionStates partitions;
     private final PartitionIndex index;
-    private final UnroutedTopics unrouted;
+    private final UnassignedTopics unassigned;
     private final Scheduler scheduler;
     private final BatchCompleter completer;
 
@@ -33,7 +33,7 @@ public final class BulkActions {
             ProducerIdentity identity,
             PartitionStates partitions,
             PartitionIndex index,
-            UnroutedTopics unrouted,
+            UnassignedTopics unassigned,
             Scheduler scheduler,
             BatchCompleter completer) {
         this.incomplete = incomplete;
@@ -42,7 +42,7 @@ public final class BulkActions {
         this.identity = identity;
         this.partitions = partitions;
         this.index = index;
-        this.unrouted = unrouted;
+        this.unassigned = unassigned;
         this.scheduler = scheduler;
         this.completer = completer;
     }
@@ -76,7 +76,7 @@ public final class BulkActions {
 
     void failUnlessInFlight(TopicQueues topic, RecordFailure failure, long nowNanos) {
         if (!partitions.spool().takes(topic)) {
-            unrouted.fail(topic, failure, nowNanos);
+            unassigned.fail(topic, failure, nowNanos);
         }
         failUnlessInFlight(partitions.of(topic), failure, nowNanos);
     }
@@ -90,7 +90,7 @@ public final class BulkActions {
         RecordFailure failure = new RecordFailure(Reason.DISCARDED, "the application called discardUnsent()");
         long records = 0;
         for (TopicQueues topic : accumulator.topics()) {
-            records += unrouted.fail(topic, failure, nowNanos);
+            records += unassigned.fail(topic, failure, nowNanos);
             for (MemoryPartition partition : partitions.getOrAdd(topic)) {
                 records += completer.discard(partition, failure, nowNanos);
                 scheduler.visit(partition, nowNanos);
@@ -105,7 +105,7 @@ public final class BulkActions {
         RecordFailure first = Objects.requireNonNull(incomplete.terminalFailure());
         identity.onStopped(first.cause() != null ? first.cause() : exceptionFor(first));
         metadata.failWaiters(exceptionFor(first));
-        accumulator.topics().forEach(topic -> unrouted.fail(topic, first, nowNanos));
+        accumulator.topics().forEach(topic -> unassigned.fail(topic, first, nowNanos));
         scheduler.visitAll(partitions.all(), nowNanos);
     }
 

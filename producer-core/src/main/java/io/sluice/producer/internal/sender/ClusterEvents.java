@@ -21,7 +21,7 @@ public final class ClusterEvents implements Metadata.Listener, Brokers.Listener 
     private final ProducerIdentity identity;
     private final PartitionStates partitions;
     private final PartitionIndex index;
-    private final UnroutedTopics unrouted;
+    private final UnassignedTopics unassigned;
     private final Scheduler scheduler;
     private final BulkActions bulk;
 
@@ -33,7 +33,7 @@ public final class ClusterEvents implements Metadata.Listener, Brokers.Listener 
             ProducerIdentity identity,
             PartitionStates partitions,
             PartitionIndex index,
-            UnroutedTopics unrouted,
+            UnassignedTopics unassigned,
             Scheduler scheduler,
             BulkActions bulk) {
         this.incomplete = incomplete;
@@ -43,7 +43,7 @@ public final class ClusterEvents implements Metadata.Listener, Brokers.Listener 
         this.identity = identity;
         this.partitions = partitions;
         this.index = index;
-        this.unrouted = unrouted;
+        this.unassigned = unassigned;
         this.scheduler = scheduler;
         this.bulk = bulk;
     }
@@ -51,7 +51,7 @@ public final class ClusterEvents implements Metadata.Listener, Brokers.Listener 
     @Override
     public void onRoutes(TopicMetadata topic, Routes routes, long nowNanos) {
         scheduler.visitAll(partitions.of(topic.queues()), nowNanos);
-        unrouted.onRoutes(topic.queues(), routes);
+        unassigned.onRoutes(topic.queues(), routes);
         partitions.spool().onMetadata(topic, nowNanos);
     }
 
@@ -61,7 +61,7 @@ public final class ClusterEvents implements Metadata.Listener, Brokers.Listener 
             bulk.failUnlessInFlight(topic.queues(), error.toFailure(), nowNanos);
         } else {
             if (!partitions.spool().takes(topic.queues())) {
-                unrouted.onTopicUnavailable(topic.queues());
+                unassigned.onTopicUnavailable(topic.queues());
             }
             scheduler.visitAll(partitions.of(topic.queues()), nowNanos);
         }

@@ -17,7 +17,7 @@ public final class Sender {
     private final Brokers brokers;
     private final Metadata metadata;
     private final ProducerIdentity identity;
-    private final UnroutedTopics unrouted;
+    private final UnassignedTopics unassigned;
     private final Scheduler scheduler;
     private final Dispatcher dispatcher;
     private final BatchCompleter completer;
@@ -33,7 +33,7 @@ public final class Sender {
             Brokers brokers,
             Metadata metadata,
             ProducerIdentity identity,
-            UnroutedTopics unrouted,
+            UnassignedTopics unassigned,
             Scheduler scheduler,
             Dispatcher dispatcher,
             BatchCompleter completer,
@@ -47,7 +47,7 @@ public final class Sender {
         this.brokers = brokers;
         this.metadata = metadata;
         this.identity = identity;
-        this.unrouted = unrouted;
+        this.unassigned = unassigned;
         this.scheduler = scheduler;
         this.dispatcher = dispatcher;
         this.completer = completer;
@@ -83,7 +83,7 @@ public final class Sender {
         if (hasStopped()) {
             return deadlineNanos;
         }
-        deadlineNanos = Math.min(deadlineNanos, Math.min(scheduler.nextDeadlineNanos(), unrouted.nextDeadlineNanos()));
+        deadlineNanos = Math.min(deadlineNanos, Math.min(scheduler.nextDeadlineNanos(), unassigned.nextDeadlineNanos()));
         deadlineNanos = Math.min(deadlineNanos, dispatcher.nextDeadlineNanos());
         deadlineNanos = Math.min(deadlineNanos, telemetry.nextDeadlineNanos());
         return Math.min(deadlineNanos, Math.min(metadata.nextDeadlineNanos(), identity.nextDeadlineNanos()));
@@ -93,7 +93,7 @@ public final class Sender {
         completer.handOver(); // what the network has just settled need not wait for the next requests to be built
         mailbox.runTasks(nowNanos);
         brokers.advance(nowNanos);
-        unrouted.advance(nowNanos);
+        unassigned.advance(nowNanos);
         scheduler.advance(nowNanos);
         shutdown.advance(nowNanos);
         if (!hasStopped()) {

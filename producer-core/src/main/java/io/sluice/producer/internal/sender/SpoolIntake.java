@@ -34,7 +34,7 @@ public final class SpoolIntake {
     private final RecordAccumulator accumulator;
     private final PartitionStates partitions;
     private final PartitionIndex index;
-    private final UnroutedTopics unassigned;
+    private final UnassignedTopics unassigned;
     private final Scheduler scheduler;
     private final BatchCompleter completer;
     private long bytesLeft;
@@ -43,7 +43,7 @@ public final class SpoolIntake {
             RecordAccumulator accumulator,
             PartitionStates partitions,
             PartitionIndex index,
-            UnroutedTopics unassigned,
+            UnassignedTopics unassigned,
             Scheduler scheduler,
             BatchCompleter completer) {
         this.accumulator = accumulator;

@@ -25,14 +25,14 @@ public final class StatusReport {
     private final MemoryBudget budget;
     private final Brokers brokers;
     private final PartitionStates partitions;
-    private final UnroutedTopics unassigned;
+    private final UnassignedTopics unassigned;
     private final Scheduler scheduler;
 
     public StatusReport(
             MemoryBudget budget,
             Brokers brokers,
             PartitionStates partitions,
-            UnroutedTopics unassigned,
+            UnassignedTopics unassigned,
             Scheduler scheduler) {
         this.budget = budget;
         this.brokers = brokers;

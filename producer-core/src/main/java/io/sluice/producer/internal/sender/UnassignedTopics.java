@@ -18,7 +18,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Looks after the records that wait for metadata: asks for it, has them moved on when it comes, or fails them. */
-public final class UnroutedTopics {
+public final class UnassignedTopics {
     /** How long a record waits for its partition to be added: {@code max.block.ms}, as Apache's {@code send} does. */
     private final long partitionWaitNanos;
 
@@ -33,7 +33,7 @@ public final class UnroutedTopics {
     private final Set<TopicQueues> topics = new LinkedHashSet<>();
     private long nextExpiryNanos = PartitionState.NEVER;
 
-    public UnroutedTopics(
+    public UnassignedTopics(
             Settings settings,
             Mailbox mailbox,
             MemoryBudget budget,
