@@ -83,7 +83,8 @@ public final class Sender {
         if (hasStopped()) {
             return deadlineNanos;
         }
-        deadlineNanos = Math.min(deadlineNanos, Math.min(scheduler.nextDeadlineNanos(), unassigned.nextDeadlineNanos()));
+        deadlineNanos =
+                Math.min(deadlineNanos, Math.min(scheduler.nextDeadlineNanos(), unassigned.nextDeadlineNanos()));
         deadlineNanos = Math.min(deadlineNanos, dispatcher.nextDeadlineNanos());
         deadlineNanos = Math.min(deadlineNanos, telemetry.nextDeadlineNanos());
         return Math.min(deadlineNanos, Math.min(metadata.nextDeadlineNanos(), identity.nextDeadlineNanos()));

@@ -162,13 +162,13 @@ class SendBehaviourTest {
     }
 
     @OnBothClients
-    void aMissingPartitionTimesOutButOnlyApachesSendWaitsForIt(Client client) {
+    void sendWaitsForAMissingPartitionAndThenFails(Client client) {
         String topic = topics.fresh("narrow", 1);
         try (Producer<String, String> producer = client.open(
                 "max.block.ms", 300, "linger.ms", 0, "request.timeout.ms", 1000, "delivery.timeout.ms", 1000)) {
             Future<RecordMetadata> future = producer.send(new ProducerRecord<>(topic, 5, "k", "v"));
 
-            if (client == Client.APACHE) assertThat(future).isDone();
+            assertThat(future).isDone();
             assertThat(failureOf(future)).isInstanceOf(TimeoutException.class);
         }
     }
