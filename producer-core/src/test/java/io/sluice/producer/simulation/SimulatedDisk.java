@@ -171,9 +171,9 @@ final class SimulatedDisk {
                 killsAtCopy = false;
                 changesUntilKill = dice.between(0, 6);
             }
-            if (records.placedUpTo() > 0) world.events.add("spool: unplaced records were placed");
-            if (records.key().isUnplaced() && records.wantedPartition() >= 0) {
-                world.events.add("spool: a record with a partition queued as unplaced");
+            if (records.placedUpTo() > 0) world.events.add("spool: unassigned records were placed");
+            if (records.key().isUnassigned() && records.wantedPartition() >= 0) {
+                world.events.add("spool: a record with a partition queued as unassigned");
             }
         } else if (head.entry() instanceof Cursor cursor
                 && cursor.numbered().stream().anyMatch(Numbered::isProbed)) {

@@ -101,7 +101,7 @@ class SimulationTest {
                 "spool: a dead letter, NOT_WRITTEN",
                 "shortage: no thread for spool",
                 "spool: records were copied forward",
-                "spool: unplaced records were placed");
+                "spool: unassigned records were placed");
     }
 
     @Test

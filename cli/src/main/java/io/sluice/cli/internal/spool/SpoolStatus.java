@@ -100,7 +100,7 @@ final class SpoolStatus {
             PartitionKey key = backlog.key();
             table.add(
                     Escaped.of(key.topic()),
-                    key.isUnplaced() ? "not chosen" : Integer.toString(key.partition()),
+                    key.isUnassigned() ? "not chosen" : Integer.toString(key.partition()),
                     Units.grouped(backlog.records()),
                     Units.grouped(contents.recordsInDoubt(key)),
                     Units.size(backlog.bytes()),

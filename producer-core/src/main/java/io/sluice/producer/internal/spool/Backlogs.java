@@ -60,7 +60,7 @@ final class Backlogs {
             if (cursor.settled() >= backlog.end()) {
                 continue;
             }
-            if (!backlog.key().isUnplaced()) {
+            if (!backlog.key().isUnassigned()) {
                 SpooledPartition partition = add(backlog, cursor, disk.lostPower());
                 if (backlog.records() == 0) {
                     onlyHoles.add(partition);
@@ -106,7 +106,7 @@ final class Backlogs {
             return null;
         }
         SpooledTopic topic = getOrAdd(key.topic());
-        if (key.isUnplaced()) {
+        if (key.isUnassigned()) {
             topic.unassigned = backlog;
             return null;
         }

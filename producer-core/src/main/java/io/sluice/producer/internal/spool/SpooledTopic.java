@@ -33,7 +33,7 @@ final class SpooledTopic {
     SpooledTopic(TopicMetadata metadata, SpoolContext spool) {
         this.metadata = metadata;
         this.spool = spool;
-        this.unassigned = new QueueSize(new PartitionKey(metadata.name(), PartitionKey.UNPLACED), 0, 0, 0, 0);
+        this.unassigned = new QueueSize(new PartitionKey(metadata.name(), PartitionKey.UNASSIGNED), 0, 0, 0, 0);
     }
 
     boolean isIdle() {

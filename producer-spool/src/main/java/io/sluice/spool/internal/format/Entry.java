@@ -8,8 +8,8 @@ public sealed interface Entry {
     /**
      * Says that the entry's body holds a queue's records from position {@code first} on.
      *
-     * @param wantedPartition in an unplaced queue, the partition that the records were sent to, or -1 for any
-     * @param placedUpTo for records that were moved here from the unplaced queue, where that move ended; else 0
+     * @param wantedPartition in an unassigned queue, the partition that the records were sent to, or -1 for any
+     * @param placedUpTo for records that were moved here from the unassigned queue, where that move ended; else 0
      * @param isCopy whether it was copied from an older segment, which may then exist too
      */
     record Records(

@@ -3,19 +3,19 @@ package io.sluice.spool.internal.format;
 /** Names one queue of records in the spool. Its records have <i>positions</i>, which count up without gaps. */
 public record PartitionKey(String topic, int partition) {
     /** The queue of a topic's records that were accepted before its partitions were known. */
-    public static final int UNPLACED = -1;
+    public static final int UNASSIGNED = -1;
 
-    public boolean isUnplaced() {
-        return partition == UNPLACED;
+    public boolean isUnassigned() {
+        return partition == UNASSIGNED;
     }
 
-    /** The same topic's unplaced records. */
-    public PartitionKey unplaced() {
-        return new PartitionKey(topic, UNPLACED);
+    /** The same topic's unassigned records. */
+    public PartitionKey unassigned() {
+        return new PartitionKey(topic, UNASSIGNED);
     }
 
     @Override
     public String toString() {
-        return isUnplaced() ? topic : topic + "-" + partition;
+        return isUnassigned() ? topic : topic + "-" + partition;
     }
 }

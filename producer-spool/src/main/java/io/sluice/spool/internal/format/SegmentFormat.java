@@ -246,7 +246,7 @@ public final class SegmentFormat {
     }
 
     private static PartitionKey getKey(ByteBuffer head) {
-        return new PartitionKey(getText(head), atLeast(PartitionKey.UNPLACED, head.getInt()));
+        return new PartitionKey(getText(head), atLeast(PartitionKey.UNASSIGNED, head.getInt()));
     }
 
     private static ByteBuffer putText(ByteBuffer head, String text) {

@@ -7,7 +7,7 @@ import java.util.Map;
 
 /**
  * Keeps order between the logs of one directory. A producer does not always get the log that its predecessor had, so its
- * records could overtake the predecessor's. To prevent that, a topic's records stay unplaced while another log holds
+ * records could overtake the predecessor's. To prevent that, a topic's records stay unassigned while another log holds
  * records of that topic that were stored before their producer began. The oldest record never waits, so the logs cannot
  * block each other.
  */
@@ -50,12 +50,12 @@ final class EarlierRecords {
         if (siblings.openLogs() > 1) publish(clusterId);
     }
 
-    /** Whether a topic's new records must go to its unplaced queue. */
+    /** Whether a topic's new records must go to its unassigned queue. */
     boolean holdBack(String clusterId, String topic) {
         return siblings.waitsFromMillis(clusterId, topic) != Long.MAX_VALUE;
     }
 
-    /** A topic's unplaced records may be placed if they were stored before this time. */
+    /** A topic's unassigned records may be placed if they were stored before this time. */
     long placesBeforeMillis(String clusterId, String topic) {
         return siblings.isChanging() ? Long.MIN_VALUE : siblings.waitsFromMillis(clusterId, topic);
     }

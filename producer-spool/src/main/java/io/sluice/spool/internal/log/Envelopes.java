@@ -18,8 +18,9 @@ final class Envelopes {
     }
 
     private static byte[] line(Envelope envelope, Records entry, RecordCursor record) {
-        int partition =
-                entry.key().isUnplaced() ? entry.wantedPartition() : entry.key().partition();
+        int partition = entry.key().isUnassigned()
+                ? entry.wantedPartition()
+                : entry.key().partition();
         long timestampMillis = entry.shape().baseTimestampMillis() + record.timestampDelta();
         envelope.record(entry.key().topic(), partition >= 0 ? partition : null, timestampMillis, record.key());
         record.forEachHeader(envelope::addHeader);

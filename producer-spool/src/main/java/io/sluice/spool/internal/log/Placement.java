@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One step of moving a topic's unplaced records, oldest first, into the queues of their partitions. A step happens
+ * One step of moving a topic's unassigned records, oldest first, into the queues of their partitions. A step happens
  * wholly or not at all: its entries are written and synced together, and count only once another entry follows them.
  */
 final class Placement implements LogReader.Taker {
@@ -68,7 +68,7 @@ final class Placement implements LogReader.Taker {
                                 < spool.space().writeBytes())
                 && spool.index().queues().stream()
                         .allMatch(queue -> queue.isEmpty()
-                                || queue.key.isUnplaced()
+                                || queue.key.isUnassigned()
                                 || !queue.key.topic().equals(source.key.topic()));
     }
 

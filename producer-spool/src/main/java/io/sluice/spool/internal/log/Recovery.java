@@ -42,7 +42,7 @@ final class Recovery implements SegmentReader.Visitor {
     private final boolean checksAllBodies;
 
     /**
-     * Records that were moved out of an unplaced queue count once any other entry follows them, since none is written
+     * Records that were moved out of an unassigned queue count once any other entry follows them, since none is written
      * until they are all synced. These are still waiting for that.
      */
     private final List<Part> placed = new ArrayList<>();
@@ -136,7 +136,7 @@ final class Recovery implements SegmentReader.Visitor {
     private void commitPlaced() throws IOException {
         for (Part part : placed) {
             add(part);
-            QueueIndex source = queueOfEntry(part.entry().key().unplaced());
+            QueueIndex source = queueOfEntry(part.entry().key().unassigned());
             if (part.entry().placedUpTo() > source.cursor.settled()) {
                 source.cursor = Cursor.at(source.key, part.entry().placedUpTo());
             }
@@ -165,7 +165,7 @@ final class Recovery implements SegmentReader.Visitor {
     }
 
     private boolean canBePlacedAgain(Records part) {
-        QueueIndex source = index.queue(part.key().unplaced());
+        QueueIndex source = index.queue(part.key().unassigned());
         return source.cursor.settled() < part.placedUpTo()
                 && source.holdsAnyOf(part.placedUpTo() - 1, part.placedUpTo());
     }

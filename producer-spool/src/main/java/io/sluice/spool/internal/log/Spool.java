@@ -52,9 +52,9 @@ public final class Spool {
      * Records to append.
      *
      * @param partition the one that they are for, or -1 for any
-     * @param isRouted whether the topic's partitions were known when that was decided
+     * @param hasPartition whether the topic's partitions were known when that was decided
      */
-    public record Arrival(String topic, int partition, boolean isRouted, EncodedBatch batch) {}
+    public record Arrival(String topic, int partition, boolean hasPartition, EncodedBatch batch) {}
 
     /** The outcome of {@link #writeDeadLetters}: the records up to {@code end} are dealt with, and so many are in the file. */
     public record DeadLettered(long end, int records) {}
@@ -173,8 +173,8 @@ public final class Spool {
     }
 
     /**
-     * Appends as many of these as there is room for, in order, and says where each went. While a topic has unplaced
-     * records, or earlier ones in another log, its later ones go to its unplaced queue.
+     * Appends as many of these as there is room for, in order, and says where each went. While a topic has unassigned
+     * records, or earlier ones in another log, its later ones go to its unassigned queue.
      */
     public List<Records> append(List<Arrival> arrivals, long nowMillis) throws IOException {
         List<Records> appended = new ArrayList<>(arrivals.size());
@@ -226,9 +226,9 @@ public final class Spool {
         }
     }
 
-    /** Moves some of a topic's unplaced records to their partitions. Returns how many: none if there is no room, or while they wait for earlier records in another log. */
+    /** Moves some of a topic's unassigned records to their partitions. Returns how many: none if there is no room, or while they wait for earlier records in another log. */
     public long place(String topic, Placer placer, int batchBytes) throws IOException {
-        PartitionKey source = new PartitionKey(topic, PartitionKey.UNPLACED);
+        PartitionKey source = new PartitionKey(topic, PartitionKey.UNASSIGNED);
         try {
             long beforeMillis = earlier.placesBeforeMillis(clusterId(), topic);
             if (!index.hasRecords(source) || index.queue(source).oldestMillis() >= beforeMillis) return 0;
@@ -363,15 +363,15 @@ public final class Spool {
             bytes += SegmentFormat.recordsHeadBytes(arrival.topic())
                     + arrival.batch().bodyBytes();
             if (bytes > space.roomToAppend()) break;
-            PartitionKey key = new PartitionKey(arrival.topic(), PartitionKey.UNPLACED);
-            if (arrival.isRouted()
+            PartitionKey key = new PartitionKey(arrival.topic(), PartitionKey.UNASSIGNED);
+            if (arrival.hasPartition()
                     && !index.hasRecords(key)
                     && !ends.containsKey(key)
                     && !earlier.holdBack(clusterId(), arrival.topic())) {
                 key = new PartitionKey(arrival.topic(), arrival.partition());
             }
             long first = ends.getOrDefault(key, index.queue(key).end);
-            int wanted = key.isUnplaced() ? arrival.partition() : -1;
+            int wanted = key.isUnassigned() ? arrival.partition() : -1;
             Records entry = new Records(key, first, arrival.batch().shape(), nowMillis, wanted, 0, false);
             ends.put(key, entry.end());
             items.add(new LogWriter.Item(entry, arrival.batch().body()));

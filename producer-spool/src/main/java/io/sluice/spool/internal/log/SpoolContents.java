@@ -32,7 +32,7 @@ public final class SpoolContents {
         return recovered.owner == null ? "" : recovered.owner.clusterId();
     }
 
-    /** By topic and partition, with a topic's unplaced records last, as they are its youngest. */
+    /** By topic and partition, with a topic's unassigned records last, as they are its youngest. */
     public List<QueueSize> backlogs() {
         return recovered.index.queues().stream()
                 .filter(queue -> !queue.isEmpty())

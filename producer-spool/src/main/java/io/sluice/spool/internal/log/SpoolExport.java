@@ -14,10 +14,10 @@ import java.util.function.Predicate;
 public final class SpoolExport {
     /**
      * Records that have their partitions come first, segment by segment, so that no segment's heads are read once for each
-     * partition. A topic's unplaced records are younger than those, and go by their age, since they may lie in several logs.
+     * partition. A topic's unassigned records are younger than those, and go by their age, since they may lie in several logs.
      */
     private static final Comparator<Progress> ORDER =
-            Comparator.comparing((Progress next) -> next.unplacedTopic).thenComparingLong(next -> next.turn);
+            Comparator.comparing((Progress next) -> next.unassignedTopic).thenComparingLong(next -> next.turn);
 
     private SpoolExport() {}
 
@@ -40,8 +40,9 @@ public final class SpoolExport {
             long records = 0;
             for (Progress next = queues.poll(); next != null; next = queues.poll()) {
                 Progress after = queues.peek();
-                boolean isRival =
-                        after != null && next.queue.key.isUnplaced() && after.unplacedTopic.equals(next.unplacedTopic);
+                boolean isRival = after != null
+                        && next.queue.key.isUnassigned()
+                        && after.unassignedTopic.equals(next.unassignedTopic);
                 records += next.writeUpTo(isRival ? Objects.requireNonNull(after).turn : Long.MAX_VALUE);
                 if (next.findTurn()) queues.add(next);
             }
@@ -56,9 +57,9 @@ public final class SpoolExport {
         final QueueIndex queue;
 
         /** Empty for a partition's queue. */
-        final String unplacedTopic;
+        final String unassignedTopic;
 
-        /** The segment of a partition's next record, or the time at which the next unplaced one was stored. */
+        /** The segment of a partition's next record, or the time at which the next unassigned one was stored. */
         long turn;
 
         private final SpoolIndex index;
@@ -72,7 +73,7 @@ public final class SpoolExport {
             this.reader = reader;
             this.queue = queue;
             this.out = out;
-            unplacedTopic = queue.key.isUnplaced() ? queue.key.topic() : "";
+            unassignedTopic = queue.key.isUnassigned() ? queue.key.topic() : "";
             position = queue.cursor.settled();
         }
 
@@ -81,7 +82,7 @@ public final class SpoolExport {
             Extent extent = queue.extentFrom(position);
             if (extent == null) return false;
             turn = extent.segment.number;
-            if (queue.key.isUnplaced()) {
+            if (queue.key.isUnassigned()) {
                 List<Location> next = index.locations.from(extent, position);
                 turn = next.isEmpty() ? extent.oldestMillis : next.get(0).storedMillis();
             }

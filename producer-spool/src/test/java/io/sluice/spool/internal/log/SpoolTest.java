@@ -238,9 +238,9 @@ class SpoolTest {
     }
 
     @Test
-    void laterRecordsQueueBehindUnplacedOnes() throws IOException {
+    void laterRecordsQueueBehindUnassignedOnes() throws IOException {
         restart();
-        append(spool, ORDERS_0.unplaced(), values(0, 4));
+        append(spool, ORDERS_0.unassigned(), values(0, 4));
         append(spool, ORDERS_1, values(4, 6));
         assertThat(drain(spool, ORDERS_1)).isEmpty();
 
@@ -251,7 +251,7 @@ class SpoolTest {
 
         assertThat(drain(spool, ORDERS_0)).containsExactly("record 0", "record 2");
         assertThat(drain(spool, ORDERS_1)).containsExactly("record 1", "record 3", "record 4", "record 5", "record 6");
-        assertThat(drain(spool, ORDERS_0.unplaced())).isEmpty();
+        assertThat(drain(spool, ORDERS_0.unassigned())).isEmpty();
     }
 
     @Test
@@ -388,7 +388,7 @@ class SpoolTest {
     void placingTheRecordsOfAFullSpoolStaysWithinItsLimit(@TempDir Path full) throws IOException {
         long maxBytes = 64 * 1024;
         List<PartitionKey> topics = IntStream.range(0, 12)
-                .mapToObj(number -> new PartitionKey("topic-" + number, PartitionKey.UNPLACED))
+                .mapToObj(number -> new PartitionKey("topic-" + number, PartitionKey.UNASSIGNED))
                 .toList();
         Spool filled = Spools.open(full, maxBytes, damage -> {});
         int batches = 0;

@@ -64,7 +64,7 @@ final class Spools {
     /** Returns whether there was room. */
     static boolean append(Spool spool, PartitionKey key, List<String> values) throws IOException {
         Spool.Arrival arrival =
-                new Spool.Arrival(key.topic(), key.partition(), !key.isUnplaced(), batchOf(Codec.NONE, values));
+                new Spool.Arrival(key.topic(), key.partition(), !key.isUnassigned(), batchOf(Codec.NONE, values));
         return !spool.append(List.of(arrival), TIME).isEmpty();
     }
 
