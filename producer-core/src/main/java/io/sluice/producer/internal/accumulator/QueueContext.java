@@ -39,7 +39,7 @@ public record QueueContext(
      */
     void accept(IncompleteEntry records, @Nullable UnassignedRun predecessor) throws Refusal {
         if (predecessor != null) {
-            incomplete.addAfter(records, predecessor);
+            incomplete.addBefore(records, predecessor);
             return;
         }
         if (!incomplete.add(records)) {

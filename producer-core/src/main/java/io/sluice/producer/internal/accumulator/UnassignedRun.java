@@ -162,7 +162,7 @@ public final class UnassignedRun extends IncompleteEntry {
             recipients[index] = null;
         }
         size -= older.size;
-        topic.context().incomplete().addAfter(older, this);
+        topic.context().incomplete().addBefore(older, this);
         return older;
     }
 

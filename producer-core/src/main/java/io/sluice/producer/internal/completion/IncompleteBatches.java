@@ -31,10 +31,13 @@ public final class IncompleteBatches {
         return true;
     }
 
-    /** Lists a batch that takes over a listed record, and with it that record's place. */
-    public synchronized void addAfter(IncompleteEntry records, IncompleteEntry listed) {
+    /**
+     * Lists a batch that takes over the oldest of some listed records. It comes after the batches that took earlier ones, so
+     * that {@link #failAll} keeps each partition's order.
+     */
+    public synchronized void addBefore(IncompleteEntry records, IncompleteEntry listed) {
         assert listed.isListed : "took over a record that had its outcome";
-        link(records, listed, listed.flushesBefore);
+        link(records, listed.previous, listed.flushesBefore);
     }
 
     /** Takes records off the list, and ends the flushes that waited only for them. It may be repeated. */
