@@ -84,9 +84,6 @@ public final class ConstructorHook implements Function<@Nullable Object[], @Null
             obstacle = Ruling.ENABLED + " is " + enabled + "; give true or false";
         } else if (obstacle == null && !unknownMethod.isEmpty()) {
             obstacle = "this KafkaProducer has a method that Sluice does not know: " + unknownMethod;
-        } else if (forFlink && spool != null) {
-            obstacle = "Flink completes a checkpoint when flush returns, and with spool.dir the records would then be"
-                    + " on one machine's disk and not in Kafka";
         }
         return new Ruling(RELEASE, options.isReportOnly(), exclusion, obstacle, spool, forFlink);
     }

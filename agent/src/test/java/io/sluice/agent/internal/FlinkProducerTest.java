@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Properties;
 import org.apache.flink.connector.kafka.sink.internal.FlinkKafkaInternalProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -58,6 +59,18 @@ class FlinkProducerTest extends AgentFixture {
     void aSpoolIsRefused(@TempDir Path spool) {
         assertThatThrownBy(() -> new FlinkKafkaInternalProducer<>(properties("spool.dir", spool.toString())))
                 .hasMessageContainingAll("spool.dir", "Flink");
+    }
+
+    @Test
+    void aReportForetellsThat(@TempDir Path spool) {
+        ConstructorHook.use(AgentOptions.read("report.only=true", new Properties(), Map.of()));
+        try {
+            new FlinkKafkaInternalProducer<>(properties("spool.dir", spool.toString())).close();
+        } finally {
+            ConstructorHook.use(AgentOptions.read("enabled=true", new Properties(), Map.of()));
+        }
+
+        assertThat(agentLines()).singleElement().asString().contains("its constructor would fail", "Flink");
     }
 
     @Test
