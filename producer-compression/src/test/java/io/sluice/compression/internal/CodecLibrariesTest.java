@@ -12,6 +12,7 @@ import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import net.jpountz.lz4.LZ4Factory;
@@ -75,20 +76,40 @@ class CodecLibrariesTest {
     }
 
     @Test
-    void onTheModulePathRequiringUsBringsInEveryLibrary() throws Exception {
+    void onTheModulePathEveryCodecWorksOnceTheAutomaticModulesAreAdded() throws Exception {
+        ClassLoader loader = modulePathWith("org.lz4.java", "org.xerial.snappy");
+
+        assertThat(Codec.values()).allSatisfy(codec -> checkAvailable(loader, codec));
+    }
+
+    /** Requiring those two would keep jlink from linking any application. */
+    @Test
+    void onTheModulePathLz4AndSnappyNameTheModuleThatTheyLack() throws Exception {
+        ClassLoader loader = modulePathWith();
+
+        checkAvailable(loader, Codec.GZIP);
+        checkAvailable(loader, Codec.ZSTD);
+        assertThatThrownBy(() -> checkAvailable(loader, Codec.LZ4))
+                .hasStackTraceContaining("--add-modules org.lz4.java");
+        assertThatThrownBy(() -> checkAvailable(loader, Codec.SNAPPY))
+                .hasStackTraceContaining("--add-modules org.xerial.snappy");
+    }
+
+    private ClassLoader modulePathWith(String... addedModules) throws URISyntaxException {
         String name = "io.sluice.compression";
+        Set<String> roots = new HashSet<>(List.of(addedModules));
+        roots.add(name);
         ModuleFinder modulePath = ModuleFinder.of(
                 locationOf(Codec.class),
                 locationOf(Zstd.class),
                 locationOf(LZ4Factory.class),
                 locationOf(Snappy.class));
-        Configuration graph = ModuleLayer.boot().configuration().resolve(modulePath, ModuleFinder.of(), Set.of(name));
+        Configuration graph = ModuleLayer.boot().configuration().resolve(modulePath, ModuleFinder.of(), roots);
         ModuleLayer.Controller controller = ModuleLayer.defineModulesWithOneLoader(
                 graph, List.of(ModuleLayer.boot()), ClassLoader.getPlatformClassLoader());
         Module module = controller.layer().findModule(name).orElseThrow();
         controller.addExports(module, Codec.class.getPackageName(), getClass().getModule());
-
-        assertThat(Codec.values()).allSatisfy(codec -> checkAvailable(module.getClassLoader(), codec));
+        return module.getClassLoader();
     }
 
     private static void checkAvailable(ClassLoader loader, Codec codec) throws ReflectiveOperationException {
