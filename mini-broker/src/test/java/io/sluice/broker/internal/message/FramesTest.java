@@ -51,7 +51,7 @@ class FramesTest {
 
         ByteBuffer frame = Frames.asReceived(Frames.response(header, refusal));
 
-        assertThat(frame).isEqualTo(hex("00000007 0023 00000001 0012 0000 0004"));
+        assertThat(frame).isEqualTo(hex("00000007 0023 00000001 0012 0000 0005"));
         assertThat(Frames.readResponse(new ApiVersionsRequest("a", "1"), (short) 4, 7, frame))
                 .isEqualTo(refusal);
     }
@@ -74,7 +74,7 @@ class FramesTest {
     @ParameterizedTest
     @CsvSource({
         "7000 0000 00000001 ffff, API key 28672",
-        "0000 0002 00000001 ffff, 'PRODUCE has versions 3 to 12, not 2'",
+        "0000 0002 00000001 ffff, 'PRODUCE has versions 3 to 13, not 2'",
         "0003 0001 00000001 ffff 7fffffff, claims 2147483647 elements",
         "0003 0001 00000001 ffff fffffffe, claims -2 elements",
         "0003 0001 00000001 ffff 00000001 ffff, required string is null",
