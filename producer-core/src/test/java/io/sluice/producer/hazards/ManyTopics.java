@@ -4,11 +4,9 @@ import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.ProducerProbe;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.internal.network.Resolver;
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import javax.management.MBeanServer;
 
 /**
  * Sends a record to each of many topics, asks for them to be deleted, and lets them go idle. Prints the bytes kept for
@@ -53,8 +51,10 @@ final class ManyTopics {
             Story.await("the Sender has seen the time", () -> ProducerProbe.turnStartNanos(producer) >= skippedToNanos);
             producer.checkHealth().join(); // so that the turn which sweeps idle topics has ended
         }
-        // MBeans are taken down a moment later, on another thread.
-        MBeanServer mbeans = ManagementFactory.getPlatformMBeanServer();
-        Story.await("their MBeans are gone", () -> mbeans.getMBeanCount() < FIRST_ROUND / 2);
+        // MBeans come and go a moment later, on a thread that holds the topics' metrics until it has caught up.
+        Story.await(
+                "the metrics' thread has ended",
+                () -> Thread.getAllStackTraces().keySet().stream()
+                        .noneMatch(thread -> thread.getName().startsWith("sluice-metrics")));
     }
 }
