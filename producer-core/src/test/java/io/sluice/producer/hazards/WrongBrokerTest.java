@@ -128,6 +128,31 @@ class WrongBrokerTest extends Story {
     }
 
     @ParameterizedTest
+    @ValueSource(ints = {5, 4})
+    void aBrokerThatOnlyHungUpIsDialledBeforeTheBootstrapAddressIsFollowed(int apiVersions) {
+        use(MiniBroker.builder().nodes(2));
+        List.of(broker, foreign).forEach(cluster -> cluster.capVersion(API_VERSIONS, apiVersions));
+        broker.createTopic("spread", 2);
+        startAndWrite("bootstrap.servers=" + broker.node(0).address());
+        List.of(0, 1).forEach(partition -> producer.send(record("spread", partition, "x")).join());
+
+        var slowNode = broker.onEvery(API_VERSIONS).atNode(1).hold();
+        broker.node(1).dropConnections();
+        broker.node(0).divertTo(foreign.node(0));
+        await("the producer has seen both connections end", () -> metric("connection-count") == 0);
+        var waiting = send("second");
+        await(
+                "the other cluster has named itself again and again, or has the record",
+                () -> foreign.requestCount(METADATA) > 5 || waiting.isDone());
+        slowNode.clear();
+        broker.node(0).endDiversion();
+
+        waiting.join();
+        assertThat(foreign.requestCount(PRODUCE)).isZero();
+        assertThat(log()).containsExactly("first", "second");
+    }
+
+    @ParameterizedTest
     @CsvSource({"5, 1, rebootstrap", "5, 2, rebootstrap", "4, 2, rebootstrap", "5, 2, none", "4, 1, none"})
     void aClusterThatAnswersAtEveryBootstrapAddressHasReplacedOurs(int apiVersions, int nodes, String strategy) {
         use(MiniBroker.builder().nodes(nodes));

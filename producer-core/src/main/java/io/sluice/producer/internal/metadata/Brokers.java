@@ -313,8 +313,14 @@ public final class Brokers {
     void onFailed(Broker broker, ConnectionFailure failure, long nowNanos) {
         lastFailure = failure;
         nextDialNanos = 0;
+        if (failure.step() != ConnectionFailure.Step.REQUESTS) {
+            replacement.onDialFailed(broker);
+        }
         if (failure.getCause() instanceof WrongBrokerException wrong) {
             onWrongBroker(broker, wrong.clusterId(), nowNanos);
+        }
+        if (anyIsConnected()) {
+            replacement.reset();
         }
         listener.onFailed(broker, failure, nowNanos);
     }

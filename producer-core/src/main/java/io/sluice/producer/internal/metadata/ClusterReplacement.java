@@ -2,8 +2,10 @@ package io.sluice.producer.internal.metadata;
 
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Tells a cluster that has been replaced from an address that has strayed to another cluster for a while. The bootstrap
@@ -17,13 +19,25 @@ final class ClusterReplacement {
     /** The bootstrap addresses that have answered for another cluster since ours last answered anywhere. */
     private final Map<String, Sighting> sightings = new HashMap<>();
 
-    /** @param patienceNanos how long bootstrap addresses that do not answer may still turn out to lead to our cluster */
+    /**
+     * The brokers that were dialled in vain since then. One that only hung up on us, or that was down during an earlier
+     * rolling restart, may be running now.
+     */
+    private final Set<Broker> dialledInVain = new HashSet<>();
+
+    /** @param patienceNanos how long addresses that do not answer may still turn out to lead to our cluster */
     ClusterReplacement(long patienceNanos) {
         this.patienceNanos = patienceNanos;
     }
 
+    /** Called whenever our cluster is known to be there. */
     void reset() {
         sightings.clear();
+        dialledInVain.clear();
+    }
+
+    void onDialFailed(Broker broker) {
+        dialledInVain.add(broker);
     }
 
     /**
@@ -41,7 +55,8 @@ final class ClusterReplacement {
             return false;
         }
         return nowNanos - sighting.sinceNanos >= patienceNanos
-                || bootstrap.stream().allMatch(address -> leadsTo(address, clusterId));
+                || (dialledInVain.containsAll(known)
+                        && bootstrap.stream().allMatch(address -> leadsTo(address, clusterId)));
     }
 
     private boolean leadsTo(Broker address, String clusterId) {
