@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.broker.Api;
+import io.sluice.broker.MiniBroker;
 import io.sluice.producer.Delivery;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,7 +23,9 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -129,6 +132,64 @@ class SendWaitsTest extends BrokerFixture {
 
         await(() -> producer.send(order("after")).isDone());
         assertThat(failureOf(producer.send(order("after")))).isExactlyInstanceOf(TimeoutException.class);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aRefusedLoginEndsTheWait(Client client) {
+        broker.close();
+        broker = MiniBroker.builder().sasl("PLAIN").user("ann", "secret").start();
+        var producer = open(
+                client,
+                "max.block.ms",
+                FOR_EVER,
+                "security.protocol",
+                "SASL_PLAINTEXT",
+                "sasl.mechanism",
+                "PLAIN",
+                "sasl.jaas.config",
+                "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"ann\" password=\"wrong\";");
+
+        Future<?> future = producer.send(order("v"));
+
+        assertThat(future).isDone();
+        assertThat(failureOf(future)).isExactlyInstanceOf(SaslAuthenticationException.class);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void askingAgainForARefusedTopicShowsThatAnotherIsForbiddenNow(Client client) throws Exception {
+        broker.createTopic("audit", 1);
+        broker.denyTopic("ANONYMOUS", "audit");
+        var producer = open(client);
+        producer.send(order("allowed")).get();
+        assertThat(producer.send(new ProducerRecord<>("audit", "refused"))).isDone();
+
+        broker.denyTopic("ANONYMOUS", "orders");
+        broker.allowTopic("ANONYMOUS", "audit");
+        await(() -> !producer.send(new ProducerRecord<>("audit", "allowed")).isDone());
+        producer.flush();
+        long requests = broker.requestCount(Api.PRODUCE);
+        Future<?> refused = producer.send(order("refused"));
+
+        assertThat(refused).isDone();
+        assertThat(failureOf(refused)).isExactlyInstanceOf(TopicAuthorizationException.class);
+        assertThat(broker.requestCount(Api.PRODUCE)).isEqualTo(requests);
+    }
+
+    /** The records of the id's former owner arrive meanwhile, and Apache's fencing tests depend on that. */
+    @ParameterizedTest
+    @EnumSource
+    void theFirstInitTransactionsTakesOneBackoff(Client client) {
+        try (var first = open(client, "transactional.id", "warm-up")) {
+            first.initTransactions(); // so that loading classes cannot pass for the pause
+        }
+        var producer = open(client, "transactional.id", "till");
+        long startNanos = System.nanoTime();
+
+        producer.initTransactions();
+
+        assertThat(Duration.ofNanos(System.nanoTime() - startNanos)).isGreaterThanOrEqualTo(Duration.ofMillis(100));
     }
 
     @ParameterizedTest
