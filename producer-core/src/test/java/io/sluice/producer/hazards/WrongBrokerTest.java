@@ -134,7 +134,9 @@ class WrongBrokerTest extends Story {
         List.of(broker, foreign).forEach(cluster -> cluster.capVersion(API_VERSIONS, apiVersions));
         broker.createTopic("spread", 2);
         startAndWrite("bootstrap.servers=" + broker.node(0).address());
-        List.of(0, 1).forEach(partition -> producer.send(record("spread", partition, "x")).join());
+        List.of(0, 1)
+                .forEach(partition ->
+                        producer.send(record("spread", partition, "x")).join());
 
         var slowNode = broker.onEvery(API_VERSIONS).atNode(1).hold();
         broker.node(1).dropConnections();

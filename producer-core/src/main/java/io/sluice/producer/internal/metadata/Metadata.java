@@ -140,7 +140,8 @@ public final class Metadata {
             refresh(topic, nowNanos);
             active.touch(topic, nowNanos);
             if (topic.lastError() != null) {
-                // Apache's client asks about all its topics here. If another has been deleted or forbidden meanwhile, its
+                // Apache's client asks about all its topics here. If another has been deleted or forbidden meanwhile,
+                // its
                 // next send therefore fails before it returns, and so must the adapter's.
                 active.all().forEach(other -> updater.requestUpdate(other, false));
             }
