@@ -2,6 +2,7 @@ package io.sluice.producer.hazards;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.sluice.broker.Api;
 import io.sluice.broker.BrokerNode;
@@ -11,6 +12,8 @@ import io.sluice.broker.MiniBroker;
 import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.PartitionStatus;
 import io.sluice.producer.ProducerRecord;
+import io.sluice.producer.SpoolDelivery;
+import io.sluice.producer.SpoolListener;
 import io.sluice.producer.StringSerializer;
 import io.sluice.producer.internal.spooldir.SpoolDirectory;
 import java.io.File;
@@ -24,6 +27,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -252,6 +256,59 @@ class SharedSpoolTest extends Story {
 
         assertThat(metric("record-error-total")).isEqualTo(2);
         assertThat(metric("spool-dead-letters")).isEqualTo(2);
+    }
+
+    @Test
+    void aListenerIsUnderTheRulesForCallbacksWhenItHearsOfALeftLog() {
+        CompletableFuture<KafkaProducer<String, String>> listening = new CompletableFuture<>();
+        CompletableFuture<Throwable> refusal = new CompletableFuture<>();
+        drainALeftLogWith(() -> {
+            Throwable thrown = catchThrowable(() -> listening.join().flush());
+            listening.join().close();
+            refusal.complete(thrown);
+        });
+        listening.complete(producer);
+
+        restart(broker);
+
+        assertThat(refusal).succeedsWithin(LONG).isInstanceOf(IllegalStateException.class);
+    }
+
+    /** Spring makes a template's producer at its first send, which may come from a listener. */
+    @Test
+    void aListenerMayMakeTheProducerThatTakesTheLeftLogOver() {
+        CompletableFuture<Void> stored = new CompletableFuture<>();
+        broker.createTopic("audit", 1);
+        drainALeftLogWith(() -> {
+            Map<String, String> settings = Map.of(
+                    "bootstrap.servers", broker.bootstrapServers(), "spool.dir", spool.toString(), "metric.reporters", "");
+            try (var second = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
+                second.send(record("audit", 0, "heard")).join();
+            }
+            stored.complete(null);
+        });
+
+        restart(broker);
+
+        assertThat(stored).succeedsWithin(LONG);
+        assertThat(broker.awaitRecords("audit", 1)).hasSize(1);
+        assertThat(log()).containsExactly("left behind");
+    }
+
+    /** Starts a producer that drains another's log, in which one record can be delivered and one never. */
+    private void drainALeftLogWith(Runnable onDelivered) {
+        stop(broker);
+        make();
+        store(make("client.id=absent"), "left behind");
+        producer.send(record("missing", 0, "stuck")).join();
+        closeProducers();
+        extraSettings.put("spool.listeners", new SpoolListener() {
+            @Override
+            public void onDelivered(SpoolDelivery delivery) {
+                if (delivery.partition().topic().equals(ORDERS)) onDelivered.run();
+            }
+        });
+        make();
     }
 
     private KafkaProducer<String, String> make(String... settings) {

@@ -6,6 +6,7 @@ import io.sluice.producer.internal.network.Clock;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,6 +25,7 @@ public final class CallbackRunner implements RecordOwner {
 
     private final Executor completionThread;
     private final Clock clock;
+    private final BooleanSupplier isInsideListener;
     private final CallbackWatch watch = new CallbackWatch();
 
     /** A plain array, as an object of ours on a container's thread would keep an undeployed application's classes. */
@@ -39,6 +41,12 @@ public final class CallbackRunner implements RecordOwner {
 
     /** The executor must run its tasks one at a time, in order. */
     public CallbackRunner(Executor completionThread, Clock clock) {
+        this(completionThread, clock, () -> false);
+    }
+
+    /** {@code isInsideListener} tells whether a thread runs a listener of this producer, perhaps for another engine. */
+    public CallbackRunner(Executor completionThread, Clock clock, BooleanSupplier isInsideListener) {
+        this.isInsideListener = isInsideListener;
         this.completionThread = completionThread;
         this.clock = clock;
 
@@ -92,7 +100,7 @@ public final class CallbackRunner implements RecordOwner {
 
     /** Whether this thread is inside a callback that must not wait for the producer. */
     public boolean isInsideCallback() {
-        return nesting.get()[NON_BLOCKING] > 0;
+        return nesting.get()[NON_BLOCKING] > 0 || isInsideListener.getAsBoolean();
     }
 
     /** Throws if this thread is in a callback, where {@code call} would wait for that very callback to return. */

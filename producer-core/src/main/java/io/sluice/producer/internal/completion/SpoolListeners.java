@@ -44,6 +44,11 @@ public final class SpoolListeners {
         return listeners.isEmpty();
     }
 
+    /** Listeners are called only under this object's lock, on whichever engine's thread. */
+    public boolean isInsideListener() {
+        return !isEmpty() && Thread.holdsLock(this);
+    }
+
     public void onDelivered(SpoolDelivery delivery, CallbackRunner callbacks) {
         add(new Event(listener -> listener.onDelivered(delivery), EVENT_BYTES), callbacks);
     }
@@ -74,7 +79,7 @@ public final class SpoolListeners {
     }
 
     /** The last engine to end closes the listeners. */
-    public void release() {
+    public synchronized void release() {
         tellWaiting();
         if (engines.decrementAndGet() == 0) tell(SpoolListener::close);
     }

@@ -80,7 +80,7 @@ public final class Engine<K, V> {
         transactions = identity instanceof TransactionalIdentity transactional ? transactional.transactions() : null;
 
         // From records to batches, on the callers' threads.
-        callbacks = new CallbackRunner(world.completionThread(), clock);
+        callbacks = new CallbackRunner(world.completionThread(), clock, plugins.spoolListeners()::isInsideListener);
         budget = new MemoryBudget(settings.get(BatchSettings.BUFFER_MEMORY), mailbox::endLinger);
         preparer = new BatchPreparer(world.helperThread(), mailbox);
         QueueContext context = queueContext(settings);

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,6 +28,7 @@ final class HeldLog implements Siblings {
     private final @Nullable Clock producersClock;
 
     private final AtomicBoolean isReleased = new AtomicBoolean();
+    private final CompletableFuture<Void> released = new CompletableFuture<>();
     private LogLabel label;
     private @Nullable Disk disk;
 
@@ -59,6 +61,11 @@ final class HeldLog implements Siblings {
         } finally {
             release();
         }
+    }
+
+    /** Completes when another engine may take the log. */
+    CompletableFuture<Void> released() {
+        return released;
     }
 
     boolean isReleased() {
@@ -151,6 +158,7 @@ final class HeldLog implements Siblings {
     private void release() {
         if (isReleased.getAndSet(true)) return;
         log.release();
+        released.complete(null);
         directory.wakeMembers();
     }
 }

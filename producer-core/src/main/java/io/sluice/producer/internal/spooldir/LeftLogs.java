@@ -226,9 +226,13 @@ final class LeftLogs {
             drainer.engine().commands().close(limitNanos);
         }
 
+        /**
+         * The drainer ends only after its listeners have returned, and one of those may be making the producer that calls
+         * this. So the log's release is enough. If the disk hangs, the drainer ends without it.
+         */
         void stop() {
             close(0);
-            drainer.ended().join();
+            CompletableFuture.anyOf(held.released(), drainer.ended()).join();
         }
 
         private void onFailed(Throwable cause) {
