@@ -1,5 +1,6 @@
 package io.sluice.agent.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +10,7 @@ import java.util.Map;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -30,6 +32,26 @@ class SpoolTest extends AgentFixture {
         }
 
         assertThat(broker.values("orders")).containsExactly("during the outage");
+    }
+
+    @Test
+    void producersShareADirectoryAndOneSendsWhatBothStored() throws Exception {
+        Map<String, Object> settings = settings("spool.dir", spool.toString());
+        Map<String, Object> ofBytes = settings(
+                "spool.dir", spool.toString(), "client.id", "scanner", "value.serializer", ByteArraySerializer.class);
+        broker.nodes().get(0).stop();
+        try (var text = new KafkaProducer<String, String>(settings);
+                var bytes = new KafkaProducer<String, byte[]>(ofBytes)) {
+            text.send(new ProducerRecord<>("orders", "text")).get();
+            bytes.send(new ProducerRecord<>("orders", "bytes".getBytes(UTF_8))).get();
+        }
+
+        broker.nodes().get(0).start();
+        try (var unused = new KafkaProducer<String, String>(settings)) {
+            broker.awaitRecords("orders", 2);
+        }
+
+        assertThat(broker.values("orders")).containsExactlyInAnyOrder("text", "bytes");
     }
 
     @Test
