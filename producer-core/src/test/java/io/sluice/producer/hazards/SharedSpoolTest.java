@@ -155,6 +155,32 @@ class SharedSpoolTest extends Story {
     }
 
     @Test
+    void serversThatHaveAnsweredAnyProducerAreNotTakenForASlip() {
+        var reached = make();
+        reached.partitionsFor(ORDERS);
+        stop(broker);
+        store(reached, "knows its cluster");
+        store(make(), "does not");
+        closeProducers();
+        restart(broker);
+
+        try (MiniBroker other = MiniBroker.start()) {
+            other.createTopic(ORDERS, 1);
+            extraSettings.put("bootstrap.servers", other.bootstrapServers());
+            for (int i = 0; i < 2; i++) {
+                // The one that gets the log which knows its cluster fails.
+                var unused = catchThrowable(() -> make().awaitBacklog(LONG));
+            }
+            closeProducers();
+            assertThat(other.values(ORDERS)).isEmpty();
+        }
+
+        extraSettings.remove("bootstrap.servers");
+        assertThat(make().awaitBacklog(LONG)).isTrue();
+        assertThat(log()).containsExactlyInAnyOrder("knows its cluster", "does not");
+    }
+
+    @Test
     void keysGetThePartitionsThatTheirOwnProducerWouldHaveChosen() {
         broker.createTopic("keyed", 8);
         stop(broker);

@@ -7,12 +7,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Decides by the labels which log a new producer gets. The directory's logs must not change hands meanwhile. */
 final class LogChoice {
+    private static final Logger LOG = LoggerFactory.getLogger(SpoolDirectory.class);
+
     private record Labelled(SharedLog log, LogLabel label, boolean mayHoldRecords) {}
 
     private LogChoice() {}
@@ -24,9 +30,7 @@ final class LogChoice {
     static SharedLog take(SharedDirectory directory, LogLabel producer) throws IOException {
         List<Labelled> logs = read(directory, producer);
         if (hasChangedItsServers(logs, producer)) {
-            for (Labelled log : logs) {
-                log.label().withServers(producer.servers()).write(log.log().path());
-            }
+            changeServers(logs, producer.servers());
             logs = read(directory, producer);
         }
         logs.sort(Comparator.comparing((Labelled log) -> !log.label().sendsLike(producer))
@@ -82,6 +86,31 @@ final class LogChoice {
             if (summary.records() > 0 && !summary.clusterId().isEmpty()) return false;
         }
         return true;
+    }
+
+    /**
+     * Records that know no cluster id would follow the new addresses to any cluster. If another log shows that the old ones
+     * have answered, those were no slip, so such records stay with them.
+     */
+    private static void changeServers(List<Labelled> logs, List<String> servers) throws IOException {
+        Map<Labelled, LogSummary> summaries = new LinkedHashMap<>();
+        for (Labelled log : logs) summaries.put(log, LogSummary.of(log.log().path()));
+        boolean haveAnswered =
+                summaries.values().stream().anyMatch(each -> !each.clusterId().isEmpty());
+        for (var entry : summaries.entrySet()) {
+            Labelled log = entry.getKey();
+            LogSummary summary = entry.getValue();
+            if (summary.records() > 0 && summary.clusterId().isEmpty()) {
+                if (haveAnswered) continue;
+                LOG.warn(
+                        "Spool {}: its {} records were stored for {}, which never answered, and now go to {}",
+                        log.log().path(),
+                        summary.records(),
+                        String.join(",", log.label().servers()),
+                        String.join(",", servers));
+            }
+            log.label().withServers(servers).write(log.log().path());
+        }
     }
 
     private static boolean differInServers(@Nullable LogLabel one, @Nullable LogLabel other) {
