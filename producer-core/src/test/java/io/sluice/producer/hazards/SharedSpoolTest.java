@@ -3,6 +3,10 @@ package io.sluice.producer.hazards;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.times;
+import static org.mockito.Mockito.verify;
+import static org.mockito.Mockito.when;
 
 import io.sluice.broker.Api;
 import io.sluice.broker.BrokerNode;
@@ -12,6 +16,7 @@ import io.sluice.broker.MiniBroker;
 import io.sluice.producer.KafkaProducer;
 import io.sluice.producer.PartitionStatus;
 import io.sluice.producer.ProducerRecord;
+import io.sluice.producer.SaslMechanism;
 import io.sluice.producer.SpoolDelivery;
 import io.sluice.producer.SpoolListener;
 import io.sluice.producer.StringSerializer;
@@ -307,7 +312,12 @@ class SharedSpoolTest extends Story {
         broker.createTopic("audit", 1);
         drainALeftLogWith(() -> {
             Map<String, String> settings = Map.of(
-                    "bootstrap.servers", broker.bootstrapServers(), "spool.dir", spool.toString(), "metric.reporters", "");
+                    "bootstrap.servers",
+                    broker.bootstrapServers(),
+                    "spool.dir",
+                    spool.toString(),
+                    "metric.reporters",
+                    "");
             try (var second = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
                 second.send(record("audit", 0, "heard")).join();
             }
@@ -319,6 +329,22 @@ class SharedSpoolTest extends Story {
         assertThat(stored).succeedsWithin(LONG);
         assertThat(broker.awaitRecords("audit", 1)).hasSize(1);
         assertThat(log()).containsExactly("left behind");
+    }
+
+    @Test
+    void drainingALeftLogDoesNotCloseTheProducersMechanism() {
+        stop(broker);
+        for (String name : List.of("a", "b")) store(make(), name);
+        closeProducers();
+        SaslMechanism mechanism = mock(SaslMechanism.class);
+        when(mechanism.name()).thenReturn("OWN");
+        extraSettings.put("sasl.mechanism.class", mechanism);
+
+        make("security.protocol=SASL_PLAINTEXT");
+        assertThat(metric("spool-records")).isEqualTo(2);
+        producer.close();
+
+        verify(mechanism, times(1)).close();
     }
 
     /** Starts a producer that drains another's log, in which one record can be delivered and one never. */

@@ -70,8 +70,8 @@ public final class SpoolDirectory {
                 shared,
                 settings,
                 label,
-                (drainerSettings, log) ->
-                        new ThreadedEngine<>(drainerSettings, plugins.forDraining(), clock, resolver, log));
+                (drainerSettings, log) -> new ThreadedEngine<>(
+                        BorrowedMechanism.lentBy(drainerSettings), plugins.forDraining(), clock, resolver, log));
     }
 
     /** A producer's engine, and its place in the directory. */
