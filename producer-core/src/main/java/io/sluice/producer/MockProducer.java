@@ -338,8 +338,7 @@ public final class MockProducer<K, V> implements Producer<K, V> {
                         0,
                         Duration.ZERO,
                         Optional.empty(),
-                        false,
-                        PartitionStatus.WaitingFor.ANSWER))
+                        false))
                 .toList();
     }
 

@@ -26,6 +26,28 @@ public record PartitionStatus(
         Optional<String> lastError,
         boolean halted,
         WaitingFor waitingFor) {
+    /** A status whose records, if it has any, wait for metadata while it has no leader, and otherwise for an answer. */
+    public PartitionStatus(
+            TopicPartition partition,
+            Optional<Node> leader,
+            long queuedRecords,
+            long queuedBytes,
+            int batchesInFlight,
+            Duration oldestRecordAge,
+            Optional<String> lastError,
+            boolean halted) {
+        this(
+                partition,
+                leader,
+                queuedRecords,
+                queuedBytes,
+                batchesInFlight,
+                oldestRecordAge,
+                lastError,
+                halted,
+                queuedRecords == 0 ? WaitingFor.NOTHING : leader.isEmpty() ? WaitingFor.METADATA : WaitingFor.ANSWER);
+    }
+
     /** What a partition's records wait for. Later releases may add constants. */
     public enum WaitingFor {
         /** It holds no records. */

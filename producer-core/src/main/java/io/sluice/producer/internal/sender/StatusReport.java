@@ -88,8 +88,7 @@ public final class StatusReport {
                 0,
                 Duration.ofNanos(Math.max(0, nowNanos - records.oldestNanos())),
                 Optional.ofNullable(unassigned.lastErrorOf(topic)).map(Throwable::getMessage),
-                topic.hasHaltedWithoutQueue(),
-                records.size() > 0 ? WaitingFor.METADATA : WaitingFor.NOTHING);
+                topic.hasHaltedWithoutQueue());
     }
 
     private PartitionStatus of(PartitionState<?> partition, PartitionState.Holdings held, long nowNanos) {
