@@ -27,6 +27,10 @@ final class DeliveryLog {
         this.clock = clock;
     }
 
+    static boolean hasOldTimestamps(OutgoingBatch batch, Clock clock) {
+        return clock.currentTimeMillis() - batch.maxTimestampMillis() > PRODUCER_ID_EXPIRATION_MILLIS;
+    }
+
     void onRefused(PartitionState<?> partition, BrokerError error, long nowNanos) {
         if (throttle.isDue(partition.topic.name() + " " + error.code(), nowNanos)) {
             partition.troubleIsLogged = true;
@@ -43,7 +47,7 @@ final class DeliveryLog {
         if (!warnedOfOldTimestamps
                 && batch.isNumbered()
                 && appendTimeMillis < 0
-                && clock.currentTimeMillis() - batch.maxTimestampMillis() > PRODUCER_ID_EXPIRATION_MILLIS) {
+                && hasOldTimestamps(batch, clock)) {
             warnedOfOldTimestamps = true;
             LOG.warn(
                     "Records for {} have timestamps over a day old. Brokers forget a producer by its records' timestamps,"

@@ -52,7 +52,7 @@ public final class Dispatcher {
         for (Lane lane : index.lanesWithReadyPartitions()) {
             if (lane.isMain()) {
                 lane.connection.connect(nowNanos);
-            } else if (!lane.connection.isConnected()) {
+            } else if (!lane.takesPartitions(nowNanos)) {
                 scheduler.visitAll(index.readyFor(lane).toList(), nowNanos); // They go back to the main lane.
             }
             try {
@@ -68,6 +68,8 @@ public final class Dispatcher {
             lane.hasHeldBatches |= lane.connection.isConnected();
             if (lane.isMain()) {
                 lane.connection.connect(nowNanos);
+            } else if (!lane.connection.isConnected()) {
+                nextDeadlineNanos = Math.min(nextDeadlineNanos, lane.awaitedUntilNanos());
             }
             if (lane.connection.canSend(nowNanos)) {
                 nextDeadlineNanos = Math.min(nextDeadlineNanos, lane.nextRequestNanos(index.readyFor(lane)));
@@ -119,7 +121,7 @@ public final class Dispatcher {
         List<PartitionState<?>> served = new ArrayList<>();
         while (!ready.isEmpty()) {
             PartitionState<?> partition = ready.first();
-            boolean passes = !lane.equals(lane.leader.laneFor(partition))
+            boolean passes = !lane.equals(lane.leader.laneFor(partition, nowNanos))
                     || (leavesAtOnce && wouldMissRequest(partition, lane, nowNanos));
             if (!passes && !serve(request, partition, version, nowNanos)) {
                 break;

@@ -27,6 +27,7 @@ final class Lane {
     private long lastShortOfMemoryNanos = Long.MIN_VALUE / 2;
     private long lastAnswerNanos;
     private long nextDialNanos;
+    private long awaitedUntilNanos;
 
     Lane(LeaderLanes leader, BrokerConnection connection, int maxInFlight) {
         this.leader = leader;
@@ -42,10 +43,6 @@ final class Lane {
         return connection.equals(leader.broker.connection());
     }
 
-    boolean isSlow() {
-        return leader.isSlowLane(this);
-    }
-
     /**
      * When the next request for these ready partitions should leave. Those that did not fit into the last request
      * would gain nothing by waiting.
@@ -57,10 +54,9 @@ final class Lane {
         if (!isLimitedByMemory) {
             return pacer.nextRequestNanos();
         }
-        // The rate is now the part of the buffer that is in flight, per latency. A request that left with the answer
-        // would
-        // carry half of it, and many small ones would waste it on half-empty chunks. So the callers fill it again
-        // first.
+        // The rate is now the part of the buffer that is in flight, per latency. A request that left with
+        // the answer would carry half of it, and many small ones would waste it on half-empty chunks. So the
+        // callers fill it again first.
         if (connection.inFlight() > 0) {
             return Pacer.AFTER_AN_ANSWER;
         }
@@ -91,12 +87,27 @@ final class Lane {
         }
     }
 
-    /** Connects an extra lane. No record waits for that, so a broker that limits connections is asked only now and then. */
-    void dial(long nowNanos) {
+    /**
+     * Connects an extra lane. Its partitions can do without it, so a broker that limits connections is asked only now and then.
+     *
+     * @param patienceNanos how long they wait for it before they take the main lane
+     */
+    void dial(long patienceNanos, long nowNanos) {
         if (connection.state() == BrokerConnection.State.DISCONNECTED && nowNanos >= nextDialNanos) {
             nextDialNanos = nowNanos + Width.IDLE_NANOS;
+            awaitedUntilNanos = nowNanos + patienceNanos;
             connection.connect(nowNanos);
         }
+    }
+
+    /** Whether this extra lane is connected, or is connecting and still worth waiting for. */
+    boolean takesPartitions(long nowNanos) {
+        return connection.isConnected()
+                || (connection.state() == BrokerConnection.State.CONNECTING && nowNanos < awaitedUntilNanos);
+    }
+
+    long awaitedUntilNanos() {
+        return awaitedUntilNanos;
     }
 
     /** Whether this extra lane is down, and may not be dialled yet. */

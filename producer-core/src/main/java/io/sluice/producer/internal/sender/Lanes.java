@@ -34,13 +34,13 @@ final class Lanes {
     }
 
     /** The lane that a partition's next batch should take to its leader. */
-    Lane laneFor(PartitionState<?> partition, Broker leader) {
+    Lane laneFor(PartitionState<?> partition, Broker leader, long nowNanos) {
         LeaderLanes lanes = partition.lanes;
         if (lanes == null || !lanes.broker.equals(leader)) {
             lanes = to(leader);
             lanes.add(partition);
         }
-        return lanes.laneFor(partition);
+        return lanes.laneFor(partition, nowNanos);
     }
 
     private LeaderLanes to(Broker leader) {

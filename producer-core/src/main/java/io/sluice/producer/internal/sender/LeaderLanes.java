@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The lanes to one leader, and which partition takes which. There is the main lane, on the broker's first connection; the
  * lanes that {@link Width} adds for a backlog; and the slow lane. A partition whose lane is not connected takes the main
- * one, so an extra connection that cannot be made delays and fails nothing.
+ * one, so an extra connection that cannot be made fails nothing.
  *
  * <p>The slow lane is for partitions that wait for a slow follower. A broker answers a request only when all its
  * partitions are replicated, and reads nothing more from the connection meanwhile, so one such partition would hold up all
@@ -60,14 +60,10 @@ final class LeaderLanes {
         partition.waitsForSlowReplica = false;
     }
 
-    Lane laneFor(PartitionState<?> partition) {
+    Lane laneFor(PartitionState<?> partition, long nowNanos) {
         int place = partition.placeAtLeader % width.connections();
         Lane lane = partition.waitsForSlowReplica ? slow : place < shared.size() ? shared.get(place) : null;
-        return lane != null && lane.connection.isConnected() ? lane : main;
-    }
-
-    boolean isSlowLane(Lane lane) {
-        return lane.equals(slow);
+        return lane != null && lane.takesPartitions(nowNanos) ? lane : main;
     }
 
     boolean callersWaitForMemory() {
@@ -78,12 +74,20 @@ final class LeaderLanes {
         return sizing.fillBytes(width.usesLargeRequests());
     }
 
-    /** How long the broker should wait for the replicas of a request on this lane. */
+    /**
+     * How long the broker should wait for the replicas of a request on this lane. A timeout that is over half of the whole
+     * would spare the other partitions little, and leave the resend too little time before its records expire.
+     */
     long timeoutNanos(Lane lane, long nowNanos) {
         boolean mayBeShort = limits.hasSlowLane()
                 && partitionsSeen > 1
                 && (slow == null || (!lane.equals(slow) && !slow.isOutOfOrder(nowNanos)));
-        return mayBeShort ? Math.min(limits.timeoutNanos(), shortTimeoutNanos(lane)) : limits.timeoutNanos();
+        long shortNanos = shortTimeoutNanos(lane);
+        return mayBeShort && shortNanos <= limits.timeoutNanos() / 2 ? shortNanos : limits.timeoutNanos();
+    }
+
+    long wholeTimeoutNanos() {
+        return limits.timeoutNanos();
     }
 
     boolean isShort(long timeoutNanos) {
@@ -103,17 +107,20 @@ final class LeaderLanes {
             if (place == shared.size()) {
                 shared.add(newLane(place));
             }
-            shared.get(place).dial(nowNanos);
+            shared.get(place).dial(0, nowNanos);
         }
     }
 
-    /** The partition was not replicated within a short timeout. */
+    /**
+     * The partition was not replicated within a short timeout. It waits a moment for the slow lane to connect, since a resend on
+     * the main lane would hold up the other partitions again.
+     */
     void onSlowReplica(PartitionState<?> partition, long nowNanos) {
         partition.waitsForSlowReplica = true;
         if (slow == null) {
             slow = newLane(limits.sharedLanes());
         }
-        slow.dial(nowNanos);
+        slow.dial(minShortTimeoutNanos(), nowNanos);
     }
 
     /**
@@ -133,11 +140,13 @@ final class LeaderLanes {
 
     private long shortTimeoutNanos(Lane lane) {
         long latencyNanos = lane.pacer.latencyNanos();
-        if (latencyNanos == 0) {
-            return FIRST_SHORT_TIMEOUT_NANOS;
-        }
-        // Whoever sets a small request.timeout.ms wants to wait less than the usual minimum.
-        long minNanos = Math.min(MIN_SHORT_TIMEOUT_NANOS, limits.timeoutNanos() / 4);
-        return Math.max(minNanos, LATENCIES_PER_SHORT_TIMEOUT * latencyNanos);
+        return latencyNanos == 0
+                ? FIRST_SHORT_TIMEOUT_NANOS
+                : Math.max(minShortTimeoutNanos(), LATENCIES_PER_SHORT_TIMEOUT * latencyNanos);
+    }
+
+    /** Whoever sets a small {@code request.timeout.ms} wants to wait less than the usual minimum. */
+    private long minShortTimeoutNanos() {
+        return Math.min(MIN_SHORT_TIMEOUT_NANOS, limits.timeoutNanos() / 4);
     }
 }

@@ -51,10 +51,10 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
     private final short version;
     private final boolean expectsResponse;
     private final long sentNanos;
-    private final long timeoutNanos;
-    private final long fillBytes;
+        private final long fillBytes;
     private final Map<TopicPartition, Attempt<?>> unanswered = new LinkedHashMap<>();
     private final Map<String, TopicData<ProduceRequest.Partition>> data = new LinkedHashMap<>();
+    private long timeoutNanos;
     private long bytes;
     private int recordCount;
     private boolean hasLateFullBatch;
@@ -90,6 +90,9 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
         unanswered.put(partition.name, new Attempt<>(partition, batch));
         bytes = bytesWith(partition, batch);
         recordCount += batch.recordCount();
+        if (lane.leader.isShort(timeoutNanos) && responses.mayBeForgotten(batch)) {
+            timeoutNanos = lane.leader.wholeTimeoutNanos(); // A resend that nothing calls for could write it twice.
+        }
         hasLateFullBatch |= batch.fill() > NEARLY_FULL && sentNanos - batch.createdNanos() > lane.pacer.latencyNanos();
         TopicData<ProduceRequest.Partition> topic = data.get(partition.topic.name());
         if (topic == null) {
@@ -177,12 +180,13 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
 
     private <B extends OutgoingBatch> void onAnswer(
             Attempt<B> attempt, ProduceResponse.Partition answer, long nowNanos) {
+        boolean wasCutShort = answer.errorCode() == ErrorCode.REQUEST_TIMED_OUT && hasUsedUpShortTimeout(nowNanos);
         if (answer.errorCode() == ErrorCode.NONE) {
             lane.leader.onAcknowledged(attempt.partition(), sentNanos, nowNanos);
-        } else if (answer.errorCode() == ErrorCode.REQUEST_TIMED_OUT && hasUsedUpShortTimeout(nowNanos)) {
+        } else if (wasCutShort) {
             lane.leader.onSlowReplica(attempt.partition(), nowNanos);
         }
-        responses.onAnswer(attempt.partition(), attempt.batch(), answer, lane.broker(), version, nowNanos);
+        responses.onAnswer(attempt.partition(), attempt.batch(), answer, wasCutShort, lane.broker(), version, nowNanos);
     }
 
     /** A broker's timers are coarse, so one may end a little early by our clock. */

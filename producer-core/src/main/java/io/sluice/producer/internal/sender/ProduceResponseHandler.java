@@ -17,7 +17,6 @@ import io.sluice.protocol.internal.wire.ErrorCode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the sequencer what should become of a batch after an attempt, and does it. */
@@ -27,6 +26,7 @@ public final class ProduceResponseHandler {
     private final Scheduler scheduler;
     private final BulkActions bulk;
     private final ProducerMetrics metrics;
+    private final Clock clock;
     private final DeliveryLog log;
 
     public ProduceResponseHandler(
@@ -41,7 +41,13 @@ public final class ProduceResponseHandler {
         this.scheduler = scheduler;
         this.bulk = bulk;
         this.metrics = metrics;
+        this.clock = clock;
         this.log = new DeliveryLog(clock);
+    }
+
+    /** Whether a broker with default settings may forget the producer at any moment after it has taken this batch. */
+    boolean mayBeForgotten(OutgoingBatch batch) {
+        return DeliveryLog.hasOldTimestamps(batch, clock);
     }
 
     void onRequestEnded() {
@@ -67,10 +73,12 @@ public final class ProduceResponseHandler {
         scheduler.visit(partition, nowNanos);
     }
 
+    /** @param wasCutShort whether the answer is the end of a short timeout; see {@link LeaderLanes} */
     <B extends OutgoingBatch> void onAnswer(
             PartitionState<B> partition,
             B batch,
             ProduceResponse.Partition answer,
+            boolean wasCutShort,
             Broker broker,
             short version,
             long nowNanos) {
@@ -88,6 +96,9 @@ public final class ProduceResponseHandler {
                                 named.size()));
         if (verdict == Verdict.ACKNOWLEDGE) {
             onAcknowledged(partition, batch, answer, nowNanos);
+        } else if (wasCutShort && verdict == Verdict.RESEND) {
+            // The batch was not refused, and its replication may end at any moment. A backoff could outlast it.
+            metrics.topic(partition.topic.name()).batchRetried(batch.recordCount(), nowNanos);
         } else if (answer.errorCode() != ErrorCode.NONE) {
             BrokerError error = new BrokerError(broker, answer.errorCode(), detailOf(answer));
             onRefused(partition, batch, verdict, error, answer, named, nowNanos);
@@ -120,15 +131,6 @@ public final class ProduceResponseHandler {
             ProduceResponse.Partition answer,
             Map<Integer, RecordFailure> named,
             long nowNanos) {
-        // This timeout was our own short one. The batch is neither refused nor in trouble, and only changes lane.
-        boolean movesToSlowLane = verdict == Verdict.RESEND
-                && error.code() == ErrorCode.REQUEST_TIMED_OUT
-                && partition.waitsForSlowReplica
-                && !Objects.requireNonNull(partition.lastSentOn).isSlow();
-        if (movesToSlowLane) {
-            backOff(partition, batch, nowNanos); // The slow lane connects meanwhile.
-            return;
-        }
         if (verdict != Verdict.RESEND_IN_TURN) {
             partition.lastError = error;
             log.onRefused(partition, error, nowNanos);

@@ -96,7 +96,7 @@ public final class Scheduler {
                 partition.expire(timedOut(partition, leader), nowNanos);
             }
         }
-        Lane lane = leader == null ? null : lanes.laneFor(partition, leader);
+        Lane lane = leader == null ? null : lanes.laneFor(partition, leader, nowNanos);
         Wait wait = terminal != null ? Wait.NOTHING : assess(partition, lane, nowNanos);
         if (wait == Wait.PERMISSION) {
             askPermission(partition);

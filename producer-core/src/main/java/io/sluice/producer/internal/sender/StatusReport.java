@@ -118,7 +118,7 @@ public final class StatusReport {
     }
 
     private static WaitingFor waitingAtLeader(PartitionState<?> partition, long nowNanos) {
-        BrokerConnection connection = Objects.requireNonNull(partition.lanes).laneFor(partition).connection;
+        BrokerConnection connection = Objects.requireNonNull(partition.lanes).laneFor(partition, nowNanos).connection;
         if (!connection.isConnected()) {
             return WaitingFor.CONNECTION;
         }

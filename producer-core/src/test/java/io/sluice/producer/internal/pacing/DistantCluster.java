@@ -32,6 +32,9 @@ final class DistantCluster implements Clock {
     /** A node hangs up on connections beyond this many, as under {@code max.connections.per.ip}. */
     int connectionQuota = Integer.MAX_VALUE;
 
+    /** Whether further attempts to connect get no answer, as behind a firewall that drops them. */
+    boolean ignoresDials;
+
     int connectionsDialled;
     int mostConnectionsToANode;
     int largestRequestBytes;
@@ -105,7 +108,7 @@ final class DistantCluster implements Clock {
         }
 
         void connect(NodeServer server) {
-            if (closed) return;
+            if (closed || ignoresDials) return;
             if (server.connectionCount() >= connectionQuota) {
                 hangUp();
                 return;

@@ -1,5 +1,6 @@
 package io.sluice.producer.internal.pacing;
 
+import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -249,6 +250,38 @@ class PacedProducerTest {
 
         assertThat(cluster.connections()).isEqualTo(2);
         assertThat(cluster.connectionsDialled).isEqualTo(2 * 2);
+        producer.finish();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aShortTimeoutCostsNoBackoffAndSoNoRecordWhetherOrNotAConnectionCanBeMade(boolean dialsAreIgnored) {
+        DistantCluster cluster = replicated(4);
+        SteppedProducer producer = new SteppedProducer(
+                cluster, Map.of("request.timeout.ms", 1000, "delivery.timeout.ms", 1100, "retry.backoff.ms", 1000));
+        producer.stream(100, ofSeconds(3));
+        cluster.ignoresDials = dialsAreIgnored;
+        cluster.holdFollower(0, true);
+        cluster.after(ofMillis(600), () -> cluster.holdFollower(0, false));
+
+        producer.stream(100, ofSeconds(2));
+
+        producer.finish();
+        assertThat(producer.latencyMillis(1, partition -> true)).isLessThan(630);
+    }
+
+    @Test
+    void aBackfillIsNotSentAgainToABrokerThatMayHaveForgottenIt() {
+        DistantCluster cluster = replicated(4);
+        SteppedProducer producer = new SteppedProducer(cluster, Map.of());
+        producer.timestampAge = ofDays(2);
+        producer.stream(100, ofSeconds(1));
+        cluster.holdFollower(0, true);
+        cluster.after(ofMillis(100), cluster.topic.partition(0)::expireProducers);
+        cluster.after(ofSeconds(1), () -> cluster.holdFollower(0, false));
+
+        producer.stream(100, ofSeconds(2));
+
         producer.finish();
     }
 

@@ -42,6 +42,9 @@ final class SteppedProducer {
     private long nextTurnNanos = Long.MAX_VALUE;
     private int sent;
 
+    /** How far in the past the timestamps of further records lie. */
+    Duration timestampAge = Duration.ZERO;
+
     SteppedProducer(DistantCluster cluster, Map<String, Object> given) {
         this.cluster = cluster;
         this.sentByPartition = new long[cluster.topic.partitions().size()];
@@ -129,7 +132,9 @@ final class SteppedProducer {
         int partition = sent++ % sentByPartition.length;
         long offset = sentByPartition[partition]++;
         long sentNanos = cluster.nanoTime();
-        var record = new ProducerRecord<byte[], byte[]>(DistantCluster.TOPIC, partition, null, new byte[bytes]);
+        long timestampMillis = cluster.currentTimeMillis() - timestampAge.toMillis();
+        var record = new ProducerRecord<byte[], byte[]>(
+                DistantCluster.TOPIC, partition, timestampMillis, null, new byte[bytes]);
         return engine.sendPath().sendPaced(record, (metadata, failure) -> {
             if (failure != null || metadata.offset() != offset) {
                 faults.add("record " + offset + " of partition " + partition + ": " + metadata + ", " + failure);
