@@ -7,6 +7,7 @@ import io.sluice.producer.internal.accumulator.BatchSizing;
 import io.sluice.producer.internal.accumulator.OutgoingBatch;
 import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.config.TopicSettings;
+import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.TopicMetadata;
 import io.sluice.producer.internal.network.Backoff;
@@ -73,6 +74,10 @@ public abstract class PartitionState<B extends OutgoingBatch> {
     /** The broker at which a backoff holds. */
     @Nullable
     Broker lastSentTo;
+
+    /** The lane that its next batch will take, as of the last visit. */
+    @Nullable
+    Lane lane;
 
     /** The lane that its batches in flight are on. */
     @Nullable
@@ -175,6 +180,12 @@ public abstract class PartitionState<B extends OutgoingBatch> {
 
     protected final int leaderId() {
         return number() < 0 ? -1 : topic.leaderId(number());
+    }
+
+    /** Whether its own connection to the leader is ready. That may be an extra one, which can outlive the main one. */
+    protected final boolean isConnected(Broker leader) {
+        BrokerConnection connection = lane != null && lane.broker().equals(leader) ? lane.connection : leader.connection();
+        return connection.state() == BrokerConnection.State.READY;
     }
 
     protected final boolean hasFailedBefore() {

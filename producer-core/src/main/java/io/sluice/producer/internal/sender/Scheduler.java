@@ -97,6 +97,7 @@ public final class Scheduler {
             }
         }
         Lane lane = leader == null ? null : lanes.laneFor(partition, leader, nowNanos);
+        partition.lane = lane;
         Wait wait = terminal != null ? Wait.NOTHING : assess(partition, lane, nowNanos);
         if (wait == Wait.PERMISSION) {
             askPermission(partition);

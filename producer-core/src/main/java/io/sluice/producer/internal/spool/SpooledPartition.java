@@ -7,7 +7,6 @@ import io.sluice.producer.Reason;
 import io.sluice.producer.SluiceException;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.completion.RecordFailure;
-import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.TopicMetadata;
 import io.sluice.producer.internal.network.Backoff;
@@ -299,9 +298,5 @@ final class SpooledPartition extends PartitionState<SpooledBatch> {
 
     private static Rejection rejection(RecordFailure failure, SpooledBatch batch) {
         return new Rejection(failure.reason().name(), batch.mayBeInLog(), failure.explanation());
-    }
-
-    private static boolean isConnected(Broker leader) {
-        return leader.connection().state() == BrokerConnection.State.READY;
     }
 }
