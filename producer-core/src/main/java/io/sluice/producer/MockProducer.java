@@ -331,14 +331,7 @@ public final class MockProducer<K, V> implements Producer<K, V> {
         Optional<Node> leader = Optional.of(MockTopics.BROKER);
         return counts.entrySet().stream()
                 .map(count -> new PartitionStatus(
-                        count.getKey(),
-                        leader,
-                        count.getValue(),
-                        0,
-                        0,
-                        Duration.ZERO,
-                        Optional.empty(),
-                        false))
+                        count.getKey(), leader, count.getValue(), 0, 0, Duration.ZERO, Optional.empty(), false))
                 .toList();
     }
 

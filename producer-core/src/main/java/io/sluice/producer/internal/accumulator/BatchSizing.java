@@ -95,10 +95,12 @@ public final class BatchSizing {
 
     /**
      * Whether a batch is larger than any that the topic has taken. Nothing follows such a batch until it is answered. Full
-     * batches differ by a few bytes, and would otherwise stall their partition again and again, so that much is let pass.
+     * batches differ by a few bytes, and would otherwise stall their partition again and again. So that much is let pass under
+     * idempotence, where the broker keeps a later batch from overtaking a refused one.
      */
-    public boolean mayBeTooLarge(OutgoingBatch batch) {
-        int slackBytes = limit.wireBytes() == Long.MAX_VALUE ? largestAcceptedWireBytes / PARTS_PER_SLACK : 0;
+    public boolean mayBeTooLarge(OutgoingBatch batch, boolean isIdempotent) {
+        boolean hasSlack = isIdempotent && limit.wireBytes() == Long.MAX_VALUE;
+        int slackBytes = hasSlack ? largestAcceptedWireBytes / PARTS_PER_SLACK : 0;
         return batch.wireBytes() - slackBytes > largestAcceptedWireBytes
                 || batch.uncompressedBytes() - slackBytes > largestAcceptedRawBytes;
     }
@@ -136,7 +138,7 @@ public final class BatchSizing {
         onTrial = false;
         batchesUntilTrial = batchesBetweenTrials;
         trialNanos = nowNanos + MAX_NANOS_BETWEEN_TRIALS;
-        if (!mayBeTooLarge(batch)) {
+        if (!mayBeTooLarge(batch, false)) {
             forgetAcceptedSizes(); // the limit has been lowered
         }
         if (!isKnownTooLarge(batch)) {

@@ -44,10 +44,7 @@ final class DeliveryLog {
             partition.troubleIsLogged = false;
             LOG.info("{} takes records again", partition.name);
         }
-        if (!warnedOfOldTimestamps
-                && batch.isNumbered()
-                && appendTimeMillis < 0
-                && hasOldTimestamps(batch, clock)) {
+        if (!warnedOfOldTimestamps && batch.isNumbered() && appendTimeMillis < 0 && hasOldTimestamps(batch, clock)) {
             warnedOfOldTimestamps = true;
             LOG.warn(
                     "Records for {} have timestamps over a day old. Brokers forget a producer by its records' timestamps,"

@@ -28,6 +28,7 @@ public final class Dispatcher {
     private final ProduceResponseHandler responses;
     private final ProducerMetrics metrics;
     private final short acks;
+    private final boolean isIdempotent;
     private long nextDeadlineNanos = PartitionState.NEVER;
 
     public Dispatcher(
@@ -45,6 +46,7 @@ public final class Dispatcher {
         this.responses = responses;
         this.metrics = metrics;
         this.acks = settings.acks();
+        this.isIdempotent = settings.idempotent();
     }
 
     void dispatch(long nowNanos) {
@@ -172,7 +174,7 @@ public final class Dispatcher {
 
     private <B extends OutgoingBatch> void add(
             ProduceRequestHandler request, PartitionState<B> partition, B batch, long nowNanos) {
-        partition.sequencer().onSending(batch, partition.sizing().mayBeTooLarge(batch));
+        partition.sequencer().onSending(batch, partition.sizing().mayBeTooLarge(batch, isIdempotent));
         partition.lastSentTo = request.lane.broker();
         partition.lastSentOn = request.lane;
         partition.sizing().onSending(request.lane.leader.width.usesLargeRequests(), nowNanos);

@@ -184,7 +184,8 @@ public abstract class PartitionState<B extends OutgoingBatch> {
 
     /** Whether its own connection to the leader is ready. That may be an extra one, which can outlive the main one. */
     protected final boolean isConnected(Broker leader) {
-        BrokerConnection connection = lane != null && lane.broker().equals(leader) ? lane.connection : leader.connection();
+        BrokerConnection connection =
+                lane != null && lane.broker().equals(leader) ? lane.connection : leader.connection();
         return connection.state() == BrokerConnection.State.READY;
     }
 

@@ -51,7 +51,7 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
     private final short version;
     private final boolean expectsResponse;
     private final long sentNanos;
-        private final long fillBytes;
+    private final long fillBytes;
     private final Map<TopicPartition, Attempt<?>> unanswered = new LinkedHashMap<>();
     private final Map<String, TopicData<ProduceRequest.Partition>> data = new LinkedHashMap<>();
     private long timeoutNanos;
