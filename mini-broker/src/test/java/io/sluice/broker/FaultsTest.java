@@ -146,7 +146,7 @@ class FaultsTest {
     }
 
     @Test
-    void abandonedRequestLandsAfterItsRetry() throws Exception {
+    void abandonedRequestArrivesAfterItsRetry() throws Exception {
         producer = Apache.producer(broker, Map.of("enable.idempotence", false));
         Fault late = broker.onNext(PRODUCE).disconnectAndHold();
         send("a").get();

@@ -64,7 +64,7 @@ class GaplessTest extends Story {
     }
 
     @Test
-    void aBatchThatExpiredInFlightCannotLandAfterWhatIsSentOnResuming() {
+    void aBatchThatExpiredInFlightCannotArriveAfterWhatIsSentOnResuming() {
         startAndWriteFirst(GAPLESS, "retry.backoff.ms=7200000", "retry.backoff.max.ms=7200000");
         Fault abandoned = broker.onNext(PRODUCE).disconnectAndHold();
         var expired = send("expired");

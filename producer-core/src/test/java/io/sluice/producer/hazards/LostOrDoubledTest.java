@@ -95,7 +95,7 @@ class LostOrDoubledTest extends Story {
 
     @ParameterizedTest
     @ValueSource(ints = {0, 10})
-    void aRequestThatLandsAfterItsRetryLeavesOneCopy(int batchesInBetween) {
+    void aRequestThatArrivesAfterItsRetryLeavesOneCopy(int batchesInBetween) {
         start();
         Fault abandoned = broker.onNext(PRODUCE).disconnectAndHold();
         assertThat(send("a").join().offset()).isZero();
@@ -140,7 +140,7 @@ class LostOrDoubledTest extends Story {
 
     /** KAFKA-12152. */
     @Test
-    void batchesBehindOneThatFailsForGoodLandOnceAndInOrder() {
+    void batchesBehindOneThatFailsForGoodArriveOnceAndInOrder() {
         startAndWriteFirst(ONE_RECORD_PER_BATCH);
         broker.onNext(PRODUCE).failWith(KafkaError.INVALID_RECORD);
 

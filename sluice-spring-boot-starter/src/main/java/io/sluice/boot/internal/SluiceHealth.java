@@ -29,7 +29,7 @@ final class SluiceHealth {
         this.factories = factories;
         Binder properties = Binder.get(environment);
         requiresCluster = properties.bind(REQUIRE_CLUSTER, Boolean.class).orElse(false);
-        // Shorter than max.block.ms, because a probe gives up long before a minute has passed.
+        // Shorter than max.block.ms, because a health check gives up long before a minute has passed.
         Duration timeout = properties.bind(TIMEOUT, Duration.class).orElse(Duration.ofSeconds(5));
         if (timeout.isNegative() || timeout.isZero()) {
             throw new IllegalArgumentException(TIMEOUT + " is " + timeout + "; give a time above zero, such as 5s");

@@ -39,7 +39,7 @@ final class ActiveRequest {
     }
 
     void begin(RequestSummary request) {
-        Rule rule = server.services.faults().strike(request, handler::mentions);
+        Rule rule = server.services.faults().strike(request, handler::namesTarget);
         if (rule == null) {
             carryOut();
         } else {

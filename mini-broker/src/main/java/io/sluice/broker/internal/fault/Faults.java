@@ -39,10 +39,10 @@ public final class Faults {
     }
 
     /** The fault that strikes a request, which is counted as a hit. */
-    public @Nullable Rule strike(RequestSummary request, Predicate<Target> requestMentions) {
+    public @Nullable Rule strike(RequestSummary request, Predicate<Target> namesTarget) {
         for (Rule rule : rules) {
             Target target = rule.target();
-            if (isArmedFor(rule, request) && (target.topic() == null || requestMentions.test(target))) {
+            if (isArmedFor(rule, request) && (target.topic() == null || namesTarget.test(target))) {
                 return hit(rule);
             }
         }

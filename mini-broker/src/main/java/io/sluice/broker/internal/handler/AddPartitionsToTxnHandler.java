@@ -46,7 +46,7 @@ record AddPartitionsToTxnHandler(AddPartitionsToTxnRequest request, RequestConte
     }
 
     @Override
-    public boolean mentions(Target target) {
-        return RequestParts.mention(request.topics(), target);
+    public boolean namesTarget(Target target) {
+        return RequestParts.includeTarget(request.topics(), target);
     }
 }

@@ -68,8 +68,8 @@ final class FetchHandler implements Handler {
     }
 
     @Override
-    public boolean mentions(Target target) {
-        return RequestParts.mention(request.topics(), FetchRequest.Partition::partition, target);
+    public boolean namesTarget(Target target) {
+        return RequestParts.includeTarget(request.topics(), FetchRequest.Partition::partition, target);
     }
 
     /** A request stays in memory while it waits, so it may hold no more than the partitions that it waits for. */

@@ -20,7 +20,7 @@ public interface Handler {
     }
 
     /** Whether the request names the topic at which a fault is aimed. */
-    default boolean mentions(Target target) {
+    default boolean namesTarget(Target target) {
         return false;
     }
 

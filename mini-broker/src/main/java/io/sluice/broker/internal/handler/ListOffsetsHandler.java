@@ -31,8 +31,8 @@ record ListOffsetsHandler(ListOffsetsRequest request, RequestContext context) im
     }
 
     @Override
-    public boolean mentions(Target target) {
-        return RequestParts.mention(request.topics(), ListOffsetsRequest.Partition::partitionIndex, target);
+    public boolean namesTarget(Target target) {
+        return RequestParts.includeTarget(request.topics(), ListOffsetsRequest.Partition::partitionIndex, target);
     }
 
     private ListOffsetsResponse.Partition find(String topic, ListOffsetsRequest.Partition wanted) {

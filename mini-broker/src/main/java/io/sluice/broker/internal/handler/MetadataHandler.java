@@ -46,7 +46,7 @@ record MetadataHandler(MetadataRequest request, RequestContext context) implemen
     }
 
     @Override
-    public boolean mentions(Target target) {
+    public boolean namesTarget(Target target) {
         return wanted().stream()
                 .map(MetadataRequest.Topic::name)
                 .anyMatch(name -> name != null && target.covers(name, Target.ANY));

@@ -34,8 +34,8 @@ record OffsetCommitHandler(OffsetCommitRequest request, RequestContext context) 
     }
 
     @Override
-    public boolean mentions(Target target) {
-        return RequestParts.mention(request.topics(), OffsetCommitRequest.Partition::partitionIndex, target);
+    public boolean namesTarget(Target target) {
+        return RequestParts.includeTarget(request.topics(), OffsetCommitRequest.Partition::partitionIndex, target);
     }
 
     private Response outcomes(BiFunction<String, OffsetCommitRequest.Partition, ErrorCode> outcome) {

@@ -47,8 +47,8 @@ record OffsetFetchHandler(OffsetFetchRequest request, RequestContext context) im
     }
 
     @Override
-    public boolean mentions(Target target) {
-        return RequestParts.mention(named(), target);
+    public boolean namesTarget(Target target) {
+        return RequestParts.includeTarget(named(), target);
     }
 
     private List<TopicPartitions> named() {

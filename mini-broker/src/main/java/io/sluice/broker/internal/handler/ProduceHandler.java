@@ -101,8 +101,8 @@ final class ProduceHandler implements Handler {
     }
 
     @Override
-    public boolean mentions(Target target) {
-        return RequestParts.mention(context.named(request.topics()), ProduceRequest.Partition::index, target);
+    public boolean namesTarget(Target target) {
+        return RequestParts.includeTarget(context.named(request.topics()), ProduceRequest.Partition::index, target);
     }
 
     @Override

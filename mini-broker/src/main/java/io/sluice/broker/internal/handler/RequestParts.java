@@ -67,13 +67,13 @@ final class RequestParts {
         return answers;
     }
 
-    static <P extends Struct> boolean mention(List<TopicData<P>> topics, ToIntFunction<P> index, Target target) {
+    static <P extends Struct> boolean includeTarget(List<TopicData<P>> topics, ToIntFunction<P> index, Target target) {
         return topics.stream()
                 .anyMatch(topic -> topic.partitions().stream()
                         .anyMatch(part -> target.covers(topic.name(), index.applyAsInt(part))));
     }
 
-    static boolean mention(List<TopicPartitions> topics, Target target) {
+    static boolean includeTarget(List<TopicPartitions> topics, Target target) {
         return topics.stream()
                 .anyMatch(topic -> topic.partitions().stream().anyMatch(index -> target.covers(topic.name(), index)));
     }

@@ -49,8 +49,8 @@ record TxnOffsetCommitHandler(TxnOffsetCommitRequest request, RequestContext con
     }
 
     @Override
-    public boolean mentions(Target target) {
-        return RequestParts.mention(
+    public boolean namesTarget(Target target) {
+        return RequestParts.includeTarget(
                 context.named(request.topics()), TxnOffsetCommitRequest.Partition::partitionIndex, target);
     }
 

@@ -90,7 +90,7 @@ final class BatchBody {
         return maxTimestampMillis;
     }
 
-    /** The fast path's one test. After a no, {@link #sizeOfNext} can tell exactly. */
+    /** A cheap test that errs towards false. The slow path then measures the record with {@link #sizeOfNext}. */
     boolean surelyHasRoom(int payloadBytes) {
         return payloadBytes < Math.min(safeLimit - tailLength, BatchSizing.SAFE_BYTES);
     }

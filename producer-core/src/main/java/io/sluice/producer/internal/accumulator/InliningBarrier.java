@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Makes three calls where the JIT cannot follow. It inlines whatever has run a hundred times, so it would compile all of
  * appending again into each of the methods between the application's loop and here, and throw them all away whenever the slow
  * path took a new turn. Without this, the JIT takes more CPU over the first few million records: run {@code
- * ./compare early-base} with and without the switch below. A call through a handle costs a few nanoseconds.
+ * ./compare inlining-barrier} to see how much. A call through a handle costs a few nanoseconds.
  */
 @SuppressWarnings("FieldCanBeFinal") // the JIT sees through a handle that is constant
 public final class InliningBarrier {

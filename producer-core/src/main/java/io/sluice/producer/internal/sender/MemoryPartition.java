@@ -14,7 +14,6 @@ import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.TopicMetadata;
 import io.sluice.producer.internal.network.Backoff;
-import io.sluice.producer.internal.pipeline.Wait;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -110,23 +109,25 @@ public final class MemoryPartition extends PartitionState<ProducerBatch> {
     }
 
     @Override
-    protected Wait nextBatchWait(@Nullable Broker leader, long nowNanos) {
+    protected WaitReason nextBatchWait(@Nullable Broker leader, long nowNanos) {
         ProducerBatch batch = nextHeld();
         if (batch == null && hasRoom()) {
             batch = queue.peek();
         }
         if (batch == null) {
-            return sequencer.inFlight() == 0 && !goesToSpool() ? Wait.PERMISSION : Wait.PROGRESS;
+            return sequencer.inFlight() == 0 && !goesToSpool() ? WaitReason.PERMISSION : WaitReason.PROGRESS;
         }
         if (batch.isOpen()) {
-            return !isDue(batch, nowNanos) ? Wait.LINGER : goesToSpool() ? Wait.READY_TO_SEND : Wait.TURN;
+            return !isDue(batch, nowNanos)
+                    ? WaitReason.LINGER
+                    : goesToSpool() ? WaitReason.READY_TO_SEND : WaitReason.TURN;
         }
-        return batch.isReady() ? Wait.READY_TO_SEND : Wait.PROGRESS;
+        return batch.isReady() ? WaitReason.READY_TO_SEND : WaitReason.PROGRESS;
     }
 
     @Override
-    protected void afterVisit(Wait filedUnder, @Nullable Broker leader) {
-        if (filedUnder == Wait.NOTHING) {
+    protected void afterVisit(WaitReason filedUnder, @Nullable Broker leader) {
+        if (filedUnder == WaitReason.NOTHING) {
             sizing().onDrained();
         }
         int group = goesToSpool() ? DISK : leader == null || refused || waitsForSlowReplica ? STALLED : leaderId();

@@ -1,7 +1,7 @@
 package io.sluice.producer.internal.sender;
 
 import io.sluice.producer.internal.metadata.Broker;
-import io.sluice.producer.internal.sender.PartitionState.Wait;
+import io.sluice.producer.internal.sender.PartitionState.WaitReason;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -41,17 +41,17 @@ public final class PartitionIndex {
 
     /** Moves a partition. One that goes on waiting for the same thing keeps its turn. */
     @SuppressWarnings("ReferenceEquality")
-    void file(PartitionState<?> partition, Wait wait, @Nullable Lane lane) {
+    void file(PartitionState<?> partition, WaitReason wait, @Nullable Lane lane) {
         PartitionList list = switch (wait) {
             case LINGER -> lingeringAt(lane, partition.settings().lingerNanos());
             case READY_TO_SEND, TURN -> readyFor(lane);
             case PERMISSION -> forPermission;
             case NOTHING, BACKOFF, LEADER, PROGRESS, DISK -> null;
         };
-        if (partition.wait == Wait.READY_TO_SEND) {
+        if (partition.wait == WaitReason.READY_TO_SEND) {
             Objects.requireNonNull(partition.waitingIn).unpaced--;
         }
-        if (wait == Wait.READY_TO_SEND) {
+        if (wait == WaitReason.READY_TO_SEND) {
             Objects.requireNonNull(list).unpaced++;
         }
         partition.wait = wait;
@@ -68,7 +68,7 @@ public final class PartitionIndex {
 
     /** Puts a partition behind the others, whatever it waits for next. */
     void endTurn(PartitionState<?> partition) {
-        file(partition, Wait.PROGRESS, null);
+        file(partition, WaitReason.PROGRESS, null);
     }
 
     /** Has a partition visited by then. A timer is not put back when its batch leaves: a needless visit costs less. */

@@ -23,7 +23,7 @@ public abstract class PartitionState<B extends OutgoingBatch> {
     public static final long NEVER = Long.MAX_VALUE;
 
     /** What a partition is waiting for. */
-    public enum Wait {
+    public enum WaitReason {
         /** It is empty. */
         NOTHING(""),
         LINGER("it was lingering"),
@@ -41,7 +41,7 @@ public abstract class PartitionState<B extends OutgoingBatch> {
 
         final String description;
 
-        Wait(String description) {
+        WaitReason(String description) {
             this.description = description;
         }
     }
@@ -55,7 +55,7 @@ public abstract class PartitionState<B extends OutgoingBatch> {
     protected @Nullable Throwable lastError;
 
     final TopicPartition name;
-    Wait wait = Wait.NOTHING;
+    WaitReason wait = WaitReason.NOTHING;
     long timerNanos = NEVER;
 
     /** Breaks ties between timers, so that a run can be replayed. */
@@ -129,9 +129,9 @@ public abstract class PartitionState<B extends OutgoingBatch> {
     protected abstract void beforeVisit(long nowNanos);
 
     /** What the next batch waits for, given that nothing about the leader holds it up. */
-    protected abstract Wait nextBatchWait(@Nullable Broker leader, long nowNanos);
+    protected abstract WaitReason nextBatchWait(@Nullable Broker leader, long nowNanos);
 
-    protected abstract void afterVisit(Wait filedUnder, @Nullable Broker leader);
+    protected abstract void afterVisit(WaitReason filedUnder, @Nullable Broker leader);
 
     /** Returns the sequencer's next batch, taking a new one if need be, or null if its bytes are not ready. */
     protected abstract @Nullable B takeNext(long nowNanos);

@@ -12,7 +12,7 @@ import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metadata.Metadata;
 import io.sluice.producer.internal.network.Backoff;
-import io.sluice.producer.internal.sender.PartitionState.Wait;
+import io.sluice.producer.internal.sender.PartitionState.WaitReason;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -120,8 +120,8 @@ public final class PartitionStates {
     boolean tryRetire(TopicQueues topic) {
         List<MemoryPartition> states = getOrAdd(topic);
         boolean isBusy = states.stream()
-                .anyMatch(
-                        state -> state.wait != Wait.NOTHING || state.sequencer().inFlight() > 0);
+                .anyMatch(state ->
+                        state.wait != WaitReason.NOTHING || state.sequencer().inFlight() > 0);
         if (isBusy || !spool.tryForget(topic) || !accumulator.tryRetire(topic)) {
             return false;
         }

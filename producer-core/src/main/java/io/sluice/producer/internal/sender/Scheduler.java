@@ -9,7 +9,7 @@ import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.metadata.Brokers;
 import io.sluice.producer.internal.metadata.Metadata;
-import io.sluice.producer.internal.sender.PartitionState.Wait;
+import io.sluice.producer.internal.sender.PartitionState.WaitReason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -98,8 +98,8 @@ public final class Scheduler {
         }
         Lane lane = leader == null ? null : lanes.laneFor(partition, leader, nowNanos);
         partition.lane = lane;
-        Wait wait = terminal != null ? Wait.NOTHING : assess(partition, lane, nowNanos);
-        if (wait == Wait.PERMISSION) {
+        WaitReason wait = terminal != null ? WaitReason.NOTHING : assess(partition, lane, nowNanos);
+        if (wait == WaitReason.PERMISSION) {
             askPermission(partition);
             wait = assess(partition, lane, nowNanos);
         }
@@ -108,13 +108,13 @@ public final class Scheduler {
                 partition,
                 Math.min(
                         partition.expiryNanos(),
-                        wait == Wait.BACKOFF ? partition.backoffEndNanos() : PartitionState.NEVER));
-        if (wait == Wait.LINGER) {
+                        wait == WaitReason.BACKOFF ? partition.backoffEndNanos() : PartitionState.NEVER));
+        if (wait == WaitReason.LINGER) {
             PartitionList alike = Objects.requireNonNull(partition.waitingIn);
             alike.lingerEndNanos = Math.min(alike.lingerEndNanos, partition.lingerEndNanos());
-        } else if (wait == Wait.LEADER) {
+        } else if (wait == WaitReason.LEADER) {
             metadata.refresh(partition.topic, nowNanos);
-        } else if (wait == Wait.NOTHING) {
+        } else if (wait == WaitReason.NOTHING) {
             partition.refused = false; // only another try can tell whether it still would be
             partition.leavesEarly = false;
         }
@@ -164,7 +164,7 @@ public final class Scheduler {
         Broker leader = leaderOf(partition);
         Throwable cause =
                 leader == null ? brokers.lastFailure() : leader.connection().lastFailure();
-        if (cause == null && partition.wait == Wait.PERMISSION) {
+        if (cause == null && partition.wait == WaitReason.PERMISSION) {
             cause = identity.lastError();
         }
         if (cause == null) {
@@ -191,30 +191,30 @@ public final class Scheduler {
         }
     }
 
-    private Wait assess(PartitionState<?> partition, @Nullable Lane lane, long nowNanos) {
+    private WaitReason assess(PartitionState<?> partition, @Nullable Lane lane, long nowNanos) {
         if (partition.isEmpty()) {
-            return Wait.NOTHING;
+            return WaitReason.NOTHING;
         }
         if (lane == null) {
-            return partition.goesToSpool() ? partition.nextBatchWait(null, nowNanos) : Wait.LEADER;
+            return partition.goesToSpool() ? partition.nextBatchWait(null, nowNanos) : WaitReason.LEADER;
         }
         if (!partition.hasMoreToSend()) {
-            return Wait.PROGRESS;
+            return WaitReason.PROGRESS;
         }
         if (lane.broker().equals(partition.lastSentTo) && nowNanos < partition.backoffEndNanos()) {
-            return Wait.BACKOFF;
+            return WaitReason.BACKOFF;
         }
         if (!lane.equals(partition.lastSentOn) && partition.sequencer().inFlight() > 0) {
-            return Wait.PROGRESS; // requests keep their order only within one connection
+            return WaitReason.PROGRESS; // requests keep their order only within one connection
         }
         if (!identity.mayProduce(partition)) {
-            return Wait.PERMISSION;
+            return WaitReason.PERMISSION;
         }
-        Wait wait = partition.nextBatchWait(lane.broker(), nowNanos);
+        WaitReason wait = partition.nextBatchWait(lane.broker(), nowNanos);
         // If each batch left as it filled, requests would stay small, and each takes a slow broker as long as a large
         // one.
-        boolean gathersFullBatches = wait == Wait.READY_TO_SEND && lane.leader.width.usesLargeRequests();
-        return gathersFullBatches && !partition.isPressed() ? Wait.TURN : wait;
+        boolean gathersFullBatches = wait == WaitReason.READY_TO_SEND && lane.leader.width.usesLargeRequests();
+        return gathersFullBatches && !partition.isPressed() ? WaitReason.TURN : wait;
     }
 
     /** Joins the transaction, if there is one, and takes a producer id or a new epoch, if one is needed and at hand. */
@@ -226,8 +226,9 @@ public final class Scheduler {
     }
 
     private RecordFailure timedOut(PartitionState<?> partition, @Nullable Broker leader) {
-        Wait wait =
-                partition.goesToSpool() ? Wait.DISK : partition.wait == Wait.NOTHING ? Wait.PROGRESS : partition.wait;
+        WaitReason wait = partition.goesToSpool()
+                ? WaitReason.DISK
+                : partition.wait == WaitReason.NOTHING ? WaitReason.PROGRESS : partition.wait;
         String doing = wait.description + (leader == null ? "" : " (" + leader + ")");
         RecordFailure timedOut = BatchCompleter.timedOut(partition.settings(), doing, lastErrorOf(partition));
         String brokerError = BrokerError.nameIn(partition.lastError);

@@ -128,7 +128,7 @@ public final class StatusReport {
         if (partition.waitsForSlowReplica) {
             return WaitingFor.SLOW_REPLICA;
         }
-        boolean isOnlyHeldByPacer = partition.wait == PartitionState.Wait.TURN
+        boolean isOnlyHeldByPacer = partition.wait == PartitionState.WaitReason.TURN
                 && partition.sequencer().inFlight() == 0
                 && connection.canSend(nowNanos);
         return isOnlyHeldByPacer ? WaitingFor.PACING : WaitingFor.ANSWER;

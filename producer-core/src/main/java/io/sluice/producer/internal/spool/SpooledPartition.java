@@ -10,7 +10,6 @@ import io.sluice.producer.internal.completion.RecordFailure;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.metadata.TopicMetadata;
 import io.sluice.producer.internal.network.Backoff;
-import io.sluice.producer.internal.pipeline.Wait;
 import io.sluice.producer.internal.sender.PartitionState;
 import io.sluice.spool.internal.format.Entry.Cursor;
 import io.sluice.spool.internal.format.Entry.Records;
@@ -110,24 +109,28 @@ final class SpooledPartition extends PartitionState<SpooledBatch> {
     }
 
     @Override
-    protected Wait nextBatchWait(@Nullable Broker leader, long nowNanos) {
+    protected WaitReason nextBatchWait(@Nullable Broker leader, long nowNanos) {
         if (window.failedHead() != null) {
-            return Wait.DISK;
+            return WaitReason.DISK;
         }
         if (!sequencer().mayNumber() && !sequencer().anyInDoubt()) {
-            return sequencer().inFlight() == 0 ? Wait.PERMISSION : Wait.PROGRESS;
+            return sequencer().inFlight() == 0 ? WaitReason.PERMISSION : WaitReason.PROGRESS;
         }
         if (!isConnected(Objects.requireNonNull(leader))) {
-            return Wait.READY_TO_SEND; // the Dispatcher connects, finds no batch, and has the partition visited again
+            return WaitReason
+                    .READY_TO_SEND; // the Dispatcher connects, finds no batch, and has the partition visited again
         }
         sequencer().numberAhead();
         loader.readAhead(leader);
-        return nextSendable() != null ? Wait.READY_TO_SEND : sequencer().inFlight() > 0 ? Wait.PROGRESS : Wait.DISK;
+        return nextSendable() != null
+                ? WaitReason.READY_TO_SEND
+                : sequencer().inFlight() > 0 ? WaitReason.PROGRESS : WaitReason.DISK;
     }
 
     @Override
-    protected void afterVisit(Wait filedUnder, @Nullable Broker leader) {
-        boolean isStalled = filedUnder == Wait.BACKOFF || filedUnder == Wait.NOTHING || window.failedHead() != null;
+    protected void afterVisit(WaitReason filedUnder, @Nullable Broker leader) {
+        boolean isStalled =
+                filedUnder == WaitReason.BACKOFF || filedUnder == WaitReason.NOTHING || window.failedHead() != null;
         if (isStalled || leader == null || !isConnected(leader)) {
             window.batches().forEach(SpooledBatch::unload);
         }

@@ -54,8 +54,8 @@ public final class MemoryPolicy<B extends BatchDescriptor> implements DoubtPolic
                 return sequencer.abandon(batch, Verdict.FAIL);
             }
             // A broker that has restarted remembers only our last batch, and refuses an earlier one as out of order
-            // although it has it. So refusals prove that nothing was written only once every batch in doubt has had
-            // one.
+            // although it has it. So refusals prove that nothing was written only once the broker has refused
+            // every batch in doubt.
             batch.unrecognised = true;
             if (sequencer.noneIsRecognised()) {
                 for (B held : sequencer.batches()) {

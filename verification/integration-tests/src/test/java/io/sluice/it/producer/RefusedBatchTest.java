@@ -72,7 +72,7 @@ class RefusedBatchTest {
         }
     }
 
-    /** Sends the bad record in one batch with good ones, checks that those and a later one land, and returns its failure. */
+    /** Sends the bad record in one batch with good ones, checks that those and a later one arrive, and returns its failure. */
     static DeliveryException sendAmongGoodRecords(RealKafka kafka, ProducerRecord<String, String> bad) {
         String topic = bad.topic();
         try (var producer =
