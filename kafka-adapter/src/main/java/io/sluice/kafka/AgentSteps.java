@@ -36,7 +36,7 @@ final class AgentSteps<K, V> implements AgentAccess<K, V> {
         this.metrics = metrics;
         this.engine = engine;
         this.records = records;
-        afterInterceptors = new SendPaths<>(engine, bypass, new Intercepted<>(records));
+        afterInterceptors = new SendPaths<>(engine, bypass, new Intercepted<>(records), settings.sendWait());
     }
 
     @Override

@@ -4,6 +4,7 @@ import static io.sluice.producer.ProducerConfig.BOOTSTRAP_RESOLVE_TIMEOUT_MS_CON
 
 import io.sluice.kafka.internal.AgentAccess;
 import io.sluice.kafka.internal.SettingsVerdict;
+import io.sluice.producer.internal.pipeline.Wait;
 import io.sluice.producer.internal.preflight.AdapterShare;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
@@ -44,6 +45,13 @@ final class ApacheSettings {
 
     AbstractConfig config() {
         return config;
+    }
+
+    /** What the {@code send} of this release of Apache's client waits for, under these settings. */
+    Wait sendWait() {
+        return "rebootstrap".equalsIgnoreCase(String.valueOf(config.values().get("metadata.recovery.strategy")))
+                ? Wait.FOR_CLUSTER_PARTITION_AND_MEMORY
+                : Wait.FOR_PARTITION_AND_MEMORY;
     }
 
     String clientId() {

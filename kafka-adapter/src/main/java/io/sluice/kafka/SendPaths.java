@@ -11,9 +11,11 @@ import org.jspecify.annotations.Nullable;
 final class SendPaths<K, V> {
     private final ApacheRecords<K, V> records;
     private final SpoolBypass bypass;
+    private final Wait apachesWait;
     private final SendPath<ProducerRecord<K, V>, Callback, SentRecord> usual;
 
-    SendPaths(Engine<?, ?> engine, SpoolBypass bypass, ApacheRecords<K, V> records) {
+    SendPaths(Engine<?, ?> engine, SpoolBypass bypass, ApacheRecords<K, V> records, Wait apachesWait) {
+        this.apachesWait = apachesWait;
         this.records = records;
         this.bypass = bypass;
         usual = pathOf(engine);
@@ -23,7 +25,7 @@ final class SendPaths<K, V> {
     SentRecord send(ProducerRecord<K, V> record, @Nullable Callback callback) {
         SendPath<ProducerRecord<K, V>, Callback, SentRecord> path = pathFor(record);
         boolean isSpooled = path == usual && bypass.isSpooledTopic(record);
-        return path.send(record, callback, isSpooled ? Wait.FOR_MEMORY : Wait.FOR_PARTITION_AND_MEMORY);
+        return path.send(record, callback, isSpooled ? Wait.FOR_MEMORY : apachesWait);
     }
 
     SendPath<ProducerRecord<K, V>, Callback, SentRecord> pathFor(ProducerRecord<K, V> record) {

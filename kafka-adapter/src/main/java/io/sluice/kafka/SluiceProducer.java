@@ -130,7 +130,7 @@ public class SluiceProducer<K, V> implements Producer<K, V> {
             ClusterListeners clusterListeners = new ClusterListeners(host.clusterListeners(), source);
             records = new ApacheRecords<>(plugins, clusterListeners);
             bypass = new SpoolBypass(engine, plugins.coreSettings());
-            sendPaths = new SendPaths<>(engine, bypass, records);
+            sendPaths = new SendPaths<>(engine, bypass, records, settings.sendWait());
             metricsPublisher = source.publishTo(new MetricsMirror(host.metrics(), clusterListeners));
             metricsPublisher.publishNow();
             engine.telemetry().alsoOffer(subscribable);

@@ -2,6 +2,8 @@ package io.sluice.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sluice.broker.Api;
 import io.sluice.broker.MiniBroker;
@@ -17,6 +19,7 @@ import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
@@ -278,6 +281,44 @@ class SendWaitsTest extends BrokerFixture {
         broker.createTopic("late", 1);
         producer.flush();
         assertThat(broker.values("late")).containsExactly("tried", "paced", "called back");
+    }
+
+    /** Spring commits the offset of a record that a listener forwards unless the future has failed by then. */
+    @ParameterizedTest
+    @EnumSource
+    void aKnownTopicFailsInSendOnceEveryBrokerIsLost(Client client) throws Exception {
+        assumeTrue(ProducerConfig.configNames().contains("metadata.recovery.strategy"));
+        var producer = open(client, "max.block.ms", 1_000, "metadata.recovery.strategy", "rebootstrap");
+        producer.send(order("before")).get();
+
+        broker.node(0).stop();
+
+        // A record that comes before the client has noticed is buffered.
+        Future<?> sent = producer.send(order("during"));
+        for (; !sent.isDone(); sent = producer.send(order("during"))) Thread.sleep(10);
+        assertThat(failureOf(sent)).isInstanceOf(TimeoutException.class);
+        assertThat(producer.send(order("refused"))).isDone();
+        broker.node(0).start();
+        do {
+            sent = producer.send(order("after"));
+        } while (catchThrowable(sent::get) != null);
+        assertThat(broker.values("orders")).endsWith("after").doesNotContain("refused");
+    }
+
+    @Test
+    void withoutRebootstrapAKnownTopicIsBufferedThroughAnOutage() throws Exception {
+        var producer = open(Client.SLUICE, "max.block.ms", 1_000, "metadata.recovery.strategy", "none");
+        producer.send(order("before")).get();
+        broker.node(0).stop();
+        var first = producer.send(order("first"));
+        await(() -> ((SluiceProducer<?, ?>) producer)
+                .partitionStatus().stream()
+                        .anyMatch(status -> status.lastError().isPresent()));
+
+        var second = producer.send(order("second"));
+        broker.node(0).start();
+
+        assertThat(List.of(first.get().offset(), second.get().offset())).containsExactly(1L, 2L);
     }
 
     private Producer<String, String> open(Client client, Object... pairs) {

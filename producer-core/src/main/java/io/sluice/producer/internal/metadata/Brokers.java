@@ -15,9 +15,11 @@ import io.sluice.producer.internal.network.Clock;
 import io.sluice.protocol.internal.wire.ApiKey;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +55,8 @@ public final class Brokers {
     private long nextDialNanos;
     private boolean wakesToDial;
     private volatile int requestsInFlight;
+    private final Set<Broker> dialledInVain = new HashSet<>();
+    private volatile Reachability reachability = Reachability.FINE;
 
     public Brokers(
             Settings settings, Connector connector, ProducerMetrics metrics, Clock clock, RandomGenerator random) {
@@ -292,6 +296,10 @@ public final class Brokers {
         }
     }
 
+    Reachability reachability() {
+        return reachability;
+    }
+
     long nowNanos() {
         return clock.nanoTime();
     }
@@ -306,6 +314,8 @@ public final class Brokers {
 
     void onReady() {
         connectionsMade++;
+        dialledInVain.clear();
+        reachability = Reachability.FINE;
         replacement.reset();
         lastFailure = null;
     }
@@ -315,12 +325,16 @@ public final class Brokers {
         nextDialNanos = 0;
         if (failure.step() != ConnectionFailure.Step.REQUESTS) {
             replacement.onDialFailed(broker);
+            dialledInVain.add(broker);
         }
         if (failure.getCause() instanceof WrongBrokerException wrong) {
             onWrongBroker(broker, wrong.clusterId(), nowNanos);
         }
         if (anyIsConnected()) {
             replacement.reset();
+            dialledInVain.clear();
+        } else if (!byNodeId.isEmpty()) {
+            reachability = dialledInVain.containsAll(byNodeId.values()) ? Reachability.LOST : Reachability.IN_DOUBT;
         }
         listener.onFailed(broker, failure, nowNanos);
     }

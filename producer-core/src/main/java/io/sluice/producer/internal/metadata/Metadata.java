@@ -92,6 +92,11 @@ public final class Metadata {
         return summary;
     }
 
+    /** Any thread may ask. */
+    public Reachability reachability() {
+        return brokers.reachability();
+    }
+
     /** When metadata last arrived. Any thread may ask. */
     public long refreshedNanos() {
         return updater.answeredNanos();

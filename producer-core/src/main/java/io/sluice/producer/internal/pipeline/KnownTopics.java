@@ -16,6 +16,7 @@ import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.metadata.BrokerError;
 import io.sluice.producer.internal.metadata.Metadata;
 import io.sluice.producer.internal.metadata.Metadata.Summary;
+import io.sluice.producer.internal.metadata.Reachability;
 import io.sluice.producer.internal.metrics.BlockingCall;
 import io.sluice.producer.internal.metrics.ProducerMetrics;
 import io.sluice.producer.internal.routing.Routes;
@@ -26,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -38,6 +40,13 @@ final class KnownTopics {
 
     /** The Sender ends a wait after {@code max.block.ms}. The caller's own limit is this much later. */
     private static final long SENDER_GRACE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** Long enough to learn that every broker refuses connections. */
+    private static final long REDIAL_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    private interface Lookup {
+        Routes await() throws Refusal, InterruptedException;
+    }
 
     private final long maxBlockNanos;
     private final RecordAccumulator accumulator;
@@ -81,13 +90,26 @@ final class KnownTopics {
     }
 
     /**
-     * Waits up to {@code max.block.ms} for a topic and, if one is requested, its partition. A callback must not wait, so
+     * Waits up to {@code max.block.ms} for a topic and its partition or, if those are known, for a lost cluster. A callback must not wait, so
      * there this returns at once, and the record waits in the buffer.
      */
     void awaitPartition(TopicQueues topic, int partition) throws Refusal {
-        if (!context.callbacks().isInsideCallback()) {
+        if (context.callbacks().isInsideCallback()) {
+            return;
+        }
+        if (topic.hasPartition(partition)) {
+            asRefusal(() -> awaitCluster(topic));
+        } else {
             var unused = awaitRoutesForRecord(topic, partition);
         }
+    }
+
+    boolean mayHaveLostCluster() {
+        return switch (metadata.reachability()) {
+            case FINE -> false;
+            case IN_DOUBT -> outageAfterNanos != metadata.refreshedNanos();
+            case LOST -> true;
+        };
     }
 
     /** The cluster as a partitioner sees it, or null if it lacks this topic. The same object until metadata changes. */
@@ -152,10 +174,14 @@ final class KnownTopics {
         snapshot = null;
     }
 
-    /** Like {@link #awaitRoutes}, but turns each exception into the record's failure. */
     private Routes awaitRoutesForRecord(TopicQueues topic, int partition) throws Refusal {
+        return asRefusal(() -> awaitRoutes(topic, partition));
+    }
+
+    /** Turns each exception of a wait into the record's failure. */
+    private Routes asRefusal(Lookup lookup) throws Refusal {
         try {
-            return awaitRoutes(topic, partition);
+            return lookup.await();
         } catch (InterruptedException interrupted) {
             throw Refusal.interrupted("the topic's metadata");
         } catch (TimeoutException late) {
@@ -201,6 +227,43 @@ final class KnownTopics {
             }
         }
         return Objects.requireNonNull(topic.routes());
+    }
+
+    /**
+     * Waits for a cluster whose connections have all broken. A quiet producer does not dial again by itself, so the first
+     * send finds out whether the brokers are there. Until all have refused, it waits briefly, once, and lets the record
+     * into the buffer, as Apache's does while it is still connecting.
+     */
+    private Routes awaitCluster(TopicQueues topic) throws InterruptedException {
+        long startNanos = context.clock().nanoTime();
+        long refreshedNanos = metadata.refreshedNanos();
+        CompletableFuture<?> answer = commands.awaitMetadata(null, Routes.ANY_PARTITION);
+        try {
+            if (!isAnswered(answer, Math.min(maxBlockNanos, REDIAL_NANOS))) {
+                outageAfterNanos = refreshedNanos;
+                long leftNanos = maxBlockNanos - (context.clock().nanoTime() - startNanos);
+                if (metadata.reachability() == Reachability.LOST && !isAnswered(answer, leftNanos)) {
+                    throw new TimeoutException(
+                            "No broker answered within " + TimeUnit.NANOSECONDS.toMillis(maxBlockNanos)
+                                    + " ms (max.block.ms), so topic " + topic.name() + " cannot be reached");
+                }
+            }
+            return Objects.requireNonNull(topic.routes());
+        } finally {
+            metrics.timeSpent(BlockingCall.METADATA_WAIT, context.clock().nanoTime() - startNanos);
+        }
+    }
+
+    private static boolean isAnswered(CompletableFuture<?> answer, long limitNanos) throws InterruptedException {
+        try {
+            answer.get(limitNanos, TimeUnit.NANOSECONDS);
+            return true;
+        } catch (java.util.concurrent.TimeoutException late) {
+            return false;
+        } catch (ExecutionException failed) {
+            if (failed.getCause() instanceof TimeoutException) return false;
+            throw (SluiceException) Objects.requireNonNull(failed.getCause());
+        }
     }
 
     private TimeoutException timedOut(TopicQueues topic) {

@@ -101,9 +101,10 @@ public final class SendPath<R, C, P extends RecordPromise> {
             }
             long waitNanos = maxWaitNanos(wait);
             TopicQueues topic = null;
-            if (wait == Wait.FOR_PARTITION_AND_MEMORY) {
+            if (wait.waitsForPartition()) {
                 topic = accumulator.topic(api.topic(record));
-                if (!topic.hasPartition(api.partition(record))) {
+                if (!topic.hasPartition(api.partition(record))
+                        || (wait == Wait.FOR_CLUSTER_PARTITION_AND_MEMORY && knownTopics.mayHaveLostCluster())) {
                     long startNanos = clock.nanoTime();
                     knownTopics.awaitPartition(topic, api.partition(record));
                     waitNanos = leftOf(waitNanos, startNanos);
@@ -159,7 +160,7 @@ public final class SendPath<R, C, P extends RecordPromise> {
     }
 
     private long maxWaitNanos(Wait wait) {
-        if (wait == Wait.FOR_MEMORY || wait == Wait.FOR_PARTITION_AND_MEMORY) {
+        if (wait == Wait.FOR_MEMORY || wait.waitsForPartition()) {
             return maxBlockNanos;
         }
         return wait == Wait.NEVER_BUT_FAIL ? 0 : RecordAccumulator.REPORT_IF_FULL;

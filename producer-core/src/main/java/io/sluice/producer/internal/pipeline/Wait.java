@@ -9,6 +9,12 @@ public enum Wait {
      */
     FOR_PARTITION_AND_MEMORY,
 
+    /**
+     * The same where Apache's client drops its metadata once it has lost every broker (KIP-899, the default from 4.0). Its
+     * {@code send} then waits for the cluster and fails, so Spring does not commit the offset of a record that it forwards.
+     */
+    FOR_CLUSTER_PARTITION_AND_MEMORY,
+
     /** The SDK's {@code send}. It waits for buffer space, and for metadata only if a custom partitioner needs it. */
     FOR_MEMORY,
 
@@ -19,5 +25,9 @@ public enum Wait {
     NEVER_BUT_HAND_BACK,
 
     /** {@code sendPaced}. It borrows the memory that is lacking, and puts a partitioner off until metadata comes. */
-    NEVER_BUT_BORROW
+    NEVER_BUT_BORROW;
+
+    boolean waitsForPartition() {
+        return this == FOR_PARTITION_AND_MEMORY || this == FOR_CLUSTER_PARTITION_AND_MEMORY;
+    }
 }
