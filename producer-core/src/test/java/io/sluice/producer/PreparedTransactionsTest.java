@@ -178,6 +178,33 @@ class PreparedTransactionsTest {
         }
 
         @Test
+        void aPlainCommitDoesNotDenyWhatASuccessorCommitted() {
+            var first = initialized();
+            PreparedTransaction token = prepare(first, "a");
+            var second = producer();
+            second.commitPrepared(token);
+            second.initTransactions();
+
+            assertThatThrownBy(first::commitTransaction)
+                    .isInstanceOf(ProducerFencedException.class)
+                    .hasMessageContaining("may or may not have been committed");
+            assertCommitted("a");
+        }
+
+        @Test
+        void closeLeavesAPreparedTransactionOpenAfterItsPlainCommitWasRefused() {
+            var first = initialized();
+            PreparedTransaction token = prepare(first, "a");
+            broker.onNext(END_TXN).failWith(KafkaError.TRANSACTION_ABORTABLE);
+            assertThatThrownBy(first::commitTransaction).isInstanceOf(TransactionException.class);
+            first.close();
+
+            producer().commitPrepared(token);
+
+            assertCommitted("a");
+        }
+
+        @Test
         void anIdleOlderInstanceDoesNotAbortItsSuccessorsPreparedTransaction() {
             var first = initialized();
             first.commitPrepared(prepare(first, "a"));

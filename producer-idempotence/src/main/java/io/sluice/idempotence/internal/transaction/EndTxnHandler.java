@@ -70,7 +70,8 @@ final class EndTxnHandler extends TxnRequestHandler<EndTxnResponse> {
             transaction.abortWasFenced = true;
             return;
         }
-        if (isFirstAttempt && error != ErrorCode.UNKNOWN_SERVER_ERROR) {
+        // Whoever holds a prepared transaction's token may have committed it, so a refusal proves nothing there.
+        if (isFirstAttempt && error != ErrorCode.UNKNOWN_SERVER_ERROR && transaction.prepared == null) {
             transaction.mayHaveEnded = false;
         }
         boolean mayAbortInstead = commit
