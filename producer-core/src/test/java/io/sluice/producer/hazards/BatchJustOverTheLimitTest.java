@@ -20,7 +20,8 @@ class BatchJustOverTheLimitTest extends Story {
         var refused = sendAll("c".repeat(10_050), "d".repeat(10_050));
         producer.flush(Duration.ZERO);
         await("the batch has left", () -> inFlight() > 0);
-        var later = sendAll("x".repeat(10_000), "y".repeat(20_000));
+        var later = sendAll("x", "y");
+        producer.flush(Duration.ZERO);
         await(
                 "the later batch has had its chance",
                 () -> producer.partitionStatus().get(0).queuedRecords() == 4);
