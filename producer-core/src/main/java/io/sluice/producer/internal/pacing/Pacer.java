@@ -139,14 +139,9 @@ public final class Pacer {
         lastAnswerNanos = nowNanos;
     }
 
-    /**
-     * Keeps batches open for a moment after an answer that lets waiting callers go on. They send again at once, and would
-     * otherwise just miss the next request.
-     */
-    public void pauseForCallers(long pauseNanos, long nowNanos) {
-        if (4 * pauseNanos >= TIMER_NANOS) {
-            pauseEndNanos = nowNanos + pauseNanos;
-        }
+    /** Keeps batches open until then, for the sake of {@link WaitingCallers}. */
+    public void pauseUntil(long endNanos) {
+        pauseEndNanos = endNanos;
     }
 
     /** Hears that a request in flight will get no answer, because its connection has closed. */

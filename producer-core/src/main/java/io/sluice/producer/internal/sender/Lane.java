@@ -4,14 +4,11 @@ import io.sluice.producer.internal.connection.BrokerConnection;
 import io.sluice.producer.internal.metadata.Broker;
 import io.sluice.producer.internal.pacing.Pacer;
 import io.sluice.producer.internal.pacing.Width;
-import java.util.concurrent.TimeUnit;
 
 /** One connection to a leader as Produce requests use it. A partition is on one lane while it has anything in flight. */
 final class Lane {
     private static final int LATENCIES_PER_RELEASE_OF_MEMORY = 25;
     private static final int LATENCIES_PER_REFILL = 3;
-    private static final int LATENCIES_PER_PAUSE_FOR_THREADS = 32;
-    private static final long MAX_PAUSE_FOR_THREADS_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
     final LeaderLanes leader;
     final BrokerConnection connection;
@@ -82,8 +79,7 @@ final class Lane {
         pacer.onAnswered(sentNanos, nowNanos);
         lastAnswerNanos = nowNanos;
         if (wasAwaited) {
-            long pauseNanos = pacer.latencyNanos() / LATENCIES_PER_PAUSE_FOR_THREADS;
-            pacer.pauseForCallers(Math.min(pauseNanos, MAX_PAUSE_FOR_THREADS_NANOS), nowNanos);
+            pacer.pauseUntil(leader.callers.pauseEndNanos(pacer.serviceNanos(), nowNanos));
         }
     }
 

@@ -4,6 +4,7 @@ import io.sluice.producer.internal.config.DeliverySettings;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metadata.Broker;
+import io.sluice.producer.internal.pacing.WaitingCallers;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -15,6 +16,7 @@ final class Lanes {
     private final Settings settings;
     private final MemoryBudget budget;
     private final Limits limits;
+    private final WaitingCallers callers = new WaitingCallers();
     private final Map<Broker, LeaderLanes> byLeader = new HashMap<>();
 
     Lanes(Settings settings, MemoryBudget budget) {
@@ -49,7 +51,7 @@ final class Lanes {
             return known;
         }
         byLeader.keySet().removeIf(Broker::isForgotten);
-        LeaderLanes added = new LeaderLanes(leader, limits, new RequestSizing(settings), budget);
+        LeaderLanes added = new LeaderLanes(leader, limits, new RequestSizing(settings), budget, callers);
         byLeader.put(leader, added);
         leader.showPacing(added.main.pacer, added::fillBytes);
         return added;

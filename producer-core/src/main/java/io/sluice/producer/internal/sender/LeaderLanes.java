@@ -2,6 +2,7 @@ package io.sluice.producer.internal.sender;
 
 import io.sluice.producer.internal.memory.MemoryBudget;
 import io.sluice.producer.internal.metadata.Broker;
+import io.sluice.producer.internal.pacing.WaitingCallers;
 import io.sluice.producer.internal.pacing.Width;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +33,7 @@ final class LeaderLanes {
     final Lane main;
     final Width width;
     final RequestSizing sizing;
+    final WaitingCallers callers;
 
     private final Lanes.Limits limits;
     private final MemoryBudget budget;
@@ -43,7 +45,8 @@ final class LeaderLanes {
     private int partitionsSeen;
     private long lastSharedAnswerNanos;
 
-    LeaderLanes(Broker broker, Lanes.Limits limits, RequestSizing sizing, MemoryBudget budget) {
+    LeaderLanes(Broker broker, Lanes.Limits limits, RequestSizing sizing, MemoryBudget budget, WaitingCallers callers) {
+        this.callers = callers;
         this.budget = budget;
         this.broker = broker;
         this.limits = limits;

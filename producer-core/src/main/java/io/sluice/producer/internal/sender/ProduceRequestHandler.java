@@ -5,6 +5,7 @@ import io.sluice.producer.internal.accumulator.OutgoingBatch;
 import io.sluice.producer.internal.accumulator.TopicQueues;
 import io.sluice.producer.internal.connection.ConnectionFailure;
 import io.sluice.producer.internal.connection.ResponseHandler;
+import io.sluice.producer.internal.pacing.WaitingCallers;
 import io.sluice.producer.internal.pacing.Width;
 import io.sluice.protocol.internal.message.ProduceRequest;
 import io.sluice.protocol.internal.message.ProduceResponse;
@@ -59,6 +60,8 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
     private int recordCount;
     private boolean hasLateFullBatch;
     private Width.Backlog backlog = Width.Backlog.NONE;
+    private boolean pausesForCallers;
+    private long answerDueNanos;
     private boolean pinned = true;
 
     ProduceRequestHandler(
@@ -114,6 +117,13 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
         } else if (hasLateFullBatch) {
             backlog = Width.Backlog.OF_PARTITIONS;
         }
+        long latencyNanos = lane.pacer.latencyNanos();
+        pausesForCallers =
+                expectsResponse && isAwaited && recordCount > 1 && WaitingCallers.gainFromPauses(latencyNanos);
+        if (pausesForCallers) {
+            answerDueNanos = sentNanos + latencyNanos;
+            lane.leader.callers.onSent(answerDueNanos);
+        }
         lane.onSending(expectsResponse, overflowed, sentNanos);
     }
 
@@ -135,9 +145,8 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
 
     @Override
     public void onResponse(ProduceResponse response, long nowNanos) {
-        unpin();
-        responses.onRequestEnded();
-        lane.onAnswered(isAwaited && recordCount > 1, sentNanos, nowNanos);
+        onEnded();
+        lane.onAnswered(pausesForCallers, sentNanos, nowNanos);
         if (wasRefusedForItsSize(response)) {
             lane.leader.sizing.onRefused(bytes, nowNanos);
             String message = lane.broker() + " refused a request of " + bytes + " bytes";
@@ -163,13 +172,20 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
 
     @Override
     public void onFailure(ConnectionFailure cause, boolean anyByteSent, long nowNanos) {
-        unpin();
-        responses.onRequestEnded();
+        onEnded();
         if (expectsResponse) {
             lane.pacer.onUnanswered();
         }
         lane.leader.sizing.onUnanswered(bytes, nowNanos - sentNanos, nowNanos);
         failRest(cause, anyByteSent, nowNanos);
+    }
+
+    private void onEnded() {
+        unpin();
+        responses.onRequestEnded();
+        if (pausesForCallers) {
+            lane.leader.callers.onEnded(answerDueNanos);
+        }
     }
 
     /** How large the request would be with one more batch, or a little more than that. */

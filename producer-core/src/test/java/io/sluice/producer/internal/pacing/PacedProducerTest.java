@@ -48,6 +48,22 @@ class PacedProducerTest {
         producer.finish();
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3})
+    void threadsThatEachWaitForTheirRecordWaitForOneRequestAndNotForTwo(int nodes) {
+        DistantCluster cluster = new DistantCluster(12, options -> {
+            options.nodes = nodes;
+            options.produceDelay = ofMillis(6);
+        });
+        SteppedProducer producer = new SteppedProducer(cluster, Map.of());
+        producer.sendAndWait(32, ofMillis(300));
+
+        producer.sendAndWait(32, ofMillis(700));
+
+        assertThat(producer.medianMillis()).isLessThan(7 + 1.5);
+        producer.finish();
+    }
+
     @Test
     void theStatusNamesWhatEachPartitionWaitsFor() {
         DistantCluster cluster = slowBroker(1000, 200);

@@ -4,13 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.internal.base.Scheduler;
 import io.sluice.producer.ByteArraySerializer;
+import io.sluice.producer.Callback;
 import io.sluice.producer.PartitionStatus;
 import io.sluice.producer.ProducerRecord;
+import io.sluice.producer.internal.completion.RecordFuture;
 import io.sluice.producer.internal.config.Plugins;
 import io.sluice.producer.internal.config.Settings;
 import io.sluice.producer.internal.network.Offload;
 import io.sluice.producer.internal.pipeline.Engine;
 import io.sluice.producer.internal.pipeline.Environment;
+import io.sluice.producer.internal.pipeline.Wait;
 import io.sluice.producer.internal.sender.Mailbox;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -20,7 +23,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +35,9 @@ final class SteppedProducer {
     private static final Duration THREAD_SWITCH = Duration.ofNanos(50_000);
 
     private static final int FLOOD_BYTES_PER_MILLI = 300_000;
+
+    /** Threads that one answer wakes share a few processors. */
+    private static final long MAX_WAKE_UP_NANOS = 500_000;
 
     private record Acknowledged(int partition, long latencyNanos) {}
 
@@ -40,6 +49,7 @@ final class SteppedProducer {
     private final List<String> faults = new ArrayList<>();
     private Scheduler.@Nullable Timer nextTurn;
     private long nextTurnNanos = Long.MAX_VALUE;
+    private final SplittableRandom random = new SplittableRandom(1);
     private int sent;
 
     /** How far in the past the timestamps of further records lie. */
@@ -89,6 +99,14 @@ final class SteppedProducer {
         return (long) acknowledged.size() * recordBytes * 1000 / time.toMillis();
     }
 
+    /** Has callers each wait for a record before they send the next, to any partition. */
+    void sendAndWait(int callers, Duration time) {
+        acknowledged.clear();
+        long endNanos = cluster.nanoTime() + time.toNanos();
+        for (int i = 0; i < callers; i++) sendAndWaitUntil(endNanos);
+        cluster.pass(time);
+    }
+
     /** Waits for every record, and checks that each is in the log once, in order. */
     void finish() {
         CompletableFuture<Void> flushed = engine.commands().flush();
@@ -130,17 +148,43 @@ final class SteppedProducer {
 
     private CompletableFuture<Void> send(int bytes) {
         int partition = sent++ % sentByPartition.length;
-        long offset = sentByPartition[partition]++;
-        long sentNanos = cluster.nanoTime();
         long timestampMillis = cluster.currentTimeMillis() - timestampAge.toMillis();
         var record = new ProducerRecord<byte[], byte[]>(
                 DistantCluster.TOPIC, partition, timestampMillis, null, new byte[bytes]);
-        return engine.sendPath().sendPaced(record, (metadata, failure) -> {
+        return engine.sendPath().sendPaced(record, checkOfNextRecord(partition));
+    }
+
+    private void sendAndWaitUntil(long endNanos) {
+        cluster.after(Duration.ofNanos(random.nextLong(MAX_WAKE_UP_NANOS)), () -> {
+            if (cluster.nanoTime() >= endNanos) return;
+            int partition = random.nextInt(sentByPartition.length);
+            var record = new ProducerRecord<byte[], byte[]>(DistantCluster.TOPIC, partition, null, new byte[400]);
+            Callback check = checkOfNextRecord(partition);
+            RecordFuture future = engine.sendPath()
+                    .send(
+                            record,
+                            (metadata, failure) -> {
+                                check.onCompletion(metadata, failure);
+                                sendAndWaitUntil(endNanos);
+                            },
+                            Wait.NEVER_BUT_FAIL);
+            try {
+                future.get(0, TimeUnit.NANOSECONDS); // This tells the producer that a thread waits.
+            } catch (TimeoutException | ExecutionException | InterruptedException expected) {
+                // The callback checks the outcome.
+            }
+        });
+    }
+
+    private Callback checkOfNextRecord(int partition) {
+        long offset = sentByPartition[partition]++;
+        long sentNanos = cluster.nanoTime();
+        return (metadata, failure) -> {
             if (failure != null || metadata.offset() != offset) {
                 faults.add("record " + offset + " of partition " + partition + ": " + metadata + ", " + failure);
             }
             acknowledged.add(new Acknowledged(partition, cluster.nanoTime() - sentNanos));
-        });
+        };
     }
 
     private void wake() {
