@@ -20,8 +20,7 @@ class BatchJustOverTheLimitTest extends Story {
         var refused = sendAll("c".repeat(10_050), "d".repeat(10_050));
         producer.flush(Duration.ZERO);
         await("the batch has left", () -> inFlight() > 0);
-        var later = sendAll("x", "y");
-        producer.flush(Duration.ZERO);
+        var later = sendAll("x", "y".repeat(17_000)); // A record of a new size seals its batch.
         await(
                 "the later batch has had its chance",
                 () -> producer.partitionStatus().get(0).queuedRecords() == 4);
