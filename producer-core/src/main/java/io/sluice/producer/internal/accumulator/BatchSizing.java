@@ -28,7 +28,7 @@ public final class BatchSizing {
     /** Compressing a batch takes scratch space of twice its size, which should stay small beside the buffer. */
     private static final int MIN_COMPRESSED_BATCHES_PER_BUFFER = 32;
 
-    /** A learnt limit is doubled after so many full batches, more of them each time that it proves right, or this long. */
+    /** A learnt limit is doubled after so many batches over half full, more of them each time that it proves right, or this long. */
     private static final int MIN_BATCHES_BETWEEN_TRIALS = 256;
 
     private static final int MAX_BATCHES_BETWEEN_TRIALS = 65_536;
@@ -37,6 +37,9 @@ public final class BatchSizing {
 
     /** A spool estimates the size of a batch that it merges, so its full batches fall short by this much. */
     private static final double NEARLY_FULL = 0.75;
+
+    /** New batches are half as large as the refused one, so a batch above this share of it was made before the refusal. */
+    private static final double ABOUT_AS_LARGE = 0.75;
 
     /** The sizes of a batch that was too large. */
     private record Limit(long wireBytes, long rawBytes) {
@@ -135,9 +138,11 @@ public final class BatchSizing {
         if (onTrial) {
             batchesBetweenTrials = Math.min(MAX_BATCHES_BETWEEN_TRIALS, 4 * batchesBetweenTrials);
         }
+        if (onTrial || !isAboutAsLargeAsRefused(batch)) {
+            batchesUntilTrial = batchesBetweenTrials;
+            trialNanos = nowNanos + MAX_NANOS_BETWEEN_TRIALS;
+        }
         onTrial = false;
-        batchesUntilTrial = batchesBetweenTrials;
-        trialNanos = nowNanos + MAX_NANOS_BETWEEN_TRIALS;
         if (!mayBeTooLarge(batch, false)) {
             forgetAcceptedSizes(); // the limit has been lowered
         }
@@ -165,6 +170,8 @@ public final class BatchSizing {
                 || batch.fill() > NEARLY_FULL;
         if (wasFull && hasLimit() && (onTrial || isTrialDue(nowNanos))) {
             tryLarger();
+        } else if (!wasFull && batchesUntilTrial > 0 && batch.uncompressedBytes() > capacityBytes / 2) {
+            batchesUntilTrial--; // the parts of a split batch are seldom full, and may be all that a burst sends
         }
     }
 
@@ -173,8 +180,8 @@ public final class BatchSizing {
      * begins now can reach the next burst, and it begins early.
      */
     public void onDrained() {
-        int fullBatches = batchesBetweenTrials - batchesUntilTrial;
-        if (hasLimit() && !onTrial && fullBatches >= batchesBetweenTrials / EARLY_TRIAL_DIVISOR) {
+        int acceptedBatches = batchesBetweenTrials - batchesUntilTrial;
+        if (hasLimit() && !onTrial && acceptedBatches >= batchesBetweenTrials / EARLY_TRIAL_DIVISOR) {
             tryLarger();
         }
     }
@@ -193,6 +200,16 @@ public final class BatchSizing {
         double ratio = Math.min(1, CAUTION * compressedBytes / rawBytes);
         expectedRatio = Math.max(ratio, (expectedRatio + ratio) / 2);
         setCapacity();
+    }
+
+    /**
+     * A burst's batches are made before the first is refused, and those a few bytes smaller are then refused too. That says
+     * nothing new about the limit, so it must not put off the next trial.
+     */
+    private boolean isAboutAsLargeAsRefused(OutgoingBatch batch) {
+        Limit known = limit;
+        return batch.wireBytes() > ABOUT_AS_LARGE * known.wireBytes()
+                && batch.uncompressedBytes() > ABOUT_AS_LARGE * known.rawBytes();
     }
 
     private boolean hasLimit() {
