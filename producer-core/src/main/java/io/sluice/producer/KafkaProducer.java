@@ -179,7 +179,7 @@ public class KafkaProducer<K, V> implements Producer<K, V> {
         CompletableFuture<Void> sent = engine.commands().awaitBacklog();
         try {
             CompletableFuture.allOf(sent, spoolDirectory.awaitLeftBacklog())
-                    .thenCompose(done -> engine.plugins().spoolListeners().afterEvents(callbacks))
+                    .thenCompose(done -> engine.plugins().spoolListeners().afterEvents(callbacks::runLater))
                     .get(nanosOf(limit) - (System.nanoTime() - startNanos), TimeUnit.NANOSECONDS);
             return true;
         } catch (java.util.concurrent.TimeoutException late) {

@@ -18,7 +18,6 @@ import io.sluice.producer.SpoolListener;
 import io.sluice.producer.StringSerializer;
 import io.sluice.producer.UUIDSerializer;
 import io.sluice.producer.VoidSerializer;
-import io.sluice.producer.internal.completion.SpoolListeners;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.Arrays;

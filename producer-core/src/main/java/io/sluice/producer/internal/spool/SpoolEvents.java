@@ -6,7 +6,7 @@ import io.sluice.producer.Reason;
 import io.sluice.producer.SpoolDelivery;
 import io.sluice.producer.TopicPartition;
 import io.sluice.producer.internal.completion.CallbackRunner;
-import io.sluice.producer.internal.completion.SpoolListeners;
+import io.sluice.producer.internal.config.SpoolListeners;
 import io.sluice.spool.internal.format.PartitionKey;
 import io.sluice.spool.internal.log.Spool.DeadLetterWitness;
 import java.util.List;
@@ -16,7 +16,7 @@ record SpoolEvents(SpoolListeners listeners, CallbackRunner callbacks) {
     void onDelivered(PartitionKey key, SpooledBatch batch) {
         if (listeners.isEmpty()) return;
         var partition = new TopicPartition(key.topic(), key.partition());
-        listeners.onDelivered(new SpoolDelivery(partition, batch.baseOffset, batch.recordCount()), callbacks);
+        listeners.onDelivered(new SpoolDelivery(partition, batch.baseOffset, batch.recordCount()), callbacks::runLater);
     }
 
     /** Copies dead letters into the list, on the disk thread. They are told only once the file has them. */
@@ -31,6 +31,6 @@ record SpoolEvents(SpoolListeners listeners, CallbackRunner callbacks) {
     }
 
     void onDeadLetters(List<DeadLetter> letters) {
-        letters.forEach(letter -> listeners.onDeadLetter(letter, callbacks));
+        letters.forEach(letter -> listeners.onDeadLetter(letter, callbacks::runLater));
     }
 }

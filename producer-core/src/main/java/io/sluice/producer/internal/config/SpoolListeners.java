@@ -1,4 +1,4 @@
-package io.sluice.producer.internal.completion;
+package io.sluice.producer.internal.config;
 
 import io.sluice.producer.DeadLetter;
 import io.sluice.producer.Header;
@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -49,23 +50,23 @@ public final class SpoolListeners {
         return !isEmpty() && Thread.holdsLock(this);
     }
 
-    public void onDelivered(SpoolDelivery delivery, CallbackRunner callbacks) {
-        add(new Event(listener -> listener.onDelivered(delivery), EVENT_BYTES), callbacks);
+    public void onDelivered(SpoolDelivery delivery, Executor completionThread) {
+        add(new Event(listener -> listener.onDelivered(delivery), EVENT_BYTES), completionThread);
     }
 
-    public void onDeadLetter(DeadLetter letter, CallbackRunner callbacks) {
+    public void onDeadLetter(DeadLetter letter, Executor completionThread) {
         long bytes = (long) EVENT_BYTES
                 + lengthOf(letter.record().key())
                 + lengthOf(letter.record().value());
         for (Header header : letter.record().headers()) bytes += header.key().length() + lengthOf(header.value());
-        add(new Event(listener -> listener.onDeadLetter(letter), bytes), callbacks);
+        add(new Event(listener -> listener.onDeadLetter(letter), bytes), completionThread);
     }
 
     /** Completes when the listeners have heard all events so far. */
-    public CompletableFuture<Void> afterEvents(CallbackRunner callbacks) {
+    public CompletableFuture<Void> afterEvents(Executor completionThread) {
         if (isEmpty()) return CompletableFuture.completedFuture(null);
         CompletableFuture<Void> told = new CompletableFuture<>();
-        callbacks.runLater(() -> {
+        completionThread.execute(() -> {
             tellWaiting();
             told.complete(null);
         });
@@ -84,11 +85,11 @@ public final class SpoolListeners {
         if (engines.decrementAndGet() == 0) tell(SpoolListener::close);
     }
 
-    private void add(Event event, CallbackRunner callbacks) {
+    private void add(Event event, Executor completionThread) {
         if (waitingBytes.get() < MAX_WAITING_BYTES) {
             waiting.add(event);
             waitingBytes.addAndGet(event.bytes());
-            callbacks.runLater(this::tellWaiting);
+            completionThread.execute(this::tellWaiting);
         } else if (!isDropping.getAndSet(true)) {
             LOG.error(
                     "A listener of spool.listeners is {} MiB of events behind, and misses events until it catches up;"
@@ -110,7 +111,7 @@ public final class SpoolListeners {
             try {
                 call.accept(listener);
             } catch (Throwable thrown) {
-                CallbackRunner.logThrown(thrown);
+                LOG.error("A listener of spool.listeners threw; no record is affected", thrown);
             }
         }
     }
