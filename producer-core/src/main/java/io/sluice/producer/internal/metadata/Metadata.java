@@ -146,8 +146,7 @@ public final class Metadata {
             active.touch(topic, nowNanos);
             if (topic.lastError() != null) {
                 // Apache's client asks about all its topics here. If another has been deleted or forbidden meanwhile,
-                // its
-                // next send therefore fails before it returns, and so must the adapter's.
+                // its next send therefore fails before it returns, and so must the adapter's.
                 active.all().forEach(other -> updater.requestUpdate(other, false));
             }
         }
