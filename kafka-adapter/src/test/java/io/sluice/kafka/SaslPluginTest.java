@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sluice.broker.MiniBroker;
 import io.sluice.broker.MiniBrokerBuilder;
@@ -78,7 +77,7 @@ class SaslPluginTest extends BrokerFixture {
 
     @Test
     void aLoginModuleOfOnesOwnPutsCredentialsInTheSubject() throws Exception {
-        assumeApachesHandlersRunOnThisJdk();
+        ApacheLogins.assumeTheyRunOnThisJdk();
         String jaas = OwnScramModule.class.getName() + " required username=alice password=\"from-the-vault\";";
         producer(login("SCRAM-SHA-256", jaas, "client.id", "scram"))
                 .send(order("v"))
@@ -89,7 +88,7 @@ class SaslPluginTest extends BrokerFixture {
 
     @Test
     void aLoginCallbackHandlerSuppliesTheToken() throws Exception {
-        assumeApachesHandlersRunOnThisJdk();
+        ApacheLogins.assumeTheyRunOnThisJdk();
         broker.acceptToken("minted", "alice", Instant.now().plusSeconds(3600));
         String jaas = OAuthBearerLoginModule.class.getName() + " required;";
         producer(login("OAUTHBEARER", jaas, "sasl.login.callback.handler.class", Vault.class))
@@ -131,12 +130,6 @@ class SaslPluginTest extends BrokerFixture {
                 .hasMessageContaining("sasl.jaas.config")
                 .hasNoCause();
         assertThat(thrown.getMessage()).doesNotContain("hunter2");
-    }
-
-    /** Before kafka-clients 3.9.1 they call {@code Subject.getSubject}, which throws from JDK 23, in Apache's producer too. */
-    private static void assumeApachesHandlersRunOnThisJdk() {
-        String replacement = "/org/apache/kafka/common/internals/SecurityManagerCompatibility.class";
-        assumeTrue(Runtime.version().feature() < 23 || SaslPluginTest.class.getResource(replacement) != null);
     }
 
     private static Object[] login(String mechanism, String jaas, String setting, Object value) {

@@ -140,6 +140,7 @@ class SendWaitsTest extends BrokerFixture {
     @ParameterizedTest
     @EnumSource
     void aRefusedLoginEndsTheWait(Client client) {
+        if (client == Client.APACHE) ApacheLogins.assumeTheyRunOnThisJdk();
         broker.close();
         broker = MiniBroker.builder().sasl("PLAIN").user("ann", "secret").start();
         var producer = open(
