@@ -3,7 +3,6 @@ package io.sluice.producer.internal.transaction;
 import io.sluice.idempotence.internal.sequence.ProducerId;
 import io.sluice.idempotence.internal.transaction.GroupOffsets;
 import io.sluice.idempotence.internal.transaction.LogPosition;
-import io.sluice.idempotence.internal.transaction.PreparedEnd;
 import io.sluice.idempotence.internal.transaction.PreparedState;
 import io.sluice.idempotence.internal.transaction.TransactionCall;
 import io.sluice.idempotence.internal.transaction.TransactionFailure;
@@ -60,35 +59,10 @@ public final class TransactionManager {
         void retryHeldPartitions();
     }
 
-    /** The result of one call, which a repeat of that call shares. Applications never see it. */
-    private static final class CallResult extends CompletableFuture<Void> {
-        final TransactionCall call;
-
-        /** The progress of commitPrepared or abortPrepared. */
-        @Nullable
-        PreparedEnd preparedEnd;
-
-        /** What prepareTransaction returns. */
-        @Nullable
-        PreparedState prepared;
-
-        CallResult(TransactionCall call) {
-            this.call = call;
-        }
-    }
-
-    /** What {@code send} needs to know, readable without the monitor. {@code serial} counts the changes. */
-    private record PublishedState(
-            long serial,
-            TransactionState state,
-            @Nullable TransactionFailure failure,
-            @Nullable TransactionCall mustRepeat) {}
-
-    private static final long NOT_DROPPED = -1;
-
     private final Settings settings;
     private final Host host;
     private final CoordinatorClient coordinators;
+    private final DoomedRecords doomed;
     private volatile String transactionalId;
     private TransactionStateMachine machine;
     private volatile PublishedState published = new PublishedState(0, TransactionState.UNINITIALIZED, null, null);
@@ -112,16 +86,13 @@ public final class TransactionManager {
     /** The prepare, commit or abort whose records have all had their callbacks. It still waits for requests in flight. */
     private @Nullable CallResult drained;
 
-    /** The state in which unsent records were last dropped, so that they are not searched for at every step. */
-    private long droppedAtSerial = NOT_DROPPED;
-
-    private boolean hasFailedEverything;
     private boolean hasWork;
 
     public TransactionManager(Settings settings, Brokers brokers, RandomGenerator random, Host host) {
         this.transactionalId = settings.get(DeliverySettings.TRANSACTIONAL_ID);
         this.host = host;
         this.settings = settings;
+        this.doomed = new DoomedRecords(host);
         this.machine = newMachine(settings, transactionalId);
         this.coordinators = new CoordinatorClient(settings, brokers, random, this, host::retryHeldPartitions);
     }
@@ -151,7 +122,7 @@ public final class TransactionManager {
         if (timedOutCall != null && timedOutCall.call == TransactionCall.ABORT && timedOutCall.isDone()) {
             setTimedOutCall(null);
         }
-        checkLegal(TransactionCall.BEGIN);
+        published.checkLegal(TransactionCall.BEGIN);
         update(TransactionStateMachine::begin);
     }
 
@@ -161,7 +132,7 @@ public final class TransactionManager {
      */
     public void checkMaySend() {
         if (published.state() != TransactionState.IN_TRANSACTION) {
-            checkLegal(TransactionCall.SEND);
+            published.checkLegal(TransactionCall.SEND);
         }
     }
 
@@ -177,7 +148,7 @@ public final class TransactionManager {
         GroupOffsets copy = offsets.isEmpty() ? null : ConsumerOffsets.copyOf(offsets, group);
         CallResult result;
         synchronized (this) {
-            checkLegal(TransactionCall.SEND_OFFSETS);
+            published.checkLegal(TransactionCall.SEND_OFFSETS);
             if (copy != null) {
                 machine.sendOffsets(copy);
             }
@@ -218,7 +189,7 @@ public final class TransactionManager {
                 }
                 timedOutCall = null;
             } else {
-                checkLegal(call);
+                published.checkLegal(call);
                 if (machine.prepared() != null && !token.equals(machine.prepared())) {
                     throw TransactionErrors.otherToken(call);
                 }
@@ -326,7 +297,7 @@ public final class TransactionManager {
         machine.maybeAddPartition(topic, partition, coordinators.addsByRequest(leaderId, nowNanos));
         if (!machine.mayProduce(topic, partition)) {
             hasWork = true; // either to add the partition, or to drop its records
-            droppedAtSerial = NOT_DROPPED;
+            doomed.onPartitionHeld();
         }
     }
 
@@ -366,28 +337,12 @@ public final class TransactionManager {
     public void advance(long nowNanos) {
         hasWork = false;
         update(machine -> {}); // a call that ran out of memory may have moved the machine and published nothing
-        failDoomedRecords();
+        doomed.fail(published, isResumable);
         if (drained != null && !host.hasProduceInFlight()) {
             onDrained(drained);
             drained = null;
         }
         coordinators.advance(nowNanos);
-    }
-
-    /** Records that can no longer be committed fail at once, rather than wait for their delivery timeout. */
-    private void failDoomedRecords() {
-        PublishedState now = published;
-        TransactionFailure failure = now.failure();
-        if (failure != null && now.state() == TransactionState.FATAL_ERROR && !isResumable) {
-            if (!hasFailedEverything) {
-                hasFailedEverything = true;
-                host.failEverything(TransactionErrors.of(failure));
-            }
-        } else if ((failure != null || now.state() == TransactionState.ABORTING) && now.serial() != droppedAtSerial) {
-            // A batch in flight may come back for a retry, so drop again until there is none.
-            droppedAtSerial = host.hasProduceInFlight() ? NOT_DROPPED : now.serial();
-            host.dropUnsent(failure == null ? TransactionErrors.aborted() : TransactionErrors.of(failure));
-        }
     }
 
     // Calls and their results.
@@ -398,7 +353,7 @@ public final class TransactionManager {
         if (result != null && result.call == call) {
             timedOutCall = null;
         } else {
-            checkLegal(call);
+            published.checkLegal(call);
             transition.accept(machine);
             if (pending != null && pending.call != call) {
                 pending.completeExceptionally(TransactionErrors.aborted()); // An abort overtakes a prepare.
@@ -465,18 +420,6 @@ public final class TransactionManager {
         publish();
     }
 
-    private void checkLegal(TransactionCall call) {
-        PublishedState now = published;
-        if (now.mustRepeat() != null && now.state() != TransactionState.FATAL_ERROR) {
-            throw TransactionErrors.mustRepeat(call, now.mustRepeat());
-        }
-        if (!now.state().legalCalls().contains(call)) {
-            throw now.failure() == null
-                    ? TransactionErrors.wrongState(call, now.state())
-                    : TransactionErrors.of(now.failure());
-        }
-    }
-
     private void wakeSender() {
         host.post(() -> hasWork = true);
     }
@@ -504,35 +447,15 @@ public final class TransactionManager {
         if (state != published.state() || mustRepeat != published.mustRepeat()) {
             published = new PublishedState(published.serial() + 1, state, failure, mustRepeat);
         }
-        if (pending != null && completeIfFinished(pending)) {
+        if (pending != null && pending.completeIfFinished(machine)) {
             pending = null;
         }
         if (pendingOffsets != null && (failure != null || !machine.hasPendingOffsets())) {
             if (pending != null && pending.call == TransactionCall.ABORT) {
                 pendingOffsets.completeExceptionally(TransactionErrors.aborted());
             }
-            complete(pendingOffsets, failure);
+            pendingOffsets.finish(failure);
             pendingOffsets = null;
-        }
-    }
-
-    private boolean completeIfFinished(CallResult result) {
-        PreparedEnd end = result.preparedEnd;
-        TransactionState goal =
-                result.call == TransactionCall.PREPARE ? TransactionState.PREPARED : TransactionState.READY;
-        boolean isFinished = end != null ? end.isDone() : machine.failure() != null || machine.state() == goal;
-        if (isFinished) {
-            result.prepared = machine.prepared();
-            complete(result, end != null ? end.failure() : machine.failure());
-        }
-        return isFinished;
-    }
-
-    private static void complete(CallResult result, @Nullable TransactionFailure failure) {
-        if (failure == null) {
-            result.complete(null);
-        } else {
-            result.completeExceptionally(TransactionErrors.of(failure));
         }
     }
 }
