@@ -102,9 +102,13 @@ public final class PartitionIndex {
         return next;
     }
 
-    long nextDeadlineNanos() {
+    long nextLingerEndNanos() {
         PartitionList next = nextToStopLingering();
-        return next == null ? nextTimerNanos : Math.min(nextTimerNanos, next.lingerEndNanos);
+        return next == null ? PartitionState.NEVER : next.lingerEndNanos;
+    }
+
+    long nextDeadlineNanos() {
+        return Math.min(nextTimerNanos, nextLingerEndNanos());
     }
 
     List<PartitionState<?>> lingering() {

@@ -31,6 +31,12 @@ public final class Scheduler {
     private final BatchPreparer preparer;
     private final AdaptiveLinger linger;
 
+    /**
+     * When a linger that was cut short would have ended. The Sender still wakes then, so a caller that flushes again and
+     * again need not wake it for each new batch just to set a timer.
+     */
+    private long cutLingerEndNanos = PartitionState.NEVER;
+
     public Scheduler(
             Mailbox mailbox,
             IncompleteBatches incomplete,
@@ -66,7 +72,11 @@ public final class Scheduler {
             }
         }
         if (mailbox.takeLingerEnded()) {
+            cutLingerEndNanos = Math.min(cutLingerEndNanos, index.nextLingerEndNanos());
             visitAll(index.lingering(), nowNanos);
+        }
+        if (cutLingerEndNanos <= nowNanos) {
+            cutLingerEndNanos = PartitionState.NEVER;
         }
         for (PartitionState<?> due = index.pollDue(nowNanos); due != null; due = index.pollDue(nowNanos)) {
             visit(due, nowNanos);
@@ -80,9 +90,8 @@ public final class Scheduler {
 
     /** With no records at all, the timers that are left over need not wake an idle producer. */
     long nextDeadlineNanos() {
-        return incomplete.isEmpty() && !partitions.spool().hasRecords()
-                ? PartitionState.NEVER
-                : index.nextDeadlineNanos();
+        boolean isIdle = incomplete.isEmpty() && !partitions.spool().hasRecords();
+        return isIdle ? cutLingerEndNanos : Math.min(cutLingerEndNanos, index.nextDeadlineNanos());
     }
 
     public void visit(PartitionState<?> partition, long nowNanos) {
