@@ -70,6 +70,25 @@ class SpoolShareTest extends Story {
         assertThat(metric("spool-available-bytes")).isZero();
     }
 
+    @Test
+    void aStoredBatchHasLeftTheBufferWhenFlushReturns() {
+        broker.createTopic("wide", 200);
+        producer.partitionsFor("wide");
+        broker.nodes().forEach(BrokerNode::stop);
+        send("wide", 0, "first").join();
+        await("the outage is known", this::anyHasAnError);
+        producer.flush();
+        double freeBytes = metric("buffer-available-bytes");
+
+        for (int round = 1; round <= 20; round++) {
+            for (int partition = 0; partition < 200; partition++) send("wide", partition, "next");
+            producer.flush();
+
+            assertThat(metric("buffer-available-bytes")).isEqualTo(freeBytes);
+            assertThat(metric("spool-records")).isEqualTo(1 + round * 200);
+        }
+    }
+
     private void assertOthersGoOn() {
         assertThat(metric("spool-available-bytes")).isGreaterThan(metric("spool-disk-bytes") / 4);
         for (int i = 0; i < 200; i++) send(VALUE);

@@ -92,7 +92,7 @@ record SenderParts(
         identity.attach(bulk);
 
         if (world.spool() != null) {
-            var intake = new SpoolIntake(accumulator, partitions, index, unassigned, scheduler, completer);
+            var intake = new SpoolIntake(accumulator, partitions, index, unassigned, scheduler);
             partitions.attach(openSpool(settings, world, shared, scheduler, bulk, intake));
         }
         SpoolStage spool = partitions.spool();

@@ -91,8 +91,9 @@ public final class Sender {
     }
 
     private void step(long nowNanos) {
-        completer.handOver(); // what the network has just settled need not wait for the next requests to be built
         mailbox.runTasks(nowNanos);
+        // What the network and the disk have just settled need not wait for the next requests to be built.
+        completer.handOver();
         brokers.advance(nowNanos);
         unassigned.advance(nowNanos);
         scheduler.advance(nowNanos);

@@ -36,7 +36,6 @@ public final class SpoolIntake {
     private final PartitionIndex index;
     private final UnassignedTopics unassigned;
     private final Scheduler scheduler;
-    private final BatchCompleter completer;
     private long bytesLeft;
 
     public SpoolIntake(
@@ -44,14 +43,12 @@ public final class SpoolIntake {
             PartitionStates partitions,
             PartitionIndex index,
             UnassignedTopics unassigned,
-            Scheduler scheduler,
-            BatchCompleter completer) {
+            Scheduler scheduler) {
         this.accumulator = accumulator;
         this.partitions = partitions;
         this.index = index;
         this.unassigned = unassigned;
         this.scheduler = scheduler;
-        this.completer = completer;
     }
 
     /** Has records batched without partitions if their topic's metadata is late. Returns when the next will be. */
@@ -123,7 +120,6 @@ public final class SpoolIntake {
         for (Storing done : taken) {
             scheduler.visit(done.partition(), nowNanos);
         }
-        completer.handOver();
     }
 
     /** Unless told otherwise, it takes an open batch only if that is the oldest: the Scheduler has found no other due. */
