@@ -14,6 +14,12 @@ final class MarkerWait {
     /** The Sender's timers are no finer. */
     private static final long MIN_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
+    /** Even with no replicas, writing the markers takes the brokers some requests among themselves. */
+    private static final long MIN_PENDING_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+
+    /** Where a replication is shorter than any pause, this many refusals are followed by another request at once. */
+    private static final int MAX_IMMEDIATE_RETRIES = 4;
+
     private final long maxPauseNanos;
 
     /** The lower of the last two samples, so that one slow EndTxn does not hold up the next transaction. */
@@ -23,6 +29,7 @@ final class MarkerWait {
     private boolean isWaiting;
     private long startNanos;
     private long endNanos;
+    private int immediateRetries;
 
     MarkerWait(long maxPauseNanos) {
         this.maxPauseNanos = maxPauseNanos;
@@ -33,25 +40,29 @@ final class MarkerWait {
         return endNanos;
     }
 
-    /** Whether a write that left now would probably find the coordinator busy, for longer than a pause takes. */
+    /** Whether a write that left now could well find the coordinator busy. */
     boolean markersMayBePending(long nowNanos) {
-        return isWaiting && isSlow() && nowNanos - startNanos < 4 * replicationNanos;
+        return isWaiting && nowNanos - startNanos < Math.max(4 * replicationNanos, MIN_PENDING_NANOS);
     }
 
     /** @param sampleNanos how long the EndTxn took beyond the link's round trip */
     void onTransactionEnded(long sampleNanos, long nowNanos) {
         replicationNanos = Math.min(sampleNanos, lastSampleNanos);
         lastSampleNanos = sampleNanos;
-        isWaiting = true;
-        startNanos = nowNanos;
-        endNanos = nowNanos + (isSlow() ? Math.min(replicationNanos, maxPauseNanos) : 0);
+        startWaiting(nowNanos);
+        boolean isWorthAPause = replicationNanos > 3 * MIN_PAUSE_NANOS;
+        endNanos = nowNanos + (isWorthAPause ? Math.min(replicationNanos, maxPauseNanos) : 0);
     }
 
     /** The pause also grows with the time waited, so that a stalled marker draws few requests. */
     void onBusy(long nowNanos) {
         if (!isWaiting) {
-            isWaiting = true;
-            startNanos = nowNanos;
+            startWaiting(nowNanos);
+        }
+        if (replicationNanos < MIN_PAUSE_NANOS && immediateRetries < MAX_IMMEDIATE_RETRIES) {
+            immediateRetries++;
+            endNanos = nowNanos;
+            return;
         }
         long pauseNanos = Math.max(replicationNanos / 4, (nowNanos - startNanos) / 8);
         endNanos = nowNanos + Math.min(Math.max(pauseNanos, MIN_PAUSE_NANOS), maxPauseNanos);
@@ -61,7 +72,9 @@ final class MarkerWait {
         isWaiting = false;
     }
 
-    private boolean isSlow() {
-        return replicationNanos > 3 * MIN_PAUSE_NANOS;
+    private void startWaiting(long nowNanos) {
+        isWaiting = true;
+        startNanos = nowNanos;
+        immediateRetries = 0;
     }
 }

@@ -36,7 +36,30 @@ class TransactionTimingTest {
         wait.onTransactionEnded(500 * MILLISECOND, nowNanos);
 
         assertThat(wait.endNanos()).isEqualTo(nowNanos);
-        assertThat(wait.markersMayBePending(nowNanos)).isFalse();
+        assertThat(wait.markersMayBePending(nowNanos + 4 * MILLISECOND)).isFalse();
+    }
+
+    @Test
+    void withNoReplicasOnlyATransactionThatFollowsAtOnceExpectsMarkers() {
+        wait.onTransactionEnded(MILLISECOND / 20, nowNanos);
+
+        assertThat(wait.markersMayBePending(nowNanos + MILLISECOND)).isTrue();
+        assertThat(wait.markersMayBePending(nowNanos + 2 * MILLISECOND)).isFalse();
+    }
+
+    @Test
+    void withNoReplicasEachTransactionAsksAgainAtOnceFourTimesAndThenPauses() {
+        for (int transaction = 0; transaction < 2; transaction++) {
+            wait.onTransactionEnded(MILLISECOND / 20, nowNanos);
+            for (int refusal = 0; refusal < 4; refusal++) {
+                wait.onBusy(nowNanos);
+                assertThat(wait.endNanos()).isEqualTo(nowNanos);
+            }
+
+            wait.onBusy(nowNanos);
+
+            assertThat(wait.endNanos()).isEqualTo(nowNanos + MILLISECOND);
+        }
     }
 
     @Test

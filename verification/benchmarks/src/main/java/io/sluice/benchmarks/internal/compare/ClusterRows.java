@@ -113,7 +113,10 @@ final class ClusterRows {
                         "transactions of 10 records",
                         TRANSACTIONS,
                         ratio(Metric.CPU, AT_MOST, 0.6),
-                        ratio(Metric.P50, AT_MOST, 1)),
+                        ratio(Metric.P50, AT_MOST, 1),
+                        // The median does not show how many transactions meet the broker's sleep of 20 ms.
+                        ratio(Metric.P99, AT_MOST, 1),
+                        ratio(Metric.THROUGHPUT, AT_LEAST, 1)),
                 near("flush", "`flush` after each 100 records", TEXT.inGroupsOf(100), ratio(Metric.CPU, AT_MOST, 0.5)),
                 near(
                         "waiting",
