@@ -22,8 +22,7 @@ final class ClientsVersion {
         String version;
         if (relocation.movesKafka()) {
             // Shaded jars often leave the version out, as Flink's does, and then the one that is found is another
-            // copy's.
-            // A release that is too new is recognized only by a method that Sluice does not know.
+            // copy's. A release that is too new is recognized only by a method that Sluice does not know.
             if (isAtLeastOldestSupported(kafkaProducer, relocation)) return null;
             version = "a shaded copy of an older one";
         } else {

@@ -99,6 +99,14 @@ public final class Pacer {
     }
 
     /**
+     * Whether the broker has enough to do, so that even full batches should wait for an answer. Where requests cannot overlap,
+     * one behind the one that is served keeps it busy. More would only fix their contents early.
+     */
+    public boolean isBrokerSupplied() {
+        return !mayOverlap(1) && inFlight >= (pair == Pair.AWAITS_EMPTY_CONNECTION ? 1 : 2);
+    }
+
+    /**
      * Counts a request as in flight.
      *
      * @param wasHeld whether it had to wait for {@link #nextRequestNanos}. While none does, the estimates cost nothing if
@@ -129,7 +137,9 @@ public final class Pacer {
                 requestsUntilPair = MIN_REQUESTS_BETWEEN_PAIRS;
             }
             case FIRST_ANSWERED -> endPair(sentNanos, nowNanos);
-            case NOT_DUE -> watchForChange(latencyNanos);
+            // A full batch that was queued behind another request is late by design.
+            case NOT_DUE ->
+                watchForChange(mayOverlap(1) ? latencyNanos : nowNanos - Math.max(sentNanos, lastAnswerNanos));
             case AWAITS_EMPTY_CONNECTION -> {}
         }
         roundTripNanos = Math.min(roundTripNanos, latencyNanos);

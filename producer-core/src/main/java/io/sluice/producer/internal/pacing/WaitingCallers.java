@@ -8,6 +8,7 @@ import java.util.concurrent.TimeUnit;
  * Keeps the connections in step while threads each wait for a record before they send the next. Such threads send again as soon
  * as they hear an answer, and to any leader. If that leader's request has only just left, they wait for two requests in place of
  * one. So after an answer, a connection waits for the other answers that are nearly due, and then a moment for the threads.
+ * Threads that wait for memory are kept in step too, since each request then carries its share of a full buffer.
  */
 public final class WaitingCallers {
     /** Enough for some dozens of threads to wake and send, and the shortest wait that a selector can time. */
@@ -35,12 +36,12 @@ public final class WaitingCallers {
     /**
      * When a connection that has just been answered should send again.
      *
-     * @param serviceNanos how long its broker takes for a request. Answers are waited for up to a third of that.
+     * @param turnNanos the time from one of its requests to the next. Answers are waited for up to a third of that.
      */
-    public long pauseEndNanos(long serviceNanos, long nowNanos) {
+    public long pauseEndNanos(long turnNanos, long nowNanos) {
         long lastAnswerNanos = nowNanos;
         for (long due : dueNanos) {
-            if (due <= nowNanos + serviceNanos / 3) {
+            if (due <= nowNanos + turnNanos / 3) {
                 lastAnswerNanos = Math.max(lastAnswerNanos, due);
             }
         }

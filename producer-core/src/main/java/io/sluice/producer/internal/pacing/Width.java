@@ -25,7 +25,7 @@ public final class Width {
         NONE,
         /** Full batches, although the request had one of every partition. Only larger batches would carry more. */
         OF_PARTITIONS,
-        /** Batches that another connection could have carried, because the request was full or the link is long. */
+        /** Batches for which connections matter: the link is long, or the request was full, or would be with fewer of them. */
         OF_THE_CONNECTION
     }
 
@@ -44,9 +44,10 @@ public final class Width {
 
     private int step;
     private Phase phase = Phase.STEADY;
-    private long pauseNanos = MIN_PAUSE_NANOS;
-    private long pauseEndNanos;
-    private long lastAnswerNanos = -IDLE_NANOS;
+    private long trialPauseNanos = MIN_PAUSE_NANOS;
+    private long nextTrialNanos;
+    private long throttlePauseEndNanos;
+    private long lastActiveNanos = -IDLE_NANOS;
     private long periodStartNanos;
     private long bytes;
     private int requests;
@@ -73,9 +74,9 @@ public final class Width {
      * @param latencyNanos what {@link Pacer#latencyNanos} says of that connection
      */
     public void onAnswered(long requestBytes, Backlog backlog, long latencyNanos, long nowNanos) {
-        boolean wasIdle = nowNanos - lastAnswerNanos >= IDLE_NANOS + latencyNanos;
-        lastAnswerNanos = nowNanos;
-        if (wasIdle || (step == 0 && backlog == Backlog.NONE)) {
+        long quietNanos = nowNanos - lastActiveNanos - latencyNanos;
+        lastActiveNanos = nowNanos;
+        if (quietNanos >= IDLE_NANOS || (step == 0 && backlog == Backlog.NONE)) {
             narrowFully(nowNanos);
             return;
         }
@@ -83,6 +84,10 @@ public final class Width {
         requests++;
         requestsWithBacklog += backlog == Backlog.NONE ? 0 : 1;
         requestsLimitedByConnection += backlog == Backlog.OF_THE_CONNECTION ? 1 : 0;
+        if (quietNanos >= Math.max(MIN_PERIOD_NANOS, 2 * latencyNanos)) {
+            // Counting a pause would narrow the way just as a burst begins, or make any trial after it look good.
+            periodStartNanos += quietNanos;
+        }
         // The first step needs no rate to compare with, so it need not wait for an exact one.
         long periodNanos = Math.max(MIN_PERIOD_NANOS, step == 0 ? latencyNanos : LATENCIES_PER_PERIOD * latencyNanos);
         if (nowNanos - periodStartNanos >= periodNanos) {
@@ -90,39 +95,60 @@ public final class Width {
         }
     }
 
+    /**
+     * Hears that two requests in a row were full. The first step is taken at once, since by the time that they are answered more
+     * small requests would be queued at the broker.
+     */
+    public void onRequestsFull(long requestBytes, long latencyNanos, long nowNanos) {
+        if (step == 0 && mayWiden(latencyNanos, nowNanos)) {
+            widen((double) requestBytes / (double) latencyNanos);
+            startPeriod(nowNanos);
+            lastActiveNanos = nowNanos;
+        }
+    }
+
     /** A quota counts bytes over all connections, so width would gain nothing and make each pause longer. */
     public void onThrottled(long nowNanos) {
         narrowFully(nowNanos);
-        pauseEndNanos = Math.max(pauseEndNanos, nowNanos + MIN_PAUSE_NANOS);
+        throttlePauseEndNanos = nowNanos + MIN_PAUSE_NANOS;
     }
 
     private void endPeriod(long latencyNanos, long nowNanos) {
         double rate = (double) bytes / (double) (nowNanos - periodStartNanos);
         boolean backlog = 2 * requestsWithBacklog >= requests;
+        boolean needsConnections = 2 * requestsLimitedByConnection >= requests;
         // A partition that changes connection loses some turns, so a trial that cannot gain is not made.
-        boolean hasNextStep =
-                step == 0 || (connections() < maxConnections && 2 * requestsLimitedByConnection >= requests);
+        boolean mayTryConnections = needsConnections && connections() < maxConnections && nowNanos >= nextTrialNanos;
         Phase ended = phase;
         phase = ended == Phase.SETTLING ? Phase.ON_TRIAL : Phase.STEADY;
         startPeriod(nowNanos);
         if (ended == Phase.SETTLING) {
             return;
         }
-        // Large requests cost nothing to keep, so only connections have to prove their worth.
-        if (ended == Phase.ON_TRIAL && step > 1 && rate < WORTHWHILE_GAIN * rates[step - 1]) {
+        // Large requests cost nothing to keep, so only connections have to prove their worth. A trial can succeed by
+        // chance, and a needless connection to a replicated broker halves the rate, so the need is checked in every
+        // period.
+        boolean failedTrial = ended == Phase.ON_TRIAL && rate < WORTHWHILE_GAIN * rates[step - 1];
+        if (step > 1 && (failedTrial || (backlog && !needsConnections))) {
             step--;
-            pauseEndNanos = nowNanos + pauseNanos;
-            pauseNanos = Math.min(MAX_PAUSE_NANOS, 4 * pauseNanos);
+            nextTrialNanos = nowNanos + trialPauseNanos;
+            trialPauseNanos = Math.min(MAX_PAUSE_NANOS, 4 * trialPauseNanos);
         } else if (!backlog) {
             if (step > 0 && WORTHWHILE_GAIN * rate < rates[step - 1]) step--;
-        } else if (hasNextStep && mayWiden(latencyNanos, nowNanos)) {
-            rates[step++] = rate;
-            phase = Phase.SETTLING;
+        } else if ((step == 0 || mayTryConnections) && mayWiden(latencyNanos, nowNanos)) {
+            widen(rate);
         }
     }
 
+    private void widen(double rateSoFar) {
+        rates[step++] = rateSoFar;
+        phase = Phase.SETTLING;
+    }
+
     private boolean mayWiden(long latencyNanos, long nowNanos) {
-        return nowNanos >= pauseEndNanos && latencyNanos >= MIN_LATENCY_NANOS && latencyNanos <= maxLatencyNanos;
+        return nowNanos >= throttlePauseEndNanos
+                && latencyNanos >= MIN_LATENCY_NANOS
+                && latencyNanos <= maxLatencyNanos;
     }
 
     private void narrowFully(long nowNanos) {

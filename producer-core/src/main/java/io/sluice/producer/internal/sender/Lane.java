@@ -41,12 +41,12 @@ final class Lane {
     }
 
     /**
-     * When the next request for these ready partitions should leave. Those that did not fit into the last request
-     * would gain nothing by waiting.
+     * When the next request for these ready partitions should leave. Full batches, and those that did not fit into the last
+     * request, wait only while a slow broker has enough to do.
      */
     long nextRequestNanos(PartitionList ready) {
         if (ready.unpaced > 0 || overflowed) {
-            return 0;
+            return leader.width.usesLargeRequests() && pacer.isBrokerSupplied() ? Pacer.AFTER_AN_ANSWER : 0;
         }
         if (!isLimitedByMemory) {
             return pacer.nextRequestNanos();
@@ -58,18 +58,22 @@ final class Lane {
             return Pacer.AFTER_AN_ANSWER;
         }
         int parts = leader.callersWaitForMemory() ? LATENCIES_PER_RELEASE_OF_MEMORY : LATENCIES_PER_REFILL;
-        return lastAnswerNanos + pacer.latencyNanos() / parts;
+        return Math.max(lastAnswerNanos, pacer.nextRequestNanos()) + pacer.latencyNanos() / parts;
     }
 
-    void onSending(boolean expectsResponse, boolean leavesPartitionsOut, long nowNanos) {
+    /** Whether callers have lately had to wait for the memory that a backlog holds. */
+    boolean isLimitedByMemory() {
+        return isLimitedByMemory;
+    }
+
+    void onSending(long requestBytes, boolean expectsResponse, boolean leavesPartitionsOut, long nowNanos) {
         if (expectsResponse) {
             pacer.onSent(hasHeldBatches, nowNanos);
         }
-        if (leader.callersWaitForMemory()) {
-            lastShortOfMemoryNanos = nowNanos;
+        if (overflowed && leavesPartitionsOut) {
+            leader.width.onRequestsFull(requestBytes, pacer.latencyNanos(), nowNanos);
         }
-        isLimitedByMemory =
-                leader.width.usesLargeRequests() && nowNanos - lastShortOfMemoryNanos < 3 * pacer.latencyNanos();
+        checkMemory(nowNanos);
         hasHeldBatches = false;
         overflowed = leavesPartitionsOut;
     }
@@ -78,8 +82,10 @@ final class Lane {
     void onAnswered(boolean wasAwaited, long sentNanos, long nowNanos) {
         pacer.onAnswered(sentNanos, nowNanos);
         lastAnswerNanos = nowNanos;
+        checkMemory(nowNanos); // The answer is about to free memory, so the next request may find no caller waiting.
         if (wasAwaited) {
-            pacer.pauseUntil(leader.callers.pauseEndNanos(pacer.serviceNanos(), nowNanos));
+            long turnNanos = isLimitedByMemory ? pacer.latencyNanos() : pacer.serviceNanos();
+            pacer.pauseUntil(leader.callers.pauseEndNanos(turnNanos, nowNanos));
         }
     }
 
@@ -109,5 +115,13 @@ final class Lane {
     /** Whether this extra lane is down, and may not be dialled yet. */
     boolean isOutOfOrder(long nowNanos) {
         return connection.state() == BrokerConnection.State.DISCONNECTED && nowNanos < nextDialNanos;
+    }
+
+    private void checkMemory(long nowNanos) {
+        if (leader.callersWaitForMemory()) {
+            lastShortOfMemoryNanos = nowNanos;
+        }
+        isLimitedByMemory =
+                leader.width.usesLargeRequests() && nowNanos - lastShortOfMemoryNanos < 3 * pacer.latencyNanos();
     }
 }

@@ -112,19 +112,21 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
 
     /** @param overflowed whether ready partitions had to be left out */
     void onSending(boolean overflowed) {
-        if (overflowed || (hasLateFullBatch && lane.pacer.roundTripNanos() >= LONG_LINK_NANOS)) {
+        boolean isLongLink = lane.pacer.roundTripNanos() >= LONG_LINK_NANOS;
+        boolean needsItsConnection = lane.leader.width.connections() > 1 && 2 * bytes > fillBytes;
+        if (overflowed || (hasLateFullBatch && (isLongLink || needsItsConnection))) {
             backlog = Width.Backlog.OF_THE_CONNECTION;
         } else if (hasLateFullBatch) {
             backlog = Width.Backlog.OF_PARTITIONS;
         }
         long latencyNanos = lane.pacer.latencyNanos();
-        pausesForCallers =
-                expectsResponse && isAwaited && recordCount > 1 && WaitingCallers.gainFromPauses(latencyNanos);
+        boolean callersWait = (isAwaited && recordCount > 1) || lane.isLimitedByMemory();
+        pausesForCallers = expectsResponse && callersWait && WaitingCallers.gainFromPauses(latencyNanos);
         if (pausesForCallers) {
             answerDueNanos = sentNanos + latencyNanos;
             lane.leader.callers.onSent(answerDueNanos);
         }
-        lane.onSending(expectsResponse, overflowed, sentNanos);
+        lane.onSending(bytes, expectsResponse, overflowed, sentNanos);
     }
 
     List<TopicData<ProduceRequest.Partition>> takeData() {

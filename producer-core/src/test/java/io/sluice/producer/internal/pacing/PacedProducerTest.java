@@ -107,16 +107,24 @@ class PacedProducerTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 64})
     void anObjectStoreTakesNearlyHalfOfTheBufferInEachRequestTime(int pipelinedRequests) {
-        DistantCluster cluster = new DistantCluster(48, options -> {
-            options.nodes = 3;
-            options.produceDelay = ofMillis(250);
-            options.pipelinedRequests = pipelinedRequests;
-        });
-        SteppedProducer producer = new SteppedProducer(cluster, Map.of());
+        SteppedProducer producer = new SteppedProducer(objectStore(pipelinedRequests), Map.of());
         producer.flood(4096, ofSeconds(3));
 
-        long bytesPerSecond = producer.flood(4096, ofSeconds(4));
+        // Answers come three times a second, so a short window would count one more or less by chance.
+        long bytesPerSecond = producer.flood(4096, ofSeconds(12));
         assertThat(bytesPerSecond).isGreaterThan(4 * 15 * MEBIBYTE);
+        producer.finish();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {4, 30})
+    void aBurstAfterAPauseQueuesFewSmallRequestsAtAnObjectStore(int pauseSeconds) {
+        DistantCluster cluster = objectStore(1);
+        SteppedProducer producer = new SteppedProducer(cluster, Map.of());
+        producer.flood(4096, ofSeconds(3));
+        cluster.pass(ofSeconds(pauseSeconds));
+
+        assertThat(producer.flood(4096, ofSeconds(2))).isGreaterThan(30 * MEBIBYTE);
         producer.finish();
     }
 
@@ -131,6 +139,7 @@ class PacedProducerTest {
         producer.flood(1024, ofSeconds(1));
 
         assertThat(producer.flood(1024, ofSeconds(2))).isGreaterThan(12 * 262_144 * 9);
+        assertThat(producer.metric("requests-in-flight")).isLessThanOrEqualTo(3 * 2);
         assertThat(cluster.mostConnectionsToANode).isOne();
     }
 
@@ -334,6 +343,14 @@ class PacedProducerTest {
 
         producer.finish();
         assertThat(cluster.mostConnectionsToANode).isLessThanOrEqualTo(5);
+    }
+
+    private static DistantCluster objectStore(int pipelinedRequests) {
+        return new DistantCluster(48, options -> {
+            options.nodes = 3;
+            options.produceDelay = ofMillis(250);
+            options.pipelinedRequests = pipelinedRequests;
+        });
     }
 
     private static DistantCluster slowBroker(int partitions, int millisPerRequest) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sluice.broker.internal.base.Scheduler;
 import io.sluice.producer.ByteArraySerializer;
 import io.sluice.producer.Callback;
+import io.sluice.producer.MetricName;
 import io.sluice.producer.PartitionStatus;
 import io.sluice.producer.ProducerRecord;
 import io.sluice.producer.internal.completion.RecordFuture;
@@ -28,6 +29,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The real producer on a {@link DistantCluster}'s time, with loads to put on it. It sends to the partitions in turn. */
@@ -137,10 +139,17 @@ final class SteppedProducer {
         return answer.getNow(null);
     }
 
+    double metric(String name) {
+        return metric(name, key -> key.group().equals("producer-metrics"));
+    }
+
     double metricOfNodeZero(String name) {
+        return metric(name, key -> key.tags().containsValue("node-0"));
+    }
+
+    private double metric(String name, Predicate<MetricName> isWanted) {
         return engine.metrics().view().entrySet().stream()
-                .filter(metric -> metric.getKey().name().equals(name)
-                        && metric.getKey().tags().containsValue("node-0"))
+                .filter(metric -> metric.getKey().name().equals(name) && isWanted.test(metric.getKey()))
                 .mapToDouble(metric -> ((Number) metric.getValue().metricValue()).doubleValue())
                 .findAny()
                 .orElseThrow();

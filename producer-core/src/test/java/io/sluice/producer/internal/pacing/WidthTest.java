@@ -20,6 +20,7 @@ class WidthTest {
 
     private final Width width = new Width(4, 4000 * MILLISECOND);
     private long latencyNanos = 60 * MILLISECOND;
+    private Width.Backlog backlog = Width.Backlog.OF_THE_CONNECTION;
     private long nowNanos;
 
     @Test
@@ -57,6 +58,50 @@ class WidthTest {
     }
 
     @Test
+    void connectionsThatPassedTheirTrialGoOnceOnlyThePartitionsLimitTheRate() {
+        run(WINDOW_LIMITED, FLOOD, 3);
+
+        backlog = Width.Backlog.OF_PARTITIONS;
+
+        assertThat(run(WINDOW_LIMITED, FLOOD, 1)).containsExactly(4, 2, 1);
+        assertThat(width.usesLargeRequests()).isTrue();
+    }
+
+    @Test
+    void aPauseInAFloodDoesNotMakeUselessConnectionsLookGood() {
+        for (int burst = 0; burst < 20; burst++) {
+            run(BROKER_LIMITED, FLOOD, 1);
+            nowNanos += 4000 * MILLISECOND;
+            assertThat(run(BROKER_LIMITED, FLOOD, 3)).contains(1);
+            assertThat(run(BROKER_LIMITED, FLOOD, 2)).contains(1);
+        }
+    }
+
+    @Test
+    void connectionsThatGainedNothingDoNotKeepTheNextFloodFromLargeRequests() {
+        run(BROKER_LIMITED, FLOOD, 40);
+        run(BROKER_LIMITED, MEGABYTE / 2, 2);
+        assertThat(width.usesLargeRequests()).isFalse();
+
+        run(BROKER_LIMITED, FLOOD, 1);
+
+        assertThat(width.usesLargeRequests()).isTrue();
+    }
+
+    @Test
+    void fullRequestsBecomeLargeBeforeAnyIsAnsweredUnlessTheBrokerIsNearOrThrottles() {
+        width.onRequestsFull(MEGABYTE, 2 * MILLISECOND, nowNanos);
+        assertThat(width.usesLargeRequests()).isFalse();
+
+        width.onRequestsFull(MEGABYTE, latencyNanos, nowNanos);
+        assertThat(width.usesLargeRequests()).isTrue();
+
+        width.onThrottled(nowNanos);
+        width.onRequestsFull(MEGABYTE, latencyNanos, nowNanos);
+        assertThat(width.usesLargeRequests()).isFalse();
+    }
+
+    @Test
     void neitherANearBrokerNorALinkCloseToTimingOutIsWidened() {
         for (long millis : List.of(2L, 5000L)) {
             latencyNanos = millis * MILLISECOND;
@@ -73,7 +118,7 @@ class WidthTest {
             long possibleBytes = capacity.applyAsLong(width);
             width.onAnswered(
                     Math.min(offeredBytes, possibleBytes),
-                    offeredBytes > possibleBytes ? Width.Backlog.OF_THE_CONNECTION : Width.Backlog.NONE,
+                    offeredBytes > possibleBytes ? backlog : Width.Backlog.NONE,
                     latencyNanos,
                     nowNanos);
             if (used.get(used.size() - 1) != width.connections()) used.add(width.connections());
