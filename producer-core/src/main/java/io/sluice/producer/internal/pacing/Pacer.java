@@ -72,6 +72,11 @@ public final class Pacer {
         return roundTripNanos;
     }
 
+    /** The middle one of the last three samples, where {@link #roundTripNanos} is the least. */
+    public long medianRoundTripNanos() {
+        return roundTrips.median();
+    }
+
     public long serviceNanos() {
         return serviceNanos;
     }
@@ -137,9 +142,11 @@ public final class Pacer {
                 requestsUntilPair = MIN_REQUESTS_BETWEEN_PAIRS;
             }
             case FIRST_ANSWERED -> endPair(sentNanos, nowNanos);
-            // A full batch that was queued behind another request is late by design.
-            case NOT_DUE ->
-                watchForChange(mayOverlap(1) ? latencyNanos : nowNanos - Math.max(sentNanos, lastAnswerNanos));
+            case NOT_DUE -> {
+                // Full batches are queued behind another request on purpose, and so take two service times.
+                boolean wasQueued = !mayOverlap(1) && sentNanos < lastAnswerNanos;
+                watchForChange(wasQueued ? latencyNanos / 2 : latencyNanos);
+            }
             case AWAITS_EMPTY_CONNECTION -> {}
         }
         roundTripNanos = Math.min(roundTripNanos, latencyNanos);

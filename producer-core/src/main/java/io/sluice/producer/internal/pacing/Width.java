@@ -25,7 +25,9 @@ public final class Width {
         NONE,
         /** Full batches, although the request had one of every partition. Only larger batches would carry more. */
         OF_PARTITIONS,
-        /** Batches for which connections matter: the link is long, or the request was full, or would be with fewer of them. */
+        /** The same, and half as many connections would have carried as much. */
+        WITH_CONNECTIONS_TO_SPARE,
+        /** Batches that another connection could have carried, because the request was full or the link is long. */
         OF_THE_CONNECTION
     }
 
@@ -53,6 +55,7 @@ public final class Width {
     private int requests;
     private int requestsWithBacklog;
     private int requestsLimitedByConnection;
+    private int requestsWithConnectionsToSpare;
 
     /** @param maxLatencyNanos on a link that is slower than this, widening could make requests time out */
     public Width(int maxConnections, long maxLatencyNanos) {
@@ -84,6 +87,7 @@ public final class Width {
         requests++;
         requestsWithBacklog += backlog == Backlog.NONE ? 0 : 1;
         requestsLimitedByConnection += backlog == Backlog.OF_THE_CONNECTION ? 1 : 0;
+        requestsWithConnectionsToSpare += backlog == Backlog.WITH_CONNECTIONS_TO_SPARE ? 1 : 0;
         if (quietNanos >= Math.max(MIN_PERIOD_NANOS, 2 * latencyNanos)) {
             // Counting a pause would narrow the way just as a burst begins, or make any trial after it look good.
             periodStartNanos += quietNanos;
@@ -116,23 +120,26 @@ public final class Width {
     private void endPeriod(long latencyNanos, long nowNanos) {
         double rate = (double) bytes / (double) (nowNanos - periodStartNanos);
         boolean backlog = 2 * requestsWithBacklog >= requests;
-        boolean needsConnections = 2 * requestsLimitedByConnection >= requests;
+        boolean hasConnectionsToSpare = 2 * requestsWithConnectionsToSpare > requests;
         // A partition that changes connection loses some turns, so a trial that cannot gain is not made.
-        boolean mayTryConnections = needsConnections && connections() < maxConnections && nowNanos >= nextTrialNanos;
+        boolean mayTryConnections = 2 * requestsLimitedByConnection >= requests
+                && connections() < maxConnections
+                && nowNanos >= nextTrialNanos;
         Phase ended = phase;
         phase = ended == Phase.SETTLING ? Phase.ON_TRIAL : Phase.STEADY;
         startPeriod(nowNanos);
         if (ended == Phase.SETTLING) {
             return;
         }
-        // Large requests cost nothing to keep, so only connections have to prove their worth. A trial can succeed by
-        // chance, and a needless connection to a replicated broker halves the rate, so the need is checked in every
-        // period.
-        boolean failedTrial = ended == Phase.ON_TRIAL && rate < WORTHWHILE_GAIN * rates[step - 1];
-        if (step > 1 && (failedTrial || (backlog && !needsConnections))) {
+        // Large requests cost nothing to keep, so only connections have to prove their worth.
+        if (ended == Phase.ON_TRIAL && step > 1 && rate < WORTHWHILE_GAIN * rates[step - 1]) {
             step--;
             nextTrialNanos = nowNanos + trialPauseNanos;
             trialPauseNanos = Math.min(MAX_PAUSE_NANOS, 4 * trialPauseNanos);
+        } else if (step > 1 && hasConnectionsToSpare) {
+            // A trial can succeed by chance, and a needless connection to a replicated broker halves the rate.
+            step--;
+            nextTrialNanos = nowNanos + MIN_PAUSE_NANOS;
         } else if (!backlog) {
             if (step > 0 && WORTHWHILE_GAIN * rate < rates[step - 1]) step--;
         } else if ((step == 0 || mayTryConnections) && mayWiden(latencyNanos, nowNanos)) {
@@ -163,5 +170,6 @@ public final class Width {
         requests = 0;
         requestsWithBacklog = 0;
         requestsLimitedByConnection = 0;
+        requestsWithConnectionsToSpare = 0;
     }
 }

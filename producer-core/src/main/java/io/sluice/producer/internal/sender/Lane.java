@@ -71,19 +71,19 @@ final class Lane {
             pacer.onSent(hasHeldBatches, nowNanos);
         }
         if (overflowed && leavesPartitionsOut) {
-            leader.width.onRequestsFull(requestBytes, pacer.latencyNanos(), nowNanos);
+            leader.onRequestsFull(this, requestBytes, nowNanos);
         }
         checkMemory(nowNanos);
         hasHeldBatches = false;
         overflowed = leavesPartitionsOut;
     }
 
-    /** @param wasAwaited whether threads wait for the request's records, and may send more as soon as they hear */
-    void onAnswered(boolean wasAwaited, long sentNanos, long nowNanos) {
+    /** @param pausesForCallers whether threads wait for the request's records or memory, and may send more once they hear */
+    void onAnswered(boolean pausesForCallers, long sentNanos, long nowNanos) {
         pacer.onAnswered(sentNanos, nowNanos);
         lastAnswerNanos = nowNanos;
         checkMemory(nowNanos); // The answer is about to free memory, so the next request may find no caller waiting.
-        if (wasAwaited) {
+        if (pausesForCallers) {
             long turnNanos = isLimitedByMemory ? pacer.latencyNanos() : pacer.serviceNanos();
             pacer.pauseUntil(leader.callers.pauseEndNanos(turnNanos, nowNanos));
         }

@@ -97,6 +97,13 @@ final class LeaderLanes {
         return timeoutNanos < limits.timeoutNanos();
     }
 
+    /** The slow lane's latency is a follower's, which no width helps. */
+    void onRequestsFull(Lane lane, long requestBytes, long nowNanos) {
+        if (!lane.equals(slow)) {
+            width.onRequestsFull(requestBytes, lane.pacer.latencyNanos(), nowNanos);
+        }
+    }
+
     void onAnswered(Lane lane, long requestBytes, Width.Backlog backlog, boolean throttled, long nowNanos) {
         if (throttled) {
             width.onThrottled(nowNanos);

@@ -32,7 +32,7 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
     private static final double NEARLY_FULL = 0.75;
 
     /** From this round trip on, a broker's default receive buffer of 100 KiB holds a connection to about 10 MB/s. */
-    private static final long LONG_LINK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final long WINDOW_LIMITED_ROUND_TRIP_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     /** The answers with which a hosted service may turn down a request for its size, with nothing written. */
     private static final Set<ErrorCode> REFUSALS_OF_SIZE = EnumSet.of(
@@ -112,13 +112,9 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
 
     /** @param overflowed whether ready partitions had to be left out */
     void onSending(boolean overflowed) {
-        boolean isLongLink = lane.pacer.roundTripNanos() >= LONG_LINK_NANOS;
-        boolean needsItsConnection = lane.leader.width.connections() > 1 && 2 * bytes > fillBytes;
-        if (overflowed || (hasLateFullBatch && (isLongLink || needsItsConnection))) {
-            backlog = Width.Backlog.OF_THE_CONNECTION;
-        } else if (hasLateFullBatch) {
-            backlog = Width.Backlog.OF_PARTITIONS;
-        }
+        backlog = overflowed
+                ? Width.Backlog.OF_THE_CONNECTION
+                : hasLateFullBatch ? lateBatchBacklog() : Width.Backlog.NONE;
         long latencyNanos = lane.pacer.latencyNanos();
         boolean callersWait = (isAwaited && recordCount > 1) || lane.isLimitedByMemory();
         pausesForCallers = expectsResponse && callersWait && WaitingCallers.gainFromPauses(latencyNanos);
@@ -180,6 +176,16 @@ final class ProduceRequestHandler implements ResponseHandler<ProduceResponse> {
         }
         lane.leader.sizing.onUnanswered(bytes, nowNanos - sentNanos, nowNanos);
         failRest(cause, anyByteSent, nowNanos);
+    }
+
+    /** What holds up full batches, when the request has room for every ready partition. */
+    private Width.Backlog lateBatchBacklog() {
+        if (lane.pacer.roundTripNanos() >= WINDOW_LIMITED_ROUND_TRIP_NANOS) {
+            return Width.Backlog.OF_THE_CONNECTION;
+        }
+        // The pacer's own estimate errs low, and one low sample should not cost a distant broker its connections.
+        boolean isNear = lane.pacer.medianRoundTripNanos() < WINDOW_LIMITED_ROUND_TRIP_NANOS;
+        return isNear && 2 * bytes <= fillBytes ? Width.Backlog.WITH_CONNECTIONS_TO_SPARE : Width.Backlog.OF_PARTITIONS;
     }
 
     private void onEnded() {

@@ -100,7 +100,8 @@ final class CoordinatorClient {
 
     /** See {@link AddPartitionsPolicy}. */
     boolean addsByRequest(int leaderId, long nowNanos) {
-        return addPolicy.addsByRequest(leaderId, markerWait.markersMayBePending(nowNanos));
+        boolean markersMayBePending = markerWait.markersMayBePending(addPolicy.shortestRoundTripNanos(), nowNanos);
+        return addPolicy.addsByRequest(leaderId, markersMayBePending);
     }
 
     /** Keeps the addresses from piling up in a producer that takes one transactional id after another. */

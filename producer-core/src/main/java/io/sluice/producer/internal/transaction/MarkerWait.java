@@ -40,9 +40,9 @@ final class MarkerWait {
         return endNanos;
     }
 
-    /** Whether a write that left now could well find the coordinator busy. */
-    boolean markersMayBePending(long nowNanos) {
-        return isWaiting && nowNanos - startNanos < Math.max(4 * replicationNanos, MIN_PENDING_NANOS);
+    /** Whether a write that left now could well find the coordinator busy. The brokers have the round trip's time too. */
+    boolean markersMayBePending(long roundTripNanos, long nowNanos) {
+        return isWaiting && nowNanos - startNanos + roundTripNanos < Math.max(4 * replicationNanos, MIN_PENDING_NANOS);
     }
 
     /** @param sampleNanos how long the EndTxn took beyond the link's round trip */

@@ -118,7 +118,7 @@ class PacedProducerTest {
 
     @ParameterizedTest
     @ValueSource(ints = {4, 30})
-    void aBurstAfterAPauseQueuesFewSmallRequestsAtAnObjectStore(int pauseSeconds) {
+    void aBurstAfterAPauseSoonReachesAnObjectStoresRate(int pauseSeconds) {
         DistantCluster cluster = objectStore(1);
         SteppedProducer producer = new SteppedProducer(cluster, Map.of());
         producer.flood(4096, ofSeconds(3));
@@ -141,6 +141,19 @@ class PacedProducerTest {
         assertThat(producer.flood(1024, ofSeconds(2))).isGreaterThan(12 * 262_144 * 9);
         assertThat(producer.metric("requests-in-flight")).isLessThanOrEqualTo(3 * 2);
         assertThat(cluster.mostConnectionsToANode).isOne();
+    }
+
+    @Test
+    void aRoundTripThatGrowsDuringAFloodIsNoticed() {
+        DistantCluster cluster = slowBroker(12, 20);
+        SteppedProducer producer = new SteppedProducer(cluster, SMALL);
+        producer.flood(500, ofSeconds(5));
+        assertThat(producer.metricOfNodeZero("pacing-round-trip")).isLessThan(2);
+
+        cluster.roundTrip = ofMillis(100);
+        producer.flood(500, ofSeconds(2));
+
+        assertThat(producer.metricOfNodeZero("pacing-round-trip")).isCloseTo(100, within(5.0));
     }
 
     static Stream<Effect> refusalsOfALargeRequest() {

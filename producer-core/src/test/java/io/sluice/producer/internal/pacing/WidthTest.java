@@ -58,12 +58,14 @@ class WidthTest {
     }
 
     @Test
-    void connectionsThatPassedTheirTrialGoOnceOnlyThePartitionsLimitTheRate() {
+    void connectionsThatPassedTheirTrialGoOnlyOnceFewerWouldDo() {
         run(WINDOW_LIMITED, FLOOD, 3);
-
         backlog = Width.Backlog.OF_PARTITIONS;
+        assertThat(run(WINDOW_LIMITED, FLOOD, 10)).containsExactly(4);
 
-        assertThat(run(WINDOW_LIMITED, FLOOD, 1)).containsExactly(4, 2, 1);
+        backlog = Width.Backlog.WITH_CONNECTIONS_TO_SPARE;
+
+        assertThat(run(WINDOW_LIMITED, FLOOD, 10)).containsExactly(4, 2, 1);
         assertThat(width.usesLargeRequests()).isTrue();
     }
 
@@ -89,7 +91,7 @@ class WidthTest {
     }
 
     @Test
-    void fullRequestsBecomeLargeBeforeAnyIsAnsweredUnlessTheBrokerIsNearOrThrottles() {
+    void fullRequestsBecomeLargeBeforeAnyIsAnsweredUnlessTheBrokerIsFastOrThrottles() {
         width.onRequestsFull(MEGABYTE, 2 * MILLISECOND, nowNanos);
         assertThat(width.usesLargeRequests()).isFalse();
 
@@ -102,7 +104,7 @@ class WidthTest {
     }
 
     @Test
-    void neitherANearBrokerNorALinkCloseToTimingOutIsWidened() {
+    void neitherAFastBrokerNorALinkCloseToTimingOutIsWidened() {
         for (long millis : List.of(2L, 5000L)) {
             latencyNanos = millis * MILLISECOND;
             assertThat(run(WINDOW_LIMITED, FLOOD, 60)).containsExactly(1);

@@ -36,15 +36,22 @@ class TransactionTimingTest {
         wait.onTransactionEnded(500 * MILLISECOND, nowNanos);
 
         assertThat(wait.endNanos()).isEqualTo(nowNanos);
-        assertThat(wait.markersMayBePending(nowNanos + 4 * MILLISECOND)).isFalse();
+        assertThat(wait.markersMayBePending(0, nowNanos + 4 * MILLISECOND)).isFalse();
     }
 
     @Test
     void withNoReplicasOnlyATransactionThatFollowsAtOnceExpectsMarkers() {
         wait.onTransactionEnded(MILLISECOND / 20, nowNanos);
 
-        assertThat(wait.markersMayBePending(nowNanos + MILLISECOND)).isTrue();
-        assertThat(wait.markersMayBePending(nowNanos + 2 * MILLISECOND)).isFalse();
+        assertThat(wait.markersMayBePending(0, nowNanos + MILLISECOND)).isTrue();
+        assertThat(wait.markersMayBePending(0, nowNanos + 2 * MILLISECOND)).isFalse();
+    }
+
+    @Test
+    void markersThatAreWrittenWithinTheRoundTripCostNoRequest() {
+        wait.onTransactionEnded(MILLISECOND / 20, nowNanos);
+
+        assertThat(wait.markersMayBePending(15 * MILLISECOND, nowNanos)).isFalse();
     }
 
     @Test
