@@ -331,6 +331,29 @@ class HangsTest extends Story {
         for (Thread thread : threads) thread.join();
     }
 
+    @Test
+    void aCloseWithNoTimeSendsNothingThatLingersThoughTheSenderIsAwake() throws InterruptedException {
+        startAndWriteFirst(LONG_LINGER);
+        var lingering = send("lingering");
+        var engine = ProducerProbe.engineOf(producer);
+        Thread closing = new Thread(() -> producer.close(Duration.ZERO));
+
+        synchronized (engine.budget()) { // This stops the close after its first step.
+            closing.start();
+            await("the close has begun", engine::isClosed);
+            engine.mailbox().endLinger();
+            for (int turn = 0; turn < 2; turn++) {
+                var started = new CompletableFuture<Long>();
+                engine.mailbox().post(started::complete);
+                await("the Sender takes a turn", started::isDone);
+            }
+        }
+        closing.join();
+
+        assertFailed(lingering, Reason.CLOSED, NOT_WRITTEN);
+        assertThat(log()).containsExactly("first");
+    }
+
     /** Leaves room for a small record, but not for one of 30 kB. */
     private void holdMostOfTheBuffer() {
         startAndWriteFirst("buffer.memory=100000", "max.block.ms=" + A_DAY.toMillis());

@@ -59,10 +59,15 @@ public final class IncompleteBatches {
         return flushes.get(flushes.size() - 1).done();
     }
 
-    /** Like {@link #flush}, and nothing more may be added. */
+    /** Lets nothing more be added, and returns a future that completes when the list is empty. It ends no linger. */
     public synchronized CompletableFuture<Void> close() {
         closed = true;
-        return flush();
+        if (newest == null) {
+            return CompletableFuture.completedFuture(null);
+        }
+        Flush ofEverything = new Flush(Long.MAX_VALUE, new CompletableFuture<>());
+        flushes.add(ofEverything);
+        return ofEverything.done();
     }
 
     /** From now on records are refused with this failure, unless an earlier one stands. */

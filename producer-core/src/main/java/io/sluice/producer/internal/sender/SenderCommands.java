@@ -78,7 +78,10 @@ public final class SenderCommands {
         budget.close();
         var unused = drained.thenRun(mailbox::nudge);
         mailbox.post(nowNanos -> shutdown.begin(drained, limitNanos, nowNanos));
-        mailbox.endLinger();
+        // With no time to wait for an answer, sending what lingers would only put it in doubt.
+        if (limitNanos > 0) {
+            var unusedFlush = flush();
+        }
     }
 
     /** Completes with the brokers once the topic has the partition or, with no topic, once the cluster answers. */
