@@ -104,6 +104,12 @@ class SimulationTest {
                 "spool: unassigned records were placed");
     }
 
+    /** In this seed a full disk comes back just as the last records time out. */
+    @Test
+    void awaitingTheBacklogIncludesRecordsThatTimedOutWhileTheyWereWritten() {
+        assertThat(Simulation.runRange(Kind.SPOOL, 11_249, 1).failures()).isEmpty();
+    }
+
     @Test
     void everyRecordHasItsOutcomeWhenMemoryRunsOut() {
         Report report = Simulation.runRange(Kind.MEMORY, 0, 300);

@@ -14,6 +14,7 @@ final class BacklogWait {
     final CompletableFuture<Void> done;
     private final Backlogs backlogs;
     private final ArrayDeque<Unassigned> unassigned = new ArrayDeque<>();
+    private boolean isStarted;
 
     /** Null until the unassigned records have their partitions. */
     private @Nullable ArrayDeque<Unsettled> unsettled;
@@ -21,11 +22,21 @@ final class BacklogWait {
     BacklogWait(Backlogs backlogs, CompletableFuture<Void> done) {
         this.backlogs = backlogs;
         this.done = done;
+    }
+
+    /**
+     * Notes how far the backlog reaches, the first time that it is called. Call it between writes: one that is under way may
+     * hold records that have timed out, and which {@code flush} has therefore not waited for.
+     */
+    void start() {
+        if (isStarted) return;
+        isStarted = true;
         for (SpooledTopic topic : backlogs.topics()) unassigned.add(new Unassigned(topic, topic.unassigned.end()));
     }
 
     /** Completes the future if the time has come, and returns whether it is complete. */
     boolean check() {
+        if (!isStarted) return false;
         while (!unassigned.isEmpty() && isAssigned(unassigned.element())) unassigned.remove();
         if (unassigned.isEmpty() && unsettled == null) {
             unsettled = new ArrayDeque<>();

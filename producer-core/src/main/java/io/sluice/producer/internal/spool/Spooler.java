@@ -210,7 +210,10 @@ public final class Spooler implements SpoolStage, DiskThread.Listener {
         metadataGraceEndNanos = world.intake().stopWaitingForLateMetadata(nowNanos);
         identity.advance(nowNanos);
         memory.wakeReaders(world.scheduler(), nowNanos);
-        if (!disk.isBusy()) startDiskWork(nowNanos);
+        if (!disk.isBusy()) {
+            waits.forEach(BacklogWait::start);
+            startDiskWork(nowNanos);
+        }
         if (!waits.isEmpty()) waits.removeIf(BacklogWait::check);
         if (lastWait != null && (nowNanos >= lastWaitEndNanos || isClusterAway())) {
             lastWaitEndNanos = PartitionState.NEVER;
