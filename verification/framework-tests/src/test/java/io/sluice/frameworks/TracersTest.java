@@ -17,6 +17,7 @@ import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -124,6 +125,8 @@ class TracersTest {
             List<JsonNode> spans = reported.call();
             List<ObjectNode> sluices = sameForBoth(topic -> spans.stream()
                     .filter(span -> span.path("name").asText().endsWith(" " + topic))
+                    // A span is reported when its callback has returned, which can be after the next span.
+                    .sorted(Comparator.comparingLong(span -> span.path("timestamp").asLong()))
                     .map(TracersTest::lastingPartOfElasticsSpan)
                     .toList());
             assertThat(sluices).hasSize(SENT);
