@@ -126,7 +126,8 @@ class TracersTest {
             List<ObjectNode> sluices = sameForBoth(topic -> spans.stream()
                     .filter(span -> span.path("name").asText().endsWith(" " + topic))
                     // A span is reported when its callback has returned, which can be after the next span.
-                    .sorted(Comparator.comparingLong(span -> span.path("timestamp").asLong()))
+                    .sorted(Comparator.comparingLong(
+                            span -> span.path("timestamp").asLong()))
                     .map(TracersTest::lastingPartOfElasticsSpan)
                     .toList());
             assertThat(sluices).hasSize(SENT);
